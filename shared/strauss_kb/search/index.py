@@ -1,0 +1,162 @@
+"""A base's search index, which follows whichever snapshot it is asked about."""
+
+import threading
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache, cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from msgspec import Struct
+from tantivy import Index, Searcher
+
+from strauss_kb.errors import KbError
+from strauss_kb.format.record import Record
+from strauss_kb.search import bm25
+from strauss_kb.search.question import Question
+
+MAX_QUERY_CHARACTERS = 4_000
+# A request that took its snapshot just before a write should not cost a rebuild.
+_VIEWS_KEPT = 3
+
+
+class Match(Struct, frozen=True):
+    id: str
+    terms: list[str]
+    """The pieces of the query that this record has, as they were typed."""
+
+
+class Found(Struct, frozen=True):
+    total: int
+    """How many records match within the filters, before the limit."""
+    matches: list[Match]
+
+
+class _Entry:
+    """What search derives from a record, kept for as long as its file is unchanged."""
+
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        self.key = bm25.key_of(record)
+
+    @cached_property
+    def caseless_text(self) -> str:
+        record, meta = self.record, self.record.meta
+        return _caseless(
+            f"{record.id}\0{meta.title or ''}\0{meta.description or ''}\0{record.body}"
+        )
+
+
+class _View(NamedTuple):
+    """One snapshot and the index as it was when it held exactly that snapshot."""
+
+    records: Mapping[str, Record]
+    entries: dict[int, _Entry]
+    """By key, in base order."""
+    tantivy: Index
+    searcher: Searcher
+
+
+class SearchIndex:
+    """One per base, shared by threads. Scores always equal those of a freshly built index."""
+
+    def __init__(self) -> None:
+        self._catching_up = threading.Lock()
+        self._views: tuple[_View, ...] = ()  # newest first
+
+    def search(
+        self,
+        records: Mapping[str, Record],
+        text: str,
+        *,
+        type: str | None = None,
+        tags: Sequence[str] = (),
+        limit: int | None = None,
+    ) -> Found:
+        """The best matches first, ties by id. Empty text and substring matches keep base order.
+
+        `records` must never change: the same object is taken to mean the same snapshot.
+        """
+        text = text.strip()
+        if len(text) > MAX_QUERY_CHARACTERS:
+            raise KbError(
+                "too-large",
+                f"The query has {len(text):,} characters and the limit is "
+                f"{MAX_QUERY_CHARACTERS:,}. Search for its key words instead.",
+            )
+        limit = len(records) if limit is None else min(limit, len(records))
+        if not text:
+            return _unranked(records.values(), [], type, tags, limit)
+
+        view = self._view_of(records)
+        found = _ranked(view, Question(text), type, tags, limit)
+        if found.total:
+            return found
+        needle = _caseless(text)
+        holders = [entry.record for entry in view.entries.values() if needle in entry.caseless_text]
+        return _unranked(holders, [text], type, tags, limit)
+
+    def catch_up(self, records: Mapping[str, Record]) -> None:
+        """Do now the indexing that the first search of this snapshot would wait for."""
+        self._view_of(records)
+
+    def _view_of(self, records: Mapping[str, Record]) -> _View:
+        if view := self._kept_view(records):
+            return view
+        with self._catching_up:
+            if view := self._kept_view(records):
+                return view
+            view = _next_view(self._views[0] if self._views else None, records)
+            self._views = (view, *self._views[: _VIEWS_KEPT - 1])
+            return view
+
+    def _kept_view(self, records: Mapping[str, Record]) -> _View | None:
+        return next((view for view in self._views if view.records is records), None)
+
+
+def _next_view(last: _View | None, records: Mapping[str, Record]) -> _View:
+    held = last.entries if last else {}
+    known = {entry.record.id: entry for entry in held.values()}
+    entries = {}
+    for record in records.values():
+        entry = known.get(record.id)
+        if entry is None or entry.record is not record:
+            entry = _Entry(record)
+        entries[entry.key] = entry
+
+    # Deleted documents would stay in BM25's statistics, so an index only ever grows. The count
+    # differs if an earlier addition was interrupted after its commit.
+    if last and held.keys() <= entries.keys() and bm25.size(last.tantivy) == len(held):
+        index = last.tantivy
+    else:
+        index, held = bm25.new_index(), {}
+    if missing := {key: entry.record for key, entry in entries.items() if key not in held}:
+        bm25.add(index, missing)
+    return _View(records, entries, index, index.searcher())
+
+
+def _ranked(
+    view: _View, question: Question, type: str | None, tags: Sequence[str], limit: int
+) -> Found:
+    search = bm25.Search(view.searcher, question.terms, type, tags)
+    total, scored = search.best(max(limit, 1))
+    best = sorted((-score, view.entries[key].record.id, key) for score, key in scored)[:limit]
+    if not best:
+        return Found(total, [])
+    terms = search.terms_in([key for _, _, key in best])
+    as_typed = cache(question.as_typed)  # most hits have the same terms
+    return Found(total, [Match(id, list(as_typed(frozenset(terms[key])))) for _, id, key in best])
+
+
+def _unranked(
+    records: Collection[Record], terms: list[str], type: str | None, tags: Sequence[str], limit: int
+) -> Found:
+    if type is not None:
+        records = [record for record in records if record.meta.type == type]
+    for tag in set(tags):
+        records = [record for record in records if tag in record.meta.tags]
+    return Found(len(records), [Match(record.id, list(terms)) for record in islice(records, limit)])
+
+
+def _caseless(text: str) -> str:
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
