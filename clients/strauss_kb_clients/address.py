@@ -1,0 +1,53 @@
+"""What both ends of the socket agree on: where it is, who may use it, how much it carries.
+
+On the CLI's fast path: see `cli` for what may be imported.
+"""
+
+import _socket
+import os
+import sys
+
+MAX_MESSAGE_BYTES = 16 * 1024 * 1024
+MAX_PATH_BYTES = 107 if sys.platform == "linux" else 103
+
+# `strauss-kbd` exits with this when another daemon has the socket.
+EXIT_TAKEN = 3
+
+
+def socket_path() -> str:
+    if chosen := os.environ.get("STRAUSS_KB_SOCKET"):
+        return os.path.abspath(chosen)
+    runtime = os.environ.get("XDG_RUNTIME_DIR", "")
+    if os.path.isabs(runtime):
+        return os.path.join(runtime, "strauss-kb", "kbd.sock")
+    return f"/tmp/strauss-kb-{os.geteuid()}/kbd.sock"
+
+
+def prepare_folder(path: str) -> None:
+    """Make the socket's folder. Raises OSError if no private socket can live at `path`."""
+    if len(os.fsencode(path)) > MAX_PATH_BYTES:
+        raise OSError(f"a socket's path holds at most {MAX_PATH_BYTES} bytes")
+    folder = os.path.dirname(path)
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    # Checked, never repaired: the folder may be one the user keeps other things in.
+    found = os.lstat(folder)
+    if os.path.islink(folder) or found.st_uid != os.geteuid() or found.st_mode & 0o077:
+        raise OSError("its folder must be yours, with mode 700, and not a symlink")
+
+
+def unusable(path: str, error: OSError) -> str:
+    """One line for a socket that cannot be listened on."""
+    return (
+        f"cannot listen at {path!r}: {error.strerror or error}. "
+        "Fix that, or set STRAUSS_KB_SOCKET to another path."
+    )
+
+
+def peer_is_us(sock: _socket.socket) -> bool:
+    """Whether the other end of a connected socket runs as this user."""
+    if sys.platform == "linux":
+        credentials = sock.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)
+    else:
+        credentials = sock.getsockopt(0, 1, 128)  # SOL_LOCAL, LOCAL_PEERCRED
+    # The uid is the second word of both Linux's ucred and BSD's xucred.
+    return int.from_bytes(credentials[4:8], sys.byteorder) == os.geteuid()

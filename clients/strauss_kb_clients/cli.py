@@ -1,0 +1,118 @@
+"""`strauss-kb`: hand the arguments to the daemon or the engine, and print what comes back.
+
+A call through the daemon should cost little more than starting Python. So this module and those
+it imports at the top use only `sys`, `os`, `_socket` and `_json`; not even `typing`.
+"""
+
+import os
+import sys
+
+from strauss_kb_clients.connection import Failure, as_text, ask_daemon, describe_caller
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from strauss_kb_clients.connection import Json
+
+MAX_STDIN_BYTES = 8 * 1024 * 1024
+MAX_COLUMNS = 10_000
+EXIT_INTERRUPTED = 130
+
+
+def main() -> None:
+    try:
+        exit_code = _run_and_print()
+    except KeyboardInterrupt:
+        exit_code = EXIT_INTERRUPTED
+    os._exit(exit_code)  # tearing the interpreter down would add a tenth to the call
+
+
+def _run_and_print() -> int:
+    try:
+        argv = [as_text(os.fsencode(word), "an argument") for word in sys.argv[1:]]
+        stdout, stderr, exit_code = _run(argv)
+    except Failure as failure:
+        stdout, stderr, exit_code = "", _error_line(failure.message), 1
+    if problem := _write(1, stdout):
+        stderr, exit_code = stderr + _error_line(f"cannot write the output: {problem}."), 1
+    _write(2, stderr)
+    return exit_code
+
+
+def _run(argv: list[str]) -> tuple[str, str, int]:
+    if argv[:1] == ["daemon"]:
+        from strauss_kb_clients import daemon_verbs
+
+        return daemon_verbs.run(argv[1:])
+
+    caller = describe_caller("unknown")
+    if os.isatty(1):
+        caller["terminal"] = _terminal()
+    params: Json = {"argv": argv, "caller": caller}
+    while response := ask_daemon("cli.run", params, lambda: _writes(argv)):
+        result = response["result"]
+        if "needStdin" not in result:
+            return result["stdout"], result["stderr"], result["exitCode"]
+        params["stdin"] = _read_stdin()
+    return _run_directly(argv, caller, params.get("stdin"))
+
+
+def _run_directly(argv: list[str], described: "Json", stdin: str | None) -> tuple[str, str, int]:
+    import gc
+
+    gc.disable()  # the process ends after one command, and loading makes no garbage
+
+    import msgspec
+
+    from strauss_kb.caller import Caller
+    from strauss_kb.engine import Engine
+    from strauss_kb.errors import NeedStdin
+
+    engine, caller = Engine(), msgspec.convert(described, Caller)
+    try:
+        output = engine.run_cli(argv, caller, stdin)
+    except NeedStdin:
+        output = engine.run_cli(argv, caller, _read_stdin())
+    return output.stdout, output.stderr, output.exit_code
+
+
+def _writes(argv: list[str]) -> bool:
+    from strauss_kb.surfaces.argv import writes
+
+    return writes(argv)
+
+
+def _terminal() -> "Json":
+    return {
+        "columns": min(os.get_terminal_size(1).columns or 80, MAX_COLUMNS),
+        "color": not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb",
+    }
+
+
+def _read_stdin() -> str:
+    if sys.stdin is None or sys.stdin.isatty():
+        return ""
+    try:
+        data = sys.stdin.buffer.read(MAX_STDIN_BYTES + 1)
+    except OSError as error:
+        raise Failure("io", f"cannot read standard input: {error.strerror}.") from None
+    if len(data) > MAX_STDIN_BYTES:
+        problem = f"standard input is over {MAX_STDIN_BYTES >> 20} MiB. Send less at a time."
+        raise Failure("too-large", problem)
+    return as_text(data, "standard input").removeprefix("\ufeff")
+
+
+def _write(descriptor: int, text: str) -> str | None:
+    """Write UTF-8 whatever the locale. Returns what went wrong, if the user should hear of it."""
+    data = memoryview(text.encode(errors="backslashreplace"))
+    try:
+        while data:
+            data = data[os.write(descriptor, data) :]
+    except BrokenPipeError:  # `| head` has seen enough
+        pass
+    except OSError as error:
+        return error.strerror
+    return None
+
+
+def _error_line(message: str) -> str:
+    return f"strauss-kb: error: {message}\n"

@@ -1,0 +1,219 @@
+"""Reaching the daemon, and deciding when a client answers by itself instead.
+
+On the CLI's fast path: see `cli` for what may be imported.
+"""
+
+import _json
+import _socket
+import os
+
+from strauss_kb_clients.address import MAX_MESSAGE_BYTES, peer_is_us, socket_path
+from strauss_kb_clients.version import VERSION
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    Json = dict[str, Any]
+
+ROUTES = ("auto", "off", "require")
+
+# Short where answering directly is the alternative; long where failing is.
+GREETING_SECONDS = 0.5
+PATIENT_SECONDS = 10.0
+
+# Settings that belong to a request. None may name a program to run.
+FORWARDED_ENV = (
+    "HOME",
+    "XDG_CACHE_HOME",
+    "XDG_STATE_HOME",
+    "STRAUSS_KB_FETCH_TIMEOUT_MS",
+    "STRAUSS_KB_NO_VALIDATE_HOOK",
+    "STRAUSS_KB_REPO_CACHE",
+    "STRAUSS_KB_REPO_PROTOCOLS",
+    "STRAUSS_KB_USER_ROOT",
+)
+
+# Reading the umask means setting it, so do that once, before there are threads.
+UMASK = os.umask(0o077)
+os.umask(UMASK)
+
+
+class Failure(Exception):
+    """A request that ended without an answer: a stable `code`, and one line for the user."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+
+
+class Unavailable(Exception):
+    """The daemon cannot take the request, and has run none of it. The text says why."""
+
+
+class Down(Unavailable):
+    """Nothing listens at the socket."""
+
+
+class Lost(Unavailable):
+    """The request was sent and no reply came: the one case in which it may have run."""
+
+
+def describe_caller(default_actor: str) -> "Json":
+    """This process, as the `caller` of a request."""
+    try:
+        cwd = os.getcwd()
+    except OSError:
+        raise Failure("io", "the working directory is gone. Change to one that exists.") from None
+    actor = os.environ.get("STRAUSS_KB_ACTOR") or default_actor
+    env = {name: os.environ[name] for name in FORWARDED_ENV if name in os.environ}
+    for name, value in {"the working directory": cwd, "STRAUSS_KB_ACTOR": actor, **env}.items():
+        as_text(os.fsencode(value), name)
+    return {"cwd": cwd, "actor": actor, "umask": UMASK, "env": env}
+
+
+def as_text(data: bytes, what: str) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        problem = f"{what} is not UTF-8 (at byte {error.start}). Convert it and try again."
+        raise Failure("invalid-input", problem) from None
+
+
+def ask_daemon(method: str, params: "Json", writes: "Callable[[], bool]") -> "Json | None":
+    """The daemon's response, or None when this process should run the request itself.
+
+    `writes` is asked only after a lost connection, so it may import the engine.
+    """
+    route = os.environ.get("STRAUSS_KB_DAEMON") or "auto"
+    if route not in ROUTES:
+        problem = f"STRAUSS_KB_DAEMON is {route!r}. Set it to auto, off or require."
+        raise Failure("invalid-input", problem)
+    if route == "off":
+        return None
+    path = socket_path()
+    try:
+        with Connection(path, GREETING_SECONDS if route == "auto" else PATIENT_SECONDS) as daemon:
+            daemon.greet(params["caller"]["cwd"])
+            response = daemon.request(method, params)
+    except Unavailable as reason:
+        if isinstance(reason, Lost) and writes():
+            raise Failure(
+                "outcome-unknown",
+                "the daemon went away during a write, so its outcome is unknown. "
+                "Check `strauss-kb log` before you repeat it.",
+            ) from None
+        if route == "require":
+            raise Failure(
+                "unavailable",
+                f"the daemon at {path!r} {reason}, and STRAUSS_KB_DAEMON is require. "
+                "Run `strauss-kb daemon start`, or set it to auto.",
+            ) from None
+        if isinstance(reason, Down) and not os.environ.get("CI"):
+            from strauss_kb_clients.launch import start_in_background
+
+            start_in_background(path)
+        return None
+    return None if response["result"] == {"runLocally": True} else response
+
+
+class Connection:
+    """A socket to a daemon of this user, for one request at a time."""
+
+    def __init__(self, path: str, patience: float) -> None:
+        self._path = path
+        self._patience = patience
+
+    def __enter__(self) -> "Connection":
+        try:
+            self._socket = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+            try:
+                self._socket.settimeout(self._patience)
+                self._socket.connect(self._path)
+                if not peer_is_us(self._socket):
+                    raise Unavailable("belongs to another user")
+            except BaseException:
+                self._socket.close()
+                raise
+        except (FileNotFoundError, ConnectionRefusedError):
+            raise Down("is not running") from None
+        except OSError as error:
+            raise Unavailable(f"cannot be reached ({error.strerror or error})") from None
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._socket.close()
+
+    def greet(self, cwd: str) -> None:
+        """Check that the daemon is awake and would answer as we do; then wait as long as it takes.
+
+        The real request is held back until now, because a paused daemon would run it on waking,
+        after we had given up and run it ourselves.
+        """
+        try:
+            here = os.stat(".")
+            hello = {"version": VERSION, "cwd": cwd, "device": here.st_dev, "inode": here.st_ino}
+            theirs = self.request("daemon.hello", hello)["result"]
+        except (Lost, Failure, OSError):
+            raise Unavailable("does not answer") from None
+        if (version := theirs.get("version")) != VERSION:
+            raise Unavailable(f"is version {version}, not {VERSION}")
+        if not theirs["sameDirectory"]:
+            raise Unavailable("sees another directory here")
+        self._socket.settimeout(None)
+
+    def request(self, method: str, params: "Json") -> "Json":
+        """The response, which has a `result`. An error response is raised as a Failure."""
+        line = _encode({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+        if len(line) > MAX_MESSAGE_BYTES:
+            raise Unavailable("takes no request this large")
+        try:
+            self._socket.sendall(line + b"\n")
+        except OSError:
+            # The daemon runs nothing before the newline.
+            raise Unavailable("closed the connection") from None
+        try:
+            response = _decode(self._read_line())
+        except (OSError, ValueError):
+            raise Lost("did not reply") from None
+        if error := response.get("error"):
+            raise Failure(error.get("data", {}).get("code", "internal"), error["message"])
+        return response
+
+    def _read_line(self) -> bytearray:
+        line = bytearray()
+        while not line.endswith(b"\n"):
+            if not (chunk := self._socket.recv(65536)):
+                raise ConnectionResetError
+            line += chunk
+        return line
+
+
+# The `json` package imports `re`, which costs as much as starting Python. These call the C
+# functions behind it.
+
+
+class _ScannerSettings:
+    strict = True
+    object_hook = object_pairs_hook = None
+    parse_int = int
+    parse_float = parse_constant = float
+
+
+def _encode(message: "Json") -> bytes:
+    encoder = _json.make_encoder(
+        None, repr, _json.encode_basestring, None, ":", ",", False, False, True
+    )
+    return "".join(encoder(message, 0)).encode()
+
+
+def _decode(line: bytearray) -> "Json":
+    try:
+        message, _ = _json.make_scanner(_ScannerSettings)(line.decode(), 0)  # type: ignore[arg-type]
+    except (StopIteration, SystemError):  # how the bare scanner reports bad input
+        message = None
+    if not isinstance(message, dict) or not ("result" in message or "error" in message):
+        raise ValueError("not a JSON-RPC response")
+    return message

@@ -1,0 +1,112 @@
+"""`strauss-kb-mcp`: the command table as MCP tools, over standard input and output."""
+
+import argparse
+import signal
+from typing import Any
+
+import anyio
+import msgspec
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+from mcp_types import (
+    CallToolRequestParams,
+    CallToolResult,
+    ListToolsResult,
+    TextContent,
+    Tool,
+    ToolAnnotations,
+)
+
+from strauss_kb.caller import Caller
+from strauss_kb.commands.table import by_tool, commands
+from strauss_kb.engine import Engine
+from strauss_kb.errors import KbError, did_you_mean
+from strauss_kb.surfaces.output import json_text
+from strauss_kb.surfaces.schemas import input_schema
+from strauss_kb_clients.connection import Failure, ask_daemon, describe_caller
+from strauss_kb_clients.version import VERSION
+
+INSTRUCTIONS = (
+    "This repository's knowledge base: what the team decided and learned, and whether it still "
+    "holds. Search it with kb_query before you decide or change something. Read each record's "
+    "standing and warnings before its body: only a current record holds, a superseded one names "
+    "its replacement, and a rejected one says what not to do."
+)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="strauss-kb-mcp",
+        description="Serve the knowledge base to an MCP client over standard input and output.",
+        epilog="STRAUSS_KB_ACTOR names the writer in the log (default: mcp).",
+    )
+    parser.add_argument("-v", "--version", action="version", version=VERSION)
+    parser.parse_args()
+    # A KeyboardInterrupt would wait for the thread that is blocked on standard input.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        anyio.run(_serve)
+    except* BrokenPipeError:  # the client went away before a reply
+        pass
+
+
+async def _serve() -> None:
+    engine = Engine()
+
+    async def list_tools(_context: object, _params: object) -> ListToolsResult:
+        return ListToolsResult(tools=_tools())
+
+    async def call_tool(_context: object, params: CallToolRequestParams) -> CallToolResult:
+        return await anyio.to_thread.run_sync(_call, engine, params.name, params.arguments or {})
+
+    server = Server(
+        "strauss-kb",
+        version=VERSION,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _tools() -> list[Tool]:
+    return [
+        Tool(
+            name=command.tool,
+            description=command.help,
+            input_schema=input_schema(command),
+            annotations=ToolAnnotations(
+                read_only_hint=not command.writes, destructive_hint=command.destructive
+            ),
+        )
+        for command in commands()
+        if command.tool
+    ]
+
+
+def _call(engine: Engine, tool: str, arguments: dict[str, Any]) -> CallToolResult:
+    try:
+        value, notices = _answer(engine, tool, arguments)
+    except (KbError, Failure) as error:
+        problem = TextContent(text=f"{error.code}: {error.message}")
+        return CallToolResult(content=[problem], is_error=True)
+    texts = [value if isinstance(value, str) else json_text(value)]
+    if notices:
+        texts.append("\n".join(notices))
+    return CallToolResult(content=[TextContent(text=text) for text in texts])
+
+
+def _answer(engine: Engine, tool: str, arguments: dict[str, Any]) -> tuple[object, list[str]]:
+    command = by_tool(tool)
+    if command is None:
+        near = did_you_mean(tool, (known.tool for known in commands() if known.tool))
+        raise KbError("not-found", f"there is no tool {tool[:80]!r}.{near}")
+    caller = describe_caller("mcp")
+    # On the socket our `caller` would hide an argument of that name, which the engine must refuse.
+    if "caller" not in arguments:
+        response = ask_daemon(tool, {**arguments, "caller": caller}, lambda: command.writes)
+        if response:
+            return response["result"], response.get("notices", [])
+    answer = engine.call(tool, arguments, msgspec.convert(caller, Caller))
+    return answer.value, answer.notices

@@ -1,0 +1,3 @@
+from strauss_kbd.main import main
+
+main()

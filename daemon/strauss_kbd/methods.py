@@ -1,0 +1,132 @@
+"""What the socket offers: one method per tool of the command table, and the daemon's own."""
+
+import os
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from strauss_kb.caller import Caller
+from strauss_kb.commands.table import commands
+from strauss_kb.engine import Engine
+from strauss_kb.errors import KbError, NeedStdin, RunLocally
+from strauss_kb_clients.version import VERSION
+from strauss_kbd.jsonrpc import Method, Params, Reply
+from strauss_kbd.openrpc import OwnMethod, document
+
+T = TypeVar("T")
+
+RUN_LOCALLY = Reply({"runLocally": True})
+NEED_STDIN = Reply({"needStdin": True})
+
+
+class ToolCall(Struct):
+    """What a tool's method takes beside the tool's own parameters."""
+
+    caller: Caller
+
+
+class CliRun(Struct, forbid_unknown_fields=True):
+    argv: list[str]
+    caller: Caller
+    stdin: str | None = None
+
+
+# Clients of any version send these two, so unknown parameters are let through.
+
+
+class Hello(Struct):
+    version: str
+    cwd: str
+    device: int
+    inode: int
+
+
+class Nothing(Struct):
+    pass
+
+
+class Service:
+    def __init__(self, engine: Engine, socket_path: str, stop: Callable[[], None]) -> None:
+        self._engine = engine
+        self._socket_path = socket_path
+        self._stop_serving = stop
+        self._started = time.monotonic()
+        self._own = [
+            OwnMethod("cli.run", CliRun, self._cli_run),
+            OwnMethod("daemon.hello", Hello, self._hello),
+            OwnMethod("daemon.status", Nothing, self._status),
+            OwnMethod("daemon.stop", Nothing, self._stop),
+            OwnMethod("rpc.discover", Nothing, self._discover),
+        ]
+
+    def methods(self) -> dict[str, Method]:
+        tools = [command.tool for command in commands() if command.tool]
+        return {
+            **{tool: partial(self._call_tool, tool) for tool in tools},
+            **{own.name: partial(_call_own, own) for own in self._own},
+        }
+
+    def _call_tool(self, tool: str, params: Params) -> Reply:
+        caller = _convert(tool, params, ToolCall).caller
+        arguments = {name: value for name, value in params.items() if name != "caller"}
+        try:
+            answer = self._engine.call(tool, arguments, caller)
+        except RunLocally:
+            return RUN_LOCALLY
+        return Reply(answer.value, answer.notices)
+
+    def _cli_run(self, run: CliRun) -> Reply:
+        """Run a command line. The result is {stdout, stderr, exitCode}; or {needStdin: true}, to
+        send again with stdin; or {runLocally: true}. In the last two cases nothing has run."""
+        try:
+            return Reply(self._engine.run_cli(run.argv, run.caller, run.stdin))
+        except NeedStdin:
+            return NEED_STDIN
+        except RunLocally:
+            return RUN_LOCALLY
+
+    def _hello(self, hello: Hello) -> Reply:
+        """An optional greeting. The result is {version, sameDirectory}: the daemon's version, and
+        whether it finds the caller's device and inode at cwd, which a container may not."""
+        try:
+            found = os.stat(hello.cwd)
+            same = (found.st_dev, found.st_ino) == (hello.device, hello.inode)
+        except (OSError, ValueError):
+            same = False
+        return Reply({"version": VERSION, "sameDirectory": same})
+
+    def _status(self, _: Nothing) -> Reply:
+        """The result is {pid, version, socket, uptimeSeconds, bases}."""
+        return Reply(
+            {
+                "pid": os.getpid(),
+                "version": VERSION,
+                "socket": self._socket_path,
+                "uptimeSeconds": round(time.monotonic() - self._started, 3),
+                "bases": self._engine.held(),
+            }
+        )
+
+    def _stop(self, _: Nothing) -> Reply:
+        """Give up the socket, finish the requests under way, and exit. The result is {pid}."""
+        self._stop_serving()
+        return Reply({"pid": os.getpid()})
+
+    def _discover(self, _: Nothing) -> Reply:
+        """The result is this OpenRPC document."""
+        return Reply(document(self._own))
+
+
+def _call_own(own: OwnMethod, params: Params) -> Reply:
+    return own.run(_convert(own.name, params, own.params))
+
+
+def _convert(method: str, params: Params, shape: type[T]) -> T:
+    try:
+        return msgspec.convert(params, shape)
+    except msgspec.ValidationError as error:
+        raise KbError("invalid-input", f"{method}: {error}. See rpc.discover.") from None

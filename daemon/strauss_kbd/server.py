@@ -1,0 +1,130 @@
+"""Accepting connections, running their messages in worker threads, and stopping cleanly."""
+
+import logging
+import signal
+import socket
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+import anyio
+from anyio.abc import SocketAttribute, SocketListener, SocketStream, TaskGroup
+
+from strauss_kb.engine import Engine
+from strauss_kb_clients.address import peer_is_us
+from strauss_kbd import jsonrpc
+from strauss_kbd.endpoint import Endpoint
+from strauss_kbd.framing import Framer
+from strauss_kbd.methods import Service
+
+# Workers mostly wait for a lock or the disk, so there are many more than cores.
+MAX_WORKERS = 128
+MAX_REQUESTS_PER_CONNECTION = 16
+# How long a stopping daemon waits for clients to take their replies. Work is never cut short.
+GRACE_SECONDS = 15.0
+ACCEPT_RETRY_SECONDS = 0.1
+
+log = logging.getLogger(__name__)
+
+
+def run(endpoint: Endpoint) -> None:
+    async def serve() -> None:
+        await Server(endpoint, Engine(resident=True)).serve()
+
+    anyio.run(serve)
+
+
+class Server:
+    def __init__(self, endpoint: Endpoint, engine: Engine) -> None:
+        self._endpoint = endpoint
+        self._methods = Service(engine, endpoint.path, self._stop_from_worker).methods()
+        self._workers = anyio.CapacityLimiter(MAX_WORKERS)
+        self._accepting = anyio.CancelScope()
+        self._sockets: set[socket.socket] = set()
+
+    async def serve(self) -> None:
+        """Serve until stopped, then finish what was already sent."""
+        with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
+            listener = await SocketListener.from_socket(self._endpoint.listen())
+            log.info("listening at %s", self._endpoint.path)
+            async with anyio.create_task_group() as background:
+                background.start_soon(self._stop_on, signals)
+                async with anyio.create_task_group() as connections:
+                    async with listener:
+                        await self._accept(listener, connections)
+                    self._stop_reading()
+                    connections.cancel_scope.deadline = anyio.current_time() + GRACE_SECONDS
+                background.cancel_scope.cancel()
+
+    def stop(self) -> None:
+        # Withdrawn before `daemon.stop` is answered, so that a start right after it finds room.
+        self._endpoint.withdraw()
+        self._accepting.cancel()
+
+    def _stop_from_worker(self) -> None:
+        anyio.from_thread.run_sync(self.stop)
+
+    async def _stop_on(self, signals: AsyncIterator[signal.Signals]) -> None:
+        async for _ in signals:
+            self.stop()
+
+    def _stop_reading(self) -> None:
+        # What has arrived is still read and answered. A later send fails at the client, which
+        # then knows that nothing ran, rather than being left with an unknown outcome.
+        for connected in self._sockets:
+            with suppress(OSError):
+                connected.shutdown(socket.SHUT_RD)
+
+    async def _accept(self, listener: SocketListener, connections: TaskGroup) -> None:
+        with self._accepting:
+            while True:
+                try:
+                    stream = await listener.accept()
+                except anyio.BrokenResourceError:  # out of descriptors, until some client leaves
+                    await anyio.sleep(ACCEPT_RETRY_SECONDS)
+                    continue
+                self._sockets.add(stream.extra(SocketAttribute.raw_socket))
+                connections.start_soon(self._converse, stream)
+
+    async def _converse(self, stream: SocketStream) -> None:
+        connected = stream.extra(SocketAttribute.raw_socket)
+        try:
+            async with stream:
+                if peer_is_us(connected):
+                    await self._answer_all(stream)
+        except Exception:  # one client's trouble must not reach the others
+            log.exception("a connection failed")
+        finally:
+            self._sockets.discard(connected)
+
+    async def _answer_all(self, stream: SocketStream) -> None:
+        slots = anyio.Semaphore(MAX_REQUESTS_PER_CONNECTION, fast_acquire=True)
+        sending = anyio.Lock(fast_acquire=True)
+
+        async def answer(message: jsonrpc.Message) -> None:
+            line = await anyio.to_thread.run_sync(
+                jsonrpc.respond, message, self._methods, limiter=self._workers
+            )
+            if line:
+                with suppress(anyio.BrokenResourceError):
+                    async with sending:
+                        await stream.send(line)
+            # Only now, so that a client that does not read stops being read.
+            slots.release()
+
+        async with anyio.create_task_group() as requests:
+            async for message in _messages(stream):
+                await slots.acquire()
+                if jsonrpc.may_overlap(message):
+                    requests.start_soon(answer, message)
+                else:
+                    await answer(message)
+
+
+async def _messages(stream: SocketStream) -> AsyncIterator[jsonrpc.Message]:
+    framer = Framer()
+    with suppress(anyio.BrokenResourceError):
+        async for data in stream:
+            for frame in framer.feed(data):
+                yield jsonrpc.parse(frame)
+    for frame in framer.finish():
+        yield jsonrpc.parse(frame)
