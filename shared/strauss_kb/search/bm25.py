@@ -4,7 +4,8 @@ A document is known by its key, a hash of everything indexed from its record. So
 says what it holds, and a record whose key is there needs no work.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 from typing import cast
 
@@ -15,6 +16,8 @@ from strauss_kb.format.record import Record
 from strauss_kb.search.words import Analyzer
 
 _WRITER_HEAP_BYTES = 30_000_000
+_EXACT_SCORE_BITS = 24  # of a 32-bit float
+_MOST_KEYS_NAMED = 500  # past this, looking at every document is quicker
 # Scored apart at equal weight, which ranks better than boosting the title.
 _TEXT_FIELDS = ("head", "body")
 _SCHEMA = (
@@ -27,9 +30,25 @@ _SCHEMA = (
 )
 
 
-def key_of(record: Record) -> int:
-    content = (record.id, record.meta.type, record.meta.tags, _texts(record))
-    return _hash(msgspec.msgpack.encode(content))
+class Entry:
+    """What search derives from a record, kept for as long as its file is unchanged."""
+
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        content = (record.id, record.meta.type, record.meta.tags, _texts(record))
+        self.key = _hash(msgspec.msgpack.encode(content))
+        self._terms: tuple[str, ...] = ()
+
+    def document(self, analyze: Analyzer) -> Document:
+        # Analysis is most of a build's time, and a rebuild repeats nearly every record.
+        self._terms = self._terms or tuple(map(analyze, _texts(self.record)))
+        document = Document()
+        document.add_integer("key", self.key)
+        for label in _labels(self.record.meta.type, self.record.meta.tags):
+            document.add_integer("label", label)
+        for field, terms in zip(_TEXT_FIELDS, self._terms, strict=True):
+            document.add_text(field, terms)
+        return document
 
 
 def new_index() -> Index:
@@ -44,19 +63,13 @@ def size(index: Index) -> int:
     return index.searcher().num_docs
 
 
-def add(index: Index, records: Mapping[int, Record]) -> None:
-    """Index records under their keys. Searchers taken earlier keep seeing what they saw."""
+def add(index: Index, entries: Iterable[Entry]) -> None:
+    """Searchers taken earlier keep seeing what they saw."""
     analyze = Analyzer()
     # A live writer holds six threads, so each batch has its own.
     writer = index.writer(_WRITER_HEAP_BYTES, num_threads=1)
-    for key, record in records.items():
-        document = Document()
-        document.add_integer("key", key)
-        for label in _labels(record.meta.type, record.meta.tags):
-            document.add_integer("label", label)
-        for field, text in zip(_TEXT_FIELDS, _texts(record), strict=True):
-            document.add_text(field, analyze(text))
-        writer.add_document(document)
+    for entry in entries:
+        writer.add_document(entry.document(analyze))
     writer.commit()
     writer.wait_merging_threads()
     index.reload()
@@ -94,15 +107,38 @@ class Search:
         total: int = result.count  # type: ignore[attr-defined]  # missing from the stubs
         return total, [(score, key) for (score, _), key in zip(hits, keys, strict=True)]
 
-    def terms_in(self, keys: Sequence[int]) -> dict[int, set[str]]:
+    def terms_in(self, keys: Sequence[int]) -> dict[int, frozenset[str]]:
         """Which of the terms each of these documents has."""
-        found: dict[int, set[str]] = {key: set() for key in keys}
-        among = Query.term_set_query(_SCHEMA, "key", keys)
-        for term, clause in self._clauses:
-            hits = self._searcher.search(_all([among, clause]), len(keys), count=False).hits
-            for key in self._keys(hits):
-                found[key].add(term)
-        return found
+        if len(keys) > _MOST_KEYS_NAMED:
+            among, count = Query.all_query(), self._searcher.num_docs
+        else:
+            # Not a term set query, which takes longer to compile than this takes to run.
+            among = _any(Query.term_query(_SCHEMA, "key", key, "basic") for key in keys)
+            count = len(keys)
+        found: dict[int, list[str]] = defaultdict(list)
+        for start in range(0, len(self._clauses), _EXACT_SCORE_BITS):
+            clauses = self._clauses[start : start + _EXACT_SCORE_BITS]
+            for key, terms in self._matches(clauses, among, count):
+                found[key] += terms
+        return {key: frozenset(found[key]) for key in keys}
+
+    def _matches(
+        self, clauses: list[tuple[str, Query]], among: Query, count: int
+    ) -> Iterator[tuple[int, list[str]]]:
+        """Each clause scores its own power of two, so a document's score spells out its terms."""
+        query = Query.boolean_query(
+            [(Occur.Must, Query.const_score_query(among, 0))]
+            + [
+                (Occur.Should, Query.const_score_query(clause, 1 << bit))
+                for bit, (_, clause) in enumerate(clauses)
+            ]
+        )
+        hits = self._searcher.search(query, count, count=False).hits
+        terms = {
+            score: [term for bit, (term, _) in enumerate(clauses) if int(score) >> bit & 1]
+            for score in {score for score, _ in hits}
+        }
+        return zip(self._keys(hits), (terms[score] for score, _ in hits), strict=True)
 
     def _keys(self, hits: list[tuple[float, DocAddress]]) -> list[int]:
         addresses = [address for _, address in hits]
@@ -118,8 +154,11 @@ def _sum(clauses: Sequence[Query]) -> Query:
     if len(clauses) < 2:
         return clauses[0] if clauses else Query.empty_query()
     half = len(clauses) // 2
-    halves = (_sum(clauses[:half]), _sum(clauses[half:]))
-    return Query.boolean_query([(Occur.Should, query) for query in halves])
+    return _any([_sum(clauses[:half]), _sum(clauses[half:])])
+
+
+def _any(queries: Iterable[Query]) -> Query:
+    return Query.boolean_query([(Occur.Should, query) for query in queries])
 
 
 def _all(queries: Iterable[Query]) -> Query:

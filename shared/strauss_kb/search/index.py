@@ -32,13 +32,7 @@ class Found(Struct, frozen=True):
     matches: list[Match]
 
 
-class _Entry:
-    """What search derives from a record, kept for as long as its file is unchanged."""
-
-    def __init__(self, record: Record) -> None:
-        self.record = record
-        self.key = bm25.key_of(record)
-
+class _Entry(bm25.Entry):
     @cached_property
     def caseless_text(self) -> str:
         record, meta = self.record, self.record.meta
@@ -130,7 +124,7 @@ def _next_view(last: _View | None, records: Mapping[str, Record]) -> _View:
         index = last.tantivy
     else:
         index, held = bm25.new_index(), {}
-    if missing := {key: entry.record for key, entry in entries.items() if key not in held}:
+    if missing := [entry for key, entry in entries.items() if key not in held]:
         bm25.add(index, missing)
     return _View(records, entries, index, index.searcher())
 
@@ -145,7 +139,7 @@ def _ranked(
         return Found(total, [])
     terms = search.terms_in([key for _, _, key in best])
     as_typed = cache(question.as_typed)  # most hits have the same terms
-    return Found(total, [Match(id, list(as_typed(frozenset(terms[key])))) for _, id, key in best])
+    return Found(total, [Match(id, list(as_typed(terms[key]))) for _, id, key in best])
 
 
 def _unranked(

@@ -1,6 +1,7 @@
 """What a query's text asks for, and how to say which of it a record has."""
 
-from collections.abc import Container, Iterator
+from collections import defaultdict
+from collections.abc import Iterable
 
 from strauss_kb.search.words import Term, Word, words
 
@@ -9,7 +10,7 @@ _STOP_WORDS = frozenset(
     """
     a about am an and any are as at be been but by can could did do does for from had has have
     how i if in into is it its me my no not of on or our should so such than that the their them
-    then there these they this those to us was we were what when where which who whom whose why
+    then there these they this those to was we were what when where which who whom whose why
     will with would you your
     aren couldn d didn doesn don hasn haven isn ll m re s shouldn t ve wasn weren won wouldn
     """.split()  # noqa: SIM905
@@ -18,18 +19,25 @@ _STOP_WORDS = frozenset(
 
 class Question:
     def __init__(self, text: str) -> None:
-        every = list(words(text))
+        every = {word.text: word for word in words(text)}.values()
         telling = [(word, terms) for word in every if (terms := _telling_terms(word))]
-        self._words = telling or [(word, list(word.terms())) for word in every]
+        asked = telling or [(word, word.terms()) for word in every]
+        self._words = [word for word, _ in asked]
+        self._uses: dict[str, list[tuple[int, Term]]] = defaultdict(list)
+        for position, (_, terms) in enumerate(asked):
+            for term in terms:
+                self._uses[term.text].append((position, term))
         # Sorted, so that word order cannot change a score.
-        self.terms = sorted({term.text for _, terms in self._words for term in terms})
+        self.terms = sorted(self._uses)
 
-    def as_typed(self, matched: Container[str]) -> list[str]:
+    def as_typed(self, matched: Iterable[str]) -> list[str]:
         """The pieces of the query that the `matched` index terms stand for, in its order."""
+        by_word: dict[int, list[Term]] = defaultdict(list)
+        for text in matched:
+            for position, term in self._uses[text]:
+                by_word[position].append(term)
         pieces = (
-            piece
-            for word, terms in self._words
-            for piece in _pieces(word, [term for term in terms if term.text in matched])
+            piece for at in sorted(by_word) for piece in _pieces(self._words[at], by_word[at])
         )
         return list(dict.fromkeys(pieces))
 
@@ -45,8 +53,10 @@ def _telling_terms(word: Word) -> list[Term]:
     return [term for term in word.terms() if term.first < term.last or not is_stop[term.first]]
 
 
-def _pieces(word: Word, matched: list[Term]) -> Iterator[str]:
+def _pieces(word: Word, matched: list[Term]) -> list[str]:
     """The whole word if every part matched, else each stretch of it that did."""
+    if len(word.parts) == 1:
+        return [word.text]
     stretches: list[list[int]] = []
     for first, last in sorted((term.first, term.last) for term in matched):
         if stretches and first <= stretches[-1][1]:
@@ -54,6 +64,5 @@ def _pieces(word: Word, matched: list[Term]) -> Iterator[str]:
         else:
             stretches.append([first, last])
     if sum(last - first + 1 for first, last in stretches) == len(word.parts):
-        yield word.text
-    else:
-        yield from (word.spelling(first, last) for first, last in stretches)
+        return [word.text]
+    return [word.spelling(first, last) for first, last in stretches]

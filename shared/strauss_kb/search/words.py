@@ -6,12 +6,13 @@ parts, each adjacent pair, and the whole. So `a.py` is found inside `src/a.py`, 
 outranks its parts scattered through a sentence.
 """
 
+import operator
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
+from msgspec import Struct
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
 _JOINERS = "_-./\\:#'’"
@@ -30,11 +31,11 @@ _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 
 # `re` has no classes for case or marks, so these two read a text's shape, not the text.
 _WORD = re.compile(r"[Aas0]+(?:-+[Aas0]+)*|C+")
-# In order: URLs, the HTTP of HTTPServer, Server or sha256, HTTP, one unspaced character.
-_PART = re.compile(r"A{2,}s(?![as])|A+(?=A[as])|A*[as0]+|A+|C")
+# In order: status, URLs, the HTTP of HTTPServer, Server or SHA256, HTTP, an unspaced character.
+_PART = re.compile(r"[as0]+|A{2,}s(?![as])|A+(?=A[as])|A+[as0]+|A+|C")
 
 _STEMMER = (
-    TextAnalyzerBuilder(Tokenizer.raw())
+    TextAnalyzerBuilder(Tokenizer.whitespace())
     .filter(Filter.ascii_fold())
     .filter(Filter.stemmer("english"))
     .build()
@@ -49,7 +50,7 @@ class Term(NamedTuple):
     last: int
 
 
-class Word(NamedTuple):
+class Word(Struct, gc=False):
     text: str
     parts: list[tuple[int, int]]
     """Where each part starts and ends in `text`."""
@@ -58,26 +59,37 @@ class Word(NamedTuple):
     def spelling(self, first: int, last: int) -> str:
         return self.text[self.parts[first][0] : self.parts[last][1]]
 
-    def terms(self) -> Iterator[Term]:
-        folded = [_fold(self.text[start:end]) for start, end in self.parts]
-        count = len(folded)
-        spans = [(at, at) for at in range(count)] + [(at, at + 1) for at in range(count - 1)]
-        if count > 2 and not self.unspaced:
-            spans.append((0, count - 1))
-        for first, last in spans:
-            joined = "".join(folded[first : last + 1])
-            # Stemmed, `a.py` would be `api`.
-            is_short_file_name = self.spelling(first, last)[1:2] == "."
-            if joined:
-                yield Term(joined if is_short_file_name else _stem(joined), first, last)
+    def forms(self) -> list[str]:
+        """The parts, then the pairs, then the whole, each ready to be stemmed."""
+        fold = str.lower if self.text.isascii() else _fold
+        text = self.text
+        parts = [fold(text[start:end]) for start, end in self.parts]
+        if len(parts) == 1:
+            return parts
+        # One letter keeps its dot, or `a.py` would stem to `api` and `a.ts` to `at`.
+        firsts = [
+            part + "." if len(part) == 1 and text.startswith(".", end) else part
+            for part, (_, end) in zip(parts, self.parts, strict=True)
+        ]
+        whole = ["".join(firsts)] if len(parts) > 2 and not self.unspaced else []
+        return [*parts, *map(operator.add, firsts, parts[1:]), *whole]
+
+    def terms(self) -> list[Term]:
+        last = len(self.parts) - 1
+        spans = [(at, at) for at in range(last + 1)] + [(at, at + 1) for at in range(last)]
+        return [
+            Term(stem, *span)
+            for form, span in zip(self.forms(), [*spans, (0, last)], strict=False)
+            for stem in _STEMMER.analyze(form)
+        ]
 
 
 def words(text: str) -> Iterator[Word]:
     text = unicodedata.normalize("NFKC", text)
-    shape = "".join(map(_shape, text))
-    for word in _WORD.finditer(shape):
-        parts = [part.span() for part in _PART.finditer(word[0])]
-        yield Word(text[word.start() : word.end()], parts, unspaced=word[0][0] == "C")
+    for word in _WORD.finditer(text.translate(_SHAPES)):
+        shape = word[0]
+        parts = list(map(re.Match.span, _PART.finditer(shape)))
+        yield Word(text[word.start() : word.end()], parts, unspaced=shape[0] == "C")
 
 
 class Analyzer(dict[str, str]):
@@ -93,14 +105,24 @@ class Analyzer(dict[str, str]):
     def __missing__(self, run: str) -> str:
         plain = run.rstrip(".,")
         if plain.isascii() and plain.isalpha() and plain[1:].islower():
-            terms = _stem(plain.lower())
+            forms = plain.lower()
         else:
-            terms = " ".join([term.text for word in words(run) for term in word.terms()])
-        self[run] = terms
+            forms = " ".join([" ".join(word.forms()) for word in words(run)])
+        terms = self[run] = " ".join(_STEMMER.analyze(forms))
         return terms
 
 
-@lru_cache(maxsize=8192)
+class _Shapes(dict[int, str]):
+    """A table for `str.translate`, filled in as characters are met."""
+
+    def __missing__(self, code: int) -> str:
+        shape = self[code] = _shape(chr(code))
+        return shape
+
+
+_SHAPES = _Shapes()
+
+
 def _shape(character: str) -> str:
     """A: capital. a: other letter. s: itself, for plurals. 0: digit. C: unspaced. -: joiner."""
     if character in _JOINERS:
@@ -116,11 +138,5 @@ def _shape(character: str) -> str:
 
 
 def _fold(part: str) -> str:
-    if part.isascii():
-        return part.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFD", part.casefold()))
     return unicodedata.normalize("NFC", bare)
-
-
-def _stem(folded: str) -> str:
-    return _STEMMER.analyze(folded)[0]
