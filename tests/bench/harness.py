@@ -1,0 +1,89 @@
+"""A scratch workspace with a daemon, and ways to measure what runs in it."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from make_base import write_base
+
+from support.daemon import Daemon
+from support.environment import hermetic_env, program, short_directory
+
+# A file stamped moments ago may change again unseen, so the store reads it every time.
+SETTLE_SECONDS = 2.5
+
+
+class Figure(NamedTuple):
+    value: float
+    detail: str = ""
+
+
+class Bench:
+    """A workspace of `size` records, which its daemon has already read and indexed."""
+
+    def __init__(self, root, size, runs, daemon):
+        self.root, self.size, self.runs, self.daemon = root, size, runs, daemon
+        self.base = root / ".strauss/kb"
+
+    def cli(self, *arguments, **variables):
+        """Run the installed command to its end. Unless told otherwise it must use the daemon."""
+        self._run([program("strauss-kb"), *arguments], variables)
+
+    def against_p(self, action, *, before=None, runs=None, repeat=1, summary=median):
+        """Time `action` in turn with `python -c pass`, `repeat` times a turn, after a warm-up."""
+        units, times = [], []
+        for _ in range(1 + min(runs or self.runs, self.runs)):
+            units.append(_seconds(lambda: self._run([sys.executable, "-c", "pass"], {})))
+            if before:
+                before()
+            times += [_seconds(action) for _ in range(repeat)]
+        unit, taken = median(units[1:]), summary(times[repeat:])
+        return Figure(taken / unit, f"{taken * 1000:,.1f} ms, P {unit * 1000:.1f} ms")
+
+    def daemon_megabytes(self):
+        pages = int(Path(f"/proc/{self.daemon.pid}/statm").read_text().split()[1])
+        return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+    def daemon_cpu_seconds(self):
+        after_name = Path(f"/proc/{self.daemon.pid}/stat").read_text().rpartition(")")[2].split()
+        user, system = after_name[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+    def _run(self, command, variables):
+        done = subprocess.run(
+            command,
+            cwd=self.root,
+            env=self.daemon.env | variables,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+        )
+        if done.returncode:
+            raise SystemExit(f"{' '.join(command)} failed:\n{done.stderr.decode()}")
+
+
+@contextmanager
+def bench_of(size, runs):
+    with short_directory() as scratch:
+        home, runtime, root = scratch / "home", scratch / "run", scratch / "work"
+        home.mkdir()
+        runtime.mkdir(mode=0o700)
+        env = hermetic_env(home, runtime) | {"STRAUSS_KB_SOCKET": str(runtime / "kbd.sock")}
+        env.pop("PYTHONDONTWRITEBYTECODE", None)
+        write_base(root / ".strauss/kb", size, seed=1)
+        subprocess.run(["git", "init", "--quiet", root], env=env, check=True)
+        time.sleep(SETTLE_SECONDS)
+        with Daemon(env) as daemon:
+            bench = Bench(root, size, runs, daemon)
+            bench.cli("query", "cache")
+            yield bench
+
+
+def _seconds(action):
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start

@@ -1,0 +1,159 @@
+"""Print the speed table. P is the wall time of `python -c pass`, measured in turn with each row.
+
+To measure something new, add a row to ROWS.
+"""
+
+import argparse
+import itertools
+import math
+import re
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # for the tests' `support`
+
+from harness import Bench, Figure, bench_of
+
+SIZES = (100, 1_000, 10_000)
+# Three of the commonest words: four records in five match.
+QUERY = "cache key region"
+# A whole question, a rare word, a path, and a miss, which falls back to a substring scan.
+MIXED_QUERIES = (
+    QUERY,
+    "why does the cache key include the region?",
+    "tombstone",
+    "src/cache/key.py",
+    "zzyzx",
+)
+IDLE_SECONDS = 10
+
+
+def cli_query(bench):
+    return bench.against_p(lambda: bench.cli("query", *QUERY.split()))
+
+
+def cli_on_a_linked_record(verb, bench):
+    texts = (path.read_text() for path in sorted(bench.base.glob("*.md")))
+    links = (re.search(r"target: (\S+)\s+rel: depends_on", text) for text in texts)
+    target = next(filter(None, links))[1]
+    return bench.against_p(lambda: bench.cli(verb, target))
+
+
+def cli_write(bench):
+    titles = (f"Benchmark choice {number}" for number in itertools.count())
+    return bench.against_p(
+        lambda: bench.cli("write", "decision", "--title", next(titles), "--why", "To time it.")
+    )
+
+
+def direct_query(bench):
+    return bench.against_p(
+        lambda: bench.cli("query", *QUERY.split(), STRAUSS_KB_DAEMON="off"), runs=5
+    )
+
+
+def socket_query(summary, bench):
+    texts = itertools.cycle(MIXED_QUERIES)
+    with bench.daemon.connect() as client:
+        return bench.against_p(
+            lambda: kb_query(bench, client, next(texts)), repeat=25, summary=summary
+        )
+
+
+def search_after_an_edit(bench):
+    path = min(bench.base.glob("fact.*.md"))
+
+    def edit():
+        path.write_text(path.read_text() + "\nOne more sentence.\n")
+
+    with bench.daemon.connect() as client:
+        return bench.against_p(lambda: kb_query(bench, client, QUERY), before=edit, runs=5)
+
+
+def memory(bench):
+    return Figure(bench.daemon_megabytes())
+
+
+def idle(bench):
+    before = bench.daemon_cpu_seconds()
+    time.sleep(IDLE_SECONDS)
+    share = (bench.daemon_cpu_seconds() - before) / IDLE_SECONDS
+    return Figure(100 * share, f"over {IDLE_SECONDS} s")
+
+
+def kb_query(bench, client, text):
+    client.call("kb_query", {"text": text, "caller": {"cwd": str(bench.root)}})
+
+
+def p99(times):
+    return sorted(times)[math.ceil(0.99 * len(times)) - 1]
+
+
+class Row(NamedTuple):
+    name: str
+    measure: Callable[[Bench], Figure]
+    targets: dict[int, float]
+    """The most that is allowed, for each size of base the row is measured at."""
+    unit: str = "P"
+
+
+def at_every_size(target):
+    return dict.fromkeys(SIZES, target)
+
+
+# In running order: reads, then changes, then memory, which so includes what those left behind.
+ROWS = (
+    Row("CLI `query`", cli_query, at_every_size(1.5)),
+    Row("CLI `show`", partial(cli_on_a_linked_record, "show"), at_every_size(1.5)),
+    Row("CLI `impact`", partial(cli_on_a_linked_record, "impact"), at_every_size(1.5)),
+    Row("Socket `kb_query`, median", partial(socket_query, median), {10_000: 0.15}),
+    Row("Socket `kb_query`, p99", partial(socket_query, p99), {10_000: 0.5}),
+    Row("`query` with no daemon", direct_query, {100: 12, 1_000: 15, 10_000: 40}),
+    Row("Idle daemon, of a core", idle, {10_000: 0.2}, "%"),
+    Row("CLI `write`", cli_write, at_every_size(2.5)),
+    Row("First search after an edit", search_after_an_edit, {10_000: 100}),
+    Row("Daemon memory", memory, {10_000: 150, 100_000: 1_000}, "MB"),
+)
+
+
+def print_line(*cells):
+    widths = (28, 7, 9, 8, 6, 0)
+    print("|", " | ".join(map(str.ljust, cells, widths)), "|", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    known_sizes = sorted({size for row in ROWS for size in row.targets})
+    parser.add_argument("--sizes", type=int, nargs="+", choices=known_sizes, default=SIZES)
+    parser.add_argument("--runs", type=int, default=21, help="turns for each row (default: 21)")
+    parser.add_argument("--only", default="", metavar="TEXT", help="rows whose name has this text")
+    options = parser.parse_args()
+    if options.runs < 1:
+        parser.error("--runs must be at least 1")
+
+    print_line("Measure", "Records", "Result", "Target", "Status", "Detail")
+    print_line(*["---"] * 6)
+    for size in options.sizes:
+        rows = [row for row in ROWS if size in row.targets and options.only in row.name]
+        if not rows:
+            continue
+        with bench_of(size, options.runs) as bench:
+            for row in rows:
+                (value, detail), target = row.measure(bench), row.targets[size]
+                print_line(
+                    row.name,
+                    f"{size:,}",
+                    f"{value:,.{2 if value < 10 else 0}f} {row.unit}",
+                    f"{target:,} {row.unit}",
+                    "met" if value <= target else "short",
+                    detail,
+                )
+
+
+if __name__ == "__main__":
+    main()
