@@ -1,0 +1,45 @@
+"""A knowledge base for coding agents and their people. What is named here is the public API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from strauss_kb.commands.query import Hit
+    from strauss_kb.commands.reading import Loaded, Shown
+    from strauss_kb.commands.walking import Backlink, ImpactSet, Step
+    from strauss_kb.commands.writing import Written
+    from strauss_kb.errors import KbError
+    from strauss_kb.format.draft import Draft
+    from strauss_kb.graph.warnings import RecordWarning
+    from strauss_kb.library import KnowledgeBase, open_base
+
+__all__ = [
+    "Backlink",
+    "Draft",
+    "Hit",
+    "ImpactSet",
+    "KbError",
+    "KnowledgeBase",
+    "Loaded",
+    "RecordWarning",
+    "Shown",
+    "Step",
+    "Written",
+    "open_base",
+]
+_HOMES = (
+    "errors",
+    "library",
+    "commands.query",
+    "commands.reading",
+    "commands.walking",
+    "commands.writing",
+)
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, so that a command run in process imports only what it needs.
+    for home in _HOMES if name in __all__ else ():
+        if found := getattr(import_module(f"{__name__}.{home}"), name, None):
+            return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
+from strauss_kb.format.record import Link
 from strauss_kb.format.text import flatten
 from strauss_kb.format.vocabulary import CONCEPT_ID, RELS
 
@@ -22,6 +23,10 @@ def link_sentence(rel: str, target: str) -> str:
     return f"{RELS[rel].phrase} [{target}]({target}.md)."
 
 
+def link_sentences(links: Iterable[Link]) -> list[str]:
+    return [link_sentence(link.rel, link.target) for link in links if link.rel in RELS]
+
+
 def footnote(source_id: str, text: str) -> str:
     return f"[^{flatten(source_id)}]: {flatten(text)}"
 
@@ -31,14 +36,12 @@ def with_blocks(body: str, blocks: Iterable[str], newline: str = "\n") -> str:
     return (newline * 2).join(filter(None, [body.rstrip(), *added])) + newline if added else body
 
 
-def without_line(body: str, pattern: str) -> str:
-    """Drop each line that matches whole, with the blank line that set it apart."""
-    alone = rf"(?:^\r?\n)?^{pattern}(?:\r?\n|\Z)(?=\r?\n|\Z)"
-    return re.sub(rf"{alone}|^{pattern}\r?\n", "", body, flags=re.M)
-
-
-def without_link(body: str, rel: str, target: str) -> str:
-    return without_line(body, re.escape(link_sentence(rel, target))) if rel in RELS else body
+def without_lines(body: str, lines: Iterable[str]) -> str:
+    """Drop each line, and the blank line before it when it was a block of its own."""
+    for line in map(re.escape, lines):
+        block = rf"(?:^\r?\n)?^{line}(?:\r?\n|\Z)(?=\r?\n|\Z)"
+        body = re.sub(rf"{block}|^{line}\r?\n", "", body, flags=re.M)
+    return body
 
 
 def sections(body: str) -> dict[str, str]:

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterable
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct, field
 
 from strauss_kb.errors import KbError, did_you_mean
+from strauss_kb.format import document
 from strauss_kb.format.anchor import Anchor, Text
 from strauss_kb.format.body import footnote, link_sentence
+from strauss_kb.format.draft import Draft
 from strauss_kb.format.record import Frontmatter, Link, Source, Stamp, in_key_order
+from strauss_kb.format.shapes import plain
 from strauss_kb.format.text import flatten, slugify
 from strauss_kb.format.times import check_date
 from strauss_kb.format.vocabulary import CONCEPT_ID, SLUG, TYPES, Confidence, Materiality, RelName
@@ -66,14 +69,6 @@ class DecisionInput(_Input, kw_only=True):
         return RecordInput(**fields, sections=sections)
 
 
-class Draft(NamedTuple):
-    """A record that has not been written yet."""
-
-    id: str
-    fields: dict[str, Any]
-    body: str
-
-
 def compose(type_name: str, given: RecordInput, generated: Stamp) -> Draft:
     concept_id = f"{type_name}.{given.slug}"
     _check(type_name, concept_id, given)
@@ -98,13 +93,9 @@ def compose(type_name: str, given: RecordInput, generated: Stamp) -> Draft:
         owner=given.owner,
         assumption=given.assumption,
     )
-    always = {"verified": [], "strauss_status": TYPES[type_name].initial_status}
-    return Draft(concept_id, in_key_order(plain(meta) | always), _body(type_name, given))
-
-
-def plain(value: object) -> Any:
-    """Structs and tuples as the dicts and lists that YAML and JSON hold."""
-    return msgspec.json.decode(msgspec.json.encode(value))
+    always: dict[str, object] = {"verified": [], "strauss_status": TYPES[type_name].initial_status}
+    fields = in_key_order(plain(meta) | always)
+    return Draft.of(concept_id, document.render(fields, _body(type_name, given)))
 
 
 def _body(type_name: str, given: RecordInput) -> str:
@@ -143,11 +134,11 @@ def _check(type_name: str, concept_id: str, given: RecordInput) -> None:
     check_anchors(given.anchors)
 
 
-def check_links(concept_id: str, links: list[Link]) -> None:
+def check_links(concept_id: str, links: list[Link], beside: int = 0) -> None:
     _check_ids("links", (link.target for link in links))
     if any(link.target == concept_id for link in links):
         raise _invalid(f"links: {concept_id} cannot link to itself; drop that link")
-    if len(links) > MAX_LINKS:
+    if beside + len(links) > MAX_LINKS:
         raise _invalid(f"links: a record holds at most {MAX_LINKS}; keep the ones that matter")
 
 

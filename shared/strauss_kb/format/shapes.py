@@ -19,6 +19,11 @@ def convert(data: object, shape: type[T], context: str) -> T:
         raise KbError("invalid-input", f"{context}: the input is not valid Unicode") from None
 
 
+def plain(value: object) -> Any:
+    """Structs and tuples as the dicts and lists that YAML and JSON hold."""
+    return msgspec.json.decode(msgspec.json.encode(value))
+
+
 def parse_json(text: str, what: str) -> Any:
     try:
         return msgspec.json.decode(text.removeprefix("\ufeff"))

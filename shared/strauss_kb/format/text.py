@@ -8,6 +8,7 @@ from strauss_kb.format.vocabulary import CONCEPT_ID
 MAX_TITLE_SHOWN = 200
 MAX_DERIVED_SLUG = 60
 
+CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _REPORT_HEADING = re.compile(
     rf"^(?= {{0,3}}#+ +(?:{CONCEPT_ID.pattern} —|KB |(?:Records|Superseded|Excluded) \())", re.M
 )
@@ -18,6 +19,11 @@ def flatten(text: str) -> str:
     if not text.isprintable():
         text = "".join(" " if unicodedata.category(c) in ("Cc", "Cf") else c for c in text)
     return " ".join(text.split())
+
+
+def inert(text: str) -> str:
+    """Lines and tabs stay; whatever else a terminal would obey is replaced."""
+    return CONTROLS.sub("\ufffd", text)
 
 
 def headline(title: str) -> str:

@@ -1,0 +1,1 @@
+"""The command table, and one module for each family of verbs."""

@@ -1,0 +1,110 @@
+"""What a row of the table holds. The CLI, MCP, RPC and the reference are projections of it."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+from msgspec import Meta, Struct
+
+from strauss_kb.commands.request import Request
+from strauss_kb.format.anchor import Text
+from strauss_kb.format.vocabulary import TypeName
+
+
+def arg(
+    description: str, *, flag: str | None = None, word: Literal["one", "rest", None] = None
+) -> Meta:
+    """Describe a parameter. On the command line it is `--its-name`, unless told otherwise.
+
+    `word` makes it positional: the next word, or all the words that remain.
+    """
+    return Meta(description=description, extra={"flag": flag, "word": word})
+
+
+COMMA_SEPARATED = Meta(extra={"commas": True})
+NOT_A_FLAG = Meta(extra={"hidden": True})
+
+Count = Annotated[int, Meta(ge=1, le=10**9)]
+PathText = Annotated[str, Meta(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
+ConceptId = Annotated[Text, arg("A record's id, such as fact.cache-key.", word="one")]
+TypeWord = Annotated[TypeName | None, arg("Only this type.", word="one")]
+Tags = Annotated[list[Text], arg("Only records with every one of these tags.", flag="tag")]
+RepoRoot = Annotated[PathText | None, arg("Where anchored code is. Default: the workspace.")]
+
+
+class Params(Struct, kw_only=True, rename="camel", forbid_unknown_fields=True):
+    pass
+
+
+class BaseParams(Params, kw_only=True):
+    bundle_path: Annotated[
+        PathText | None, arg("The base. Default: .strauss/kb in the workspace.", flag="bundle")
+    ] = None
+
+
+class Result(Struct, rename="camel", omit_defaults=True):
+    """A field with a default is left out when unset; one without is always there."""
+
+
+class Shorthand(Params):
+    """Flags that a person types instead of piping JSON."""
+
+    def as_input(self, request: Request, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        raise NotImplementedError
+
+
+P = TypeVar("P", bound=Params)
+R = TypeVar("R")
+Effect = Literal["reads", "writes", "deletes"]
+
+
+@dataclass(frozen=True, eq=False)
+class Command(Generic[P, R]):
+    run: Callable[[Request, P], R]
+    effect: Effect = "reads"
+    local: bool = False  # writes outside a base, so only the caller's own process may run it
+    text: Callable[[R], str] | None = None  # the piped form, where that is not JSON
+    exit_code: Callable[[P, R], int] | None = None
+    stdin: str | None = None  # the parameter that the CLI reads as JSON from standard input
+    shorthand: type[Shorthand] | None = None
+    cli_defaults: Mapping[str, Any] = field(default_factory=dict)
+    cli_only: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.run.__name__.rstrip("_").replace("_", "-")
+
+    @property
+    def tool(self) -> str | None:
+        return None if self.cli_only else f"kb_{self.name.replace('-', '_')}"
+
+    @property
+    def help(self) -> str:
+        return " ".join((self.run.__doc__ or "").split())
+
+    @property
+    def summary(self) -> str:
+        return (inspect.getdoc(self.run) or "").partition("\n")[0]
+
+    @property
+    def params(self) -> type[P]:
+        params: type[P] = self.run.__annotations__["params"]
+        return params
+
+    @property
+    def result(self) -> Any:
+        return self.run.__annotations__["return"]
+
+    @property
+    def writes(self) -> bool:
+        return self.effect != "reads"
+
+    @property
+    def destructive(self) -> bool:
+        return self.effect == "deletes"
+
+
+def command(**options: Any) -> Callable[[Callable[[Request, P], R]], Command[P, R]]:
+    """Name, help, input and result come from the handler; `options` are Command's other fields."""
+    return lambda run: Command(run, **options)

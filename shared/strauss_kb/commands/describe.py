@@ -1,0 +1,33 @@
+"""The format, described by the code that enforces it."""
+
+from typing import Any
+
+from strauss_kb.commands.command import Params, Result, command
+from strauss_kb.commands.request import Request
+from strauss_kb.format.compose import RecordInput
+from strauss_kb.format.json_schema import DIALECT, schema_of
+from strauss_kb.format.log import LogEntry
+from strauss_kb.format.record import Frontmatter
+from strauss_kb.format.vocabulary import TYPES, Status
+
+
+class TypeDescription(Result):
+    purpose: str
+    sections: tuple[str, ...]
+    initial_status: Status
+
+
+@command()
+def types(request: Request, params: Params) -> dict[str, TypeDescription]:
+    """Each record type's purpose, section headings and first status."""
+    return {name: TypeDescription(*spec) for name, spec in TYPES.items()}
+
+
+@command()
+def schema(request: Request, params: Params) -> dict[str, dict[str, Any]]:
+    """JSON Schema for a record's frontmatter, for write's input and for a log entry."""
+    shapes = {"recordFrontmatter": Frontmatter, "composeInput": RecordInput, "logEntry": LogEntry}
+    return {
+        name: {"$schema": DIALECT, **schema_of(shape, for_input=True)}
+        for name, shape in shapes.items()
+    }

@@ -1,0 +1,94 @@
+"""`edit`: the changes that leave a record's meaning as it is."""
+
+from typing import Annotated, Any
+
+from strauss_kb.commands.command import BaseParams, ConceptId, Result, arg, command
+from strauss_kb.commands.request import Request
+from strauss_kb.commands.shorthand import parse_link
+from strauss_kb.errors import KbError
+from strauss_kb.format.anchor import Text
+from strauss_kb.format.body import link_sentences
+from strauss_kb.format.compose import check_links
+from strauss_kb.format.record import Link, Record
+from strauss_kb.format.times import check_date
+
+
+class Edit(BaseParams, kw_only=True):
+    concept_id: ConceptId
+    add_tags: Annotated[list[Text], arg("Tags to add.", flag="add-tag")] = []
+    remove_tags: Annotated[list[Text], arg("Tags to remove.", flag="remove-tag")] = []
+    add_links: Annotated[list[Text], arg("Links to add, as REL:ID.", flag="add-link")] = []
+    remove_links: Annotated[
+        list[Text], arg("Links to remove, as REL:ID, or ID for any rel.", flag="remove-link")
+    ] = []
+    owner: Annotated[Text | None, arg("The new owner.")] = None
+    clear_owner: Annotated[bool, arg("Remove the owner.")] = False
+    stale_after: Annotated[Text | None, arg("The new expiry date, YYYY-MM-DD.")] = None
+    clear_stale_after: Annotated[bool, arg("Remove the expiry date.")] = False
+
+
+class Edited(Result):
+    concept_id: str
+    changed: list[str]
+
+
+@command(effect="writes")
+def edit(request: Request, params: Edit) -> Edited:
+    """Change a record's tags, links, owner or expiry date.
+
+    Anything that changes its meaning takes a new record that supersedes it.
+    """
+    _check(params)
+    with request.transaction(params.bundle_path) as change:
+        record = change.record(params.concept_id)
+        fields = record.fields
+        dropped, added = _link_changes(request, record, params)
+        pairs = zip(record.meta.links, fields.get("strauss_links", ()), strict=True)
+        wanted: dict[str, Any] = {
+            "tags": _tags(request, record, params),
+            "stale_after": None
+            if params.clear_stale_after
+            else params.stale_after or record.meta.stale_after,
+            "strauss_links": [stored for link, stored in pairs if link not in dropped] + [*added],
+            "strauss_owner": None if params.clear_owner else params.owner or record.meta.owner,
+        }
+        changes = {
+            k: v or None for k, v in wanted.items() if (v or None) != (fields.get(k) or None)
+        }
+        if changes:
+            sentences = [each for each in link_sentences(added) if each not in record.body]
+            change.revise(record.id, changes, drop=link_sentences(dropped), append=sentences)
+            change.log("edit", record.id, reason=f"changed {', '.join(changes)}")
+    return Edited(record.id, list(changes))
+
+
+def _check(params: Edit) -> None:
+    if params == Edit(concept_id=params.concept_id, bundle_path=params.bundle_path):
+        raise KbError("invalid-input", "edit: nothing to change; see `strauss-kb edit --help`")
+    if (params.owner and params.clear_owner) or (params.stale_after and params.clear_stale_after):
+        raise KbError("invalid-input", "edit: set a value or clear it, not both")
+    if params.stale_after:
+        check_date(params.stale_after, "stale_after")
+
+
+def _tags(request: Request, record: Record, params: Edit) -> list[str]:
+    for tag in params.remove_tags:
+        if tag not in record.meta.tags:
+            request.notice(f"{record.id} has no tag {tag}")
+    kept = [tag for tag in record.meta.tags if tag not in params.remove_tags]
+    return kept + [tag for tag in dict.fromkeys(params.add_tags) if tag not in kept]
+
+
+def _link_changes(request: Request, record: Record, params: Edit) -> tuple[list[Link], list[Link]]:
+    dropped = []
+    for word in params.remove_links:
+        named = [x for x in record.meta.links if word in (x.target, f"{x.rel}:{x.target}")]
+        if not named:
+            request.notice(f"{record.id} has no link {word}")
+        dropped += named
+    kept = [link for link in record.meta.links if link not in dropped]
+    asked = dict.fromkeys(Link(new.target, new.rel) for new in map(parse_link, params.add_links))
+    added = [link for link in asked if link not in kept]
+    if added:
+        check_links(record.id, added, beside=len(kept))
+    return dropped, added

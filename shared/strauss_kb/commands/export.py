@@ -1,0 +1,103 @@
+"""`export`: decisions as numbered MADR files."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+from strauss_kb.commands.command import BaseParams, PathText, Result, arg, command
+from strauss_kb.commands.request import Request
+from strauss_kb.errors import KbError
+from strauss_kb.format.body import sections
+from strauss_kb.format.record import Record
+from strauss_kb.format.text import counted, flatten
+from strauss_kb.format.vocabulary import NO_DECISION
+from strauss_kb.graph.chains import heads
+from strauss_kb.store.files import make_directory, read_regular
+from strauss_kb.store.publish import replace_file
+from strauss_kb.workspace.root import confined
+
+MARK = "<!-- strauss-kb export: "
+
+
+class Export(BaseParams, kw_only=True):
+    format: Annotated[Literal["madr"], arg("The format to write.")]
+    to: Annotated[PathText, arg("The folder to write into.")]
+
+
+class ExportedFile(Result):
+    concept_id: str
+    file: str
+    status: str | None = None
+
+
+class Exported(Result):
+    to: str
+    format: str
+    exported: list[ExportedFile]
+    foreign: list[ExportedFile]
+
+
+def as_text(result: Exported) -> str:
+    return "\n".join(
+        [
+            f"Exported {counted(len(result.exported), 'decision')} to {flatten(result.to)}.",
+            *(f"- {each.file} ({each.status})" for each in result.exported),
+            *(f"- {each.file}: left alone, as export did not write it" for each in result.foreign),
+        ]
+    )
+
+
+@command(effect="writes", local=True, text=as_text)
+def export(request: Request, params: Export) -> Exported:
+    """Write the decisions out as numbered MADR files.
+
+    Numbers stay put between runs, and a file that export did not write is never replaced.
+    """
+    snapshot = request.snapshot(params.bundle_path)
+    graph, folder = snapshot.graph, confined(request.path(params.to), request.workspace)
+    if folder.resolve() == snapshot.path:
+        raise KbError("invalid-input", "export: --to names the base itself; name another folder")
+    make_directory(folder, request.caller.umask)
+    names = sorted(path.name for path in folder.iterdir())
+    numbered = [match for name in names if (match := re.fullmatch(r"(\d{4,5})-(.*)", name))]
+    by_ending = {match[2]: match[0] for match in reversed(numbered)}
+    number = max((int(match[1]) for match in numbered), default=0)
+    result = Exported(params.to, params.format, [], [])
+    for concept_id in sorted(graph.records):
+        if not concept_id.startswith("decision.") or concept_id == NO_DECISION:
+            continue
+        ending = f"{concept_id.removeprefix('decision.')}.md"
+        name = by_ending.get(ending)
+        if name and not _is_ours(folder / name):
+            result.foreign.append(ExportedFile(concept_id, name))
+            continue
+        if not name:
+            number += 1
+            name = f"{number:04}-{ending}"
+        record = graph.records[concept_id]
+        replaced_by = ", ".join(heads(graph, record))
+        status = f"superseded by {replaced_by}" if replaced_by else record.meta.status
+        replace_file(folder / name, _madr(record, status).encode(), request.caller.umask)
+        result.exported.append(ExportedFile(concept_id, name, status))
+    return result
+
+
+def _is_ours(path: Path) -> bool:
+    try:
+        return MARK.encode() in read_regular(path)
+    except OSError:
+        return False
+
+
+def _madr(record: Record, status: str) -> str:
+    written = sections(record.body)
+    parts = {
+        "Status": status,
+        "Context and Problem Statement": record.meta.description,
+        "Considered Options": written.get("Rejected"),
+        "Decision Outcome": written.get("Decision"),
+        "Consequences": written.get("Impact"),
+    }
+    blocks = [f"## {heading}\n\n{text.strip()}" for heading, text in parts.items() if text]
+    title = flatten(record.meta.title or record.id)
+    return "\n\n".join([f"# {title}", *blocks, f"{MARK}{record.id} -->"]) + "\n"

@@ -1,0 +1,60 @@
+"""`log`: who did what to which record, and when."""
+
+from datetime import datetime, timedelta
+from typing import Annotated, Any
+
+from strauss_kb.commands.command import BaseParams, Count, arg, command
+from strauss_kb.commands.request import Request
+from strauss_kb.errors import KbError
+from strauss_kb.format.anchor import Text
+from strauss_kb.format.log import Log, parse_log
+from strauss_kb.format.text import counted
+from strauss_kb.format.times import parse_moment
+from strauss_kb.store.owned import LOG, read_log
+
+
+class ReadLog(BaseParams, kw_only=True):
+    concept_id: Annotated[Text | None, arg("Only entries about this record.", word="one")] = None
+    actor: Annotated[Text | None, arg("Only this actor, or this kind of actor.")] = None
+    since: Annotated[Text | None, arg("From this date or time on, in UTC.")] = None
+    until: Annotated[Text | None, arg("Up to and including this date or time.")] = None
+    limit: Annotated[Count | None, arg("Only the newest entries, this many.")] = None
+
+
+@command()
+def log(request: Request, params: ReadLog) -> Log:
+    """Who did what to which record, oldest first."""
+    since, until = _moment(params.since, "since"), _moment(params.until, "until")
+    if until and len(params.until or "") <= len("YYYY-MM-DD"):
+        until += timedelta(days=1, microseconds=-1)
+
+    def wanted(entry: dict[str, Any]) -> bool:
+        if params.concept_id and params.concept_id not in (entry["conceptId"], entry.get("target")):
+            return False
+        if params.actor and params.actor not in (entry["by"], entry["by"].partition(":")[0]):
+            return False
+        at = parse_moment(entry["at"]) if since or until else None
+        return at is None or (since or at) <= at <= (until or at)
+
+    base = request.warm(params.bundle_path).base
+    if not base.path.exists():
+        request.notice(base.latest.absence)
+    found = parse_log(read_log(base.path))
+    found.entries = list(filter(wanted, found.entries))
+    if params.limit and len(found.entries) > params.limit:
+        request.notice(f"showing the newest {params.limit} of {len(found.entries)} entries")
+        found.entries = found.entries[-params.limit :]
+    if found.conflicted:
+        request.notice(f"{LOG} holds conflict markers; both sides were read")
+    if found.malformed:
+        request.notice(f"{LOG} has {counted(len(found.malformed), 'malformed line')}")
+    return found
+
+
+def _moment(text: str | None, name: str) -> datetime | None:
+    moment = parse_moment(text)
+    if text and not moment:
+        raise KbError(
+            "invalid-input", f"log: {name}: {text[:80]!r} is not a real date; write YYYY-MM-DD"
+        )
+    return moment

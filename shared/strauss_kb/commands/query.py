@@ -1,0 +1,85 @@
+"""`query`: ranked search, every hit with its standing."""
+
+from typing import Annotated
+
+from strauss_kb.commands.command import BaseParams, Count, RepoRoot, Result, Tags, arg, command
+from strauss_kb.commands.request import Request
+from strauss_kb.errors import KbError
+from strauss_kb.format.vocabulary import Standing, TypeName
+from strauss_kb.graph.chains import heads
+from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.warnings import RecordWarning, warnings
+from strauss_kb.search.index import Match
+
+DEFAULT_LIMIT = 20
+
+
+class Query(BaseParams, kw_only=True):
+    text: Annotated[str, arg("Words, names or a whole question.", word="rest")] = ""
+    type: Annotated[TypeName | None, arg("Only this type.")] = None
+    tags: Tags = []
+    limit: Annotated[Count | None, arg("At most this many hits. Default: 20.")] = None
+    all: Annotated[bool, arg("Every hit.")] = False
+    include_non_current: Annotated[
+        bool, arg("Keep a superseded hit beside its replacement, as the CLI always does.")
+    ] = False
+    repo_root: RepoRoot = None
+
+
+class Hit(Result):
+    concept_id: str
+    title: str | None
+    description: str | None
+    standing: Standing
+    superseded_by: list[str]
+    warnings: list[RecordWarning]
+    body: str
+    matched_terms: list[str]
+
+
+@command(cli_defaults={"includeNonCurrent": True})
+def query(request: Request, params: Query) -> list[Hit]:
+    """Search the base; the best match comes first.
+
+    Read each hit's standing before its text: only `current` is what the team holds, `rejected` is
+    what it decided against, and `superseded` names the replacement. Few matchedTerms mean that
+    the hit may not answer the question.
+    """
+    if params.all and params.limit:
+        raise KbError("invalid-input", "query: give a limit or `all`, not both")
+    warm = request.warm(params.bundle_path)
+    graph = request.noticing(warm.base.snapshot()).graph
+    limit = asked = None if params.all else params.limit or DEFAULT_LIMIT
+    while True:
+        found = warm.search.search(
+            graph.records, params.text, type=params.type, tags=params.tags, limit=asked
+        )
+        kept = found.matches if params.include_non_current else _unreplaced(graph, found.matches)
+        if not (limit and asked) or len(kept) >= limit or asked >= found.total:
+            break
+        asked += limit - len(kept)
+    if cut := found.total - len(found.matches):
+        request.notice(
+            f"showing the best {len(kept)} of {found.total} hits; "
+            f"use --limit N or --all (limit, all) for the other {cut}"
+        )
+    records = [graph.records[match.id] for match in kept]
+    return [
+        Hit(
+            concept_id=record.id,
+            title=record.meta.title,
+            description=record.meta.description,
+            standing=record.standing,
+            superseded_by=heads(graph, record),
+            warnings=warnings(graph, record, request.now),
+            body=record.body,
+            matched_terms=match.terms,
+        )
+        for match, record in zip(kept, records, strict=True)
+    ]
+
+
+def _unreplaced(graph: Graph, matches: list[Match]) -> list[Match]:
+    """A superseded hit is dropped only when its replacement is there to be read instead."""
+    present = {match.id for match in matches}
+    return [m for m in matches if present.isdisjoint(heads(graph, graph.records[m.id]))]

@@ -1,0 +1,182 @@
+"""Reading records whole: one, all, or a list of them."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from strauss_kb.commands.command import (
+    BaseParams,
+    ConceptId,
+    Count,
+    RepoRoot,
+    Result,
+    Tags,
+    TypeWord,
+    arg,
+    command,
+)
+from strauss_kb.commands.request import Request
+from strauss_kb.commands.walking import Backlink, backlinks_of
+from strauss_kb.errors import KbError
+from strauss_kb.format.anchor import Anchor
+from strauss_kb.format.record import Link, Record
+from strauss_kb.format.vocabulary import Standing, Status
+from strauss_kb.graph import budget
+from strauss_kb.graph.chains import heads
+from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.warnings import RecordWarning, warnings
+
+
+def selected(graph: Graph, type_name: str | None, tags: Sequence[str] = ()) -> list[Record]:
+    return [
+        record
+        for record in graph.records.values()
+        if type_name in (None, record.meta.type) and all(tag in record.meta.tags for tag in tags)
+    ]
+
+
+class Show(BaseParams, kw_only=True):
+    concept_id: ConceptId
+    repo_root: RepoRoot = None
+
+
+class Shown(Result):
+    concept_id: str
+    type: str
+    title: str | None
+    description: str | None
+    status: Status
+    standing: Standing
+    superseded_by: list[str]
+    warnings: list[RecordWarning]
+    tags: tuple[str, ...]
+    anchors: tuple[Anchor, ...]
+    links: tuple[Link, ...]
+    backlinks: list[Backlink]
+    frontmatter: dict[str, Any]
+    body: str
+
+
+@command()
+def show(request: Request, params: Show) -> Shown:
+    """One record in full, with its standing and warnings.
+
+    Use this rather than the file, where a superseded record reads like a current one.
+    """
+    snapshot = request.snapshot(params.bundle_path)
+    graph, record = snapshot.graph, snapshot.record(params.concept_id)
+    return Shown(
+        concept_id=record.id,
+        type=record.meta.type,
+        title=record.meta.title,
+        description=record.meta.description,
+        status=record.meta.status,
+        standing=record.standing,
+        superseded_by=heads(graph, record),
+        warnings=warnings(graph, record, request.now),
+        tags=record.meta.tags,
+        anchors=record.meta.anchors,
+        links=record.meta.links,
+        backlinks=backlinks_of(graph, record, request.now),
+        frontmatter=record.fields,
+        body=record.body,
+    )
+
+
+class Load(BaseParams, kw_only=True):
+    type: TypeWord = None
+    budget_tokens: Annotated[
+        Count | None, arg("Refuse past this many tokens. Default: 25000.", flag="budget")
+    ] = None
+    all: Annotated[bool, arg("Load whatever it costs.")] = False
+    repo_root: RepoRoot = None
+
+
+class LoadedRecord(Result):
+    concept_id: str
+    title: str | None
+    standing: Standing
+    superseded_by: list[str]
+    warnings: list[RecordWarning]
+    anchors: tuple[Anchor, ...]
+    body: str
+
+
+class Loaded(Result, kw_only=True):
+    loaded: bool
+    record_count: int
+    tokens_loaded: int | None = None
+    approx_tokens: int | None = None
+    budget_tokens: int | None
+    records: list[LoadedRecord] | None = None
+    superseded: list[budget.Stub] | None = None
+    message: str | None = None
+    digest: str
+
+
+@command()
+def load(request: Request, params: Load) -> Loaded:
+    """The whole base, each record with its standing.
+
+    Only `current` records are what the team holds; superseded ones come as stubs. Over budget it
+    refuses rather than cuts: then use catalog, query or pack.
+    """
+    if params.all and params.budget_tokens:
+        raise KbError("invalid-input", "load: give a budget or `all`, not both")
+    graph = request.snapshot(params.bundle_path).graph
+    records = selected(graph, params.type)
+    cost = budget.tokens(graph, records)
+    limit = None if params.all else params.budget_tokens or budget.DEFAULT_BUDGET
+    result = Loaded(
+        loaded=limit is None or cost <= limit,
+        record_count=len(records),
+        budget_tokens=limit,
+        digest=budget.digest(graph, records),
+    )
+    if not result.loaded:
+        result.approx_tokens = cost
+        result.message = (
+            f"This base is about {cost} tokens, past the budget of {limit}, and part of a base "
+            "would pass for all of it. Use kb_catalog, then kb_pack or kb_query; or raise "
+            "--budget (budgetTokens), or pass --all (all: true)."
+        )
+        return result
+    result.tokens_loaded = cost
+    result.records = [
+        LoadedRecord(
+            r.id,
+            r.meta.title,
+            r.standing,
+            [],
+            warnings(graph, r, request.now),
+            r.meta.anchors,
+            r.body,
+        )
+        for r in records
+        if r.standing != "superseded"
+    ]
+    result.superseded = [budget.stub(graph, r) for r in records if r.standing == "superseded"]
+    return result
+
+
+class Selection(BaseParams, kw_only=True):
+    type: TypeWord = None
+    tags: Tags = []
+
+
+class Listed(Result):
+    concept_id: str
+    title: str | None
+    description: str | None
+    status: Status
+    anchors: tuple[Anchor, ...]
+
+
+@command()
+def list_(request: Request, params: Selection) -> list[Listed]:
+    """Every record's id, title, status and anchors, without bodies."""
+    prefix = f"{params.type}." if params.type else ""
+    return [
+        Listed(r.id, r.meta.title, r.meta.description, r.meta.status, r.meta.anchors)
+        for r in selected(request.snapshot(params.bundle_path).graph, None, params.tags)
+        if r.id.startswith(prefix)
+    ]

@@ -1,0 +1,102 @@
+"""Everything a handler may know: who is asking, from where, when, and the bases they can reach."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+
+from strauss_kb.caller import Caller
+from strauss_kb.commands.warm import Warm, WarmBase
+from strauss_kb.errors import KbError, RunLocally
+from strauss_kb.format.text import flatten
+from strauss_kb.store.files import printable
+from strauss_kb.store.snapshot import Snapshot
+from strauss_kb.store.transaction import Transaction, transaction
+from strauss_kb.workspace.root import FOLDER, confined, find_workspace
+
+MAX_UNREADABLE_NAMED = 10
+MAX_ACTOR = 200
+
+
+class Request:
+    def __init__(self, caller: Caller, warm: Warm, *, in_own_process: bool) -> None:
+        self.caller = caller
+        self.now = datetime.now(UTC)
+        self.notices: list[str] = []
+        self._warm = warm
+        self._in_own_process = in_own_process
+
+    def notice(self, message: str) -> None:
+        """Name something that the answer leaves out or could not do."""
+        if (line := flatten(message)) not in self.notices:
+            self.notices.append(line)
+
+    def needs_own_process(self) -> None:
+        """Call before doing anything that takes the caller's credentials, sandbox or terminal."""
+        if not self._in_own_process:
+            raise RunLocally
+
+    @cached_property
+    def workspace(self) -> Path:
+        return find_workspace(self.caller)
+
+    @cached_property
+    def actor(self) -> str:
+        """The caller's name, checked, for work that records it."""
+        actor = self.caller.actor
+        parts = re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*(?::(.+))?", actor[: MAX_ACTOR + 1])
+        if not parts or len(actor) > MAX_ACTOR or not all(map(_fits_name, parts[1] or "")):
+            raise KbError(
+                "invalid-input",
+                f"the actor {actor[:80]!r} is not `kind` or `kind:name`; "
+                "set STRAUSS_KB_ACTOR to something like human:me or agent:planner",
+            )
+        return actor
+
+    def path(self, given: str) -> Path:
+        return Path(os.path.normpath(Path(os.path.realpath(self.caller.cwd), given)))
+
+    def repo_path(self, given: str) -> str:
+        """A path argument as records spell it: relative to the repository root."""
+        path = self.path(given)
+        if not path.is_relative_to(self.workspace):
+            path = Path(os.path.realpath(path))
+        if not path.is_relative_to(self.workspace):
+            raise KbError("invalid-input", f"{given} is outside the repository {self.workspace}")
+        return path.relative_to(self.workspace).as_posix()
+
+    def bundle(self, given: str | None) -> Path:
+        return self.path(given) if given else self.workspace / FOLDER / "kb"
+
+    def bundle_as_given(self, given: str | None) -> str:
+        return flatten(given or printable(str(self.bundle(None))))
+
+    def warm(self, given: str | None) -> WarmBase:
+        return self._warm.get(Path(os.path.realpath(confined(self.bundle(given), self.workspace))))
+
+    def snapshot(self, given: str | None) -> Snapshot:
+        return self.noticing(self.warm(given).base.snapshot())
+
+    def noticing(self, snapshot: Snapshot) -> Snapshot:
+        if not snapshot.exists:
+            self.notice(snapshot.absence)
+        for unreadable in snapshot.unreadable[:MAX_UNREADABLE_NAMED]:
+            self.notice(f"skipped {unreadable}")
+        if (more := len(snapshot.unreadable) - MAX_UNREADABLE_NAMED) > 0:
+            self.notice(f"skipped {more} more unreadable files; `strauss-kb validate` names all")
+        return snapshot
+
+    @contextmanager
+    def transaction(self, given: str | None, *, create: bool = False) -> Iterator[Transaction]:
+        base = self.warm(given).base
+        with transaction(base, self.actor, self.caller.umask, self.notice, create=create) as change:
+            self.noticing(change.snapshot)
+            yield change
+
+
+def _fits_name(character: str) -> bool:
+    return character in "_.@+/-" or unicodedata.category(character)[0] in "LMN"

@@ -1,0 +1,96 @@
+"""`sweep`: the one deletion."""
+
+from typing import Annotated
+
+from strauss_kb.commands.command import BaseParams, Result, arg, command
+from strauss_kb.commands.request import Request
+from strauss_kb.errors import KbError
+from strauss_kb.format.anchor import Text
+from strauss_kb.format.record import Record
+from strauss_kb.format.text import counted, flatten
+from strauss_kb.graph.graph import Graph, grouped
+from strauss_kb.store.owned import drop_foreign_search_index
+
+_TERMINAL = ("resolved", "rejected", "superseded")
+
+
+class Sweep(BaseParams, kw_only=True):
+    tag: Annotated[Text, arg("Only records with this tag.")]
+    terminal: Annotated[bool, arg("Must be set: only resolved, rejected or superseded records.")]
+    dry_run: Annotated[bool, arg("Say what would go, and delete nothing.")] = False
+
+
+class Spared(Result):
+    concept_id: str
+    held_by: list[str]
+
+
+class NotDeleted(Result):
+    concept_id: str
+    reason: str
+
+
+class Swept(Result):
+    tag: str
+    dry_run: bool
+    deleted: list[str]
+    candidates: list[str]
+    skipped: list[Spared]
+    failed: list[NotDeleted]
+
+
+def as_text(swept: Swept) -> str:
+    verb, ids = ("would delete", swept.candidates) if swept.dry_run else ("deleted", swept.deleted)
+    return "\n".join(
+        [
+            f"{verb.capitalize()} {counted(len(ids), 'record')} tagged {flatten(swept.tag)}.",
+            *(f"- {id_}" for id_ in ids),
+            *(f"- {s.concept_id}: kept for {', '.join(s.held_by)}" for s in swept.skipped),
+            *(f"- {f.concept_id}: not deleted: {f.reason}" for f in swept.failed),
+        ]
+    )
+
+
+@command(effect="deletes", text=as_text)
+def sweep(request: Request, params: Sweep) -> Swept:
+    """Delete tagged records that are resolved, rejected or superseded.
+
+    A record that a surviving one points at is kept. Only git can bring the others back.
+    """
+    if not params.terminal:
+        raise KbError("invalid-input", "sweep: terminal must be true; live records are never swept")
+    if params.dry_run:
+        return _plan(request.snapshot(params.bundle_path).graph, params)
+    with request.transaction(params.bundle_path) as change:
+        swept = _plan(change.snapshot.graph, params)
+        for concept_id in swept.candidates:
+            change.delete(concept_id)
+            change.log("sweep", concept_id)
+    swept.deleted = swept.candidates
+    if swept.deleted:
+        drop_foreign_search_index(change.snapshot.path)
+    return swept
+
+
+def _plan(graph: Graph, params: Sweep) -> Swept:
+    records = graph.records
+    tagged = [
+        r.id for r in records.values() if params.tag in r.meta.tags and r.meta.status in _TERMINAL
+    ]
+    doomed = set(tagged)
+    survivors = [id_ for id_ in records if id_ not in doomed]
+    for id_ in survivors:
+        spared = _pointed_at(records[id_]) & doomed
+        doomed -= spared
+        survivors += spared
+    holders = grouped(
+        (held, id_) for id_ in sorted(survivors) for held in _pointed_at(records[id_])
+    )
+    skipped = [Spared(id_, holders[id_]) for id_ in tagged if id_ not in doomed]
+    return Swept(params.tag, params.dry_run, [], sorted(doomed), skipped, [])
+
+
+def _pointed_at(record: Record) -> set[str]:
+    meta = record.meta
+    ids = {*(link.target for link in meta.links), *meta.supersedes, meta.superseded_by or record.id}
+    return ids - {record.id}

@@ -1,0 +1,68 @@
+"""Every verb, under its heading in `--help`, with the module that defines it.
+
+A module is imported when one of its verbs is first asked for, so a call pays only for its own.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from strauss_kb.commands.command import Command
+
+GROUPS: dict[str, dict[str, str]] = {
+    "Everyday": {
+        "init": "init",
+        "write": "writing",
+        "query": "query",
+        "show": "reading",
+        "catalog": "catalog",
+    },
+    "Record and revise": {
+        "write-decision": "writing",
+        "no-decision": "writing",
+        "edit": "edit",
+        "status": "lifecycle",
+        "supersede": "lifecycle",
+        "answer": "lifecycle",
+        "verify": "lifecycle",
+    },
+    "Read and follow": {
+        "load": "reading",
+        "list": "reading",
+        "pack": "pack",
+        "trace": "walking",
+        "impact": "walking",
+        "backlinks": "walking",
+        "log": "history",
+    },
+    "Look after a base": {
+        "validate": "validate",
+        "doctor": "doctor",
+        "index": "catalog",
+        "sweep": "sweep",
+        "promote": "promote",
+        "export": "export",
+    },
+    "The format": {
+        "types": "describe",
+        "schema": "describe",
+    },
+}
+MODULES = {verb: module for group in GROUPS.values() for verb, module in group.items()}
+
+AnyCommand = Command[Any, Any]
+
+
+def by_name(verb: str) -> AnyCommand | None:
+    if verb not in MODULES:
+        return None
+    defined = vars(import_module(f"strauss_kb.commands.{MODULES[verb]}")).values()
+    return next(each for each in defined if isinstance(each, Command) and each.name == verb)
+
+
+def by_tool(tool: str) -> AnyCommand | None:
+    found = by_name(tool.removeprefix("kb_").replace("_", "-"))
+    return found if found and found.tool == tool else None
+
+
+def commands() -> list[AnyCommand]:
+    return [found for verb in MODULES if (found := by_name(verb))]

@@ -1,0 +1,147 @@
+"""Following edges from one record: its history, its dependants, and who points at it."""
+
+from datetime import datetime
+from typing import Annotated
+
+from msgspec import field
+
+from strauss_kb.commands.command import (
+    COMMA_SEPARATED,
+    BaseParams,
+    ConceptId,
+    Count,
+    Result,
+    arg,
+    command,
+)
+from strauss_kb.commands.request import Request
+from strauss_kb.errors import KbError
+from strauss_kb.format.record import Record
+from strauss_kb.format.vocabulary import CAUSAL_RELS, RelName, Standing, Status
+from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.walks import EDGE_KINDS, EdgeKind, Neighbourhood, dependants
+from strauss_kb.graph.warnings import RecordWarning, warnings
+
+
+class Trace(BaseParams, kw_only=True):
+    concept_id: ConceptId
+    edges: Annotated[list[EdgeKind], arg("Edges to follow. Default: all.", word="rest")] = []
+    depth: Annotated[Count, arg("How many edges away to go.")] = 3
+
+
+class Step(Result):
+    concept_id: str
+    at: str | None
+    status: Status
+    title: str | None
+    depth: int
+    via: list[EdgeKind]
+    body: str
+
+
+@command()
+def trace(request: Request, params: Trace) -> list[Step]:
+    """How a position was reached: related records, oldest first.
+
+    It includes superseded and rejected records with their bodies, so mind each status.
+    """
+    snapshot = request.snapshot(params.bundle_path)
+    graph = snapshot.graph
+    if params.concept_id not in graph.records:
+        request.notice(snapshot.not_found(params.concept_id).message)
+        return []
+    walk = Neighbourhood(graph, params.concept_id, CAUSAL_RELS, params.edges or EDGE_KINDS)
+    while walk.frontier and walk.depth < params.depth:
+        walk.grow()
+    reached = ((graph.records[id_], how) for id_, how in walk.reached.items())
+    steps = [
+        Step(r.id, r.written_at, r.meta.status, r.meta.title, *how, r.body) for r, how in reached
+    ]
+    return sorted(steps, key=lambda step: (step.at or "", step.depth))
+
+
+class Impact(BaseParams, kw_only=True):
+    concept_id: ConceptId
+    depth: Annotated[Count | None, arg("How many links away to go. Default: no limit.")] = None
+    rels: Annotated[list[RelName], arg("Follow only these rels."), COMMA_SEPARATED] = []
+
+
+class Via(Result):
+    source: str
+    target: str
+    rel: str
+
+
+class Impacted(Result):
+    concept_id: str
+    title: str | None
+    standing: Standing
+    warnings: list[RecordWarning]
+    depth: int
+    via: list[Via]
+
+
+class ImpactSet(Result):
+    root: str
+    impacted: list[Impacted]
+    stopped: list[str]
+    truncated: bool
+    unexpanded: list[str]
+
+
+@command()
+def impact(request: Request, params: Impact) -> ImpactSet:
+    """What depends on a record, directly or not.
+
+    Ask before superseding or rejecting it.
+    """
+    if "related_to" in params.rels:
+        raise KbError("invalid-input", "impact: related_to claims no dependence; try `backlinks`")
+    snapshot = request.snapshot(params.bundle_path)
+    graph, root = snapshot.graph, snapshot.record(params.concept_id).id
+    found, stopped, unexpanded = dependants(graph, root, params.rels or CAUSAL_RELS, params.depth)
+    rows = []
+    for id_, (depth, via) in sorted(found.items(), key=lambda item: (item[1].depth, item[0])):
+        record = graph.records[id_]
+        judged = record.standing, warnings(graph, record, request.now)
+        rows.append(Impacted(id_, record.meta.title, *judged, depth, [Via(*e) for e in via]))
+    return ImpactSet(root, rows, stopped, bool(unexpanded), unexpanded)
+
+
+class OneRecord(BaseParams, kw_only=True):
+    concept_id: ConceptId
+
+
+class Backlink(Result, kw_only=True):
+    source: str = field(name="from")
+    rel: str
+    title: str | None
+    standing: Standing
+    warnings: list[RecordWarning]
+
+
+class Backlinks(Result):
+    target: str
+    backlinks: list[Backlink]
+
+
+@command()
+def backlinks(request: Request, params: OneRecord) -> Backlinks:
+    """The records that link to this one, by any rel."""
+    snapshot = request.snapshot(params.bundle_path)
+    record = snapshot.record(params.concept_id)
+    return Backlinks(record.id, backlinks_of(snapshot.graph, record, request.now))
+
+
+def backlinks_of(graph: Graph, target: Record, now: datetime) -> list[Backlink]:
+    edges = sorted(graph.inbound.get(target.id, ()))
+    return [
+        Backlink(
+            source=record.id,
+            rel=rel,
+            title=record.meta.title,
+            standing=record.standing,
+            warnings=warnings(graph, record, now),
+        )
+        for record, rel in ((graph.records[edge.source], edge.rel) for edge in edges)
+    ]

@@ -1,0 +1,97 @@
+"""New records."""
+
+from typing import Annotated, Literal
+
+from strauss_kb.commands.command import NOT_A_FLAG, BaseParams, Result, arg, command
+from strauss_kb.commands.lifecycle import mark_superseded
+from strauss_kb.commands.request import Request
+from strauss_kb.commands.shorthand import DecisionFlags, RecordFlags
+from strauss_kb.format.anchor import Text
+from strauss_kb.format.compose import DecisionInput, RecordInput, compose
+from strauss_kb.format.draft import Draft
+from strauss_kb.format.record import Stamp
+from strauss_kb.format.times import timestamp
+from strauss_kb.format.vocabulary import NO_DECISION, TypeName
+from strauss_kb.store.transaction import Transaction
+
+
+class Write(BaseParams, kw_only=True):
+    type: Annotated[TypeName, arg("What kind of record.", word="one")]
+    input: Annotated[RecordInput, NOT_A_FLAG]
+
+
+class WriteDecision(BaseParams, kw_only=True):
+    input: Annotated[DecisionInput, NOT_A_FLAG]
+
+
+class NoDecision(BaseParams, kw_only=True):
+    reason: Annotated[Text, arg("Why there was nothing to decide.", word="rest")]
+
+
+class Written(Result):
+    concept_id: str
+    action: Literal["created", "superseded-prior"]
+    superseded_ids: list[str]
+
+
+class Claimed(Result):
+    concept_id: str
+
+
+@command(effect="writes", stdin="input", shorthand=RecordFlags)
+def write(request: Request, params: Write) -> Written:
+    """Write one record: a decision, fact, risk or any other type.
+
+    Search first. When the meaning of a record has changed, write a new one and name the old in
+    `supersedes`.
+    """
+    return write_draft(request, params.bundle_path, drafted(request, params.type, params.input))
+
+
+@command(effect="writes", stdin="input", shorthand=DecisionFlags)
+def write_decision(request: Request, params: WriteDecision) -> Written:
+    """Write a decision, with the alternative that was rejected.
+
+    Record what a later reader could not work out from the code.
+    """
+    draft = drafted(request, "decision", params.input.as_record())
+    return write_draft(request, params.bundle_path, draft)
+
+
+@command(effect="writes")
+def no_decision(request: Request, params: NoDecision) -> Claimed:
+    """State that a piece of work had nothing to decide.
+
+    Replaces decision.none.
+    """
+    reason = params.reason.strip()
+    given = RecordInput(
+        slug="none", title="No decision to record", why=reason, sections={"Decision": reason}
+    )
+    write_draft(request, params.bundle_path, drafted(request, "decision", given), overwrite=True)
+    return Claimed(NO_DECISION)
+
+
+def drafted(request: Request, type_name: str, given: RecordInput) -> Draft:
+    return compose(type_name, given, Stamp(request.actor, timestamp(request.now)))
+
+
+def write_draft(
+    request: Request, bundle: str | None, draft: Draft, *, overwrite: bool = False
+) -> Written:
+    with request.transaction(bundle, create=True) as change:
+        return add_record(request, change, draft, overwrite=overwrite)
+
+
+def add_record(
+    request: Request, change: Transaction, draft: Draft, *, overwrite: bool = False
+) -> Written:
+    change.create(draft, overwrite=overwrite)
+    marked = []
+    for old in draft.record.meta.supersedes:
+        if change.has_record(old):
+            mark_superseded(change, old, draft.record.id)
+            marked.append(old)
+        else:
+            request.notice(f"not marked superseded: {change.snapshot.not_found(old)}")
+    return Written(draft.record.id, "superseded-prior" if marked else "created", marked)

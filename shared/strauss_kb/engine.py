@@ -1,0 +1,78 @@
+"""Owns the caches and runs one request. The daemon keeps an engine; a client can build its own."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from msgspec import Struct, structs
+
+from strauss_kb.caller import Caller
+from strauss_kb.commands import table
+from strauss_kb.commands.request import Request
+from strauss_kb.commands.warm import Warm
+from strauss_kb.errors import KbError, did_you_mean
+from strauss_kb.format import shapes
+from strauss_kb.store.files import io_error
+from strauss_kb.surfaces import argv as command_line
+from strauss_kb.surfaces.output import Output, failure, success
+
+
+class Answer(NamedTuple):
+    value: Any
+    notices: list[str]
+
+
+class HeldBase(Struct):
+    path: str
+    records: int
+    watch: str
+
+
+class Engine:
+    def __init__(self, resident: bool = False) -> None:
+        """A resident engine serves other processes, and hands back what only they may do."""
+        self._resident = resident
+        self._warm = Warm()
+
+    @contextmanager
+    def request(self, caller: Caller) -> Iterator[Request]:
+        try:
+            yield Request(caller, self._warm, in_own_process=not self._resident)
+        except OSError as error:
+            raise io_error(error) from error
+
+    def call(self, tool: str, arguments: Mapping[str, Any], caller: Caller) -> Answer:
+        """Run a command by its MCP and RPC name."""
+        command = table.by_tool(tool)
+        if command is None:
+            hint = did_you_mean(tool, (each.tool for each in table.commands() if each.tool))
+            raise KbError("invalid-input", f"unknown tool {tool[:80]!r}.{hint}")
+        with self.request(caller) as request:
+            _, result = _run(command, arguments, request)
+            return Answer(result, request.notices)
+
+    def run_cli(self, argv: Sequence[str], caller: Caller, stdin: str | None = None) -> Output:
+        try:
+            line = command_line.parse(argv)
+            if isinstance(line, str):
+                return Output(line, "", 0)
+            with self.request(structs.replace(caller, actor=line.actor or caller.actor)) as request:
+                params, result = _run(line.command, line.complete(request, stdin), request)
+                return success(line, params, result, request)
+        except KbError as error:
+            return failure(error)
+
+    def held(self) -> list[HeldBase]:
+        return [
+            HeldBase(str(base.path), len(base.latest.graph.records), "sweep")
+            for base in self._warm.bases()
+        ]
+
+
+def _run(
+    command: table.AnyCommand, arguments: Mapping[str, Any], request: Request
+) -> tuple[Any, Any]:
+    params = shapes.convert(arguments, command.params, command.name)
+    if command.local:
+        request.needs_own_process()
+    return params, command.run(request, params)

@@ -1,0 +1,1 @@
+"""Standing, walks, budgets and checks: pure functions of records and a time."""

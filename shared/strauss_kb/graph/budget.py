@@ -1,0 +1,53 @@
+"""What handing records to a model costs, and a digest that changes when they do."""
+
+import hashlib
+from collections.abc import Iterable
+
+import msgspec
+from msgspec import Struct
+
+from strauss_kb.format.record import Record
+from strauss_kb.graph.chains import heads
+from strauss_kb.graph.graph import Graph
+
+DEFAULT_BUDGET = 25_000
+
+
+class Stub(Struct, rename="camel"):
+    """A superseded record without its body, which would outlive the warning in a long session."""
+
+    concept_id: str
+    title: str | None
+    superseded_by: list[str]
+    at: str | None
+
+
+def stub(graph: Graph, record: Record) -> Stub:
+    return Stub(record.id, record.meta.title, heads(graph, record), record.written_at)
+
+
+def text_tokens(text: str) -> int:
+    """A quarter of the length in UTF-16 units, as the TypeScript tool estimates."""
+    units = len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
+    return -(-units // 4)
+
+
+def tokens(graph: Graph, records: Iterable[Record]) -> int:
+    return sum(text_tokens(_handed_over(graph, record).decode()) for record in records)
+
+
+def record_digest(graph: Graph, record: Record) -> str:
+    state = "superseded" if record.standing == "superseded" else "current"
+    return f"{state}:{hashlib.sha256(_handed_over(graph, record)).hexdigest()}"
+
+
+def digest(graph: Graph, records: Iterable[Record]) -> str:
+    in_order = sorted(records, key=lambda record: record.id)
+    lines = (f"{record.id}:{record_digest(graph, record)}" for record in in_order)
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()
+
+
+def _handed_over(graph: Graph, record: Record) -> bytes:
+    if record.standing == "superseded":
+        return msgspec.json.encode(stub(graph, record))
+    return record.canonical + record.body.encode()

@@ -1,0 +1,85 @@
+"""Why a reader should think twice about a record."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from strauss_kb.format.record import Record
+from strauss_kb.format.text import flatten
+from strauss_kb.format.times import parse_moment
+from strauss_kb.graph.chains import chain
+from strauss_kb.graph.graph import Graph
+
+Kind = Literal[
+    "broken-chain",
+    "chain-cycle",
+    "forked-chain",
+    "superseded",
+    "rejected",
+    "unsettled",
+    "unresolved-question",
+    "stale",
+    "unverified",
+]
+
+
+class RecordWarning(Struct, frozen=True, rename="camel", omit_defaults=True):
+    kind: Kind
+    missing: str | None = None
+    through: tuple[str, ...] = ()
+    heads: tuple[str, ...] = ()
+    by: tuple[str, ...] = ()
+    status: str | None = None
+    stale_after: str | None = None
+
+    def __str__(self) -> str:
+        phrases = {
+            "broken-chain": f"replacement {self.missing} is missing",
+            "chain-cycle": f"supersession cycle through {_few(self.through)}",
+            "forked-chain": f"supersession forks to {_few(self.heads)}",
+            "superseded": f"superseded by {_few(self.by)}",
+            "unsettled": f"unsettled ({self.status})",
+            "unresolved-question": "unresolved question",
+            "stale": f"stale since {self.stale_after}",
+        }
+        return flatten(phrases.get(self.kind, self.kind))
+
+
+def warnings(graph: Graph, record: Record, now: datetime) -> list[RecordWarning]:
+    found = []
+    match record.standing:
+        case "superseded":
+            found = chain_warnings(graph, record)
+        case "rejected":
+            found.append(RecordWarning("rejected"))
+        case "unsettled":
+            found.append(RecordWarning("unsettled", status=record.meta.status))
+        case "open":
+            found.append(RecordWarning("unresolved-question"))
+    if is_stale(record, now):
+        found.append(RecordWarning("stale", stale_after=record.meta.stale_after))
+    if not record.meta.verified:
+        found.append(RecordWarning("unverified"))
+    return found
+
+
+def chain_warnings(graph: Graph, record: Record) -> list[RecordWarning]:
+    heads, missing, cycle = chain(graph, record.id)
+    found = [RecordWarning("broken-chain", missing=id_) for id_ in missing]
+    if cycle:
+        found.append(RecordWarning("chain-cycle", through=cycle))
+    if len(heads) > 1:
+        found.append(RecordWarning("forked-chain", heads=heads))
+    if heads:
+        found.append(RecordWarning("superseded", by=heads))
+    return found
+
+
+def is_stale(record: Record, now: datetime) -> bool:
+    expiry = parse_moment(record.meta.stale_after) if record.meta.stale_after else None
+    return expiry is not None and expiry < now
+
+
+def _few(ids: tuple[str, ...], most: int = 8) -> str:
+    return ", ".join(ids[:most]) + (f" and {len(ids) - most} more" if len(ids) > most else "")

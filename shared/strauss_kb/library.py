@@ -1,0 +1,107 @@
+"""The typed API for programs. `strauss_kb` exports all of it that is public."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from strauss_kb.caller import Caller
+from strauss_kb.commands import pack, query, reading, walking, writing
+from strauss_kb.commands.command import Command, P
+from strauss_kb.engine import Engine
+from strauss_kb.format import shapes
+from strauss_kb.format.draft import Draft
+from strauss_kb.format.vocabulary import RelName, TypeName
+from strauss_kb.graph.walks import EdgeKind
+
+R = TypeVar("R")
+
+
+class KnowledgeBase:
+    """One base, kept warm in this process. Every call sees the files as they are now.
+
+    Refusals raise KbError. `notices` holds what the last call skipped or cut.
+    """
+
+    def __init__(self, path: str | os.PathLike[str] | None = None, *, actor: str = "unknown"):
+        self._engine = Engine()
+        self._caller = Caller(os.getcwd(), actor, _umask(), env=dict(os.environ))
+        with self._engine.request(self._caller) as request:
+            self.path: Path = request.bundle(None if path is None else os.fspath(path))
+        self.notices: list[str] = []
+
+    def compose(self, type: TypeName, input: Mapping[str, Any]) -> Draft:
+        """Check `input`, which is what `strauss-kb write` takes as JSON. Nothing is written."""
+        params = shapes.convert({"type": type, "input": input}, writing.Write, "compose")
+        with self._engine.request(self._caller) as request:
+            return writing.drafted(request, params.type, params.input)
+
+    def write(self, draft: Draft, *, overwrite: bool = False) -> writing.Written:
+        with self._engine.request(self._caller) as request:
+            self.notices = request.notices
+            return writing.write_draft(request, str(self.path), draft, overwrite=overwrite)
+
+    def query(
+        self,
+        text: str = "",
+        *,
+        type: TypeName | None = None,
+        tags: Sequence[str] = (),
+        limit: int | None = query.DEFAULT_LIMIT,
+        include_non_current: bool = False,
+    ) -> list[query.Hit]:
+        return self._run(
+            query.query,
+            text=text,
+            type=type,
+            tags=tags,
+            limit=limit,
+            all=limit is None,
+            includeNonCurrent=include_non_current,
+        )
+
+    def show(self, concept_id: str) -> reading.Shown:
+        return self._run(reading.show, conceptId=concept_id)
+
+    def load(
+        self, type: TypeName | None = None, *, budget_tokens: int | None = 25_000
+    ) -> reading.Loaded:
+        """A budget of None loads everything."""
+        everything = budget_tokens is None
+        return self._run(reading.load, type=type, budgetTokens=budget_tokens, all=everything)
+
+    def trace(
+        self, concept_id: str, *, edges: Sequence[EdgeKind] = (), depth: int = 3
+    ) -> list[walking.Step]:
+        return self._run(walking.trace, conceptId=concept_id, edges=edges, depth=depth)
+
+    def impact(
+        self, concept_id: str, *, depth: int | None = None, rels: Sequence[RelName] = ()
+    ) -> walking.ImpactSet:
+        return self._run(walking.impact, conceptId=concept_id, depth=depth, rels=rels)
+
+    def backlinks(self, concept_id: str) -> list[walking.Backlink]:
+        return self._run(walking.backlinks, conceptId=concept_id).backlinks
+
+    def pack(self, concept_id: str, *, hops: int = 2, max_nodes: int = 20) -> str:
+        return self._run(pack.pack, conceptId=concept_id, hops=hops, maxNodes=max_nodes)
+
+    def _run(self, command: Command[P, R], **arguments: object) -> R:
+        arguments["bundlePath"] = str(self.path)
+        with self._engine.request(self._caller) as request:
+            self.notices = request.notices
+            return command.run(request, shapes.convert(arguments, command.params, command.name))
+
+
+def open_base(
+    path: str | os.PathLike[str] | None = None, *, actor: str = "unknown"
+) -> KnowledgeBase:
+    """The base at `path`, or the workspace's own. The first write creates it."""
+    return KnowledgeBase(path, actor=actor)
+
+
+def _umask() -> int:
+    # It can only be read by setting it; a strict value is harmless to other threads meanwhile.
+    umask = os.umask(0o077)
+    os.umask(umask)
+    return umask

@@ -1,0 +1,90 @@
+"""The one owner of what is remembered about a base. It answers only after checking the files."""
+
+import os
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+
+from strauss_kb.format.index import index_bytes, index_line
+from strauss_kb.graph.graph import Graph
+from strauss_kb.store.entries import Entry, file_stamp, is_record_file, read_entry
+from strauss_kb.store.lock import locked
+from strauss_kb.store.publish import STAGING_NAME
+from strauss_kb.store.snapshot import Snapshot
+
+
+class Base:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        # Held from noticing a change to publishing it, or a second request would miss it.
+        self._guard = threading.RLock()
+        self._entries: dict[str, Entry] = {}
+        self._staging: set[str] = set()
+        self._outdated = False
+        self.latest = Snapshot(path, False, Graph({}))
+
+    def snapshot(self) -> Snapshot:
+        """Holds every change that finished before this call."""
+        with self._guard:
+            exists = self._sweep()
+            if self._outdated:
+                self._rebuild()
+            self.latest = self.latest._replace(exists=exists, staging=sorted(self._staging))
+            return self.latest
+
+    def snapshot_between_writes(self) -> Snapshot:
+        """For checks, which would take a write in progress for one that was cut short."""
+        if not self.snapshot().exists:  # the slow part, done without holding writers up
+            return self.latest
+        with locked(self.path, shared=True):
+            return self.snapshot()
+
+    def index_bytes(self) -> bytes:
+        with self._guard:
+            self.snapshot()
+            lines = []
+            for concept_id in sorted(self.latest.graph.records):
+                entry = self._entries[concept_id + ".md"]
+                if not entry.index_line and entry.record:
+                    entry.index_line = index_line(entry.record).encode()
+                lines.append(entry.index_line)
+            return index_bytes(lines)
+
+    def _sweep(self) -> bool:
+        try:
+            names = os.listdir(self.path)
+        except FileNotFoundError:
+            self._check([*self._entries, *self._staging])
+            return False
+        self._check({*names, *self._entries, *self._staging})
+        return True
+
+    def _check(self, names: Iterable[str]) -> None:
+        folder = f"{self.path}/"
+        for name in names:
+            known = self._entries.get(name)
+            if known or is_record_file(name):
+                self._check_record(folder + name, name, known)
+            elif STAGING_NAME.fullmatch(name) and os.path.lexists(folder + name):
+                self._staging.add(name)
+            else:
+                self._staging.discard(name)
+
+    def _check_record(self, path: str, name: str, known: Entry | None) -> None:
+        try:
+            status = os.lstat(path)
+        except FileNotFoundError:
+            self._outdated |= self._entries.pop(name, None) is not None
+            return
+        if known is None or known.stamp != file_stamp(status):
+            entry = self._entries[name] = read_entry(self.path, name, status, known)
+            self._outdated |= entry is not known
+
+    def _rebuild(self) -> None:
+        self._entries = {name: self._entries[name] for name in sorted(self._entries)}
+        entries = self._entries.values()
+        self.latest = self.latest._replace(
+            graph=Graph({entry.record.id: entry.record for entry in entries if entry.record}),
+            unreadable=[entry.unreadable for entry in entries if entry.unreadable],
+        )
+        self._outdated = False

@@ -1,0 +1,94 @@
+"""The files that the store keeps beside the records: the log, the index and .gitattributes."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from strauss_kb.format.gitattributes import missing_attributes
+from strauss_kb.format.index import HEADING, is_generated
+from strauss_kb.store.files import open_regular, read_regular, sync_directory
+from strauss_kb.store.publish import replace_file
+
+LOG, INDEX, ATTRIBUTES = "log.jsonl", "INDEX.md", ".gitattributes"
+_INDEX_START = 1024
+
+
+def read_log(base: Path) -> bytes:
+    try:
+        return read_regular(base / LOG)
+    except FileNotFoundError:
+        return b""
+
+
+@contextmanager
+def appending(path: Path, umask: int) -> Iterator[Callable[[bytes], None]]:
+    """A function that adds whole lines, synced. On failure the file is as it was."""
+    is_new = not os.path.lexists(path)
+    fd = open_regular(path, os.O_RDWR | os.O_APPEND | os.O_CREAT)
+
+    def append(lines: bytes) -> None:
+        size = os.fstat(fd).st_size
+        if size and os.pread(fd, 1, size - 1) != b"\n":
+            lines = b"\n" + lines
+        try:
+            while lines:
+                lines = lines[os.write(fd, lines) :]
+            os.fsync(fd)
+            if is_new:
+                sync_directory(path.parent)
+        except OSError as error:
+            os.ftruncate(fd, size)
+            raise OSError(error.errno, error.strerror, path) from None
+
+    try:
+        if is_new:
+            with suppress(PermissionError):
+                os.fchmod(fd, 0o666 & ~umask)
+        yield append
+    finally:
+        if is_new and not os.fstat(fd).st_size:
+            os.unlink(path)
+        os.close(fd)
+
+
+def complete_lines(path: Path, missing: Callable[[str], str], umask: int) -> bool:
+    """Append what `missing` finds lacking in a file that is the user's too."""
+    present = read_regular(path) if os.path.lexists(path) else b""
+    if lines := missing(present.decode("utf-8-sig", errors="replace")):
+        with appending(path, umask) as append:
+            append(lines.encode())
+    return bool(lines)
+
+
+def declare_attributes(base: Path, umask: int) -> None:
+    complete_lines(base / ATTRIBUTES, missing_attributes, umask)
+
+
+def write_index(base: Path, data: bytes, umask: int) -> None:
+    if fault := owned_file_faults(base).get(INDEX):
+        raise OSError(0, fault, base / INDEX)
+    with suppress(FileNotFoundError):
+        if (base / INDEX).stat().st_size == len(data) and read_regular(base / INDEX) == data:
+            return
+    replace_file(base / INDEX, data, umask, sync=False)
+
+
+def drop_foreign_search_index(base: Path) -> None:
+    """The TypeScript tool rebuilds its index for newer records, but not for deleted ones."""
+    with suppress(OSError):
+        (base / ".index.sqlite").unlink()
+
+
+def owned_file_faults(base: Path) -> dict[str, str]:
+    faults = {}
+    for name in (LOG, INDEX, ATTRIBUTES):
+        with suppress(FileNotFoundError):
+            mode = (base / name).lstat().st_mode
+            if not stat.S_ISREG(mode):
+                kind = "a symlink" if stat.S_ISLNK(mode) else "not a regular file"
+                faults[name] = f"it is {kind}, so it is never opened; make it a regular file"
+            elif name == INDEX and not is_generated(read_regular(base / name, _INDEX_START)):
+                faults[name] = f"it lacks the heading {HEADING!r}, so it is kept; move it away"
+    return faults

@@ -1,0 +1,1 @@
+"""Projections of the command table: argv, help, printed output and JSON Schema."""

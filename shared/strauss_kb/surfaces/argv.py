@@ -1,0 +1,148 @@
+"""From the words a person typed to a command and its parameters."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from strauss_kb.commands import table
+from strauss_kb.commands.request import Request
+from strauss_kb.errors import KbError, NeedStdin, did_you_mean
+from strauss_kb.format import shapes
+from strauss_kb.surfaces import usage
+from strauss_kb.surfaces.options import ACTOR, JSON, Option, options
+
+_FLAG = re.compile(r"(--[A-Za-z][\w-]*)(?:=(.*))?", re.S)
+_TAKES_VALUE_BEFORE_VERB = ("--bundle", "--actor")
+
+
+@dataclass
+class CommandLine:
+    command: table.AnyCommand
+    arguments: dict[str, Any] = field(default_factory=dict)
+    shorthand: dict[str, Any] = field(default_factory=dict)
+    json: bool = False
+    actor: str | None = None
+
+    def complete(self, request: Request, stdin: str | None) -> dict[str, Any]:
+        """The parameters, with the one that comes from standard input or its shorthand."""
+        command = self.command
+        arguments = {**command.cli_defaults, **self.arguments}
+        if command.stdin and command.shorthand and self.shorthand:
+            flags = shapes.convert(self.shorthand, command.shorthand, command.name)
+            arguments[command.stdin] = flags.as_input(request, arguments)
+        elif command.stdin:
+            if stdin is None:
+                raise NeedStdin
+            if not stdin.strip():
+                flags_too = ", or use flags" if command.shorthand else ""
+                raise _mistake(command, f"standard input is empty; pipe JSON in{flags_too}.")
+            arguments[command.stdin] = shapes.parse_json(stdin, f"{command.name}: standard input")
+        return arguments
+
+
+def parse(argv: Sequence[str]) -> CommandLine | str:
+    """A string is the whole answer: help, or the version."""
+    cut = argv.index("--") if "--" in argv else len(argv)
+    words, literal = list(argv[:cut]), argv[cut + 1 :]
+    verb = _take_verb(words)
+    wants_help = "--help" in words or "-h" in words
+    if verb == "help":
+        verb, wants_help = _take_verb(words), True
+    if verb is None:
+        if "--version" in words or "-v" in words:
+            return usage.version()
+        if words and not wants_help:
+            given = " ".join(words)[:80]
+            raise KbError("invalid-input", f"no command in {given!r}; see `strauss-kb --help`")
+        return usage.overview()
+    command = table.by_name(verb)
+    if command is None:
+        hint = did_you_mean(verb, [*table.MODULES, *usage.CLIENT_VERBS])
+        raise KbError(
+            "invalid-input", f"unknown command {verb[:80]!r}.{hint} See `strauss-kb --help`."
+        )
+    return usage.of(command) if wants_help else _read(command, words, literal)
+
+
+def writes(argv: Sequence[str]) -> bool:
+    """Whether running this twice could differ from running it once."""
+    try:
+        line = parse(argv)
+    except KbError:
+        return False
+    return not isinstance(line, str) and line.command.writes
+
+
+def _take_verb(words: list[str]) -> str | None:
+    for position, word in enumerate(words):
+        is_value = position > 0 and words[position - 1] in _TAKES_VALUE_BEFORE_VERB
+        if not word.startswith("-") and not is_value:
+            return words.pop(position)
+    return None
+
+
+def _read(command: table.AnyCommand, words: list[str], literal: Sequence[str]) -> CommandLine:
+    known = options(command)
+    flags = {option.flag: option for option in known if not option.word}
+    values: dict[Option, Any] = {}
+    positional = []
+    stream = iter(words)
+    for word in stream:
+        if not (match := _FLAG.fullmatch(word)):
+            positional.append(word)
+        elif option := flags.get(match[1]):
+            value = _value(command, option, match[2], stream)
+            if option.kind == "list":
+                values.setdefault(option, []).extend(value)
+            elif values.setdefault(option, value) != value:
+                raise _mistake(command, f"{option.flag} is given twice.")
+        elif match[1] != "--bundle":
+            raise _mistake(command, f"unknown flag {match[1]}.{did_you_mean(match[1], flags)}")
+        elif match[2] is None:  # scripts pass it to every verb, even those that open no base
+            next(stream, None)
+    values |= _place(command, [o for o in known if o.word], [*positional, *literal])
+    line = CommandLine(command, json=values.pop(JSON, False), actor=values.pop(ACTOR, None))
+    for option, value in values.items():
+        (line.shorthand if option.shorthand else line.arguments)[option.key] = value
+    for option in known:
+        if option.required and option not in values and (line.shorthand or not option.shorthand):
+            raise _mistake(command, f"{usage.spelled(option)} is required.")
+    return line
+
+
+def _value(
+    command: table.AnyCommand, option: Option, inline: str | None, rest: Iterator[str]
+) -> Any:
+    if option.kind == "switch":
+        if inline is not None:
+            raise _mistake(command, f"{option.flag} takes no value.")
+        return True
+    text = next(rest, "") if inline is None else inline
+    if not text or (inline is None and _FLAG.fullmatch(text)):
+        raise _mistake(command, f"{option.flag} needs a value.")
+    if option.kind == "number":
+        if not re.fullmatch(r"0*[1-9][0-9]{0,17}", text):
+            raise _mistake(command, f"{option.flag} needs a positive integer, not {text[:40]!r}.")
+        return int(text)
+    if option.commas:
+        return [item.strip() for item in text.split(",") if item.strip()]
+    return [text] if option.kind == "list" else text
+
+
+def _place(command: table.AnyCommand, slots: list[Option], words: list[str]) -> dict[Option, Any]:
+    values: dict[Option, Any] = {}
+    for slot in slots:
+        if words and slot.word == "one":
+            values[slot] = words.pop(0)
+        elif words:
+            values[slot], words = words if slot.kind == "list" else " ".join(words).strip(), []
+    if words:
+        raise _mistake(command, f"unexpected {words[0][:80]!r}; quote a value that has spaces.")
+    return values
+
+
+def _mistake(command: table.AnyCommand, problem: str) -> KbError:
+    return KbError(
+        "invalid-input", f"{command.name}: {problem} See `strauss-kb {command.name} --help`."
+    )

@@ -1,0 +1,68 @@
+"""How a command's parameters are spelled on the command line."""
+
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+from msgspec import inspect
+
+from strauss_kb.commands.table import AnyCommand
+from strauss_kb.format.shapes import bare
+
+Kind = Literal["switch", "number", "text", "list"]
+_KINDS: dict[type, Kind] = {
+    inspect.BoolType: "switch",
+    inspect.IntType: "number",
+    inspect.ListType: "list",
+}
+
+
+class Option(NamedTuple):
+    key: str  # the parameter's name in JSON
+    flag: str
+    kind: Kind
+    description: str
+    required: bool = False
+    word: Literal["one", "rest", None] = None
+    commas: bool = False
+    choices: tuple[str, ...] = ()
+    default: object = None
+    shorthand: bool = False
+
+
+JSON = Option("json", "--json", "switch", "Print JSON, on a terminal too.")
+ACTOR = Option("actor", "--actor", "text", "Who is writing. Default: $STRAUSS_KB_ACTOR.")
+
+
+def _options_of(params: Any, shorthand: bool) -> list[Option]:
+    struct: Any = inspect.type_info(params)
+    found = []
+    for field in struct.fields:
+        extra = getattr(field.type, "extra", None) or {}
+        if extra.get("hidden"):
+            continue
+        value = bare(field.type)
+        found.append(
+            Option(
+                key=field.encode_name,
+                flag="--" + (extra.get("flag") or field.name.replace("_", "-")),
+                kind=_KINDS.get(type(value), "text"),
+                description=field.type.extra_json_schema["description"],
+                required=field.required,
+                word=extra.get("word"),
+                commas=extra.get("commas", False),
+                choices=getattr(bare(getattr(value, "item_type", value)), "values", ()),
+                default=field.default if isinstance(field.default, int | str) else None,
+                shorthand=shorthand,
+            )
+        )
+    return sorted(found, key=lambda option: option.flag == "--bundle")
+
+
+@cache
+def options(command: AnyCommand) -> list[Option]:
+    return [
+        *(_options_of(command.shorthand, True) if command.shorthand else ()),
+        *_options_of(command.params, False),
+        *([ACTOR] if command.writes else ()),
+        *([JSON] if command.result is not str else ()),
+    ]

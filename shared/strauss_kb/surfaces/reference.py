@@ -1,0 +1,70 @@
+"""The command reference: `python -m strauss_kb.surfaces.reference > docs/commands.md`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from strauss_kb.commands import table
+from strauss_kb.surfaces import usage
+from strauss_kb.surfaces.options import ACTOR, JSON, options
+from strauss_kb.surfaces.schemas import result_schema
+
+INTRODUCTION = """\
+<!-- Generated from the command table: python -m strauss_kb.surfaces.reference -->
+# Commands
+
+Each verb is also an MCP tool and a method on the socket, with the parameter names given here.
+
+| Flag | Parameter | Meaning |
+|---|---|---|
+| `--bundle PATH` | `bundlePath` | The base. Default: `.strauss/kb` in the workspace |
+| `--json` | | JSON, also on a terminal and for verbs that otherwise print text |
+| `--actor NAME` | | On verbs that write: who is writing. Default: `$STRAUSS_KB_ACTOR` |
+| `--` | | What follows is text, not flags |
+
+The workspace is the nearest directory at or above the current one that holds `.strauss/` or
+`.git`, else the current one. The home directory counts only when you are in it. Paths on the
+command line are relative to the current directory; anchor paths in JSON, to the workspace.
+
+Results go to standard output. An error is one line on standard error, with exit 1. A failed check
+prints its result and exits 1. Whatever an answer skipped or cut is named on standard error.
+"""
+
+
+def reference() -> str:
+    blocks = [INTRODUCTION.rstrip()]
+    for heading, verbs in table.GROUPS.items():
+        blocks.append(f"## {heading}")
+        for command in filter(None, map(table.by_name, verbs)):
+            blocks += _entry(command)
+    return "\n\n".join(blocks) + "\n"
+
+
+def _entry(command: table.AnyCommand) -> Iterator[str]:
+    yield f"### {command.name}"
+    yield f"```\n{usage.synopsis(command)}\n```"
+    yield command.help
+    rows = [
+        f"| `{usage.spelled(option)}` | {'' if option.shorthand else f'`{option.key}`'} "
+        f"| {usage.described(option)} |"
+        for option in sorted(options(command), key=lambda option: not option.word)
+        if option not in (JSON, ACTOR) and option.flag != "--bundle"
+    ]
+    if command.stdin:
+        rows.append(f"| standard input | `{command.stdin}` | JSON: see [the format](format.md). |")
+    if rows:
+        yield "\n".join(["| Argument | Parameter | Meaning |", "|---|---|---|", *rows])
+    tool = f"Tool: `{command.tool}`. " if command.tool else ""
+    yield f"{tool}Result: {_shape(result_schema(command))}."
+
+
+def _shape(schema: dict[str, Any]) -> str:
+    if "items" in schema:
+        return f"a list of {_shape(schema['items'])}"
+    if "properties" not in schema:
+        return "text" if schema.get("type") == "string" else "an object"
+    required = schema.get("required", ())
+    return f"`{{{', '.join(key + '?' * (key not in required) for key in schema['properties'])}}}`"
+
+
+if __name__ == "__main__":
+    print(reference(), end="")

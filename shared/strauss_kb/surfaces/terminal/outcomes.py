@@ -1,0 +1,53 @@
+"""What a write did, in a line."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from strauss_kb.format.text import counted
+from strauss_kb.surfaces.terminal.parts import View, done, indented, name, quiet, status_badge
+
+if TYPE_CHECKING:
+    from strauss_kb.commands.edit import Edited
+    from strauss_kb.commands.init import Initialised
+    from strauss_kb.commands.lifecycle import Answered, StatusSet, Superseded, Verified
+    from strauss_kb.commands.writing import Claimed, Written
+
+
+def initialised(result: Initialised) -> View:
+    yield done(
+        "Created" if result.created else "There is already a base at", name(result.bundle_path)
+    )
+    yield quiet("Commit it with your code. Next:")
+    yield from map(indented, result.next)
+
+
+def written(result: Written) -> View:
+    yield done("Wrote", name(result.concept_id))
+    for old in result.superseded_ids:
+        yield done("Superseded", name(old))
+
+
+def claimed(result: Claimed) -> View:
+    yield done("Noted in", name(result.concept_id), "that there was nothing to decide")
+
+
+def edited(result: Edited) -> View:
+    what = f"Changed {', '.join(result.changed)} in" if result.changed else "Nothing to change in"
+    yield done(what, name(result.concept_id))
+
+
+def status_set(result: StatusSet) -> View:
+    yield done(name(result.concept_id), "is now", status_badge(result.status))
+
+
+def superseded(result: Superseded) -> View:
+    yield done(name(result.replaced_by), "now supersedes", name(result.superseded))
+
+
+def answered(result: Answered) -> View:
+    yield done("Answered", name(result.concept_id))
+
+
+def verified(result: Verified) -> View:
+    yield done("Verified", name(result.concept_id), quiet(f"({counted(result.verified, 'check')})"))

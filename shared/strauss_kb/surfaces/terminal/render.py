@@ -1,0 +1,65 @@
+"""Which view a verb gets, and turning it into the bytes of one caller's terminal."""
+
+import io
+import re
+from collections.abc import Callable
+from typing import Any
+
+from rich.console import Console, Group
+from rich.segment import Segment, Segments
+
+from strauss_kb.caller import Terminal
+from strauss_kb.commands.table import AnyCommand
+from strauss_kb.format.text import inert
+from strauss_kb.surfaces.terminal import outcomes, records, upkeep
+from strauss_kb.surfaces.terminal.parts import View, outline, report
+
+MAX_WIDTH = 110
+
+# A verb with no view of its own shows its text form, or else an outline of its result.
+VIEWS: dict[str, Callable[[Any], View]] = {
+    "init": outcomes.initialised,
+    "write": outcomes.written,
+    "write-decision": outcomes.written,
+    "no-decision": outcomes.claimed,
+    "edit": outcomes.edited,
+    "status": outcomes.status_set,
+    "supersede": outcomes.superseded,
+    "answer": outcomes.answered,
+    "verify": outcomes.verified,
+    "query": records.hits,
+    "show": records.shown,
+    "load": records.loaded,
+    "list": records.listed,
+    "trace": records.timeline,
+    "impact": records.impact,
+    "backlinks": records.backlinks,
+    "log": upkeep.log,
+    "validate": upkeep.problems,
+    "doctor": upkeep.health,
+    "types": upkeep.types,
+}
+
+
+def render(command: AnyCommand, result: Any, terminal: Terminal) -> str:
+    if command.name in VIEWS:
+        view = VIEWS[command.name](result)
+    elif command.text or isinstance(result, str):
+        view = report(command.text(result) if command.text else result)
+    else:
+        view = outline(result)
+    screen = io.StringIO()
+    console = Console(
+        file=screen,
+        width=min(max(terminal.columns, 20), MAX_WIDTH),
+        height=25,
+        force_terminal=True,
+        color_system="standard" if terminal.color else None,
+        markup=False,
+        emoji=False,
+        highlight=False,
+        _environ={},  # the daemon's environment is not the caller's
+    )
+    segments = console.render(Group(*view))
+    console.print(Segments(Segment(inert(each.text), each.style) for each in segments), end="")
+    return re.sub(r"(?<! ) +((?:\x1b\[0m)?)$", r"\1", screen.getvalue(), flags=re.M)

@@ -1,0 +1,71 @@
+"""Views of a base as a whole: its log, its problems and its health."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from strauss_kb.format.text import counted, flatten
+from strauss_kb.surfaces.terminal.parts import View, columns, done, indented, line, name, quiet
+
+if TYPE_CHECKING:
+    from strauss_kb.commands.describe import TypeDescription
+    from strauss_kb.commands.doctor import Health
+    from strauss_kb.format.log import Log
+    from strauss_kb.graph.validation import Problem
+
+
+def log(found: Log) -> View:
+    for entry in found.entries:
+        yield line(
+            quiet(entry["at"][:19].replace("T", " ")),
+            Text(flatten(entry["operation"]).ljust(10), style="bold"),
+            name(entry["conceptId"]),
+            flatten(f"→ {entry['target']}") if "target" in entry else None,
+            quiet(f"by {entry['by']}"),
+            flatten(str(entry.get("reason", ""))),
+        )
+    for bad in found.malformed:
+        yield Text(f"⚠ line {bad.line} is malformed: {flatten(bad.text)}", style="yellow")
+    if not found.entries:
+        yield quiet("No entries.")
+
+
+def problems(found: list[Problem]) -> View:
+    for problem in found:
+        mark = (
+            Text("✗ error", "red") if problem.severity == "error" else Text("⚠ warning", "yellow")
+        )
+        yield line(mark, name(problem.concept_id), quiet(problem.check))
+        yield indented(flatten(problem.note))
+    errors = sum(problem.severity == "error" for problem in found)
+    tally = f"{counted(errors, 'error')}, {counted(len(found) - errors, 'warning')}."
+    yield Text(f"\n{tally}", style="bold") if found else done("No problems.")
+
+
+def health(report: Health) -> View:
+    for group in report.groups:
+        if group.count:
+            yield line(Text(f"⚠ {group.check} ({group.count})", "yellow"), quiet(group.headline))
+            for each in group.findings:
+                yield indented(line(name(each.concept_id), flatten(each.note)))
+            yield ""
+    if clear := [group.check for group in report.groups if not group.count]:
+        yield done(quiet(f"Clear: {', '.join(clear)}"))
+    verdict = "nothing to repair" if report.healthy else counted(report.finding_count, "finding")
+    yield Text(f"{counted(report.record_count, 'record')}, {verdict}.", style="bold")
+
+
+def types(described: dict[str, TypeDescription]) -> View:
+    yield columns(
+        (
+            name(type_name),
+            line(
+                each.purpose,
+                quiet(f"{' · '.join(each.sections)}; starts as {each.initial_status}"),
+                between="\n",
+            ),
+        )
+        for type_name, each in described.items()
+    )

@@ -1,0 +1,78 @@
+"""The text of `--help` and `--version`."""
+
+from strauss_kb.commands import table
+from strauss_kb.surfaces.options import Option, options
+
+WIDTH = 96
+# These manage the client's own process or connection, so the client answers them itself.
+CLIENT_VERBS = {"daemon": "Start, inspect or stop the background daemon."}
+
+
+def version() -> str:
+    from importlib import metadata
+
+    return metadata.version("strauss-kb") + "\n"
+
+
+def overview() -> str:
+    groups = {
+        heading: {verb: command.summary for verb in verbs if (command := table.by_name(verb))}
+        for heading, verbs in table.GROUPS.items()
+    } | {"This machine": CLIENT_VERBS}
+    width = max(len(verb) for verbs in groups.values() for verb in verbs)
+    return "\n".join(
+        [
+            "strauss-kb: what a team decided and learned, and whether it still holds.\n",
+            "Usage: strauss-kb [--bundle PATH] <command> [arguments]\n",
+            *(f"{heading}\n{_columns(verbs, width)}" for heading, verbs in groups.items()),
+            "`strauss-kb <command> --help` explains one command. Output is readable on a terminal",
+            "and JSON in a pipe. STRAUSS_KB_ACTOR names the writer, such as human:me.\n",
+        ]
+    )
+
+
+def of(command: table.AnyCommand) -> str:
+    words_first = sorted(options(command), key=lambda option: not option.word)
+    rows = {spelled(option): described(option) for option in words_first}
+    table_text = _columns(rows, min(max(map(len, rows), default=0), 28))
+    return f"Usage: {synopsis(command)}\n\n{_wrapped(command.help)}\n\n{table_text}"
+
+
+def synopsis(command: table.AnyCommand) -> str:
+    shown = [o for o in options(command) if o.word or (o.required and not o.shorthand)]
+    words = [spelled(o) if o.required else f"[{spelled(o)}]" for o in shown]
+    source = ["[< input.json]" if command.shorthand else "< input.json"] if command.stdin else []
+    return " ".join(["strauss-kb", command.name, *words, "[flags]", *source])
+
+
+def spelled(option: Option) -> str:
+    if option.word:
+        return f"<{option.flag[2:]}{'...' if option.word == 'rest' else ''}>"
+    value = {"switch": "", "number": " N"}.get(option.kind, " A,B" if option.commas else " VALUE")
+    return option.flag + value
+
+
+def described(option: Option) -> str:
+    notes = [option.description]
+    if option.choices and option.kind != "switch":
+        notes.append(f"One of: {', '.join(map(str, option.choices))}.")
+    if option.kind == "list" and not option.word and not option.commas:
+        notes.append("Repeatable.")
+    if option.default:
+        notes.append(f"Default: {option.default}.")
+    return " ".join(notes)
+
+
+def _columns(rows: dict[str, str], width: int) -> str:
+    return "".join(
+        _wrapped(text, f"  {name:<{width}}  ", " " * (width + 4)) + "\n"
+        for name, text in rows.items()
+    )
+
+
+def _wrapped(text: str, first: str = "", rest: str = "") -> str:
+    import textwrap
+
+    return textwrap.fill(
+        text, WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
+    )

@@ -1,0 +1,1 @@
+"""The tree a caller works in."""

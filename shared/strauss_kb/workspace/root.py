@@ -1,0 +1,49 @@
+"""Finding the workspace: the default for the base and for the repository root."""
+
+import os
+import pwd
+from pathlib import Path
+
+from strauss_kb.caller import Caller
+from strauss_kb.errors import KbError
+from strauss_kb.store.files import is_inside, make_directory
+from strauss_kb.store.owned import complete_lines
+
+FOLDER = ".strauss"
+LOCAL_PINS = "kb-pins.local.json"
+
+
+def home(caller: Caller) -> Path:
+    return Path(caller.env.get("HOME") or pwd.getpwuid(os.getuid()).pw_dir)
+
+
+def find_workspace(caller: Caller) -> Path:
+    cwd, user_home = Path(os.path.realpath(caller.cwd)), os.path.realpath(home(caller))
+    for directory in (cwd, *cwd.parents):
+        # ~/.strauss holds the user's own settings, and claims nothing below it.
+        if directory != cwd and str(directory) == user_home:
+            break
+        if os.path.isdir(f"{directory}/{FOLDER}") or os.path.lexists(f"{directory}/.git"):
+            return directory
+    return cwd
+
+
+def confined(path: Path, workspace: Path) -> Path:
+    """A clone chooses its own symlinks, so a path in it must not lead out of it."""
+    if path.is_relative_to(workspace) and not is_inside(path, workspace):
+        raise KbError(
+            "refused",
+            f"{path} leads out of the workspace through a symlink, or into .git; "
+            "name its real location if you trust it",
+        )
+    return path
+
+
+def ignore_local_pins(workspace: Path, umask: int) -> None:
+    folder = confined(workspace / FOLDER, workspace)
+    make_directory(folder, umask)
+    complete_lines(
+        folder / ".gitignore",
+        lambda text: "" if LOCAL_PINS in text else f"{LOCAL_PINS}\n",
+        umask,
+    )
