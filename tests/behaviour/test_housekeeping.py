@@ -55,7 +55,8 @@ def test_sweep_spares_a_record_cited_only_in_prose(kb):
 def test_sweep_keeps_what_an_unreadable_record_may_need(kb):
     kb.put("fact.live", strauss_status="typo", **links(depends_on="risk.a"))
     kb.put("risk.a", **DONE)
-    assert "fact.live" in "".join(kb.run(*SWEEP)[:2])
+    (failure,) = kb.json(*SWEEP, "--json")["failed"]
+    assert failure["conceptId"] == "risk.a" and "fact.live.md" in failure["reason"]
     assert kb.path("risk.a").exists()
 
 

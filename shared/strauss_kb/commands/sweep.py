@@ -8,8 +8,11 @@ from strauss_kb.errors import KbError
 from strauss_kb.format.anchor import Text
 from strauss_kb.format.record import Record
 from strauss_kb.format.text import counted, flatten
-from strauss_kb.graph.graph import Graph, grouped
+from strauss_kb.format.vocabulary import CONCEPT_ID
+from strauss_kb.graph.graph import grouped
+from strauss_kb.graph.validation import unlinked_citations
 from strauss_kb.store.owned import drop_foreign_search_index
+from strauss_kb.store.snapshot import Snapshot
 
 _TERMINAL = ("resolved", "rejected", "superseded")
 
@@ -60,9 +63,9 @@ def sweep(request: Request, params: Sweep) -> Swept:
     if not params.terminal:
         raise KbError("invalid-input", "sweep: terminal must be true; live records are never swept")
     if params.dry_run:
-        return _plan(request.snapshot(params.bundle_path).graph, params)
+        return _plan(request.snapshot(params.bundle_path), params)
     with request.transaction(params.bundle_path) as change:
-        swept = _plan(change.snapshot.graph, params)
+        swept = _plan(change.snapshot, params)
         for concept_id in swept.candidates:
             change.delete(concept_id)
             change.log("sweep", concept_id)
@@ -72,8 +75,8 @@ def sweep(request: Request, params: Sweep) -> Swept:
     return swept
 
 
-def _plan(graph: Graph, params: Sweep) -> Swept:
-    records = graph.records
+def _plan(snapshot: Snapshot, params: Sweep) -> Swept:
+    records = snapshot.graph.records
     tagged = [
         r.id for r in records.values() if params.tag in r.meta.tags and r.meta.status in _TERMINAL
     ]
@@ -87,10 +90,16 @@ def _plan(graph: Graph, params: Sweep) -> Swept:
         (held, id_) for id_ in sorted(survivors) for held in _pointed_at(records[id_])
     )
     skipped = [Spared(id_, holders[id_]) for id_ in tagged if id_ not in doomed]
+    for each in snapshot.unreadable:
+        if CONCEPT_ID.fullmatch(each.file.removesuffix(".md")):
+            reason = f"{each.file} cannot be read and may point at it; repair that file first"
+            failed = [NotDeleted(id_, reason) for id_ in sorted(doomed)]
+            return Swept(params.tag, params.dry_run, [], [], skipped, failed)
     return Swept(params.tag, params.dry_run, [], sorted(doomed), skipped, [])
 
 
 def _pointed_at(record: Record) -> set[str]:
     meta = record.meta
     ids = {*(link.target for link in meta.links), *meta.supersedes, meta.superseded_by or record.id}
-    return ids - {record.id}
+    # Bases older than typed links cite in prose only.
+    return ids.union(unlinked_citations(record)) - {record.id}
