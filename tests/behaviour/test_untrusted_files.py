@@ -19,13 +19,13 @@ def fenced(yaml):
 
 
 UNREADABLE = {
-    "empty": ("", "frontmatter"),
+    "empty": ("", "empty"),
     "no frontmatter": ("# Notes\n", "frontmatter"),
     "unclosed": ("---\ntype: fact\n", "---"),
     "javascript": ("---js\n{type: 'fact'}\n---\n", "YAML"),
     "syntax": (fenced("title: a: b"), r"\b3\b"),
     "duplicate key": (fenced("title: a\ntitle: b"), "title"),
-    "not a mapping": ("---\n- a\n---\n", "mapping|object"),
+    "not a mapping": ("---\n- a\n---\n", "key: value"),
     "no type": ("---\ntitle: A\n---\n", "type"),
     "unknown status": (fenced("strauss_status: done"), "strauss_status"),
     "unknown anchor key": (fenced("strauss_anchors: [{file: a, line: 3}]"), "line"),
@@ -33,6 +33,7 @@ UNREADABLE = {
     "not utf-8": (fenced("title: é").encode("latin-1"), "(?i)utf-8"),
     "alias bomb": (fenced(BOMB), "(?i)alias"),
     "alias loop": (fenced("a: &a [*a]"), "(?i)alias|32"),
+    "33 deep": (fenced("a: " + "[" * 33 + "]" * 33), "32"),
     "deep": (fenced("a: " + "[" * 50_000 + "]" * 50_000), "32"),
     "oversized": (fenced("title: A") + "x" * 1024 * 1024, "MiB"),
 }
@@ -62,10 +63,10 @@ def test_hand_written_yaml_is_read_tolerantly(kb):
     kb.put_text(
         "fact.a.md",
         "---\ntype: fact\ntitle: no\nstale_after: 2099-01-01\ntags: &tags [yes, 12:30]\n"
-        "generated: { by: agent, at: 2026-08-16T09:14:00Z }\nalso: *tags\n---\n\nOne\n---\nTwo",
+        "generated: { by: agent, at: 2026-08-16T09:14:00Z }\nalso: *tags\n---\n\nOne\n---\nTwo\n",
     )
     shown = kb.json("show", "fact.a")
-    assert shown["body"] == "\nOne\n---\nTwo"
+    assert shown["body"] == "\nOne\n---\nTwo\n"
     assert shown["frontmatter"] == {
         "type": "fact",
         "title": "no",

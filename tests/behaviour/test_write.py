@@ -203,6 +203,12 @@ def test_a_slug_keeps_the_letters_of_accented_words(kb):
     assert result["conceptId"] == "fact.cafe-deja-vu"
 
 
+def test_titles_in_other_scripts_get_slugs_of_their_own(kb):
+    for title in ["図書館", "本棚"]:
+        kb.json("write", "fact", "--title", title, "--why", "B")
+    assert sorted(pick(kb.json("list"), "title")) == ["図書館", "本棚"]
+
+
 def test_text_that_looks_like_another_yaml_type_stays_text(kb):
     tags = ["no", "y", "null", "~", "0123", "0o17", "1e3", "1_000", "12:30", "2026-03-01", "<<"]
     kb.write("fact", "a", tags=tags)
@@ -219,8 +225,8 @@ def test_any_text_comes_back_as_written(direct, text):
     direct.path("fact.a").unlink(missing_ok=True)
     direct.write("fact", "a", why=text, sections={"Claim": text})
 
-    shown = direct.json("show", "fact.a")
-    assert (shown["description"], shown["body"]) == (text, f"## Claim\n\n{text}\n")
+    assert direct.json("show", "fact.a")["description"] == text
+    assert direct.body("fact.a") == f"## Claim\n\n{text}\n"
 
 
 @pytest.mark.parametrize("actor", ["agent", "human:Zoë", "ci_bot-2:a.b@c+d/e"])

@@ -65,8 +65,10 @@ def edit(request: Request, params: Edit) -> Edited:
 def _check(params: Edit) -> None:
     if params == Edit(concept_id=params.concept_id, bundle_path=params.bundle_path):
         raise KbError("invalid-input", "edit: nothing to change; see `strauss-kb edit --help`")
-    if (params.owner and params.clear_owner) or (params.stale_after and params.clear_stale_after):
-        raise KbError("invalid-input", "edit: set a value or clear it, not both")
+    if params.owner and params.clear_owner:
+        raise KbError("invalid-input", "edit: set the owner or clear it, not both")
+    if params.stale_after and params.clear_stale_after:
+        raise KbError("invalid-input", "edit: set stale_after or clear it, not both")
     if params.stale_after:
         check_date(params.stale_after, "stale_after")
 

@@ -33,7 +33,11 @@ class NewSource(Source, frozen=True, forbid_unknown_fields=True):
 
 
 class _Input(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
-    slug: Annotated[Text, Meta(description="Kebab-case; the id is <type>.<slug>.")]
+    slug: Annotated[
+        Text,
+        Meta(description="Kebab-case; the id is <type>.<slug>."),
+        Meta(extra_json_schema={"pattern": f"^{SLUG}$"}),  # enforced in _check, in plain words
+    ]
     title: Annotated[Text, Meta(description="The claim, in one line.")]
     why: Annotated[Text, Meta(description="What breaks if this is wrong.")]
     anchors: list[Anchor] = []

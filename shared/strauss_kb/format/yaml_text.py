@@ -12,6 +12,7 @@ MAX_ALIASED_SIZE = 100_000  # values plus characters that aliases may add
 KeyPath = tuple[str, ...]
 IsText = Callable[[KeyPath], bool]
 
+_TOO_DEEP = f"YAML is nested deeper than the limit of {MAX_DEPTH} levels"
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _BOOLEANS = {word: word[0] in "tT" for word in "true True TRUE false False FALSE".split()}  # noqa: SIM905
 _INTEGER = re.compile(r"[-+]?[0-9]{1,18}|0o[0-7]{1,20}|0x[0-9a-fA-F]{1,15}")
@@ -47,6 +48,8 @@ def load(text: str, is_text: IsText = lambda path: False) -> Any:
 def _cause(problem: str, lines: list[str]) -> str:
     if lines and re.match(r" *\t", lines[0]):
         return "a tab is used for indentation; indent with spaces"
+    if "nesting depth" in problem:  # libyaml scans ahead, so it can meet its own limit first
+        return _TOO_DEEP
     if problem.startswith("mapping values are not allowed"):
         return "a value holds an unquoted colon; put the value in quotes"
     return f"invalid YAML: {problem}; check the indentation, and quote values with punctuation"
@@ -135,7 +138,7 @@ def _at(event: Any, cause: str) -> ParseError:
 
 def _check_depth(event: Any, depth: int) -> None:
     if depth > MAX_DEPTH:
-        raise _at(event, f"YAML is nested deeper than the limit of {MAX_DEPTH} levels")
+        raise _at(event, _TOO_DEEP)
 
 
 def dump(value: Any, *, flow: bool = False) -> str:
