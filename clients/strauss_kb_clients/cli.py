@@ -39,10 +39,11 @@ def _run_and_print() -> int:
 
 
 def _run(argv: list[str]) -> tuple[str, str, int]:
-    if argv[:1] == ["daemon"]:
+    if argv[:1] == ["daemon"] or argv[:2] == ["--json", "daemon"]:
         from strauss_kb_clients import daemon_verbs
 
-        return daemon_verbs.run(argv[1:])
+        argv.remove("daemon")
+        return daemon_verbs.run(argv)
 
     caller = describe_caller("unknown")
     if os.isatty(1):

@@ -131,6 +131,8 @@ def _spawn_and_wait(path: str) -> dict[str, Any]:
     # If ours found the socket taken, another is starting up, and that one will do.
     while child.poll() in (None, EXIT_TAKEN) and time.monotonic() < deadline:
         if running := _ask(path, "daemon.status"):
+            if running["pid"] != child.pid:
+                child.terminate()  # or, still starting, it would undo a `stop` that follows
             return running
         time.sleep(POLL_SECONDS)
     raise Failure("unavailable", "the daemon did not start. Run `strauss-kbd` to see why.")

@@ -20,7 +20,7 @@ from mcp_types import (
 from strauss_kb.caller import Caller
 from strauss_kb.commands.table import by_tool, commands
 from strauss_kb.engine import Engine
-from strauss_kb.errors import KbError, did_you_mean
+from strauss_kb.errors import KbError
 from strauss_kb.surfaces.output import json_text
 from strauss_kb.surfaces.schemas import input_schema
 from strauss_kb_clients.connection import Failure, ask_daemon, describe_caller
@@ -99,12 +99,10 @@ def _call(engine: Engine, tool: str, arguments: dict[str, Any]) -> CallToolResul
 
 def _answer(engine: Engine, tool: str, arguments: dict[str, Any]) -> tuple[object, list[str]]:
     command = by_tool(tool)
-    if command is None:
-        near = did_you_mean(tool, (known.tool for known in commands() if known.tool))
-        raise KbError("not-found", f"there is no tool {tool[:80]!r}.{near}")
     caller = describe_caller("mcp")
-    # On the socket our `caller` would hide an argument of that name, which the engine must refuse.
-    if "caller" not in arguments:
+    # Left for the engine to refuse: a name such as `daemon.stop`, which the socket would obey,
+    # and an argument named `caller`, which ours would hide.
+    if command and "caller" not in arguments:
         response = ask_daemon(tool, {**arguments, "caller": caller}, lambda: command.writes)
         if response:
             return response["result"], response.get("notices", [])
