@@ -11,6 +11,7 @@ from strauss_kb.format.body import link_sentences
 from strauss_kb.format.compose import check_links
 from strauss_kb.format.record import Link, Record
 from strauss_kb.format.times import check_date
+from strauss_kb.store.transaction import Transaction
 
 
 class Edit(BaseParams, kw_only=True):
@@ -21,6 +22,7 @@ class Edit(BaseParams, kw_only=True):
     remove_links: Annotated[
         list[Text], arg("Links to remove, as REL:ID, or ID for any rel.", flag="remove-link")
     ] = []
+    remove_supersedes: Annotated[list[Text], arg("Ids that it was wrongly said to replace.")] = []
     owner: Annotated[Text | None, arg("The new owner.")] = None
     clear_owner: Annotated[bool, arg("Remove the owner.")] = False
     stale_after: Annotated[Text | None, arg("The new expiry date, YYYY-MM-DD.")] = None
@@ -50,6 +52,7 @@ def edit(request: Request, params: Edit) -> Edited:
             if params.clear_stale_after
             else params.stale_after or record.meta.stale_after,
             "strauss_links": [stored for link, stored in pairs if link not in dropped] + [*added],
+            "strauss_supersedes": _supersedes(change, record, params),
             "strauss_owner": None if params.clear_owner else params.owner or record.meta.owner,
         }
         changes = {
@@ -79,6 +82,17 @@ def _tags(request: Request, record: Record, params: Edit) -> list[str]:
             request.notice(f"{record.id} has no tag {tag}")
     kept = [tag for tag in record.meta.tags if tag not in params.remove_tags]
     return kept + [tag for tag in dict.fromkeys(params.add_tags) if tag not in kept]
+
+
+def _supersedes(change: Transaction, record: Record, params: Edit) -> list[str]:
+    for old in params.remove_supersedes:
+        if change.has_record(old) and change.record(old).meta.superseded_by == record.id:
+            if change.record(old).meta.status == "superseded":
+                problem = f"{old} would be left with no replacement; change its status first"
+                raise KbError("refused", f"edit: {problem}")
+            change.revise(old, {"strauss_superseded_by": None})
+            change.log("edit", old, reason="changed strauss_superseded_by")
+    return [old for old in record.meta.supersedes if old not in params.remove_supersedes]
 
 
 def _link_changes(request: Request, record: Record, params: Edit) -> tuple[list[Link], list[Link]]:

@@ -41,6 +41,10 @@ def log(request: Request, params: ReadLog) -> Log:
         request.notice(base.latest.absence)
     found = parse_log(read_log(base.path))
     found.entries = list(filter(wanted, found.entries))
+    if params.concept_id and not found.entries:
+        snapshot = base.snapshot()
+        if params.concept_id not in snapshot.graph.records:
+            request.notice(snapshot.not_found(params.concept_id).message)
     if params.limit and len(found.entries) > params.limit:
         request.notice(f"showing the newest {params.limit} of {len(found.entries)} entries")
         found.entries = found.entries[-params.limit :]

@@ -31,6 +31,8 @@ def status(request: Request, params: SetStatus) -> StatusSet:
     with request.transaction(params.bundle_path) as change:
         change.revise(params.concept_id, {"strauss_status": params.status})
         change.log(f"status:{params.status}", params.concept_id)
+        if params.status != "superseded":
+            _name_other_replacements(request, change, params.concept_id, None)
     return StatusSet(params.concept_id, params.status)
 
 
@@ -53,12 +55,12 @@ def supersede(request: Request, params: Supersede) -> Superseded:
     old, new = params.concept_id, params.replacement_id
     with request.transaction(params.bundle_path) as change:
         change.record(new)
-        mark_superseded(change, old, new)
+        mark_superseded(request, change, old, new)
         list_superseded(change, old, new)
     return Superseded(old, new)
 
 
-def mark_superseded(change: Transaction, old: str, new: str) -> None:
+def mark_superseded(request: Request, change: Transaction, old: str, new: str) -> None:
     if old == new:
         raise KbError("refused", f"{old} cannot supersede itself; name its replacement")
     if old in reachable(change.snapshot.graph, new):
@@ -66,8 +68,18 @@ def mark_superseded(change: Transaction, old: str, new: str) -> None:
             "refused",
             f"{old} already replaces {new}, so this would make a cycle; write a new record instead",
         )
+    _name_other_replacements(request, change, old, new)
     change.revise(old, {"strauss_status": "superseded", "strauss_superseded_by": new})
     change.log("supersede", old, target=new)
+
+
+def _name_other_replacements(
+    request: Request, change: Transaction, old: str, new: str | None
+) -> None:
+    for other in change.snapshot.graph.successors(old):
+        if other != new:
+            undo = f"strauss-kb edit {other} --remove-supersedes {old}"
+            request.notice(f"{other} still claims to replace {old}; `{undo}` withdraws that")
 
 
 def list_superseded(change: Transaction, old: str, new: str) -> None:

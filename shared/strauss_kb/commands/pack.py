@@ -50,7 +50,7 @@ def pack(request: Request, params: Pack) -> str:
     blocks = [
         f"# KB Pack — {root.id}\n"
         f"bundle: {request.bundle_as_given(params.bundle_path)}\n"
-        f"budget: ~{cost} of {params.budget_tokens} tokens, {len(kept)} records\n"
+        f"budget: ~{cost} of {params.budget_tokens} tokens, {counted(len(kept), 'record')}\n"
         f"packed: {timestamp(request.now)}",
         f"## Records ({len(whole)})",
         *(_entry(graph, record, request.now) for record in whole),

@@ -18,6 +18,7 @@ from strauss_kb.graph.graph import PROMOTED_SOURCE, Graph
 from strauss_kb.store.files import describe
 from strauss_kb.store.snapshot import Snapshot
 from strauss_kb.store.transaction import read_draft
+from strauss_kb.workspace.root import FOLDER
 
 MAX_PROMOTED = 64
 
@@ -78,6 +79,9 @@ def promote(request: Request, params: Promote) -> Promotion:
     target = request.warm(params.to).base.path
     if target == source.path:
         raise KbError("invalid-input", "promote: --to names the same base; name another one")
+    if (target / ".git").exists() or (target / FOLDER).exists() or target.name == FOLDER:
+        problem = f"{params.to} is a workspace, not a base; its base is {FOLDER}/kb"
+        raise KbError("invalid-input", f"promote: {problem}")
     ids = list(dict.fromkeys(params.concept_ids))
     copies = [_copy(source, record, ids, params.source) for record in _promotable(source, ids)]
     with request.transaction(params.to, create=True) as change:
@@ -85,6 +89,9 @@ def promote(request: Request, params: Promote) -> Promotion:
             if change.holds(draft.record.id) and not params.force:
                 already = f"{target} already holds {draft.record.id}; --force overwrites it"
                 raise KbError("conflict", f"promote: {already}")
+            if replaced_by := change.snapshot.graph.successors(draft.record.id):
+                problem = f"in {target}, {replaced_by[0]} has replaced {draft.record.id}"
+                raise KbError("refused", f"promote: {problem}; write a new record there instead")
             change.create(draft, overwrite=params.force)
             change.log("promote-in", draft.record.id, target=str(source.path))
     try:

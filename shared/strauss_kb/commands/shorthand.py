@@ -19,7 +19,7 @@ AnchorWords = Annotated[
 
 
 class _CommonFlags(Shorthand, kw_only=True):
-    title: Annotated[Text, arg("The claim, in one line.")]
+    title: Annotated[Text, arg("The claim, in one line. With flags, standard input is not read.")]
     why: Annotated[Text, arg("What breaks if this is wrong.")]
     slug: Annotated[Text | None, arg("The id's second half. Default: from the title.")] = None
     anchors: AnchorWords = []

@@ -6,6 +6,7 @@ from strauss_kb.commands.command import NOT_A_FLAG, BaseParams, Result, arg, com
 from strauss_kb.commands.lifecycle import mark_superseded
 from strauss_kb.commands.request import Request
 from strauss_kb.commands.shorthand import DecisionFlags, RecordFlags
+from strauss_kb.errors import KbError
 from strauss_kb.format.anchor import Text
 from strauss_kb.format.compose import DecisionInput, RecordInput, compose
 from strauss_kb.format.draft import Draft
@@ -68,7 +69,11 @@ def no_decision(request: Request, params: NoDecision) -> Claimed:
     given = RecordInput(
         slug="none", title="No decision to record", why=reason, sections={"Decision": reason}
     )
-    write_draft(request, params.bundle_path, drafted(request, "decision", given), overwrite=True)
+    draft = drafted(request, "decision", given)
+    with request.transaction(params.bundle_path, create=True) as change:
+        if change.holds(NO_DECISION) and change.record(NO_DECISION).meta.title != given.title:
+            raise KbError("conflict", f"{NO_DECISION} holds a real decision; rename its file first")
+        change.create(draft, overwrite=True)
     return Claimed(NO_DECISION)
 
 
@@ -87,10 +92,13 @@ def add_record(
     request: Request, change: Transaction, draft: Draft, *, overwrite: bool = False
 ) -> Written:
     change.create(draft, overwrite=overwrite)
+    for anchor in draft.record.meta.anchors:
+        if anchor.file.startswith("/") or ".." in anchor.file.split("/"):
+            request.notice(f"the anchor {anchor.file} is not a path from the repository's root")
     marked = []
     for old in draft.record.meta.supersedes:
         if change.has_record(old):
-            mark_superseded(change, old, draft.record.id)
+            mark_superseded(request, change, old, draft.record.id)
             marked.append(old)
         else:
             request.notice(f"not marked superseded: {change.snapshot.not_found(old)}")

@@ -28,7 +28,7 @@ def link_sentences(links: Iterable[Link]) -> list[str]:
 
 
 def footnote(source_id: str, text: str) -> str:
-    return f"[^{flatten(source_id)}]: {flatten(text)}"
+    return f"[^{flatten(source_id).replace('[', '(').replace(']', ')')}]: {flatten(text)}"
 
 
 def with_blocks(body: str, blocks: Iterable[str], newline: str = "\n") -> str:

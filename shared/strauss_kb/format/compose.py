@@ -120,7 +120,11 @@ def _check(type_name: str, concept_id: str, given: RecordInput) -> None:
         raise _invalid(f"slug: is longer than the limit of {MAX_SLUG} characters")
     if not re.fullmatch(SLUG, given.slug):
         raise _invalid(f"slug: {given.slug!r} is not kebab-case; try {slugify(given.slug)!r}")
-    for name, text in (("title", given.title), ("why", given.why)):
+    for name, text in (
+        ("title", given.title),
+        ("why", given.why),
+        *(("tags", t) for t in given.tags),
+    ):
         if not text.strip():
             raise _invalid(f"{name}: must not be blank")
     headings = TYPES[type_name].sections
@@ -135,6 +139,7 @@ def _check(type_name: str, concept_id: str, given: RecordInput) -> None:
     if given.assumption and given.sources:
         raise _invalid("assumption: means that no source exists; drop it or the sources")
     _check_ids("supersedes", given.supersedes)
+    _check_ids("relatedConceptIds", given.related)
     check_anchors(given.anchors)
 
 

@@ -31,7 +31,8 @@ def parse_json(text: str, what: str) -> Any:
         raise KbError("too-large", f"{what} is nested too deeply to be read as JSON") from None
     except (msgspec.DecodeError, UnicodeEncodeError) as error:
         cause = str(error).removeprefix("JSON is malformed: ")
-        raise KbError("invalid-input", f"{what} is not valid JSON: {cause}") from None
+        problem = f"{what} is not valid JSON: {cause}; check its quotes, commas and brackets"
+        raise KbError("invalid-input", problem) from None
 
 
 def explain(error: msgspec.ValidationError, shape: Any) -> str:

@@ -57,8 +57,8 @@ class Transaction:
         if self.holds(concept_id) and not overwrite:
             raise KbError(
                 "conflict",
-                f"{concept_id} already exists; choose another slug, and name the old record "
-                "in `supersedes` if the new one replaces it",
+                f"{concept_id} already exists; choose another slug (--slug), and name the old "
+                "record in supersedes (--supersedes) if the new one replaces it",
             )
         path = self._path(concept_id)
         self._plan(draft, read_regular(path) if os.path.lexists(path) else None)

@@ -56,6 +56,8 @@ def parse(argv: Sequence[str]) -> CommandLine | str:
             given = " ".join(words)[:80]
             raise KbError("invalid-input", f"no command in {given!r}; see `strauss-kb --help`")
         return usage.overview()
+    if verb in usage.CLIENT_VERBS:
+        raise KbError("invalid-input", f"put {verb} first, as in `strauss-kb {verb} --help`")
     command = table.by_name(verb)
     if command is None:
         hint = did_you_mean(verb, [*table.MODULES, *usage.CLIENT_VERBS])
@@ -89,6 +91,8 @@ def _read(command: table.AnyCommand, words: list[str], literal: Sequence[str]) -
     positional = []
     stream = iter(words)
     for word in stream:
+        if command.writes and re.fullmatch("-[A-Za-z]+", word):
+            raise _mistake(command, f"unknown flag {word}; put text like this after `--`.")
         if not (match := _FLAG.fullmatch(word)):
             positional.append(word)
         elif option := flags.get(match[1]):
