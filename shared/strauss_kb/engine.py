@@ -32,7 +32,7 @@ class Engine:
     def __init__(self, resident: bool = False) -> None:
         """A resident engine serves other processes, and hands back what only they may do."""
         self._resident = resident
-        self._warm = Warm()
+        self._warm = Warm(watching=resident)
 
     @contextmanager
     def request(self, caller: Caller) -> Iterator[Request]:
@@ -64,7 +64,7 @@ class Engine:
 
     def held(self) -> list[HeldBase]:
         return [
-            HeldBase(str(base.path), len(base.latest.graph.records), "sweep")
+            HeldBase(str(base.path), len(base.latest.graph.records), base.watched_by)
             for base in self._warm.bases()
         ]
 

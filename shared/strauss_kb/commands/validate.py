@@ -1,10 +1,15 @@
 """`validate`: everything that is wrong with a base's files."""
 
 from collections.abc import Iterator
+from typing import Annotated
 
-from strauss_kb.commands.command import BaseParams, command
+from strauss_kb.commands.command import BaseParams, arg, command
+from strauss_kb.commands.lifecycle import list_superseded, mark_superseded
 from strauss_kb.commands.request import Request
 from strauss_kb.errors import KbError
+from strauss_kb.format.vocabulary import CONCEPT_ID
+from strauss_kb.graph.chains import reachable
+from strauss_kb.graph.graph import Graph
 from strauss_kb.graph.validation import Problem, problems
 from strauss_kb.store.files import printable
 from strauss_kb.store.owned import owned_file_faults
@@ -13,20 +18,55 @@ from strauss_kb.store.snapshot import Snapshot
 
 
 class Validate(BaseParams, kw_only=True):
-    pass
+    fix: Annotated[
+        bool, arg("First complete half-done supersessions and remove what a crash left.")
+    ] = False
 
 
 def has_errors(found: list[Problem]) -> bool:
     return any(problem.severity == "error" for problem in found)
 
 
-@command(exit_code=lambda params, result: has_errors(result))
+@command(effect="writes", exit_code=lambda params, result: has_errors(result))
 def validate(request: Request, params: Validate) -> list[Problem]:
     """Find unreadable files, broken pointers and half-done writes.
 
-    Exits 1 on an error; warnings alone pass.
+    Exits 1 on an error; warnings alone pass. It changes nothing unless `fix` is set.
     """
+    if params.fix:
+        _fix(request, params.bundle_path)
     return problems_of(existing_snapshot(request, params.bundle_path))
+
+
+def _fix(request: Request, bundle: str | None) -> None:
+    with request.transaction(bundle) as change:
+        for old, new in _half_done(change.snapshot.graph):
+            if change.record(old).meta.status != "superseded":
+                mark_superseded(request, change, old, new)
+            if old not in change.record(new).meta.supersedes:
+                list_superseded(change, old, new)
+            request.notice(f"fixed: {new} now supersedes {old}")
+        # Under the lock, no staging file belongs to a write that is still going on.
+        for target in dict.fromkeys(map(_staged_for, change.snapshot.staging)):
+            request.notice(f"fixed: removed what a cut-short write to {target} left")
+            if CONCEPT_ID.fullmatch(target):
+                change.log("validate:fix", target, reason="a write to it was cut short")
+    request.warm(bundle).base.remove_staging(change.snapshot.staging)
+
+
+def _half_done(graph: Graph) -> Iterator[tuple[str, str]]:
+    """Pairs with one pointer of the two. A revived record or a cycle needs a person instead."""
+    for old in graph.records.values():
+        marked = old.meta.status == "superseded"
+        for new in graph.successors(old.id):
+            listed = new in graph.replacers.get(old.id, ())
+            unfinished = not listed if marked else not old.meta.superseded_by
+            if unfinished and old.id not in reachable(graph, new):
+                yield old.id, new
+
+
+def _staged_for(name: str) -> str:
+    return STAGING_NAME.sub(r"\1", printable(name)).removesuffix(".md")
 
 
 def existing_snapshot(request: Request, bundle: str | None) -> Snapshot:
@@ -46,6 +86,5 @@ def _file_problems(snapshot: Snapshot) -> Iterator[Problem]:
     for name, fault in owned_file_faults(snapshot.path).items():
         yield Problem("store_file", name, f"{name}: {fault}", "error", name)
     for name in map(printable, snapshot.staging):
-        target = STAGING_NAME.sub(r"\1", name)
-        note = f"{name} was left by a write to {target} that was cut short, and may not be logged"
-        yield Problem("staging", target.removesuffix(".md"), note, "error", name)
+        note = f"{name} was left by a write that was cut short; check the record, then use --fix"
+        yield Problem("staging", _staged_for(name), note, "error", name)

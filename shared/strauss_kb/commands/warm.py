@@ -1,6 +1,7 @@
 """What an engine keeps between requests. Any of it can be dropped at any moment."""
 
 import threading
+import time
 from collections import OrderedDict
 from functools import cached_property
 from pathlib import Path
@@ -12,11 +13,14 @@ if TYPE_CHECKING:
     from strauss_kb.search.index import SearchIndex
 
 MAX_BASES = 32
+MAX_RECORDS = 120_000  # in all bases but the one last used
+MAX_UNUSED_SECONDS = 30 * 60
 
 
 class WarmBase:
     def __init__(self, base: Base) -> None:
         self.base = base
+        self.last_used = time.monotonic()
 
     @cached_property
     def search(self) -> "SearchIndex":
@@ -26,18 +30,32 @@ class WarmBase:
 
 
 class Warm:
-    def __init__(self) -> None:
+    def __init__(self, *, watching: bool) -> None:
+        self._inotify = None
+        if watching:
+            from strauss_kb.store.inotify import Inotify
+
+            self._inotify = Inotify()
         self._guard = threading.Lock()
         self._bases: OrderedDict[Path, WarmBase] = OrderedDict()
 
     def get(self, real_path: Path) -> WarmBase:
         with self._guard:
             if real_path not in self._bases:
-                self._bases[real_path] = WarmBase(Base(real_path))
+                self._bases[real_path] = WarmBase(Base(real_path, self._inotify))
             self._bases.move_to_end(real_path)
-            while len(self._bases) > MAX_BASES:
+            self._bases[real_path].last_used = time.monotonic()
+            while len(self._bases) > 1 and self._should_evict():
                 self._bases.popitem(last=False)
             return self._bases[real_path]
+
+    def _should_evict(self) -> bool:
+        *older, _ = self._bases.values()
+        return (
+            len(self._bases) > MAX_BASES
+            or time.monotonic() - older[0].last_used > MAX_UNUSED_SECONDS
+            or sum(len(each.base.latest.graph.records) for each in older) > MAX_RECORDS
+        )
 
     def bases(self) -> list[Base]:
         with self._guard:

@@ -43,13 +43,13 @@ def supersession_problems(graph: Graph, record: Record) -> Iterator[Problem]:
             note = f"its replacement {named} is missing"
             yield Problem("superseded_by", record.id, note, "error")
         elif named not in graph.replacers.get(record.id, ()):
-            note = f"replaces {record.id} but does not list it in strauss_supersedes"
+            note = f"replaces {record.id} but does not list it; `validate --fix` completes this"
             yield Problem("backlink", named, note, "error")
     for old in record.meta.supersedes:
         if old not in graph.records:
             yield Problem("supersedes", record.id, f"supersedes {old}, which is missing", "error")
         elif graph.records[old].meta.status != "superseded":
-            note = f"supersedes {old}, which is not marked superseded"
+            note = f"supersedes {old}, which is not marked superseded; `validate --fix` marks it"
             yield Problem("supersedes", record.id, note, "error")
 
 

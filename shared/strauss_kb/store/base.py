@@ -1,9 +1,12 @@
 """The one owner of what is remembered about a base. It answers only after checking the files."""
 
 import os
+import stat
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from strauss_kb.format.index import index_bytes, index_line
 from strauss_kb.graph.graph import Graph
@@ -12,10 +15,17 @@ from strauss_kb.store.lock import locked
 from strauss_kb.store.publish import STAGING_NAME
 from strauss_kb.store.snapshot import Snapshot
 
+if TYPE_CHECKING:
+    from strauss_kb.store.inotify import Inotify, Watch
+
 
 class Base:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, inotify: "Inotify | None" = None) -> None:
         self.path = path
+        self._inotify = inotify
+        self._watch: Watch | None = None
+        self._unwatchable: set[str] = set()  # files that can change with no event in this folder
+        self.watched_by = "sweep"
         # Held from noticing a change to publishing it, or a second request would miss it.
         self._guard = threading.RLock()
         self._entries: dict[str, Entry] = {}
@@ -26,7 +36,7 @@ class Base:
     def snapshot(self) -> Snapshot:
         """Holds every change that finished before this call."""
         with self._guard:
-            exists = self._sweep()
+            exists = self._catch_up()
             if self._outdated:
                 self._rebuild()
             self.latest = self.latest._replace(exists=exists, staging=sorted(self._staging))
@@ -50,6 +60,24 @@ class Base:
                 lines.append(entry.index_line)
             return index_bytes(lines)
 
+    def remove_staging(self, names: Iterable[str]) -> None:
+        for name in names:
+            with suppress(FileNotFoundError):
+                (self.path / name).unlink()
+
+    def _catch_up(self) -> bool:
+        """Whether the base exists."""
+        # Put back only on success: drained events are gone, so after a failure we must sweep.
+        watch, self._watch = self._watch, None
+        if watch and (changed := watch.changed()) is not None:
+            self._check(changed | self._unwatchable)
+            exists = True
+        else:
+            watch = self._inotify.watch(self.path) if self._inotify else None  # before the sweep
+            exists = self._sweep()
+        self._watch, self.watched_by = watch, "inotify" if watch else "sweep"
+        return exists
+
     def _sweep(self) -> bool:
         try:
             names = os.listdir(self.path)
@@ -71,14 +99,18 @@ class Base:
                 self._staging.discard(name)
 
     def _check_record(self, path: str, name: str, known: Entry | None) -> None:
+        self._unwatchable.discard(name)
         try:
             status = os.lstat(path)
         except FileNotFoundError:
             self._outdated |= self._entries.pop(name, None) is not None
             return
-        if known is None or known.stamp != file_stamp(status):
+        entry = known
+        if entry is None or entry.stamp != file_stamp(status):
             entry = self._entries[name] = read_entry(self.path, name, status, known)
             self._outdated |= entry is not known
+        if status.st_nlink > 1 or stat.S_ISLNK(status.st_mode) or not (entry.record or entry.stamp):
+            self._unwatchable.add(name)
 
     def _rebuild(self) -> None:
         self._entries = {name: self._entries[name] for name in sorted(self._entries)}

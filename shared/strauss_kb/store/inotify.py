@@ -1,0 +1,107 @@
+"""Asking the Linux kernel what changed in a directory, instead of looking at every file.
+
+The kernel queues an event before the writer's call returns, so an empty queue proves that nothing
+finished changing. It says nothing of writes through mmap, or through a hard link elsewhere.
+"""
+
+import os
+import re
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from weakref import WeakSet
+
+from inotify_simple import INotify, flags
+
+MAX_PENDING = 20_000
+
+_WATCHED = (
+    flags.CREATE
+    | flags.DELETE
+    | flags.MODIFY
+    | flags.ATTRIB
+    | flags.CLOSE_WRITE
+    | flags.MOVED_FROM
+    | flags.MOVED_TO
+    | flags.DELETE_SELF
+    | flags.MOVE_SELF
+    | flags.ONLYDIR
+)
+# Elsewhere (NFS, SMB, FUSE, a virtual machine's share) another kernel may be the one that writes.
+_LOCAL = re.compile(
+    r"ext[234]|xfs|btrfs|zfs|f2fs|bcachefs|jfs|tmpfs|ramfs|overlay|vfat|exfat|ntfs3"
+)
+
+
+class Watch:
+    """What changed in one directory. It lasts as long as someone holds it."""
+
+    def __init__(self, queue: "Inotify", path: Path) -> None:
+        self._queue, self._path = queue, path
+        self._directory = os.stat(path)
+        self.pending: set[str] | None = set()
+
+    def changed(self) -> set[str] | None:
+        """Names changed since the last call. None: events were lost, and this watch is over."""
+        # No event says that a parent was renamed; and a new directory can reuse the old inode.
+        with suppress(OSError):
+            if os.path.samestat(self._directory, os.stat(self._path)):
+                return self._queue.take(self)
+        return None
+
+
+class Inotify:
+    """One kernel queue for all of a daemon's bases: a user may have only about a hundred."""
+
+    def __init__(self) -> None:
+        self._guard = threading.Lock()
+        self._kernel: INotify | None = None
+        self._watches: dict[int, WeakSet[Watch]] = {}
+
+    def watch(self, path: Path) -> Watch | None:
+        """None where events cannot be had or trusted, as when the watch limit is reached."""
+        with self._guard, suppress(OSError):
+            watch = Watch(self, path)
+            if sys.platform == "linux" and _LOCAL.fullmatch(file_system_of(path)):
+                self._kernel = kernel = self._kernel or INotify()
+                self._drain(kernel)
+                self._release_unused(kernel)
+                self._watches.setdefault(kernel.add_watch(path, _WATCHED), WeakSet()).add(watch)
+                return watch
+        return None
+
+    def take(self, watch: Watch) -> set[str] | None:
+        with self._guard:
+            if self._kernel:
+                self._drain(self._kernel)
+            names = watch.pending
+            watch.pending = None if names is None else set()
+            return names
+
+    def _drain(self, kernel: INotify) -> None:
+        for event in kernel.read(timeout=0):
+            overflowed = event.mask & flags.Q_OVERFLOW
+            groups = self._watches.values() if overflowed else [self._watches.get(event.wd, ())]
+            for watch in (watch for group in groups for watch in group):
+                # An event without a name is about the directory itself.
+                if event.name and watch.pending is not None and len(watch.pending) < MAX_PENDING:
+                    watch.pending.add(event.name)
+                else:
+                    watch.pending = None
+
+    def _release_unused(self, kernel: INotify) -> None:
+        for descriptor in [each for each, holders in self._watches.items() if not holders]:
+            del self._watches[descriptor]
+            with suppress(OSError):  # the kernel has already dropped a deleted directory's
+                kernel.rm_watch(descriptor)
+
+
+def file_system_of(path: Path) -> str:
+    found, depth = "", -1
+    for line in Path("/proc/self/mounts").read_bytes().splitlines():
+        _, point, kind, *_ = line.split(b" ")
+        mount = Path(os.fsdecode(re.sub(rb"\\(\d{3})", lambda m: bytes([int(m[1], 8)]), point)))
+        if len(mount.parts) >= depth and path.is_relative_to(mount):
+            found, depth = kind.decode(), len(mount.parts)
+    return found
