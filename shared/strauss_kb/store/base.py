@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from strauss_kb.format.index import index_bytes, index_line
+from strauss_kb.format.record import Record
 from strauss_kb.graph.graph import Graph
 from strauss_kb.store.entries import Entry, file_stamp, is_record_file, read_entry
 from strauss_kb.store.lock import locked
+from strauss_kb.store.ordered import Ordered
 from strauss_kb.store.publish import STAGING_NAME
-from strauss_kb.store.snapshot import Snapshot
+from strauss_kb.store.snapshot import Snapshot, Unreadable
 
 if TYPE_CHECKING:
     from strauss_kb.store.inotify import Inotify, Watch
@@ -30,14 +32,18 @@ class Base:
         self._guard = threading.RLock()
         self._entries: dict[str, Entry] = {}
         self._staging: set[str] = set()
-        self._outdated = False
+        self._changed: set[str] = set()
+        self._records: Ordered[tuple[str, Record]] = Ordered()
+        self._unreadable: Ordered[Unreadable] = Ordered()
+        self._index: Ordered[bytes] = Ordered()
+        self._unindexed: set[str] = set()
         self.latest = Snapshot(path, False, Graph({}))
 
     def snapshot(self) -> Snapshot:
         """Holds every change that finished before this call."""
         with self._guard:
             exists = self._catch_up()
-            if self._outdated:
+            if self._changed:
                 self._rebuild()
             self.latest = self.latest._replace(exists=exists, staging=sorted(self._staging))
             return self.latest
@@ -52,13 +58,11 @@ class Base:
     def index_bytes(self) -> bytes:
         with self._guard:
             self.snapshot()
-            lines = []
-            for concept_id in sorted(self.latest.graph.records):
-                entry = self._entries[concept_id + ".md"]
-                if not entry.index_line and entry.record:
-                    entry.index_line = index_line(entry.record).encode()
-                lines.append(entry.index_line)
-            return index_bytes(lines)
+            for concept_id in sorted(self._unindexed):
+                record = self.latest.graph.records.get(concept_id)
+                self._index.put(concept_id, index_line(record).encode() if record else None)
+            self._unindexed.clear()
+            return index_bytes(self._index.values)
 
     def remove_staging(self, names: Iterable[str]) -> None:
         for name in names:
@@ -103,20 +107,24 @@ class Base:
         try:
             status = os.lstat(path)
         except FileNotFoundError:
-            self._outdated |= self._entries.pop(name, None) is not None
+            if self._entries.pop(name, None):
+                self._changed.add(name)
             return
         entry = known
         if entry is None or entry.stamp != file_stamp(status):
             entry = self._entries[name] = read_entry(self.path, name, status, known)
-            self._outdated |= entry is not known
+            if entry is not known:
+                self._changed.add(name)
         if status.st_nlink > 1 or stat.S_ISLNK(status.st_mode) or not (entry.record or entry.stamp):
             self._unwatchable.add(name)
 
     def _rebuild(self) -> None:
-        self._entries = {name: self._entries[name] for name in sorted(self._entries)}
-        entries = self._entries.values()
+        for name in sorted(self._changed):
+            entry = self._entries.get(name) or Entry(None)
+            self._records.put(name, entry.record and (entry.record.id, entry.record))
+            self._unreadable.put(name, entry.unreadable)
+            self._unindexed.add(name[:-3])
+        self._changed.clear()
         self.latest = self.latest._replace(
-            graph=Graph({entry.record.id: entry.record for entry in entries if entry.record}),
-            unreadable=[entry.unreadable for entry in entries if entry.unreadable],
+            graph=Graph(dict(self._records.values)), unreadable=list(self._unreadable.values)
         )
-        self._outdated = False

@@ -24,7 +24,6 @@ class Entry(Struct, array_like=True, gc=False):
     stamp: FileStamp | None  # None: read the file again, whatever stat says
     record: Record | None = None
     unreadable: Unreadable | None = None
-    index_line: bytes = b""
 
 
 def is_record_file(name: str) -> bool:
