@@ -1,7 +1,7 @@
 """The text of INDEX.md."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from strauss_kb.format.record import Record
 from strauss_kb.format.text import flatten, link_text
@@ -19,8 +19,8 @@ def index_line(record: Record) -> str:
     return f"- [{link_text(meta.title or record.id)}]({record.id}.md) — {' · '.join(parts)}"
 
 
-def index_bytes(lines: Iterable[bytes]) -> bytes:
-    return b"".join((HEADING.encode(), b"\n\n", b"\n".join(lines), b"\n"))
+def index_bytes(lines: Sequence[bytes]) -> bytes:
+    return b"\n".join([HEADING.encode(), b"", *(lines or [b""]), b""])
 
 
 def is_generated(start: bytes) -> bool:

@@ -121,7 +121,7 @@ class Base:
     def _rebuild(self) -> None:
         for name in sorted(self._changed):
             entry = self._entries.get(name) or Entry(None)
-            self._records.put(name, entry.record and (entry.record.id, entry.record))
+            self._records.put(name, (entry.record.id, entry.record) if entry.record else None)
             self._unreadable.put(name, entry.unreadable)
             self._unindexed.add(name[:-3])
         self._changed.clear()
