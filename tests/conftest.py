@@ -18,6 +18,8 @@ from support import (  # noqa: E402
 )
 
 SAMPLES = Path(__file__).resolve().parents[2] / "shared/samples"
+# So that editing the source while tests run does not end their daemons.
+STEADY = ("--check-seconds", "3600")
 
 settings.register_profile(
     "seeded",
@@ -62,7 +64,7 @@ def samples():
 @pytest.fixture
 def daemon(env):
     """A daemon of this test's own, at the default socket."""
-    with Daemon(env) as running:
+    with Daemon(env, *STEADY) as running:
         yield running
 
 
@@ -70,7 +72,7 @@ def daemon(env):
 def shared_daemon(tmp_path_factory):
     """One daemon for a worker's tests. It has another home than any of its callers."""
     home = tmp_path_factory.mktemp("daemon-home")
-    with short_directory() as runtime, Daemon(hermetic_env(home, runtime)) as running:
+    with short_directory() as runtime, Daemon(hermetic_env(home, runtime), *STEADY) as running:
         yield running
 
 

@@ -25,14 +25,43 @@ def socket_path() -> str:
 
 def prepare_folder(path: str) -> None:
     """Make the socket's folder. Raises OSError if no private socket can live at `path`."""
-    if len(os.fsencode(path)) > MAX_PATH_BYTES:
-        raise OSError(f"a socket's path holds at most {MAX_PATH_BYTES} bytes")
     folder = os.path.dirname(path)
     os.makedirs(folder, mode=0o700, exist_ok=True)
     # Checked, never repaired: the folder may be one the user keeps other things in.
     found = os.lstat(folder)
     if os.path.islink(folder) or found.st_uid != os.geteuid() or found.st_mode & 0o077:
         raise OSError("its folder must be yours, with mode 700, and not a symlink")
+
+
+def connect(sock: _socket.socket, path: str) -> None:
+    if len(os.fsencode(path)) <= MAX_PATH_BYTES:
+        sock.connect(path)
+        return
+    link = _short_link(path)
+    try:
+        sock.connect(link)
+    finally:
+        os.unlink(link)
+
+
+def bind(sock: _socket.socket, path: str) -> None:
+    if len(os.fsencode(path)) <= MAX_PATH_BYTES:
+        sock.bind(path)
+        return
+    link = _short_link(os.path.dirname(path))
+    try:
+        provisional = os.path.join(link, os.path.basename(link))  # the last name may be long too
+        sock.bind(provisional)
+        os.rename(provisional, path)
+    finally:
+        os.unlink(link)
+
+
+def _short_link(target: str) -> str:
+    """A passing name that fits a socket address. Not under TMPDIR, which may be long itself."""
+    link = f"/tmp/strauss-kb-{os.urandom(12).hex()}"
+    os.symlink(target, link)
+    return link
 
 
 def unusable(path: str, error: OSError) -> str:

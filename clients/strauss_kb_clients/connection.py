@@ -7,21 +7,26 @@ import _json
 import _socket
 import os
 
-from strauss_kb_clients.address import MAX_MESSAGE_BYTES, peer_is_us, socket_path
+from strauss_kb_clients.address import MAX_MESSAGE_BYTES, connect, peer_is_us, socket_path
 from strauss_kb_clients.version import VERSION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
+    from typing import Any, TypeVar
 
     Json = dict[str, Any]
+    T = TypeVar("T")
 
 ROUTES = ("auto", "off", "require")
 
 # Short where answering directly is the alternative; long where failing is.
 GREETING_SECONDS = 0.5
 PATIENT_SECONDS = 10.0
+# A daemon that keeps a request waiting is pinged this often.
+PING_SECONDS = 1.0
+# One that is shutting down takes no pings, and has this long to finish the request.
+FINISHING_SECONDS = 60.0
 
 # Settings that belong to a request. None may name a program to run.
 FORWARDED_ENV = (
@@ -59,6 +64,10 @@ class Down(Unavailable):
 
 class Lost(Unavailable):
     """The request was sent and no reply came: the one case in which it may have run."""
+
+
+class Silent(Lost):
+    """The connection stayed open, and nothing came in time."""
 
 
 def describe_caller(default_actor: str) -> "Json":
@@ -102,7 +111,7 @@ def ask_daemon(method: str, params: "Json", writes: "Callable[[], bool]") -> "Js
         if isinstance(reason, Lost) and writes():
             raise Failure(
                 "outcome-unknown",
-                "the daemon went away during a write, so its outcome is unknown. "
+                "the daemon stopped answering during a write, so its outcome is unknown. "
                 "Check `strauss-kb log` before you repeat it.",
             ) from None
         if route == "require":
@@ -125,13 +134,14 @@ class Connection:
     def __init__(self, path: str, patience: float) -> None:
         self._path = path
         self._patience = patience
+        self._greeted_pid: int | None = None
 
     def __enter__(self) -> "Connection":
         try:
             self._socket = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
             try:
                 self._socket.settimeout(self._patience)
-                self._socket.connect(self._path)
+                connect(self._socket, self._path)
                 if not peer_is_us(self._socket):
                     raise Unavailable("belongs to another user")
             except BaseException:
@@ -147,7 +157,7 @@ class Connection:
         self._socket.close()
 
     def greet(self, cwd: str) -> None:
-        """Check that the daemon is awake and would answer as we do; then wait as long as it takes.
+        """Check that the daemon is awake and would answer as we do; then wait while it lives.
 
         The real request is held back until now, because a paused daemon would run it on waking,
         after we had given up and run it ourselves.
@@ -162,20 +172,25 @@ class Connection:
             raise Unavailable(f"is version {version}, not {VERSION}")
         if not theirs["sameDirectory"]:
             raise Unavailable("sees another directory here")
-        self._socket.settimeout(None)
+        self._greeted_pid = theirs.get("pid")
+        self._socket.settimeout(PING_SECONDS)
 
     def request(self, method: str, params: "Json") -> "Json":
         """The response, which has a `result`. An error response is raised as a Failure."""
         line = _encode({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
         if len(line) > MAX_MESSAGE_BYTES:
             raise Unavailable("takes no request this large")
+        unsent = memoryview(line + b"\n")
         try:
-            self._socket.sendall(line + b"\n")
+            while unsent:
+                unsent = unsent[self._while_alive(self._socket.send, unsent) :]
         except OSError:
             # The daemon runs nothing before the newline.
-            raise Unavailable("closed the connection") from None
+            raise Unavailable("did not take the request") from None
         try:
             response = _decode(self._read_line())
+        except TimeoutError:
+            raise Silent("does not answer") from None
         except (OSError, ValueError):
             raise Lost("did not reply") from None
         if error := response.get("error"):
@@ -185,10 +200,31 @@ class Connection:
     def _read_line(self) -> bytearray:
         line = bytearray()
         while not line.endswith(b"\n"):
-            if not (chunk := self._socket.recv(65536)):
+            if not (chunk := self._while_alive(self._socket.recv, 65536)):
                 raise ConnectionResetError
             line += chunk
         return line
+
+    def _while_alive(self, transfer: "Callable[[Any], T]", argument: object) -> "T":
+        """Send or receive, waiting for a busy daemon but not for a paused one."""
+        patience = FINISHING_SECONDS
+        while True:
+            try:
+                return transfer(argument)
+            except TimeoutError:
+                if self._greeted_pid is None or patience <= 0:
+                    raise
+            try:
+                with Connection(self._path, PATIENT_SECONDS) as second:
+                    pid = second.request("daemon.ping", {})["result"].get("pid")
+            except Silent:
+                patience = 0  # after one more look, in case the reply came meanwhile
+            except (Unavailable, Failure):
+                patience -= PING_SECONDS
+            else:  # another pid is a successor, which says nothing about ours
+                patience = (
+                    FINISHING_SECONDS if pid == self._greeted_pid else patience - PING_SECONDS
+                )
 
 
 # The `json` package imports `re`, which costs as much as starting Python. These call the C

@@ -1,31 +1,38 @@
-"""`strauss-kb daemon start|status|stop`: the verbs that are about the daemon, not about a base."""
+"""`strauss-kb daemon ...`: the verbs that are about the daemon, not about a base."""
 
 import json
+import os
+import sys
 import time
 from collections.abc import Callable
 from datetime import timedelta
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from strauss_kb.errors import did_you_mean
+from strauss_kb_clients import units
 from strauss_kb_clients.address import EXIT_TAKEN, socket_path, unusable
 from strauss_kb_clients.connection import PATIENT_SECONDS, Connection, Down, Failure, Unavailable
-from strauss_kb_clients.launch import spawn
+from strauss_kb_clients.launch import Taken, is_claimed, spawn
 from strauss_kb_clients.version import VERSION
 
 START_SECONDS = 30.0
 POLL_SECONDS = 0.02
 
 HELP = """\
-usage: strauss-kb daemon start|status|stop [--json]
+usage: strauss-kb daemon start|status|stop|install|uninstall [--json]
 
 The daemon keeps records and the search index in memory, so that commands answer at once.
 It starts by itself when first needed, and every command works without it.
 
-  start    Start it unless it is running, and return once it answers.
-  status   Show its pid, version and the bases it holds. Exits 1 if it is not running.
-  stop     Stop it. Requests under way are finished first.
+  start      Start it unless it is running, and return once it answers.
+  status     Show its pid, version, uptime, memory, log, bases and request counts.
+             Exits 1 if it is not running.
+  stop       Stop it. Requests under way are finished first.
+  install    Place systemd user units that start it on demand. This is optional.
+  uninstall  Remove those units.
 
-  --json   Print JSON.
+  --json     Print JSON.
 
 environment:
   STRAUSS_KB_DAEMON   auto (default): use the daemon, and start it when it is down.
@@ -77,6 +84,12 @@ def status(path: str) -> Outcome:
     if running["version"] == VERSION:  # only pid and version are the same in every version
         lines += [
             f"uptime: {timedelta(seconds=int(running['uptimeSeconds']))}",
+            f"memory: {running['memoryBytes'] / 1e6:.0f} MB",
+            f"log: {running['log'] or 'none, as it could not be opened'}",
+            f"started by systemd: {'yes' if running['socketActivated'] else 'no'}",
+            f"subscribers: {running['subscribers']}",
+            f"requests: {sum(running['requests'].values())}",
+            *(f"  {method}: {count}" for method, count in running["requests"].items()),
             f"bases held: {len(running['bases'])}",
             *(
                 f"  {base['path']!r}: records {base['records']}, watch {base['watch']}"
@@ -93,7 +106,33 @@ def stop(path: str) -> Outcome:
     return Outcome({"running": False, "stopped": False}, "The daemon is not running.")
 
 
-VERBS = {"start": start, "status": status, "stop": stop}
+def install(_: str) -> Outcome:
+    if sys.platform != "linux":
+        raise Failure("refused", "systemd needs Linux. Here the daemon starts by itself.")
+    outcome = _change_units(units.place, "Wrote", units.AFTER_INSTALL)
+    if os.environ.get("STRAUSS_KB_SOCKET"):
+        advice = "The units listen at the default socket. Unset STRAUSS_KB_SOCKET to use them."
+        return Outcome(outcome.value | {"notice": advice}, f"{outcome.text}\n{advice}")
+    return outcome
+
+
+def uninstall(_: str) -> Outcome:
+    return _change_units(units.remove, "Removed", units.AFTER_UNINSTALL)
+
+
+VERBS = {"start": start, "status": status, "stop": stop, "install": install, "uninstall": uninstall}
+
+
+def _change_units(change: Callable[[], list[Path]], did: str, commands: list[str]) -> Outcome:
+    try:
+        files = [str(path) for path in change()]
+    except OSError as error:
+        problem = f"cannot change {error.filename or 'the units'!r}: {error.strerror}."
+        raise Failure("io", f"{problem} Fix that and try again.") from None
+    if not files:
+        return Outcome({"files": [], "next": []}, "No units are installed.")
+    lines = [*(f"{did} {file}" for file in files), "Now run:", *(f"  {each}" for each in commands)]
+    return Outcome({"files": files, "next": commands}, "\n".join(lines))
 
 
 def _choose(words: list[str]) -> Callable[[str], Outcome]:
@@ -107,32 +146,38 @@ def _choose(words: list[str]) -> Callable[[str], Outcome]:
 
 
 def _ask(path: str, method: str) -> dict[str, Any] | None:
-    """The result, or None when no daemon runs. There is no greeting: any version will do."""
-    try:
-        with Connection(path, PATIENT_SECONDS) as daemon:
-            result: dict[str, Any] = daemon.request(method, {})["result"]
-    except Down:
-        return None
-    except Unavailable as reason:
-        raise Failure(
-            "unavailable",
-            f"the daemon at {path!r} {reason}. "
-            "Commands work without it; STRAUSS_KB_SOCKET chooses another socket.",
-        ) from None
-    return result
+    """The result, or None when no daemon runs. One that is starting is waited for."""
+    deadline = time.monotonic() + START_SECONDS
+    while True:
+        try:
+            # There is no greeting: any version will do.
+            with Connection(path, PATIENT_SECONDS) as daemon:
+                result: dict[str, Any] = daemon.request(method, {})["result"]
+                return result
+        except Unavailable as reason:
+            down = isinstance(reason, Down)
+            if down and not is_claimed(path):
+                return None
+            if not down or time.monotonic() > deadline:
+                raise Failure(
+                    "unavailable",
+                    f"the daemon at {path!r} {'is stuck starting' if down else reason}. "
+                    "Commands work without it; STRAUSS_KB_SOCKET chooses another socket.",
+                ) from None
+        time.sleep(POLL_SECONDS)
 
 
 def _spawn_and_wait(path: str) -> dict[str, Any]:
-    try:
-        child = spawn(path)
-    except OSError as error:
-        raise Failure("io", unusable(path, error)) from None
     deadline = time.monotonic() + START_SECONDS
-    # If ours found the socket taken, another is starting up, and that one will do.
-    while child.poll() in (None, EXIT_TAKEN) and time.monotonic() < deadline:
+    while time.monotonic() < deadline:
+        try:
+            child = spawn(path)
+        except Taken:  # another is starting up, and that one will do
+            child = None
+        except OSError as error:
+            raise Failure("io", unusable(path, error)) from None
         if running := _ask(path, "daemon.status"):
-            if running["pid"] != child.pid:
-                child.terminate()  # or, still starting, it would undo a `stop` that follows
             return running
-        time.sleep(POLL_SECONDS)
+        if child and child.wait() != EXIT_TAKEN:
+            break
     raise Failure("unavailable", "the daemon did not start. Run `strauss-kbd` to see why.")

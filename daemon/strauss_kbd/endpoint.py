@@ -1,59 +1,90 @@
 """Owning the socket's path: at most one daemon holds it, and a dead one holds nothing."""
 
-import fcntl
 import os
 import socket
 import stat
 from contextlib import ExitStack, suppress
 from typing import Self
 
-from strauss_kb_clients.address import prepare_folder
+from strauss_kb_clients.address import bind, connect
+from strauss_kb_clients.launch import Taken, claim
 
-
-class Taken(Exception):
-    """Another daemon holds the path."""
+FIRST_ACTIVATED_FD = 3
 
 
 class Endpoint:
-    """The right to listen at `path`, held by a kernel lock on a file beside it."""
+    """The right to listen at `path`, held by a kernel lock that our starter may have taken."""
 
-    def __init__(self, path: str) -> None:
+    activated = False
+
+    def __init__(self, path: str, lock: int | None = None) -> None:
         self.path = path
+        self._lock = lock
         self._held = ExitStack()
 
     def __enter__(self) -> Self:
-        prepare_folder(self.path)
-        # The file is never removed: two daemons could then each lock a file of that name.
-        lock = os.open(f"{self.path}.lock", os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
+        lock = claim(self.path) if self._lock is None else self._lock
+        os.set_inheritable(lock, False)
         self._held.callback(os.close, lock)
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            self.withdraw()
-            raise Taken from None
         return self
 
     def __exit__(self, *_: object) -> None:
         self.withdraw()
 
     def listen(self) -> socket.socket:
-        with suppress(FileNotFoundError):
-            if not stat.S_ISSOCK(os.lstat(self.path).st_mode):
-                raise OSError("something that is not a socket is there")
-            os.unlink(self.path)  # we hold the lock, so its daemon is dead
+        self._clear_dead_socket()
         listener = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM)
-        listener.bind(self.path)
-        self._held.callback(self._unlink, os.lstat(self.path))
+        bind(listener, self.path)
+        self._file = os.lstat(self.path)
+        self._held.callback(self._unlink)
         os.chmod(self.path, 0o600)
         listener.listen(socket.SOMAXCONN)
         return listener
+
+    def is_reachable(self) -> bool:
+        """Whether the path still leads to us, and not to nothing or to another daemon."""
+        try:
+            return os.path.samestat(self._file, os.lstat(self.path))
+        except OSError:
+            return False
 
     def withdraw(self) -> None:
         """Remove the socket, then drop the lock. A successor can start while we finish."""
         self._held.close()
 
-    def _unlink(self, ours: os.stat_result) -> None:
-        # If the folder was deleted under us, the socket there now is another daemon's.
-        with suppress(FileNotFoundError):
-            if os.path.samestat(ours, os.lstat(self.path)):
+    def _clear_dead_socket(self) -> None:
+        with suppress(FileNotFoundError), socket.socket(socket.AF_UNIX) as probe:
+            if not stat.S_ISSOCK(os.lstat(self.path).st_mode):
+                raise OSError("something that is not a socket is there")
+            probe.setblocking(False)
+            try:
+                connect(probe, self.path)
+            except ConnectionRefusedError:
                 os.unlink(self.path)
+            else:  # systemd listens without taking the lock
+                raise Taken
+
+    def _unlink(self) -> None:
+        if self.is_reachable():
+            with suppress(FileNotFoundError):
+                os.unlink(self.path)
+
+
+class ActivatedEndpoint(Endpoint):
+    """A socket that systemd made, and goes on listening at after we exit. We only borrow it."""
+
+    activated = True
+
+    def __init__(self) -> None:
+        self._listener = socket.socket(fileno=FIRST_ACTIVATED_FD)
+        self._listener.set_inheritable(False)
+        if (self._listener.family, self._listener.type) != (socket.AF_UNIX, socket.SOCK_STREAM):
+            raise OSError("systemd must pass a Unix stream socket")
+        super().__init__(os.fsdecode(self._listener.getsockname()))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def listen(self) -> socket.socket:
+        self._file = os.lstat(self.path)
+        return self._listener

@@ -4,29 +4,51 @@ import argparse
 import logging
 import os
 import sys
+from pathlib import Path
 from typing import NoReturn
 
 from strauss_kb_clients.address import EXIT_TAKEN, socket_path, unusable
+from strauss_kb_clients.launch import Taken, log_path
 from strauss_kb_clients.version import VERSION
-from strauss_kbd.endpoint import Endpoint, Taken
+from strauss_kbd.endpoint import ActivatedEndpoint, Endpoint
+from strauss_kbd.lifetime import Activity, Installation, Lifetime
+from strauss_kbd.logfile import start_logging
+from strauss_kbd.memory import tune_allocator
+
+IDLE_SECONDS = 30 * 60
+CHECK_SECONDS = 2
 
 
 def main() -> None:
-    path = os.path.abspath(_parser().parse_args().socket or socket_path())
-    logging.basicConfig(level=logging.INFO, format="strauss-kbd: %(message)s")
+    options = _parser().parse_args()
+    path = os.path.abspath(options.socket or socket_path())
+    wanted_log = Path(os.path.abspath(options.log or log_path()))
     os.chdir("/")  # so that it keeps no checkout or mount busy
+    tune_allocator()
     try:
-        with Endpoint(path) as endpoint:
-            # Imported only now, so that of many daemons started at once the losers leave quickly.
+        with ActivatedEndpoint() if _activated() else Endpoint(path, options.lock_fd) as endpoint:
+            path, log_file = endpoint.path, start_logging(wanted_log)
+            lifetime = Lifetime(
+                endpoint, Installation(), Activity(), options.idle_seconds, options.check_seconds
+            )
+            # Imported only now, so that an upgrade in the middle of it is noticed.
             from strauss_kbd.server import run
 
-            run(endpoint)
+            run(lifetime, log_file)
     except Taken:
-        _fail(f"a daemon already has {path!r}. Run `strauss-kb daemon stop` first.", EXIT_TAKEN)
+        problem = f"a daemon or systemd already has {path!r}."
+        _fail(f"{problem} Run `strauss-kb daemon stop`, or choose another --socket.", EXIT_TAKEN)
     except OSError as error:
         _fail(unusable(path, error), 1)
     except KeyboardInterrupt:  # during start-up; later it is a signal the server handles
         sys.exit(130)
+    except Exception:  # a daemon in the background has only its log to say so in
+        logging.exception("crashed")
+        sys.exit(1)
+
+
+def _activated() -> bool:
+    return os.environ.get("LISTEN_PID") == str(os.getpid()) and "LISTEN_FDS" in os.environ
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -41,7 +63,31 @@ def _parser() -> argparse.ArgumentParser:
         metavar="PATH",
         help="default: $STRAUSS_KB_SOCKET, else $XDG_RUNTIME_DIR/strauss-kb/kbd.sock",
     )
+    parser.add_argument(
+        "--log", metavar="PATH", help="default: $XDG_STATE_HOME/strauss-kb/daemon.log"
+    )
+    parser.add_argument(
+        "--idle-seconds",
+        type=seconds,
+        default=IDLE_SECONDS,
+        metavar="N",
+        help="exit after this long with no work and no subscriber (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--check-seconds",
+        type=seconds,
+        default=CHECK_SECONDS,
+        metavar="N",
+        help="how often to look for a reason to exit (default: %(default)s)",
+    )
+    parser.add_argument("--lock-fd", type=int, help=argparse.SUPPRESS)  # see `launch.spawn`
     return parser
+
+
+def seconds(text: str) -> float:
+    if not float(text) > 0:
+        raise argparse.ArgumentTypeError("give a number above 0")
+    return float(text)
 
 
 def _fail(message: str, exit_code: int) -> NoReturn:

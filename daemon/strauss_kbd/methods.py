@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 import msgspec
@@ -15,12 +16,19 @@ from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError, NeedStdin, RunLocally
 from strauss_kb_clients.version import VERSION
 from strauss_kbd.jsonrpc import Method, Params, Reply
+from strauss_kbd.lifetime import Lifetime
+from strauss_kbd.memory import resident_bytes
 from strauss_kbd.openrpc import OwnMethod, document
+from strauss_kbd.subscriptions import Subscriptions
 
 T = TypeVar("T")
 
 RUN_LOCALLY = Reply({"runLocally": True})
 NEED_STDIN = Reply({"needStdin": True})
+
+PING = "daemon.ping"
+# Looking at a daemon does not keep it alive. Nor does a greeting, which may be another version's.
+NOT_WORK = {PING, "daemon.hello", "daemon.status"}
 
 
 class ToolCall(Struct):
@@ -50,25 +58,44 @@ class Nothing(Struct):
 
 
 class Service:
-    def __init__(self, engine: Engine, socket_path: str, stop: Callable[[], None]) -> None:
+    def __init__(
+        self, engine: Engine, lifetime: Lifetime, log_file: Path | None, stop: Callable[[], None]
+    ) -> None:
         self._engine = engine
-        self._socket_path = socket_path
+        self._endpoint = lifetime.endpoint
+        self._activity = lifetime.activity
+        self._log_file = log_file
         self._stop_serving = stop
         self._started = time.monotonic()
         self._own = [
             OwnMethod("cli.run", CliRun, self._cli_run),
             OwnMethod("daemon.hello", Hello, self._hello),
+            OwnMethod(PING, Nothing, self._ping),
             OwnMethod("daemon.status", Nothing, self._status),
             OwnMethod("daemon.stop", Nothing, self._stop),
             OwnMethod("rpc.discover", Nothing, self._discover),
         ]
-
-    def methods(self) -> dict[str, Method]:
         tools = [command.tool for command in commands() if command.tool]
-        return {
-            **{tool: partial(self._call_tool, tool) for tool in tools},
-            **{own.name: partial(_call_own, own) for own in self._own},
+        self._common: dict[str, Method] = {
+            tool: partial(self._tracked, tool, partial(self._call_tool, tool)) for tool in tools
         }
+        self._common |= self._offered(self._own)
+
+    def methods(self, subscriptions: Subscriptions) -> dict[str, Method]:
+        """The methods of one connection."""
+        return self._common | self._offered(subscriptions.methods())
+
+    def _offered(self, methods: list[OwnMethod]) -> dict[str, Method]:
+        return {
+            own.name: partial(self._tracked, own.name, partial(_call_own, own)) for own in methods
+        }
+
+    def _tracked(self, name: str, method: Method, params: Params) -> Reply:
+        self._activity.count(name)
+        if name in NOT_WORK:
+            return method(params)
+        with self._activity.held("request"):
+            return method(params)
 
     def _call_tool(self, tool: str, params: Params) -> Reply:
         caller = _convert(tool, params, ToolCall).caller
@@ -90,23 +117,33 @@ class Service:
             return RUN_LOCALLY
 
     def _hello(self, hello: Hello) -> Reply:
-        """An optional greeting. The result is {version, sameDirectory}: the daemon's version, and
-        whether it finds the caller's device and inode at cwd, which a container may not."""
+        """An optional greeting. The result is {version, pid, sameDirectory}; the last is whether
+        the daemon finds the caller's device and inode at cwd, which a container may not."""
         try:
             found = os.stat(hello.cwd)
             same = (found.st_dev, found.st_ino) == (hello.device, hello.inode)
         except (OSError, ValueError):
             same = False
-        return Reply({"version": VERSION, "sameDirectory": same})
+        return Reply({"version": VERSION, "pid": os.getpid(), "sameDirectory": same})
+
+    def _ping(self, _: Nothing) -> Reply:
+        """A sign of life, which waits for no other request. The result is {pid}."""
+        return Reply({"pid": os.getpid()})
 
     def _status(self, _: Nothing) -> Reply:
-        """The result is {pid, version, socket, uptimeSeconds, bases}."""
+        """The result is {pid, version, socket, socketActivated, log, uptimeSeconds, memoryBytes,
+        subscribers, requests, bases}."""
         return Reply(
             {
                 "pid": os.getpid(),
                 "version": VERSION,
-                "socket": self._socket_path,
+                "socket": self._endpoint.path,
+                "socketActivated": self._endpoint.activated,
+                "log": self._log_file and str(self._log_file),
                 "uptimeSeconds": round(time.monotonic() - self._started, 3),
+                "memoryBytes": resident_bytes(),
+                "subscribers": self._activity.holds("subscriber"),
+                "requests": self._activity.counts(),
                 "bases": self._engine.held(),
             }
         )
@@ -118,7 +155,7 @@ class Service:
 
     def _discover(self, _: Nothing) -> Reply:
         """The result is this OpenRPC document."""
-        return Reply(document(self._own))
+        return Reply(document([*self._own, *Subscriptions(self._engine).methods()]))
 
 
 def _call_own(own: OwnMethod, params: Params) -> Reply:

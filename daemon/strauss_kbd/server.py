@@ -5,16 +5,19 @@ import signal
 import socket
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from pathlib import Path
 
 import anyio
 from anyio.abc import SocketAttribute, SocketListener, SocketStream, TaskGroup
 
 from strauss_kb.engine import Engine
 from strauss_kb_clients.address import peer_is_us
+from strauss_kb_clients.version import VERSION
 from strauss_kbd import jsonrpc
-from strauss_kbd.endpoint import Endpoint
 from strauss_kbd.framing import Framer
-from strauss_kbd.methods import Service
+from strauss_kbd.lifetime import Lifetime
+from strauss_kbd.methods import PING, Service
+from strauss_kbd.subscriptions import Subscriptions
 
 # Workers mostly wait for a lock or the disk, so there are many more than cores.
 MAX_WORKERS = 128
@@ -22,21 +25,25 @@ MAX_REQUESTS_PER_CONNECTION = 16
 # How long a stopping daemon waits for clients to take their replies. Work is never cut short.
 GRACE_SECONDS = 15.0
 ACCEPT_RETRY_SECONDS = 0.1
+# A subscriber whose socket stays full for this long is dropped.
+DEAF_SECONDS = 5.0
 
 log = logging.getLogger(__name__)
 
 
-def run(endpoint: Endpoint) -> None:
+def run(lifetime: Lifetime, log_file: Path | None) -> None:
     async def serve() -> None:
-        await Server(endpoint, Engine(resident=True)).serve()
+        await Server(lifetime, log_file, Engine(resident=True)).serve()
 
     anyio.run(serve)
 
 
 class Server:
-    def __init__(self, endpoint: Endpoint, engine: Engine) -> None:
-        self._endpoint = endpoint
-        self._methods = Service(engine, endpoint.path, self._stop_from_worker).methods()
+    def __init__(self, lifetime: Lifetime, log_file: Path | None, engine: Engine) -> None:
+        self._lifetime = lifetime
+        self._endpoint = lifetime.endpoint
+        self._engine = engine
+        self._service = Service(engine, lifetime, log_file, self._stop_from_worker)
         self._workers = anyio.CapacityLimiter(MAX_WORKERS)
         self._accepting = anyio.CancelScope()
         self._sockets: set[socket.socket] = set()
@@ -45,9 +52,11 @@ class Server:
         """Serve until stopped, then finish what was already sent."""
         with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
             listener = await SocketListener.from_socket(self._endpoint.listen())
-            log.info("listening at %s", self._endpoint.path)
+            log.info("version %s listening at %s", VERSION, self._endpoint.path)
+            self._lifetime.activity.touch()
             async with anyio.create_task_group() as background:
                 background.start_soon(self._stop_on, signals)
+                background.start_soon(self._stop_when_due)
                 async with anyio.create_task_group() as connections:
                     async with listener:
                         await self._accept(listener, connections)
@@ -55,17 +64,24 @@ class Server:
                     connections.cancel_scope.deadline = anyio.current_time() + GRACE_SECONDS
                 background.cancel_scope.cancel()
 
-    def stop(self) -> None:
+    def stop(self, reason: str) -> None:
+        if not self._accepting.cancel_called:
+            log.info("stopping: %s", reason)
         # Withdrawn before `daemon.stop` is answered, so that a start right after it finds room.
         self._endpoint.withdraw()
         self._accepting.cancel()
 
     def _stop_from_worker(self) -> None:
-        anyio.from_thread.run_sync(self.stop)
+        anyio.from_thread.run_sync(self.stop, "asked to")
 
     async def _stop_on(self, signals: AsyncIterator[signal.Signals]) -> None:
-        async for _ in signals:
-            self.stop()
+        async for received in signals:
+            self.stop(received.name)
+
+    async def _stop_when_due(self) -> None:
+        while not (reason := self._lifetime.reason_to_exit()):
+            await anyio.sleep(self._lifetime.check_seconds)
+        self.stop(reason)
 
     def _stop_reading(self) -> None:
         # What has arrived is still read and answered. A later send fails at the client, which
@@ -99,25 +115,50 @@ class Server:
     async def _answer_all(self, stream: SocketStream) -> None:
         slots = anyio.Semaphore(MAX_REQUESTS_PER_CONNECTION, fast_acquire=True)
         sending = anyio.Lock(fast_acquire=True)
+        subscriptions = Subscriptions(self._engine)
+        methods = self._service.methods(subscriptions)
+        relaying = anyio.Lock(fast_acquire=True)
 
-        async def answer(message: jsonrpc.Message) -> None:
-            line = await anyio.to_thread.run_sync(
-                jsonrpc.respond, message, self._methods, limiter=self._workers
-            )
-            if line:
+        async def send(lines: bytes) -> None:
+            if lines:
                 with suppress(anyio.BrokenResourceError):
                     async with sending:
-                        await stream.send(line)
+                        await stream.send(lines)
+
+        async def answer(message: jsonrpc.Message) -> None:
+            if isinstance(message, jsonrpc.Request) and message.method == PING:
+                line = jsonrpc.respond(message, methods)  # even when every worker is busy
+            else:
+                line = await anyio.to_thread.run_sync(
+                    jsonrpc.respond, message, methods, limiter=self._workers
+                )
+            await send(line)
+            if subscriptions and not relaying.locked():
+                connection.start_soon(relay_changes)
             # Only now, so that a client that does not read stops being read.
             slots.release()
 
-        async with anyio.create_task_group() as requests:
-            async for message in _messages(stream):
-                await slots.acquire()
-                if jsonrpc.may_overlap(message):
-                    requests.start_soon(answer, message)
-                else:
-                    await answer(message)
+        async def relay_changes() -> None:
+            async with relaying:
+                with self._lifetime.activity.held("subscriber"):
+                    while subscriptions:
+                        lines = await anyio.to_thread.run_sync(subscriptions.look)
+                        with anyio.move_on_after(DEAF_SECONDS) as waiting:
+                            await send(lines)
+                        if waiting.cancelled_caught:
+                            log.info("dropped a subscriber that does not read")
+                            connection.cancel_scope.cancel()
+                        await anyio.sleep(subscriptions.pause_seconds)
+
+        async with anyio.create_task_group() as connection:
+            async with anyio.create_task_group() as requests:
+                async for message in _messages(stream):
+                    await slots.acquire()
+                    if jsonrpc.may_overlap(message):
+                        requests.start_soon(answer, message)
+                    else:
+                        await answer(message)
+            connection.cancel_scope.cancel()
 
 
 async def _messages(stream: SocketStream) -> AsyncIterator[jsonrpc.Message]:

@@ -85,7 +85,8 @@ def test_nothing_runs_before_need_stdin_or_run_locally(client, caller, direct):
 def test_the_greeting_compares_directories(client, repo):
     found = os.stat(repo)
     hello = {"version": "0", "cwd": str(repo), "device": found.st_dev, "inode": found.st_ino}
-    assert client.call("daemon.hello", hello) == {"version": VERSION, "sameDirectory": True}
+    greeting = client.call("daemon.hello", hello)
+    assert greeting == {"version": VERSION, "sameDirectory": True, **client.call("daemon.ping")}
     for other in ({"inode": found.st_ino + 1}, {"cwd": str(repo / "absent")}, {"cwd": "/\0"}):
         assert not client.call("daemon.hello", hello | other)["sameDirectory"]
 
@@ -94,6 +95,7 @@ def test_discover_describes_every_method(client):
     document = client.call("rpc.discover")
     methods = {method["name"]: method for method in document["methods"]}
     own = {"cli.run", "daemon.hello", "daemon.status", "daemon.stop", "rpc.discover"}
+    own |= {"daemon.ping", "watch.subscribe", "watch.unsubscribe"}
     assert methods.keys() == own | {command.tool for command in commands() if command.tool}
     for method in methods.values():
         assert method["description"]
@@ -180,7 +182,7 @@ def test_a_killed_daemons_socket_is_taken_over(daemon, env):
         ("open/kbd", "mode 700"),
         ("link/kbd", "symlink"),
         ("notes.txt", "not a socket"),
-        ("long" * 30, "at most"),
+        ("long" * 70, "too long"),
     ],
 )
 def test_an_unfit_path_is_refused_in_one_line_and_left_alone(env, name, cause):

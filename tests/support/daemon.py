@@ -14,14 +14,14 @@ PATIENCE_SECONDS = 60
 class Daemon:
     """A running `strauss-kbd`. A client started with `env` must go through it."""
 
-    def __init__(self, env):
+    def __init__(self, env, *options):
         runtime = Path(env["XDG_RUNTIME_DIR"])
         self.env = env | {"STRAUSS_KB_DAEMON": "require"}
         self.socket = Path(env.get("STRAUSS_KB_SOCKET") or runtime / "strauss-kb/kbd.sock")
         self.output = runtime / "kbd.output"
         with self.output.open("ab") as output:
             self.process = subprocess.Popen(
-                [program("strauss-kbd")],
+                [program("strauss-kbd"), *options],
                 env=env,
                 cwd=runtime,
                 stdin=subprocess.DEVNULL,

@@ -1,0 +1,101 @@
+"""What a daemon has been asked, and the reasons it has to exit by itself."""
+
+import os
+import sys
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from strauss_kbd.endpoint import Endpoint
+
+PACKAGES = ("strauss_kb", "strauss_kb_clients", "strauss_kb_grammars", "strauss_kbd")
+
+Holder = Literal["request", "subscriber"]
+
+
+class Installation:
+    """Our own files, as they were before the code in them was loaded."""
+
+    def __init__(self) -> None:
+        specs = filter(None, map(find_spec, PACKAGES))
+        folders = [Path(each) for spec in specs for each in spec.submodule_search_locations or ()]
+        # A file that is added matters only once one of these is changed to use it.
+        self._files = [sys.executable] + [
+            str(path)
+            for folder in folders
+            for path in folder.rglob("*")
+            if path.suffix in (".py", ".scm", ".json", ".toml") and not path.name.startswith(".")
+        ]
+        self._stamps = self._look()
+
+    def has_changed(self) -> bool:
+        return self._look() != self._stamps
+
+    def _look(self) -> list[tuple[int, int, int]] | None:
+        # Not ctime, which moves whenever an installer links the same file into another place.
+        try:
+            return [(s.st_ino, s.st_size, s.st_mtime_ns) for s in map(os.stat, self._files)]
+        except OSError:
+            return None
+
+
+class Activity:
+    """Request counts, and how long nobody has needed us. Any thread may use it."""
+
+    def __init__(self) -> None:
+        self._guard = threading.Lock()
+        self._counts: Counter[str] = Counter()
+        self._holds: Counter[Holder] = Counter()
+        self._last = time.monotonic()
+
+    def count(self, method: str) -> None:
+        with self._guard:
+            self._counts[method] += 1
+
+    def counts(self) -> dict[str, int]:
+        with self._guard:
+            return dict(sorted(self._counts.items()))
+
+    def touch(self) -> None:
+        self._last = time.monotonic()
+
+    @contextmanager
+    def held(self, by: Holder) -> Iterator[None]:
+        """The daemon is not idle until this ends."""
+        with self._guard:
+            self._holds[by] += 1
+        try:
+            yield
+        finally:
+            with self._guard:
+                self._holds[by] -= 1
+                self.touch()
+
+    def holds(self, by: Holder) -> int:
+        return self._holds[by]
+
+    def idle_seconds(self) -> float:
+        with self._guard:
+            return 0 if self._holds.total() else time.monotonic() - self._last
+
+
+class Lifetime(NamedTuple):
+    endpoint: Endpoint
+    installation: Installation
+    activity: Activity
+    idle_seconds: float
+    check_seconds: float
+
+    def reason_to_exit(self) -> str | None:
+        if not self.endpoint.is_reachable():
+            return "its socket was removed"
+        if self.installation.has_changed():
+            return "its installation changed"
+        if self.activity.idle_seconds() >= self.idle_seconds:
+            return f"idle for {self.idle_seconds:g} s"
+        return None
