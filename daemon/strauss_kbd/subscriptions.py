@@ -10,7 +10,8 @@ from msgspec import Struct
 from strauss_kb.caller import Caller
 from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError
-from strauss_kb.graph.budget import digest, record_digest
+from strauss_kb.format.record import Record
+from strauss_kb.graph.budget import digest
 from strauss_kb.graph.graph import Graph
 from strauss_kbd.jsonrpc import Reply
 from strauss_kbd.openrpc import OwnMethod
@@ -30,7 +31,6 @@ class Watch(Struct, rename="camel", forbid_unknown_fields=True):
 class _Seen:
     caller: Caller
     graph: Graph
-    digests: dict[str, str]
 
 
 class Subscriptions:
@@ -68,7 +68,7 @@ class Subscriptions:
                 problem = f"a connection watches at most {MAX_SUBSCRIPTIONS} bases."
                 raise KbError("too-large", f"{problem} Unsubscribe from one first.")
             graph = request.snapshot(bundle).graph
-        self._seen.setdefault(bundle, _Seen(watch.caller, graph, _record_digests(graph)))
+        self._seen.setdefault(bundle, _Seen(watch.caller, graph))
         result = {"bundlePath": bundle, "digest": digest(graph, graph.records.values())}
         return Reply(result, request.notices)
 
@@ -83,20 +83,21 @@ class Subscriptions:
             graph = request.snapshot(bundle).graph
         if graph is seen.graph:
             return b""
-        before, now = seen.digests, _record_digests(graph)
-        seen.graph, seen.digests = graph, now
-        if now == before:
-            return b""
-        params = {
-            "bundlePath": bundle,
-            "digest": digest(graph, graph.records.values()),
-            "added": sorted(now.keys() - before.keys()),
-            "changed": sorted(id_ for id_ in now.keys() & before.keys() if now[id_] != before[id_]),
-            "removed": sorted(before.keys() - now.keys()),
+        before, now = seen.graph.records, graph.records
+        seen.graph = graph
+        kept = now.keys() & before.keys()
+        ids = {
+            "added": sorted(now.keys() - kept),
+            "changed": sorted(id_ for id_ in kept if _differ(before[id_], now[id_])),
+            "removed": sorted(before.keys() - kept),
         }
+        if not any(ids.values()):
+            return b""
+        params = {"bundlePath": bundle, "digest": digest(graph, now.values()), **ids}
         message = {"jsonrpc": "2.0", "method": "watch.changed", "params": params}
         return msgspec.json.encode(message) + b"\n"
 
 
-def _record_digests(graph: Graph) -> dict[str, str]:
-    return {id_: record_digest(graph, record) for id_, record in graph.records.items()}
+def _differ(old: Record, new: Record) -> bool:
+    # Not by digest, which leaves out the body of a superseded record.
+    return old is not new and (old.canonical, old.body) != (new.canonical, new.body)
