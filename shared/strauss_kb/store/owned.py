@@ -36,20 +36,21 @@ def appending(path: Path, umask: int) -> Iterator[Callable[[bytes], None]]:
             while lines:
                 lines = lines[os.write(fd, lines) :]
             os.fsync(fd)
-            if is_new:
+            if not size:
                 sync_directory(path.parent)
         except OSError as error:
             os.ftruncate(fd, size)
             raise OSError(error.errno, error.strerror, path) from None
 
     try:
-        if is_new:
+        if not os.fstat(fd).st_size:  # new, or left by a crash before it had its mode
             with suppress(PermissionError):
                 os.fchmod(fd, 0o666 & ~umask)
         yield append
     finally:
-        if is_new and not os.fstat(fd).st_size:
-            os.unlink(path)
+        with suppress(OSError):  # this must not hide why the write failed
+            if is_new and not os.fstat(fd).st_size:
+                os.unlink(path)
         os.close(fd)
 
 

@@ -4,13 +4,13 @@ import errno
 import os
 import re
 import stat
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from strauss_kb.errors import KbError
-from strauss_kb.store.files import make_directory, read_regular, sync_directory
+from strauss_kb.store.files import describe, make_directory, read_regular, sync_directory
 
 # Also matches the TypeScript tool's `<file>.<pid>.tmp`.
 STAGING_NAME = re.compile(r"\.?(.+\.md|\.gitattributes)\.[0-9a-f]+\.tmp")
@@ -24,40 +24,80 @@ class Change(NamedTuple):
     after: bytes | None
 
 
-@contextmanager
-def published(changes: Mapping[Path, Change], umask: int) -> Iterator[None]:
-    """Make every change, then run the block. If either fails, every file is put back.
+class _Staging:
+    """The files of one write that lie beside their targets."""
 
-    A staging file for each change outlives the block, so a crash anywhere leaves a trace.
+    def __init__(self, umask: int) -> None:
+        self._umask = umask
+        self._paths: list[Path] = []
+
+    def add(self, target: Path, data: bytes, *, sync: bool) -> Path:
+        path = target.with_name(f".{target.name}.{os.urandom(6).hex()}.tmp")
+        try:
+            with open(path, "xb") as file:
+                self._paths.append(path)
+                with suppress(PermissionError):  # FAT and some shares have no modes
+                    os.fchmod(file.fileno(), _mode_for(target, self._umask))
+                file.write(data)
+                file.flush()
+                if sync:
+                    os.fsync(file.fileno())
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, target) from None
+        return path
+
+    def remove(self) -> None:
+        for path in self._paths:
+            with suppress(OSError):
+                os.unlink(path)
+
+
+@contextmanager
+def published(
+    changes: Mapping[Path, Change], umask: int, commit: Callable[[], None]
+) -> Iterator[None]:
+    """Make every change, then `commit`. If either fails, every file is put back.
+
+    The block is for what follows a commit. A staging file for each change outlives it, so a crash
+    anywhere leaves a trace. So does an interrupt, which may fall between a step and our note of it.
     """
-    with ExitStack() as staging, ExitStack() as undo:
+    staging = _Staging(umask)
+    done: dict[Path, Path | None] = {}  # each changed file, and the copy of what it held
+    try:
         staged = {
             path: [
-                None if data is None else staging.enter_context(_staged(path, data, umask, sync))
+                None if data is None else staging.add(path, data, sync=sync)
                 for data, sync in ((before, False), (after, True))
             ]
             for path, (before, after) in changes.items()
         }
         for path, (old, new) in staged.items():
             if old is None and new:
-                _link(new, path)
-                undo.callback(os.unlink, path)
+                _link(new, path, staging)
             elif old:
                 if read_regular(path) != changes[path].before:
                     raise changed_meanwhile(path)
                 os.replace(new, path) if new else os.unlink(path)
-                undo.callback(os.replace, old, path)
+            done[path] = old
         for directory in {path.parent for path in changes}:
             sync_directory(directory)
-        yield
-        undo.pop_all()
+        commit()
+    except Exception:
+        _put_back(done)
+        staging.remove()
+        raise
+    yield
+    staging.remove()
 
 
 def replace_file(path: Path, data: bytes, umask: int, *, sync: bool = True) -> None:
     """For a single file, where the last writer may win."""
     make_directory(path.parent, umask)
-    with _staged(path, data, umask, sync) as staged:
-        os.replace(staged, path)
+    staging = _Staging(umask)
+    try:
+        os.replace(staging.add(path, data, sync=sync), path)
+    finally:
+        staging.remove()
     if sync:
         sync_directory(path.parent)
 
@@ -66,24 +106,22 @@ def changed_meanwhile(path: Path) -> KbError:
     return KbError("conflict", f"{path.name} changed during the write; nothing was done, try again")
 
 
-@contextmanager
-def _staged(target: Path, data: bytes, umask: int, sync: bool) -> Iterator[Path]:
-    path = target.with_name(f".{target.name}.{os.urandom(6).hex()}.tmp")
+def _put_back(done: Mapping[Path, Path | None]) -> None:
     try:
-        try:
-            with open(path, "xb") as file:
-                with suppress(PermissionError):  # FAT and some shares have no modes
-                    os.fchmod(file.fileno(), _mode_for(target, umask))
-                file.write(data)
-                file.flush()
-                if sync:
-                    os.fsync(file.fileno())
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, target) from None
-        yield path
-    finally:
-        with suppress(OSError):
-            os.unlink(path)
+        for path, old in reversed([*done.items()]):
+            if old is None:
+                path.unlink(missing_ok=True)
+                continue
+            # Synced only now, to spare the writes that succeed. A full disk may refuse even this.
+            with suppress(OSError), open(old, "rb") as file:
+                os.fsync(file.fileno())
+            os.replace(old, path)
+    except OSError as error:
+        raise KbError(
+            "io",
+            f"the write failed and is half done, as it could not be undone ({describe(error)}); "
+            "mend that, then run `strauss-kb validate`",
+        ) from error
 
 
 def _mode_for(target: Path, umask: int) -> int:
@@ -93,7 +131,7 @@ def _mode_for(target: Path, umask: int) -> int:
     return 0o666 & ~umask
 
 
-def _link(staged: Path, target: Path) -> None:
+def _link(staged: Path, target: Path, staging: _Staging) -> None:
     """Unlike a rename, a link fails when the name is taken."""
     try:
         os.link(staged, target)
@@ -102,4 +140,5 @@ def _link(staged: Path, target: Path) -> None:
             raise changed_meanwhile(target) from None
         if error.errno not in _NO_HARD_LINKS:
             raise
+        staging.add(target, b"", sync=False)  # the rename takes the other trace away
         os.rename(staged, target)

@@ -1,6 +1,7 @@
 """Changing a base: plan under its lock, then publish every file and log line, or none."""
 
 import os
+import signal
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -20,6 +21,8 @@ from strauss_kb.store.files import describe, make_directory, read_regular
 from strauss_kb.store.lock import locked
 from strauss_kb.store.publish import Change, changed_meanwhile, published
 from strauss_kb.store.snapshot import Snapshot
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def read_draft(snapshot: Snapshot, record: Record) -> Draft:
@@ -111,12 +114,24 @@ def transaction(
         plan = Transaction(base.snapshot(), actor)
         yield plan
         if plan.entries:
-            with owned.appending(base.path / owned.LOG, umask) as append:  # noqa: SIM117
-                with published(plan.changes, umask):
-                    append(encode_log(plan.entries))
-            refresh_generated(base, umask, notice)
+            with (
+                _stop_signals_deferred(),
+                owned.appending(base.path / owned.LOG, umask) as append,
+                published(plan.changes, umask, lambda: append(encode_log(plan.entries))),
+            ):
+                refresh_generated(base, umask, notice)
             while timestamp(datetime.now(UTC)) == plan.at:
                 time.sleep(0.0005)  # readers merge identical log lines, so ours must differ
+
+
+@contextmanager
+def _stop_signals_deferred() -> Iterator[None]:
+    """Ctrl-C, or a hook's timeout, then ends the process after the write and not inside it."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def refresh_generated(base: Base, umask: int, notice: Callable[[str], None]) -> None:
