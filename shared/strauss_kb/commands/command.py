@@ -63,6 +63,7 @@ Effect = Literal["reads", "writes", "deletes"]
 class Command(Generic[P, R]):
     run: Callable[[Request, P], R]
     effect: Effect = "reads"
+    idempotent: bool = False  # a write that may be run again when its outcome is unknown
     local: bool = False  # writes outside a base, so only the caller's own process may run it
     text: Callable[[R], str] | None = None  # the piped form, where that is not JSON
     exit_code: Callable[[P, R], int] | None = None
@@ -99,6 +100,10 @@ class Command(Generic[P, R]):
     @property
     def writes(self) -> bool:
         return self.effect != "reads"
+
+    @property
+    def unsafe_to_repeat(self) -> bool:
+        return self.writes and not self.idempotent
 
     @property
     def destructive(self) -> bool:

@@ -27,7 +27,7 @@ def has_errors(found: list[Problem]) -> bool:
     return any(problem.severity == "error" for problem in found)
 
 
-@command(effect="writes", exit_code=lambda params, result: has_errors(result))
+@command(effect="writes", idempotent=True, exit_code=lambda params, result: has_errors(result))
 def validate(request: Request, params: Validate) -> list[Problem]:
     """Find unreadable files, broken pointers and half-done writes.
 

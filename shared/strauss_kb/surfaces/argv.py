@@ -73,7 +73,7 @@ def writes(argv: Sequence[str]) -> bool:
         line = parse(argv)
     except KbError:
         return False
-    return not isinstance(line, str) and line.command.writes
+    return not isinstance(line, str) and line.command.unsafe_to_repeat
 
 
 def _take_verb(words: list[str]) -> str | None:
