@@ -7,7 +7,13 @@ it imports at the top use only `sys`, `os`, `_socket` and `_json`; not even `typ
 import os
 import sys
 
-from strauss_kb_clients.connection import Failure, as_text, ask_daemon, describe_caller
+from strauss_kb_clients.connection import (
+    Failure,
+    as_text,
+    ask_daemon,
+    describe_caller,
+    use_utf8_paths,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +25,7 @@ EXIT_INTERRUPTED = 130
 
 
 def main() -> None:
+    use_utf8_paths()
     try:
         exit_code = _run_and_print()
     except KeyboardInterrupt:

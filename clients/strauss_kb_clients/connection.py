@@ -6,6 +6,7 @@ On the CLI's fast path: see `cli` for what may be imported.
 import _json
 import _socket
 import os
+import sys
 
 from strauss_kb_clients.address import MAX_MESSAGE_BYTES, connect, peer_is_us, socket_path
 from strauss_kb_clients.version import VERSION
@@ -81,6 +82,12 @@ def describe_caller(default_actor: str) -> "Json":
     for name, value in {"the working directory": cwd, "STRAUSS_KB_ACTOR": actor, **env}.items():
         as_text(os.fsencode(value), name)
     return {"cwd": cwd, "actor": actor, "umask": UMASK, "env": env}
+
+
+def use_utf8_paths() -> None:
+    """Paths travel as UTF-8 text. Python fixes their encoding at start-up, so start it again."""
+    if sys.getfilesystemencoding() != "utf-8":
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
 def as_text(data: bytes, what: str) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from strauss_kb_clients.address import EXIT_TAKEN, socket_path, unusable
+from strauss_kb_clients.connection import use_utf8_paths
 from strauss_kb_clients.launch import Taken, log_path
 from strauss_kb_clients.version import VERSION
 from strauss_kbd.endpoint import ActivatedEndpoint, Endpoint
@@ -20,6 +21,7 @@ CHECK_SECONDS = 2
 
 
 def main() -> None:
+    use_utf8_paths()
     options = _parser().parse_args()
     path = os.path.abspath(options.socket or socket_path())
     wanted_log = Path(os.path.abspath(options.log or log_path()))
