@@ -65,3 +65,8 @@ def test_scalars_follow_the_core_schema(written, value):
 
 def test_a_modest_alias_is_read():
     assert load("a: &x [1]\nb: *x") == {"a": [1], "b": [1]}
+
+
+@pytest.mark.parametrize("text", ["Fixed by 👨\u200d🔧", "10\xa0ms", "Café", "池"])
+def test_text_is_written_as_typed_so_that_grep_finds_it(text):
+    assert dump({"title": text}) == f"title: {text}"

@@ -33,7 +33,8 @@ def footnote(source_id: str, text: str) -> str:
 
 def with_blocks(body: str, blocks: Iterable[str], newline: str = "\n") -> str:
     added = [block.replace("\r\n", "\n").replace("\n", newline) for block in blocks]
-    return (newline * 2).join(filter(None, [body.rstrip(), *added])) + newline if added else body
+    kept = body.rstrip("\r\n")
+    return (newline * 2).join(filter(None, [kept, *added])) + newline if added else body
 
 
 def without_lines(body: str, lines: Iterable[str]) -> str:

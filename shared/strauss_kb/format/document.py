@@ -1,9 +1,12 @@
 """A markdown file with YAML frontmatter, cut so that its parts rejoin into the same bytes."""
 
 import re
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from strauss_kb.format import yaml_text
+from strauss_kb.format.outline import Outline
+from strauss_kb.format.yaml_errors import line_at
 from strauss_kb.format.yaml_text import IsText, ParseError
 
 _OPENING = re.compile(r"\ufeff?(?:[ \t]*\r?\n)*---[ \t]*\r?\n")
@@ -36,9 +39,8 @@ class Document(NamedTuple):
             raise ParseError("the frontmatter must be `key: value` lines", offset + 1)
         return fields or {}
 
-    def line_of(self, key: str) -> int:
-        found = re.search(rf"^['\"]?{re.escape(key)}['\"]? *:", self.head, re.M)
-        return self.opening.count("\n") + _line_at(self.head, found.start() if found else 0)
+    def line_of(self, path: Iterable[str | int]) -> int:
+        return self.opening.count("\n") + line_at(self.head, Outline(self.head).find(path))
 
     def with_body(self, body: str) -> "Document":
         closing = self.closing if self.closing.endswith("\n") else self.closing + self.newline
@@ -60,7 +62,7 @@ def split(data: bytes) -> Document:
     text = decode(data)
     if ("<<<<<<<" in text or ">>>>>>>" in text) and (marker := _CONFLICT.search(text)):
         cause = "git conflict markers; finish the merge, or indent them if they are an example"
-        raise ParseError(cause, _line_at(text, marker.start()))
+        raise ParseError(cause, line_at(text, marker.start()))
     opening = _OPENING.match(text)
     if not opening:
         raise ParseError(_why_no_frontmatter(text.lstrip("\ufeff \t\r\n")))
@@ -86,7 +88,3 @@ def _why_no_frontmatter(text: str) -> str:
     if "\0" in text:
         return "the text is not UTF-8; save the file as UTF-8"
     return "no frontmatter; start the file with YAML between two lines of ---"
-
-
-def _line_at(text: str, position: int) -> int:
-    return text.count("\n", 0, position) + 1

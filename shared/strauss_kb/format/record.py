@@ -1,7 +1,6 @@
 """A record, and how it is read from the bytes of its file."""
 
 import hashlib
-import re
 from typing import Any
 
 import msgspec
@@ -117,9 +116,8 @@ def parse_record(concept_id: str, data: bytes) -> Record:
     try:
         meta = msgspec.convert(fields, Frontmatter, strict=False)
     except msgspec.ValidationError as error:
-        key = re.search(r"\$\.(\w+)", str(error))
         cause = shapes.explain(error, Frontmatter)
-        raise ParseError(cause, parts.line_of(key[1]) if key else 1) from None
+        raise ParseError(cause, parts.line_of(shapes.path_of(error))) from None
     return Record(concept_id, meta, parts.clean_body, msgspec.json.encode(fields), digest_of(data))
 
 

@@ -25,14 +25,28 @@ def plain(value: object) -> Any:
 
 
 def parse_json(text: str, what: str) -> Any:
+    text = text.removeprefix("\ufeff")
     try:
-        return msgspec.json.decode(text.removeprefix("\ufeff"))
+        return msgspec.json.decode(text)
     except RecursionError:
         raise KbError("too-large", f"{what} is nested too deeply to be read as JSON") from None
     except (msgspec.DecodeError, UnicodeEncodeError) as error:
         cause = str(error).removeprefix("JSON is malformed: ")
+        cause = re.sub(r"\(byte (\d+)\)", lambda at: _place(text, int(at[1])), cause)
         problem = f"{what} is not valid JSON: {cause}; check its quotes, commas and brackets"
         raise KbError("invalid-input", problem) from None
+
+
+def _place(text: str, byte: int) -> str:
+    lines = text.encode()[:byte].decode(errors="ignore").split("\n")
+    return f"at line {len(lines)}, column {len(lines[-1]) + 1}"
+
+
+def path_of(error: msgspec.ValidationError) -> list[str | int]:
+    """The keys and indexes that lead to what does not fit."""
+    problem, _, place = str(error).partition(" - at `")
+    steps = [int(step) if step.isdecimal() else step for step in re.findall(r"\w+", place)]
+    return steps + re.findall(r"^Object contains unknown field `(.*)`", problem)
 
 
 def explain(error: msgspec.ValidationError, shape: Any) -> str:

@@ -1,30 +1,18 @@
-"""Change keys of a YAML mapping in its text, leaving every other byte as it was typed."""
+"""Change keys of a YAML mapping in its text, leaving every other byte and every comment."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from strauss_kb.format import yaml_text
+from strauss_kb.format.outline import Entry, Node, Outline
 from strauss_kb.format.yaml_text import IsText, ParseError
 
 _GONE = object()
+_COMMA = re.compile(r"(?:(?:\s|#[^\n]*\n)*,)?[ \t]*")
 
-
-class _Node(NamedTuple):
-    start: int
-    end: int
-    column: int
-    entries: list["_Entry"]
-    flow: bool
-
-
-class _Entry(NamedTuple):
-    key: _Node | None
-    value: _Node
-
-    @property
-    def first(self) -> _Node:
-        return self.key or self.value
+_Fates = list[tuple[Any, Any]]  # each old value, and what becomes of it
 
 
 class _Edit(NamedTuple):
@@ -41,105 +29,132 @@ def splice(text: str, changes: Mapping[str, Any], is_text: IsText, newline: str 
         for key, value in {**old, **changes}.items()
         if value is not None or key not in changes
     }
-    root = _outline(text)
+    outline = Outline(text)
     # Editing inside a value keeps the most; rewriting the changed keys whole suits any layout.
     for descend in (True, False):
         result = text
-        for edit in reversed(list(_Patcher(text, descend).edits(root, old, new))):
+        for edit in reversed(list(_Patcher(outline, descend).edits(outline.root, old, new))):
             result = result[: edit.start] + edit.text.replace("\n", newline) + result[edit.end :]
         with suppress(ParseError):
             if yaml_text.load(result, is_text) == new:
                 return result
-    raise ParseError(f"{', '.join(changes)} cannot be changed alone; remove its YAML aliases")
+    raise ParseError(
+        f"{', '.join(changes)} cannot be changed without changing another key; "
+        "write out YAML aliases and |+ blocks as plain values"
+    )
 
 
-def _outline(text: str) -> _Node:
-    """Where each value stands. A block ends at its last leaf, so comments after it are outside."""
-    import yaml
-
-    events: Iterator[Any] = yaml.parse(text, Loader=yaml.CBaseLoader)
-
-    def node(event: Any) -> _Node:
-        start, column = event.start_mark.index, event.start_mark.column
-        if not isinstance(event, yaml.CollectionStartEvent):
-            written = text[start : event.end_mark.index].rstrip(" \t\r\n")
-            return _Node(start, start + len(written), column, [], False)
-        entries = []
-        while not isinstance(child := next(events), yaml.CollectionEndEvent):
-            if isinstance(event, yaml.MappingStartEvent):
-                entries.append(_Entry(node(child), node(next(events))))
-            else:
-                entries.append(_Entry(None, node(child)))
-        flow = bool(event.flow_style)
-        closer: Any = child.end_mark
-        return _Node(start, closer.index if flow else entries[-1].value.end, column, entries, flow)
-
-    return node(next(event for event in events if isinstance(event, yaml.NodeEvent)))
-
-
-def _align(old: Any, new: Any) -> tuple[list[tuple[Any, Any, Any]], Any]:
-    """Each old entry as (key, value, what becomes of it), and the entries to add at the end."""
+def _align(old: Any, new: Any) -> tuple[_Fates, Any]:
+    """The fate of each old entry, and the entries to add at the end."""
     if isinstance(old, dict):
         added = {key: value for key, value in new.items() if key not in old}
-        return [(key, value, new.get(key, _GONE)) for key, value in old.items()], added
+        return [(value, new.get(key, _GONE)) for key, value in old.items()], added
     if len(old) == len(new) and all(isinstance(item, dict) for item in old):
-        return [(None, before, after) for before, after in zip(old, new, strict=True)], []
+        pairs = list(zip(old, new, strict=True))
+        if all(after == before or after not in old for before, after in pairs):  # none has moved
+            return pairs, []
     fates, kept = [], 0
     for item in old:
         stays = kept < len(new) and new[kept] == item
-        fates.append((None, item, item if stays else _GONE))
+        fates.append((item, item if stays else _GONE))
         kept += stays
     return fates, new[kept:]
 
 
 class _Patcher(NamedTuple):
-    text: str
+    outline: Outline
     descend: bool
 
-    def edits(self, node: _Node, old: Any, new: Any) -> Iterator[_Edit]:
+    def edits(self, node: Node, old: Any, new: Any) -> Iterator[_Edit]:
         """In text order."""
         fates, added = _align(old, new)
-        if node.flow and any(after is _GONE for _, _, after in fates):
+        last = node.entries[-1]
+        loses_entries = any(after is _GONE for _, after in fates)
+        if node.flow and loses_entries and "\n" not in self.outline.text[node.start : node.end]:
             yield self._rebuilt_flow(node, fates, added)
             return
-        for entry, (key, before, after) in zip(node.entries, fates, strict=True):
+        for entry, (before, after) in zip(node.entries, fates, strict=True):
+            if after is _GONE and node.flow and added and entry is last:
+                yield self._in_line(entry.start, entry.value.end, _inside_flow(added))
+                return
             if after is _GONE:
-                start = self.text.rfind("\n", 0, entry.first.start) + 1
-                yield _Edit(start, self._next_line(entry.value.end), "")
-            elif after == before:
-                continue
-            elif self.descend and entry.value.entries and after and type(after) is type(before):
-                yield from self.edits(entry.value, before, after)
-            else:
-                yield self._replaced(entry, key, after, node.flow)
+                yield self._removed(entry, node.flow)
+            elif after != before:
+                yield from self._changed(entry, before, after, node.flow)
         if added and node.flow:
-            end = node.entries[-1].value.end
-            yield _Edit(end, end, f", {_inside_flow(added)}")
+            yield _Edit(last.value.end, last.value.end, f", {_inside_flow(added)}")
         elif added:
-            end = self._next_line(node.end)
-            yield _Edit(end, end, " " * node.column + _block(added, node.column) + "\n")
+            yield self._appended(node, added, self.outline.column(last.start))
 
-    def _replaced(self, entry: _Entry, key: Any, value: Any, flow: bool) -> _Edit:
-        whole = {key: value} if entry.key else [value]
-        if flow:
-            text = _inside_flow(whole)
+    def _changed(self, entry: Entry, before: Any, after: Any, flow: bool) -> Iterator[_Edit]:
+        inside = self.descend and entry.value.entries and after
+        if inside and type(after) is type(before):
+            yield from self.edits(entry.value, before, after)
+        elif inside and isinstance(after, list) and after[0] == before:
+            yield from self._listed(entry, after[1:])
         else:
-            text = _block(whole if entry.key else value, entry.first.column)
-        return _Edit(entry.first.start, entry.value.end, text)
+            yield self._replaced(entry, after, flow)
 
-    def _rebuilt_flow(self, node: _Node, fates: list[tuple[Any, Any, Any]], added: Any) -> _Edit:
+    def _listed(self, entry: Entry, added: list[Any]) -> Iterator[_Edit]:
+        """Make a lone mapping the first item of a list, as it was typed."""
+        outline, node = self.outline, entry.value
+        if node.flow:
+            yield _Edit(node.start, node.start, "[")
+            yield _Edit(node.end, node.end, f", {_inside_flow(added)}]" if added else "]")
+            return
+        first = node.entries[0].start
+        column = max(outline.column(first) - 2, outline.column(entry.start))
+        yield _Edit(outline.line_start(first), first, " " * column + "- ")
+        if outline.column(first) < column + 2:  # indented by one space: no room for the dash
+            for line in re.compile(r"\n(?= )").finditer(outline.text, first, node.end):
+                yield _Edit(line.end(), line.end(), " ")
+        if added:
+            yield self._appended(node, added, column)
+
+    def _appended(self, node: Node, added: Any, column: int) -> _Edit:
+        end = self.outline.past_remarks(node.end, column)
+        return _Edit(end, end, " " * column + _block(added, column) + "\n")
+
+    def _replaced(self, entry: Entry, value: Any, flow: bool) -> _Edit:
+        whole = [value] if entry.key is None else {entry.key: value}
+        if flow:
+            return self._in_line(entry.start, entry.value.end, _inside_flow(whole))
+        first, newline, rest = _block(whole, self.outline.column(entry.start)).partition("\n")
+        end = self.outline.line_end(entry.value.end)
+        remark = self.outline.text[entry.value.end : end]  # stays beside the key
+        edit = self._in_line(entry.start, entry.value.end, first + remark + newline + rest)
+        return edit._replace(end=end)
+
+    def _removed(self, entry: Entry, flow: bool) -> _Edit:
+        outline, text = self.outline, self.outline.text
+        comma = _COMMA.match(text, entry.value.end) if flow else None
+        end = comma.end() if comma else entry.value.end
+        start = outline.line_start(entry.start)
+        indent = text[start : entry.start]
+        if indent.strip() or text[end : outline.line_end(end)].lstrip()[:1] not in ("", "#"):
+            return self._in_line(entry.start, end, "")
+        # Left indented, the comments under it could become text of a block scalar above it.
+        end = outline.past_remarks(end, len(indent))
+        kept = "".join(f"{indent}{comment}\n" for comment in outline.comments(start, end))
+        return _Edit(start, end, kept)
+
+    def _in_line(self, start: int, end: int, text: str) -> _Edit:
+        """Comments within the replaced text move above the new text."""
+        indent = " " * self.outline.column(start)
+        kept = "".join(f"{comment}\n{indent}" for comment in self.outline.comments(start, end))
+        gap = " " if kept and self.outline.text[start - 1 : start].strip() else ""
+        return _Edit(start, end, gap + kept + text)
+
+    def _rebuilt_flow(self, node: Node, fates: _Fates, added: Any) -> _Edit:
         items = [
-            self.text[entry.first.start : entry.value.end].replace("\r\n", "\n")
+            self.outline.text[entry.start : entry.value.end]
             if after == before
-            else self._replaced(entry, key, after, flow=True).text
-            for entry, (key, before, after) in zip(node.entries, fates, strict=True)
+            else self._replaced(entry, after, flow=True).text
+            for entry, (before, after) in zip(node.entries, fates, strict=True)
             if after is not _GONE
         ]
         items += [_inside_flow(added)] if added else []
-        return _Edit(node.start + 1, node.end - 1, ", ".join(items))
-
-    def _next_line(self, position: int) -> int:
-        return self.text.find("\n", position) + 1 or len(self.text)
+        return _Edit(node.entries[0].start, node.entries[-1].value.end, ", ".join(items))
 
 
 def _block(value: Any, column: int) -> str:

@@ -10,7 +10,8 @@ MAX_DERIVED_SLUG = 60
 
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _REPORT_HEADING = re.compile(
-    rf"^(?= {{0,3}}#+\s+(?:{CONCEPT_ID.pattern}\s+[—\[]|KB\s|(?:Records|Superseded|Excluded)\s+\())",
+    rf"^(?= {{0,3}}#+\s+(?:{CONCEPT_ID.pattern}\s+[—\[]"
+    r"|KB\s|(?:Records|Superseded|Excluded)\s+\())",
     re.M,
 )
 

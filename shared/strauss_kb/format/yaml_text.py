@@ -6,19 +6,20 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-MAX_DEPTH = 32
+from strauss_kb.format.yaml_errors import MAX_DEPTH, NO_BREAK_SPACE, TOO_DEEP, diagnose, line_at
+
 MAX_ALIASED_SIZE = 100_000  # values plus characters that aliases may add
 
 KeyPath = tuple[str, ...]
 IsText = Callable[[KeyPath], bool]
 
-_TOO_DEEP = f"YAML is nested deeper than the limit of {MAX_DEPTH} levels"
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _BOOLEANS = {word: word[0] in "tT" for word in "true True TRUE false False FALSE".split()}  # noqa: SIM905
 _INTEGER = re.compile(r"[-+]?[0-9]{1,18}|0o[0-7]{1,20}|0x[0-9a-fA-F]{1,15}")
 _FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]{1,18}(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]{1,2})?")
 # What some reader, of YAML 1.1 or 1.2, would take for a number, date, boolean or null.
 _LOOKALIKE = re.compile(r"[-+.]*[0-9][0-9a-fox_.:+-]*|[-+]?\.(?:inf|nan)|[yn]|yes|no|on|off", re.I)
+_NEEDS_ESCAPES = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]|^\s(?<! )")
 
 
 class ParseError(Exception):
@@ -31,32 +32,20 @@ class ParseError(Exception):
 def load(text: str, is_text: IsText = lambda path: False) -> Any:
     import yaml  # a third of a direct call's start-up, and not needed while the cache is warm
 
+    builder = _Builder(text, yaml.CBaseLoader(text), is_text)
     try:
-        return _Builder(yaml.CBaseLoader(text), is_text).document()
+        return builder.document()
     except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark
-        unfinished = "could not find" in str(error.problem) or "end of stream" in str(error.problem)
-        if unfinished and error.context_mark:
-            mark = error.context_mark
-        row = mark.line if mark else 0
-        raise ParseError(_cause(str(error.problem), text.split("\n")[row:]), row + 1) from None
+        raise ParseError(*diagnose(error, text, builder.last_value)) from None
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise ParseError("a control character is not allowed in YAML; remove it", line) from None
 
 
-def _cause(problem: str, lines: list[str]) -> str:
-    if lines and re.match(r" *\t", lines[0]):
-        return "a tab is used for indentation; indent with spaces"
-    if "nesting depth" in problem:  # libyaml scans ahead, so it can meet its own limit first
-        return _TOO_DEEP
-    if problem.startswith("mapping values are not allowed"):
-        return "a value holds an unquoted colon; put the value in quotes"
-    return f"invalid YAML: {problem}; check the indentation, and quote values with punctuation"
-
-
 class _Builder:
-    def __init__(self, parser: Any, is_text: IsText) -> None:
+    def __init__(self, text: str, parser: Any, is_text: IsText) -> None:
+        self.last_value: Any = None
+        self._text = text
         self._next = parser.get_event
         self._is_text = is_text
         self._anchored: dict[str, Any] = {}
@@ -69,18 +58,19 @@ class _Builder:
         value = self._value(self._next(), (), 0)
         self._next()
         if _kind(event := self._next()) != "StreamEndEvent":
-            raise _at(event, "only one YAML document is allowed")
+            raise self._at(event, "only one YAML document is allowed")
         return value
 
     def _value(self, event: Any, path: KeyPath, depth: int) -> Any:
-        _check_depth(event, depth)
+        self._check_depth(event, depth)
+        self.last_value = event
         kind = _kind(event)
         if kind == "AliasEvent":
             if event.anchor not in self._anchored:
-                raise _at(event, f"*{event.anchor} is not a defined alias; put text in quotes")
+                raise self._at(event, f"*{event.anchor} is not a defined alias; put text in quotes")
             return self._copy(self._anchored[event.anchor], event, depth)
         if event.tag not in (None, "tag:yaml.org,2002:str"):
-            raise _at(event, f"the YAML tag {event.tag} is not supported; put text in quotes")
+            raise self._at(event, f"the YAML tag {event.tag} is not supported; put text in quotes")
         value: Any
         if kind == "ScalarEvent":
             value = event.value if event.style or event.tag else self._plain(event.value, path)
@@ -98,9 +88,11 @@ class _Builder:
         mapping: dict[str, Any] = {}
         while _kind(key := self._next()) != "MappingEndEvent":
             if _kind(key) != "ScalarEvent":
-                raise _at(key, "a key must be plain text; quote values that start with { or [")
+                raise self._at(key, "a key must be plain text; quote values that start with { or [")
+            if "\xa0" in key.value and not key.style and key.value != key.value.strip():
+                raise self._at(key, NO_BREAK_SPACE)
             if key.value in mapping:
-                raise _at(key, f"duplicate key {key.value}; keep one")
+                raise self._at(key, f"duplicate key {key.value}; keep one")
             mapping[key.value] = self._value(self._next(), (*path, key.value), depth + 1)
         return mapping
 
@@ -114,10 +106,12 @@ class _Builder:
         return float(text) if _FLOAT.fullmatch(text) else _BOOLEANS.get(text, text)
 
     def _copy(self, value: Any, alias: Any, depth: int) -> Any:
-        _check_depth(alias, depth)
+        self._check_depth(alias, depth)
         self._aliased_size += 1 + (len(value) if isinstance(value, str) else 0)
         if self._aliased_size > MAX_ALIASED_SIZE:
-            raise _at(alias, f"aliases expand past the limit of {MAX_ALIASED_SIZE:,} characters")
+            raise self._at(
+                alias, f"aliases expand past the limit of {MAX_ALIASED_SIZE:,} characters"
+            )
         if isinstance(value, list):
             return [self._copy(item, alias, depth + 1) for item in value]
         if isinstance(value, dict):
@@ -127,18 +121,16 @@ class _Builder:
             }
         return value
 
+    def _at(self, event: Any, cause: str) -> ParseError:
+        return ParseError(cause, line_at(self._text, event.start_mark.index))
+
+    def _check_depth(self, event: Any, depth: int) -> None:
+        if depth > MAX_DEPTH:
+            raise self._at(event, TOO_DEEP)
+
 
 def _kind(event: object) -> str:
     return type(event).__name__
-
-
-def _at(event: Any, cause: str) -> ParseError:
-    return ParseError(cause, event.start_mark.line + 1)
-
-
-def _check_depth(event: Any, depth: int) -> None:
-    if depth > MAX_DEPTH:
-        raise _at(event, _TOO_DEEP)
 
 
 def dump(value: Any, *, flow: bool = False) -> str:
@@ -168,7 +160,7 @@ def _dumper() -> Any:
             return True
 
     def represent_text(dumper: Dumper, text: str) -> yaml.ScalarNode:
-        style = '"' if not text.isprintable() else "'" if _LOOKALIKE.fullmatch(text) else None
+        style = '"' if _NEEDS_ESCAPES.search(text) else "'" if _LOOKALIKE.fullmatch(text) else None
         return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
 
     Dumper.add_representer(str, represent_text)
