@@ -23,7 +23,7 @@ from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError
 from strauss_kb.surfaces.output import json_text
 from strauss_kb.surfaces.schemas import input_schema
-from strauss_kb_clients.connection import Failure, ask_daemon, describe_caller
+from strauss_kb_clients.connection import Failure, ask_daemon, describe_caller, use_utf8_paths
 from strauss_kb_clients.version import VERSION
 
 INSTRUCTIONS = (
@@ -35,6 +35,7 @@ INSTRUCTIONS = (
 
 
 def main() -> None:
+    use_utf8_paths()
     parser = argparse.ArgumentParser(
         prog="strauss-kb-mcp",
         description="Serve the knowledge base to an MCP client over standard input and output.",
@@ -103,7 +104,9 @@ def _answer(engine: Engine, tool: str, arguments: dict[str, Any]) -> tuple[objec
     # Left for the engine to refuse: a name such as `daemon.stop`, which the socket would obey,
     # and an argument named `caller`, which ours would hide.
     if command and "caller" not in arguments:
-        response = ask_daemon(tool, {**arguments, "caller": caller}, lambda: command.writes)
+        response = ask_daemon(
+            tool, {**arguments, "caller": caller}, lambda: command.unsafe_to_repeat
+        )
         if response:
             return response["result"], response.get("notices", [])
     answer = engine.call(tool, arguments, msgspec.convert(caller, Caller))
