@@ -7,6 +7,8 @@ from typing import get_args
 from strauss_kb.commands.command import BaseParams, command
 from strauss_kb.commands.reading import Selection, selected
 from strauss_kb.commands.request import Request
+from strauss_kb.disk.files import describe
+from strauss_kb.disk.lock import locked
 from strauss_kb.errors import KbError
 from strauss_kb.format.record import Record
 from strauss_kb.format.text import counted, flatten, headline
@@ -15,8 +17,6 @@ from strauss_kb.graph.chains import heads
 from strauss_kb.graph.graph import Graph
 from strauss_kb.graph.warnings import is_stale
 from strauss_kb.store import owned
-from strauss_kb.store.files import describe
-from strauss_kb.store.lock import locked
 
 
 @command()

@@ -2,8 +2,8 @@
 
 from strauss_kb.commands.command import BaseParams, Result, command
 from strauss_kb.commands.request import Request
-from strauss_kb.store.files import make_directory
-from strauss_kb.store.lock import locked
+from strauss_kb.disk.files import make_directory
+from strauss_kb.disk.lock import locked
 from strauss_kb.store.transaction import refresh_generated
 from strauss_kb.workspace.root import ignore_local_pins
 

@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from strauss_kb.commands.command import BaseParams, PathText, Result, arg, command
 from strauss_kb.commands.request import Request
+from strauss_kb.disk.files import describe
 from strauss_kb.errors import KbError
 from strauss_kb.format.anchor import Text
 from strauss_kb.format.body import footnote, link_sentences
@@ -15,7 +16,6 @@ from strauss_kb.format.record import Link, Record, Source
 from strauss_kb.format.text import counted, flatten, headline
 from strauss_kb.format.vocabulary import CONCEPT_ID, NO_DECISION
 from strauss_kb.graph.graph import PROMOTED_SOURCE, Graph
-from strauss_kb.store.files import describe
 from strauss_kb.store.snapshot import Snapshot
 from strauss_kb.store.transaction import read_draft
 from strauss_kb.workspace.root import FOLDER

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from strauss_kb.caller import Caller
 from strauss_kb.commands.warm import Warm, WarmBase
+from strauss_kb.disk.files import printable
 from strauss_kb.errors import KbError, RunLocally
 from strauss_kb.format.text import flatten
-from strauss_kb.store.files import printable
 from strauss_kb.store.snapshot import Snapshot
 from strauss_kb.store.transaction import Transaction, transaction
 from strauss_kb.workspace.root import FOLDER, confined, find_workspace

@@ -6,14 +6,14 @@ from typing import Annotated
 from strauss_kb.commands.command import BaseParams, arg, command
 from strauss_kb.commands.lifecycle import list_superseded, mark_superseded
 from strauss_kb.commands.request import Request
+from strauss_kb.disk.files import printable
+from strauss_kb.disk.publish import STAGING_NAME
 from strauss_kb.errors import KbError
 from strauss_kb.format.vocabulary import CONCEPT_ID
 from strauss_kb.graph.chains import reachable
 from strauss_kb.graph.graph import Graph
 from strauss_kb.graph.validation import Problem, problems
-from strauss_kb.store.files import printable
 from strauss_kb.store.owned import owned_file_faults
-from strauss_kb.store.publish import STAGING_NAME
 from strauss_kb.store.snapshot import Snapshot
 
 

@@ -8,13 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from strauss_kb.disk.lock import locked
+from strauss_kb.disk.publish import STAGING_NAME
+from strauss_kb.disk.stamps import file_stamp
 from strauss_kb.format.index import index_bytes, index_line
 from strauss_kb.format.record import Record
 from strauss_kb.graph.graph import Graph
-from strauss_kb.store.entries import Entry, file_stamp, is_record_file, read_entry
-from strauss_kb.store.lock import locked
+from strauss_kb.store.entries import Entry, is_record_file, read_entry
 from strauss_kb.store.ordered import Ordered
-from strauss_kb.store.publish import STAGING_NAME
 from strauss_kb.store.snapshot import Snapshot, Unreadable
 
 if TYPE_CHECKING:

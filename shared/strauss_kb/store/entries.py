@@ -2,22 +2,18 @@
 
 import os
 import stat
-import time
 from pathlib import Path
 
 from msgspec import Struct
 
+from strauss_kb.disk.files import printable, read_inside, read_regular
+from strauss_kb.disk.stamps import FileStamp, settled_stamp
 from strauss_kb.format.record import MAX_RECORD_BYTES, Record, digest_of, parse_record
 from strauss_kb.format.vocabulary import CONCEPT_ID
 from strauss_kb.format.yaml_text import ParseError
-from strauss_kb.store.files import printable, read_inside, read_regular
 from strauss_kb.store.snapshot import Unreadable
 
-# On a coarse clock, a file written this recently can change again and keep its timestamps.
-SETTLING_NS = 2_000_000_000
 _NOT_RECORDS = {"index.md", "readme.md", "log.md"}
-
-FileStamp = tuple[int, int, int, int]
 
 
 class Entry(Struct, array_like=True, gc=False):
@@ -29,16 +25,6 @@ class Entry(Struct, array_like=True, gc=False):
 def is_record_file(name: str) -> bool:
     lower = name.lower()
     return lower.endswith(".md") and lower not in _NOT_RECORDS and name[0] not in ".#~"
-
-
-def file_stamp(status: os.stat_result) -> FileStamp:
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
-
-def settled_stamp(status: os.stat_result) -> FileStamp | None:
-    """A stamp that will differ after any change. Take it before reading the file."""
-    settled = abs(time.time_ns() - status.st_ctime_ns) > SETTLING_NS
-    return file_stamp(status) if settled and stat.S_ISREG(status.st_mode) else None
 
 
 def read_record_file(base: Path, name: str, status: os.stat_result) -> bytes:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from strauss_kb.disk.files import open_regular, read_regular, sync_directory
+from strauss_kb.disk.publish import replace_file
 from strauss_kb.format.gitattributes import missing_attributes
 from strauss_kb.format.index import HEADING, is_generated
-from strauss_kb.store.files import open_regular, read_regular, sync_directory
-from strauss_kb.store.publish import replace_file
 
 LOG, INDEX, ATTRIBUTES = "log.jsonl", "INDEX.md", ".gitattributes"
 _INDEX_START = 1024

@@ -9,6 +9,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from strauss_kb.disk.files import describe, make_directory, read_regular
+from strauss_kb.disk.lock import locked
+from strauss_kb.disk.publish import Change, changed_meanwhile, published
 from strauss_kb.errors import KbError
 from strauss_kb.format.draft import Draft
 from strauss_kb.format.log import LogEntry, encode_log
@@ -17,9 +20,6 @@ from strauss_kb.format.times import timestamp
 from strauss_kb.store import owned
 from strauss_kb.store.base import Base
 from strauss_kb.store.entries import read_record_file
-from strauss_kb.store.files import describe, make_directory, read_regular
-from strauss_kb.store.lock import locked
-from strauss_kb.store.publish import Change, changed_meanwhile, published
 from strauss_kb.store.snapshot import Snapshot
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)

@@ -5,8 +5,8 @@ import pwd
 from pathlib import Path
 
 from strauss_kb.caller import Caller
+from strauss_kb.disk.files import is_inside, make_directory
 from strauss_kb.errors import KbError
-from strauss_kb.store.files import is_inside, make_directory
 from strauss_kb.store.owned import complete_lines
 
 FOLDER = ".strauss"

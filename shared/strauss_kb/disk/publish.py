@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from strauss_kb.disk.files import describe, make_directory, read_regular, sync_directory
 from strauss_kb.errors import KbError
-from strauss_kb.store.files import describe, make_directory, read_regular, sync_directory
 
 # Also matches the TypeScript tool's `<file>.<pid>.tmp`.
 STAGING_NAME = re.compile(r"\.?(.+\.md|\.gitattributes)\.[0-9a-f]+\.tmp")

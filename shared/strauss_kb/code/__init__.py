@@ -1,0 +1,1 @@
+"""Source code: git, parsing, symbols and hashes. Knows nothing of records."""

@@ -1,0 +1,1 @@
+"""Opening, locking and publishing files safely, whatever they hold."""
