@@ -1,11 +1,18 @@
 """Running git. Callers put `--end-of-options` or `--` before anything that a record supplied."""
 
 import os
+import posixpath
+import re
 import signal
 from contextlib import suppress
 from pathlib import Path
 
+from strauss_kb.code.source import Source, Unresolved
+
 TIMEOUT_SECONDS = 20.0
+BLOB_TIMEOUT_SECONDS = 5.0
+MAX_BLOB_BYTES = 1_048_576
+_SAFE_REF = re.compile(r"[A-Za-z0-9][A-Za-z0-9._/-]{0,199}")
 MAX_FILES_WITHOUT_GIT = 50_000
 _NEVER_SOURCE = {"node_modules", "__pycache__", "venv"}
 
@@ -21,10 +28,32 @@ class GitError(Exception):
     """The text is git's own complaint."""
 
 
+class GitTimeoutError(GitError):
+    """Git was stopped before it answered."""
+
+
+def is_safe_ref(ref: str) -> bool:
+    """Neither an option, a range nor an expression."""
+    return _SAFE_REF.fullmatch(ref) is not None and ".." not in ref
+
+
+def is_safe_path(path: str) -> bool:
+    return (
+        posixpath.normpath(path) != "."
+        and not path.startswith(("-", "/"))
+        and "\0" not in path
+        and ".." not in path.split("/")
+    )
+
+
 class Git:
-    def __init__(self, root: Path, home: Path) -> None:
+    """Git in one folder, for one request. `options` go before every subcommand."""
+
+    def __init__(self, root: Path, home: Path, options: tuple[str, ...] = ()) -> None:
         self.root = root
         self.home = home
+        self._options = options
+        self._committed: dict[tuple[str, str], Source | Unresolved] = {}
 
     def run(self, *arguments: str, stdin: bytes = b"", timeout: float = TIMEOUT_SECONDS) -> bytes:
         import subprocess
@@ -40,7 +69,7 @@ class Git:
         )
         try:
             process = subprocess.Popen(
-                [*_ENV, f"HOME={self.home}", *git, *arguments],
+                [*_ENV, f"HOME={self.home}", *git, *self._options, *arguments],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -52,7 +81,7 @@ class Git:
             try:
                 output, complaint = process.communicate(stdin, timeout)
             except subprocess.TimeoutExpired:
-                raise GitError(f"git took longer than {timeout:g} s") from None
+                raise GitTimeoutError(f"git took longer than {timeout:g} s") from None
             finally:
                 if process.returncode is None:
                     with suppress(ProcessLookupError):
@@ -84,3 +113,49 @@ class Git:
             if len(found) > MAX_FILES_WITHOUT_GIT:
                 break
         return sorted(name for name in found if name.isprintable())
+
+    def source_at(self, ref: str, path: str) -> Source | Unresolved:
+        """The old side of an anchor. `path` is relative to `root`, as in the working tree."""
+        if not is_safe_path(path):
+            return Unresolved("outside-repo")
+        if not is_safe_ref(ref):
+            return Unresolved("ref-unreadable")
+        found = self.committed(ref, path)
+        if isinstance(found, Unresolved) and found.reason != "ref-unavailable":
+            return Unresolved("ref-unreadable")
+        return found
+
+    def committed(self, rev: str, path: str) -> Source | Unresolved:
+        """A file at a revision, both already known to be safe.
+
+        The reasons are a working-tree file's, or `ref-unavailable` if the clone lacks the objects.
+        """
+        if (rev, path) not in self._committed:
+            try:
+                self._committed[rev, path] = self._read(rev, path)
+            except GitError:
+                self._committed[rev, path] = Unresolved("ref-unavailable")
+        return self._committed[rev, path]
+
+    def _read(self, rev: str, path: str) -> Source | Unresolved:
+        listing = ("ls-tree", "-z", "--long", "--end-of-options", rev, posixpath.normpath(path))
+        entry = self.run(*listing, timeout=BLOB_TIMEOUT_SECONDS)
+        if not entry:
+            return Unresolved("file-missing")
+        _mode, kind, blob, size = entry.partition(b"\t")[0].decode().split()
+        if kind != "blob":
+            return Unresolved("file-unreadable")
+        if not size.isdigit():  # a partial clone that never downloaded this blob
+            return Unresolved("ref-unavailable")
+        if int(size) > MAX_BLOB_BYTES:
+            return Unresolved("file-too-large")
+        return Source.of(path, self.run("cat-file", "blob", blob, timeout=BLOB_TIMEOUT_SECONDS))
+
+    def commits_touching(
+        self, path: str, *, before: str | None = None, most: int = 50
+    ) -> list[str]:
+        """Commits from HEAD back that changed `path`, newest first, none later than `before`."""
+        if not is_safe_path(path):
+            return []
+        limits = [f"--max-count={most}", *([f"--before={before}"] if before else [])]
+        return (self.line("rev-list", *limits, "HEAD", "--", path) or "").split()

@@ -13,17 +13,19 @@ MAX_WAIT_SECONDS = 20
 
 
 @contextmanager
-def locked(directory: Path, *, shared: bool = False) -> Iterator[None]:
+def locked(directory: Path, *, shared: bool = False, wait: float | None = None) -> Iterator[None]:
     fd = os.open(directory, os.O_RDONLY | os.O_DIRECTORY)
     try:
-        _acquire(fd, fcntl.LOCK_SH if shared else fcntl.LOCK_EX, directory)
+        _acquire(
+            fd, fcntl.LOCK_SH if shared else fcntl.LOCK_EX, directory, wait or MAX_WAIT_SECONDS
+        )
         yield
     finally:
         os.close(fd)
 
 
-def _acquire(fd: int, mode: int, directory: Path) -> None:
-    deadline = time.monotonic() + MAX_WAIT_SECONDS
+def _acquire(fd: int, mode: int, directory: Path, wait: float) -> None:
+    deadline = time.monotonic() + wait
     while time.monotonic() < deadline:
         try:
             fcntl.flock(fd, mode | fcntl.LOCK_NB)
@@ -35,6 +37,6 @@ def _acquire(fd: int, mode: int, directory: Path) -> None:
         return
     raise KbError(
         "busy",
-        f"another process has held the lock on {directory} for {MAX_WAIT_SECONDS} s; "
+        f"another process has held the lock on {directory} for {wait:g} s; "
         "nothing was changed, so try again when it is done",
     )
