@@ -1,0 +1,166 @@
+"""The language table, and parsing. tree-sitter and each grammar load on first use."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import time
+import warnings
+from collections.abc import Callable
+from functools import cache, lru_cache
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+import strauss_kb_grammars
+
+if TYPE_CHECKING:
+    from tree_sitter import Language, Node, Query, Tree
+
+# Error recovery differs by encoding, and this is the one the TypeScript tool parses.
+ENCODING = "utf-16-le"
+# Of processor time. Real code of the largest size read takes about a second.
+MAX_PARSE_SECONDS = 5.0
+_CHUNK_BYTES = 4096
+_LARGE_TEXT = 64_000
+
+
+class GrammarUnavailable(Exception):
+    """There will be no tree for this text."""
+
+
+class TooComplex(GrammarUnavailable):
+    """The text is beyond a limit that real code stays far below."""
+
+
+class QueryFile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    path: str
+    digest: str
+
+
+class Grammar(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    extensions: tuple[str, ...] = ()
+    queries: tuple[QueryFile, ...] = ()
+    module: str | None = None
+    function: str = "language"
+    receivers: bool = True
+
+
+@cache
+def grammars() -> dict[str, Grammar]:
+    table = Path(strauss_kb_grammars.__file__).with_name("languages.toml")
+    return msgspec.toml.decode(table.read_bytes(), type=dict[str, Grammar])
+
+
+@cache
+def _languages_by_extension() -> dict[str, str]:
+    return {f".{ending}": name for name, row in grammars().items() for ending in row.extensions}
+
+
+def language_of(path: str) -> str | None:
+    return _languages_by_extension().get(os.path.splitext(path)[1].lower())
+
+
+@cache
+def load(language: str) -> Language:
+    """A name outside the table is looked for in tree-sitter-language-pack."""
+    row = grammars().get(language, Grammar())
+    try:
+        from tree_sitter import Language
+
+        if row.module:
+            binding = getattr(import_module(row.module), row.function)()
+        else:
+            binding = import_module("tree_sitter_language_pack").get_binding(language)
+        # Some wheels still hand over their grammar as a number.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            return Language(binding)
+    except (ImportError, LookupError, OSError, ValueError) as error:
+        raise GrammarUnavailable(f"the {language} grammar did not load: {error}") from None
+
+
+@cache
+def _tags_query(language: str) -> Query:
+    grammar = load(language)
+    from tree_sitter import Query
+
+    text = "\n".join(_read_query(file) for file in grammars()[language].queries)
+    # The binding compares UTF-8 with the tree's UTF-16, so the text predicates are renamed to ours.
+    return Query(grammar, re.sub(r"\(#((?:not-)?(?:eq|any-of|match)\?)", r"(#text-\1", text))
+
+
+def _read_query(file: QueryFile) -> str:
+    package = import_module(file.path.partition("/")[0].replace("-", "_"))
+    try:
+        data = (Path(package.__path__[0]).parent / file.path).read_bytes()
+    except OSError as error:
+        raise GrammarUnavailable(f"{file.path} could not be read: {error.strerror}") from None
+    if not hashlib.sha256(data).hexdigest().startswith(file.digest):
+        raise GrammarUnavailable(f"{file.path} is not the pinned version")
+    return data.decode()
+
+
+def node_text(node: Node, encoded: bytes) -> str:
+    return encoded[node.start_byte : node.end_byte].decode(ENCODING, "replace")
+
+
+def _overdue() -> Callable[..., bool]:
+    deadline = time.thread_time() + MAX_PARSE_SECONDS
+    return lambda *_: time.thread_time() > deadline
+
+
+def parse_encoded(language: str, encoded: bytes) -> Tree:
+    """Not cached. The text goes in by chunks, as only such a parse can be cut short."""
+    grammar = load(language)
+    from tree_sitter import Parser
+
+    overdue = _overdue()
+
+    def read(start: int, _point: object) -> bytes:
+        end = start + _CHUNK_BYTES
+        splits_a_pair = end < len(encoded) and 0xD8 <= encoded[end - 1] <= 0xDB
+        return encoded[start : end + 2 * splits_a_pair]
+
+    try:
+        return Parser(grammar).parse(read, encoding="utf16le", progress_callback=overdue)
+    except ValueError:
+        raise TooComplex(f"parsing took longer than {MAX_PARSE_SECONDS:g} s") from None
+
+
+def _parse_text(language: str, text: str) -> Tree:
+    return parse_encoded(language, text.encode(ENCODING))
+
+
+# A tree is dozens of times the size of its text, so few large ones are kept.
+_parse_small = lru_cache(maxsize=32)(_parse_text)
+_parse_large = lru_cache(maxsize=2)(_parse_text)
+
+
+def parse(language: str, text: str) -> Tree:
+    """Byte offsets in the tree are into `text.encode(ENCODING)`. Recent trees are kept."""
+    return (_parse_large if len(text) > _LARGE_TEXT else _parse_small)(language, text)
+
+
+def tags(language: str, tree: Tree, encoded: bytes) -> list[dict[str, list[Node]]]:
+    """The captures of each match of the language's tags query."""
+    from tree_sitter import QueryCursor
+
+    def holds(predicate: str, args: Any, pattern_index: int, captures: Any) -> bool:
+        if not predicate.startswith("text-"):
+            return True
+        capture, *values = (value for value, _ in args)
+        texts = (node_text(node, encoded) for node in captures.get(capture, ()))
+        wanted = "not-" not in predicate
+        if predicate.endswith("match?"):
+            return all(bool(re.search(values[0], text)) == wanted for text in texts)
+        return all((text in values) == wanted for text in texts)
+
+    cursor = QueryCursor(_tags_query(language))
+    overdue = _overdue()
+    matches = cursor.matches(tree.root_node, predicate=holds, progress_callback=overdue)
+    if overdue():
+        raise TooComplex(f"finding definitions took longer than {MAX_PARSE_SECONDS:g} s")
+    return [captures for _, captures in matches]
