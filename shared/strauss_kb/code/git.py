@@ -8,10 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from strauss_kb.code.source import Source, Unresolved
+from strauss_kb.code.worktree import MAX_FILE_BYTES
 
 TIMEOUT_SECONDS = 20.0
 BLOB_TIMEOUT_SECONDS = 5.0
-MAX_BLOB_BYTES = 1_048_576
 _SAFE_REF = re.compile(r"[A-Za-z0-9][A-Za-z0-9._/-]{0,199}")
 MAX_FILES_WITHOUT_GIT = 50_000
 _NEVER_SOURCE = {"node_modules", "__pycache__", "venv"}
@@ -102,7 +102,7 @@ class Git:
         return self.run(*arguments).decode(errors="replace").split("\0")[:-1]
 
     def files(self) -> list[str]:
-        """Tracked and untracked files, less ignored ones. Without git, those in no hidden folder."""
+        """Tracked and untracked files, less ignored ones. Without git, all in no hidden folder."""
         with suppress(GitError):
             listed = self.paths("ls-files", "-z", "--cached", "--others", "--exclude-standard")
             return sorted(set(listed))
@@ -147,7 +147,7 @@ class Git:
             return Unresolved("file-unreadable")
         if not size.isdigit():  # a partial clone that never downloaded this blob
             return Unresolved("ref-unavailable")
-        if int(size) > MAX_BLOB_BYTES:
+        if int(size) > MAX_FILE_BYTES:
             return Unresolved("file-too-large")
         return Source.of(path, self.run("cat-file", "blob", blob, timeout=BLOB_TIMEOUT_SECONDS))
 
