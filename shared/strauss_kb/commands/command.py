@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 
 from msgspec import Meta, Struct
 
@@ -31,6 +31,7 @@ ConceptId = Annotated[Text, arg("A record's id, such as fact.cache-key.", word="
 TypeWord = Annotated[TypeName | None, arg("Only this type.", word="one")]
 Tags = Annotated[list[Text], arg("Only records with every one of these tags.", flag="tag")]
 RepoRoot = Annotated[PathText | None, arg("Where anchored code is. Default: the workspace.")]
+Offline = Annotated[bool, arg("Fetch nothing; read other repositories from the cache.")]
 
 
 class Params(Struct, kw_only=True, rename="camel", forbid_unknown_fields=True):
@@ -54,6 +55,13 @@ class Shorthand(Params):
         raise NotImplementedError
 
 
+class Piped(NamedTuple):
+    """Parameters that `--stdin` reads as one JSON object, which must have the first of them."""
+
+    keys: tuple[str, ...]
+    unless: str  # a parameter that, when given, leaves standard input unread
+
+
 P = TypeVar("P", bound=Params)
 R = TypeVar("R")
 Effect = Literal["reads", "writes", "deletes"]
@@ -66,8 +74,10 @@ class Command(Generic[P, R]):
     idempotent: bool = False  # a write that may be run again when its outcome is unknown
     local: bool = False  # writes outside a base, so only the caller's own process may run it
     text: Callable[[R], str] | None = None  # the piped form, where that is not JSON
+    formats: Mapping[str, Callable[[R], str]] = field(default_factory=dict)  # by `--format`
     exit_code: Callable[[P, R], int] | None = None
     stdin: str | None = None  # the parameter that the CLI reads as JSON from standard input
+    piped: Piped | None = None
     shorthand: type[Shorthand] | None = None
     cli_defaults: Mapping[str, Any] = field(default_factory=dict)
     cli_only: bool = False
@@ -96,6 +106,10 @@ class Command(Generic[P, R]):
     @property
     def result(self) -> Any:
         return self.run.__annotations__["return"]
+
+    def formatted(self, params: P, result: R) -> R | str:
+        form = self.formats.get(getattr(params, "format", ""))
+        return form(result) if form else result
 
     @property
     def writes(self) -> bool:

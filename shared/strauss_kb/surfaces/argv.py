@@ -9,8 +9,9 @@ from strauss_kb.commands import table
 from strauss_kb.commands.request import Request
 from strauss_kb.errors import KbError, NeedStdin, did_you_mean
 from strauss_kb.format import shapes
+from strauss_kb.format.text import few
 from strauss_kb.surfaces import usage
-from strauss_kb.surfaces.options import ACTOR, JSON, Option, options
+from strauss_kb.surfaces.options import ACTOR, JSON, STDIN, Option, options
 
 _FLAG = re.compile(r"(--[A-Za-z][\w-]*)(?:=(.*))?", re.S)
 _TAKES_VALUE_BEFORE_VERB = ("--bundle", "--actor")
@@ -32,13 +33,25 @@ class CommandLine:
             flags = shapes.convert(self.shorthand, command.shorthand, command.name)
             arguments[command.stdin] = flags.as_input(request, arguments)
         elif command.stdin:
-            if stdin is None:
-                raise NeedStdin
-            if not stdin.strip():
-                flags_too = ", or use flags" if command.shorthand else ""
-                raise _mistake(command, f"standard input is empty; pipe JSON in{flags_too}.")
-            arguments[command.stdin] = shapes.parse_json(stdin, f"{command.name}: standard input")
+            arguments[command.stdin] = _piped_json(command, stdin)
+        piped = command.piped
+        if piped and arguments.pop(STDIN.key, False) and piped.unless not in arguments:
+            given = _piped_json(command, stdin)
+            if not isinstance(given, dict) or given.get(piped.keys[0]) is None:
+                raise _mistake(command, f'standard input must be an object with "{piped.keys[0]}".')
+            arguments |= {key: given.pop(key) for key in piped.keys if key in given}
+            if given:
+                request.notice(f"ignored on standard input: {few(list(given))[:200]}")
         return arguments
+
+
+def _piped_json(command: table.AnyCommand, stdin: str | None) -> Any:
+    if stdin is None:
+        raise NeedStdin
+    if not stdin.strip():
+        flags_too = ", or use flags" if command.shorthand else ""
+        raise _mistake(command, f"standard input is empty; pipe JSON in{flags_too}.")
+    return shapes.parse_json(stdin, f"{command.name}: standard input")
 
 
 def parse(argv: Sequence[str]) -> CommandLine | str:

@@ -30,6 +30,7 @@ class Option(NamedTuple):
 
 
 JSON = Option("json", "--json", "switch", "Print JSON, on a terminal too.")
+STDIN = Option("stdin", "--stdin", "switch", "Read the input as JSON from standard input.")
 ACTOR = Option("actor", "--actor", "text", "Who is writing. Default: $STRAUSS_KB_ACTOR.")
 
 
@@ -62,6 +63,7 @@ def _options_of(params: Any, shorthand: bool) -> list[Option]:
 def options(command: AnyCommand) -> list[Option]:
     return [
         *(_options_of(command.shorthand, True) if command.shorthand else ()),
+        *([STDIN] if command.piped else ()),
         *_options_of(command.params, False),
         *([ACTOR] if command.writes else ()),
         *([JSON] if command.result is not str else ()),
