@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from strauss_kb.commands.match import MatchedHunk, MatchedRecord
     from strauss_kb.commands.query import Hit
     from strauss_kb.commands.reading import Loaded, Shown
     from strauss_kb.commands.walking import Backlink, ImpactSet, Step
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from strauss_kb.errors import KbError
     from strauss_kb.format.draft import Draft
     from strauss_kb.graph.warnings import RecordWarning
-    from strauss_kb.library import KnowledgeBase, open_base
+    from strauss_kb.library import KnowledgeBase, match_to_diff, open_base
 
 __all__ = [
     "Backlink",
@@ -21,15 +22,19 @@ __all__ = [
     "KbError",
     "KnowledgeBase",
     "Loaded",
+    "MatchedHunk",
+    "MatchedRecord",
     "RecordWarning",
     "Shown",
     "Step",
     "Written",
+    "match_to_diff",
     "open_base",
 ]
 _HOMES = (
     "errors",
     "library",
+    "commands.match",
     "commands.query",
     "commands.reading",
     "commands.walking",

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from strauss_kb.caller import Caller
-from strauss_kb.commands import pack, query, reading, walking, writing
+from strauss_kb.commands import match, pack, query, reading, walking, writing
 from strauss_kb.commands.command import Command, P
 from strauss_kb.engine import Engine
 from strauss_kb.format import shapes
@@ -86,6 +86,23 @@ class KnowledgeBase:
     def pack(self, concept_id: str, *, hops: int = 2, max_nodes: int = 20) -> str:
         return self._run(pack.pack, conceptId=concept_id, hops=hops, maxNodes=max_nodes)
 
+    def match_to_diff(
+        self,
+        files: Sequence[Mapping[str, Any]],
+        *,
+        symbol_ranges: Sequence[Mapping[str, Any]] | None = None,
+        repo_root: str | os.PathLike[str] | None = None,
+        include_non_current: bool = False,
+    ) -> list[match.MatchedHunk]:
+        """The records on each hunk. `files` and `symbol_ranges` are as `kb_match` takes them."""
+        return self._run(
+            match.match,
+            files=files,
+            symbolRanges=symbol_ranges,
+            repoRoot=None if repo_root is None else os.fspath(repo_root),
+            includeNonCurrent=include_non_current,
+        )
+
     def _run(self, command: Command[P, R], **arguments: object) -> R:
         arguments["bundlePath"] = str(self.path)
         with self._engine.request(self._caller) as request:
@@ -98,6 +115,11 @@ def open_base(
 ) -> KnowledgeBase:
     """The base at `path`, or the workspace's own. The first write creates it."""
     return KnowledgeBase(path, actor=actor)
+
+
+def match_to_diff(files: Sequence[Mapping[str, Any]], **options: Any) -> list[match.MatchedHunk]:
+    """`KnowledgeBase.match_to_diff` on the workspace's own base."""
+    return open_base().match_to_diff(files, **options)
 
 
 def _umask() -> int:

@@ -1,0 +1,134 @@
+"""`match`: the records that a change touches."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Annotated, Any
+
+from strauss_kb.code.diff import FileChange, Hunk
+from strauss_kb.commands.changes import ChangeParams, diffed
+from strauss_kb.commands.command import NOT_A_FLAG, Piped, Result, arg, command
+from strauss_kb.commands.request import Request
+from strauss_kb.format.anchor import Anchor
+from strauss_kb.format.record import Record
+from strauss_kb.format.text import counted, few
+from strauss_kb.format.times import parse_moment
+from strauss_kb.format.vocabulary import Confidence, Materiality, Standing, Status
+from strauss_kb.graph.chains import heads
+from strauss_kb.graph.warnings import RecordWarning
+from strauss_kb.review.placing import Place, Placer, Precision, SymbolRange, landing
+
+_ORDER: tuple[Standing, ...] = ("current", "unsettled", "open", "superseded", "rejected")
+_WARNINGS_SHOWN = ("drifted", "unchecked", "stale")
+
+
+class Match(ChangeParams, kw_only=True):
+    symbol_ranges: Annotated[
+        list[SymbolRange] | None, arg("Where symbols are. If given, none is resolved."), NOT_A_FLAG
+    ] = None
+    include_non_current: Annotated[
+        bool, arg("Also open, unsettled, superseded and rejected records.")
+    ] = False
+
+
+class MatchedRecord(Result, kw_only=True):
+    concept_id: str
+    type: str
+    title: str | None
+    standing: Standing
+    status: Status
+    superseded_by: list[str]
+    materiality: Materiality | None = None
+    confidence: Confidence | None = None
+    tags: list[str] = []
+    anchor: Anchor
+    warnings: list[RecordWarning] = []
+
+
+class MatchedHunk(Result):
+    file_path: str
+    hunk: dict[str, Any]
+    precision: Precision
+    records: list[MatchedRecord]
+    renamed_from: str | None = None
+
+
+@command(piped=Piped(("files", "symbolRanges"), unless="git"))
+def match(request: Request, params: Match) -> list[MatchedHunk]:
+    """Which records are anchored to each hunk of a change.
+
+    Give files, git, staged or uncommitted. Only current records, unless asked.
+    """
+    snapshot = request.snapshot(params.bundle_path)
+    codebase = request.codebase(params.repo_root)
+    judge = request.judge(snapshot, params.repo_root)
+
+    @cache
+    def described(concept_id: str, anchor: Anchor) -> MatchedRecord:
+        record = snapshot.graph.records[concept_id]
+        warnings = [each for each in judge.warnings(record) if each.kind in _WARNINGS_SHOWN]
+        return _described(record, anchor, heads(snapshot.graph, record), warnings)
+
+    rows = []
+    left_out: set[str] = set()
+    with diffed("match", params, codebase) as diff:
+        placer = Placer(snapshot.graph, diff, codebase.remotes.is_local, params.symbol_ranges)
+        given = None if diff.old else params.files
+        for n, change in enumerate(diff.files):
+            echoes = given[n].hunks if given else map(_echo, change.hunks)
+            for echo, found in zip(echoes, _landings(placer, change), strict=True):
+                if not params.include_non_current:
+                    left_out.update(r.id for r, _ in found if r.standing != "current")
+                if found := [(r, place) for r, place in found if r.id not in left_out]:
+                    exact = all(place.precision == "symbol" for _, place in found)
+                    records = [described(r.id, place.anchor) for r, place in found]
+                    precision: Precision = "symbol" if exact else "file"
+                    rows.append(
+                        MatchedHunk(change.path, echo, precision, records, change.renamed_from)
+                    )
+            if not change.hunks and (ids := [r.id for r in placer.records(change) if r.live]):
+                how = (
+                    f"was renamed from {change.renamed_from}" if change.renamed_from else "changed"
+                )
+                request.notice(f"{change.path} {how} with no hunk to match; it anchors {few(ids)}")
+    if left_out:
+        request.notice(
+            f"left out {counted(len(left_out), 'record')} not current ({few(sorted(left_out))}); "
+            "--include-non-current shows them"
+        )
+    return rows
+
+
+def _landings(placer: Placer, change: FileChange) -> Iterator[list[tuple[Record, Place]]]:
+    """For each hunk, the records on it."""
+    placed = [(r, placer.places(r, change)) for r in sorted(placer.records(change), key=_rank)]
+    for hunk in change.hunks:
+        yield [(record, place) for record, places in placed if (place := landing(places, hunk))]
+
+
+def _rank(record: Record) -> tuple[int, float]:
+    written = parse_moment(record.written_at)
+    return _ORDER.index(record.standing), written.timestamp() if written else 0
+
+
+def _echo(hunk: Hunk) -> dict[str, Any]:
+    side = {"side": "old"} if hunk.side == "old" else {}
+    return {"startLine": hunk.start_line, "endLine": hunk.end_line, **side}
+
+
+def _described(
+    record: Record, anchor: Anchor, superseded_by: list[str], warnings: list[RecordWarning]
+) -> MatchedRecord:
+    meta = record.meta
+    return MatchedRecord(
+        concept_id=record.id,
+        type=meta.type,
+        title=meta.title,
+        standing=record.standing,
+        status=meta.status,
+        superseded_by=superseded_by,
+        materiality=meta.materiality,
+        confidence=meta.confidence,
+        tags=list(meta.tags),
+        anchor=anchor,
+        warnings=warnings,
+    )

@@ -1,0 +1,1 @@
+"""A change held against the base: which records it touches, and what kind of change it is."""

@@ -1,0 +1,59 @@
+"""Views of a change under review."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from strauss_kb.format.text import flatten
+from strauss_kb.graph.graph import grouped
+from strauss_kb.surfaces.terminal.parts import (
+    View,
+    alerts,
+    badge,
+    columns,
+    indented,
+    line,
+    name,
+    quiet,
+    title,
+)
+
+if TYPE_CHECKING:
+    from strauss_kb.commands.classify import Classified
+    from strauss_kb.commands.match import MatchedHunk
+
+
+def matched(rows: list[MatchedHunk]) -> View:
+    """Each record once under its file, however many hunks it is on."""
+    for path, hunks in grouped((row.file_path, row) for row in rows).items():
+        old = hunks[0].renamed_from
+        yield line(Text(flatten(path), style="bold"), quiet(f"was {old}") if old else None)
+        landed = grouped((r.concept_id, (r, row.hunk)) for row in hunks for r in row.records)
+        for concept_id, places in landed.items():
+            record = places[0][0]
+            where = ", ".join(
+                _lines(h["startLine"], h["endLine"], h.get("side")) for _, h in places
+            )
+            yield indented(line(badge(record.standing), name(concept_id), title(record.title)))
+            yield indented(quiet(f"{record.anchor.label}, on lines {where}"), 4)
+            yield from (indented(alert, 4) for alert in alerts(record.warnings))
+    if not rows:
+        yield quiet("No record matches this change.")
+
+
+def classified(result: Classified) -> View:
+    rows = []
+    for file in result.files:
+        kind = Text(file.class_, style="bold" if file.class_ == "source" else "dim")
+        rows.append((kind, line(flatten(file.file_path), quiet(file.reason))))
+        for hunk in file.hunks:
+            if hunk.class_ != file.class_:
+                where = _lines(hunk.start_line, hunk.end_line, hunk.side)
+                rows.append((Text(), line(f"  lines {where}: {hunk.class_}", quiet(hunk.reason))))
+    yield columns(rows) if rows else quiet("Nothing changed.")
+
+
+def _lines(start: int, end: int, side: str | None) -> str:
+    return ("old " if side == "old" else "") + (f"{start}-{end}" if end > start else f"{start}")
