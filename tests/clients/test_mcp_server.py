@@ -30,6 +30,8 @@ TOUR = [
     ("kb_trace", {"conceptId": "decision.new"}, "decision.old"),
     ("kb_impact", ID, "fact.keys"),
     ("kb_backlinks", ID, "fact.keys"),
+    ("kb_match", {"files": [{"filePath": "a.py", "hunks": []}]}, "[]"),
+    ("kb_classify", {"files": [{"filePath": "uv.lock", "hunks": []}]}, "lockfile-path"),
     ("kb_list", {"type": "fact"}, "fact.keys"),
     ("kb_index", {}, "# KB Index"),
     ("kb_log", {}, '"by": "mcp"'),
