@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 ENCODING = "utf-16-le"
 # Of processor time. Real code of the largest size read takes about a second.
 MAX_PARSE_SECONDS = 5.0
+MAX_SCANNER_DEPTH = 240
 _CHUNK_BYTES = 4096
 _LARGE_TEXT = 64_000
 
@@ -47,6 +48,12 @@ class Grammar(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     module: str | None = None
     function: str = "language"
     receivers: bool = True
+    indents: bool = False
+    nests: tuple[str, str] | None = None
+    fatal: str | None = None
+
+
+_FROM_THE_PACK = Grammar(indents=True)
 
 
 @cache
@@ -67,7 +74,7 @@ def language_of(path: str) -> str | None:
 @cache
 def load(language: str) -> Language:
     """A name outside the table is looked for in tree-sitter-language-pack."""
-    row = grammars().get(language, Grammar())
+    row = grammars().get(language, _FROM_THE_PACK)
     try:
         from tree_sitter import Language
 
@@ -112,11 +119,28 @@ def _overdue() -> Callable[..., bool]:
     return lambda *_: time.thread_time() > deadline
 
 
+def _would_crash(row: Grammar, text: str) -> bool:
+    """Errs towards yes, without parsing."""
+    if row.indents:
+        indents = set(re.findall(r"[\n\r\f]((?:[ \t]|\\\n)++)", text))
+        if len(indents) > MAX_SCANNER_DEPTH:
+            return True
+    if row.nests:
+        depth = 0
+        for mark in re.findall("|".join(map(re.escape, row.nests)), text):
+            depth = depth + 1 if mark == row.nests[0] else max(depth - 1, 0)
+            if depth > MAX_SCANNER_DEPTH:
+                return True
+    return bool(row.fatal and re.search(row.fatal, text))
+
+
 def parse_encoded(language: str, encoded: bytes) -> Tree:
     """Not cached. The text goes in by chunks, as only such a parse can be cut short."""
     grammar = load(language)
     from tree_sitter import Parser
 
+    if _would_crash(grammars().get(language, _FROM_THE_PACK), encoded.decode(ENCODING)):
+        raise TooComplex(f"the text nests deeper than the {language} grammar can hold")
     overdue = _overdue()
 
     def read(start: int, _point: object) -> bytes:

@@ -10,7 +10,7 @@ from itertools import islice
 
 from strauss_kb.code.tokens import WHITESPACE
 
-MAX_NAME_LENGTH = 500
+MAX_NAME_LENGTH = 300
 _MAX_PARENT_DISTANCE = 50
 _MAX_HEADER_LINES = 21
 

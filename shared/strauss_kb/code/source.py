@@ -1,7 +1,6 @@
 """One version of one file, and where an anchor's address lands in it."""
 
 from collections.abc import Callable, Hashable, Iterable
-from importlib import import_module
 from typing import Any, NamedTuple, Self, TypeVar
 
 from strauss_kb.code import regex_resolver
@@ -14,6 +13,7 @@ MAX_NEAR_NAMES = 3
 MAX_RIVALS = 10
 _MAX_NAMES_COMPARED = 5_000
 _MAX_COMPARED_LENGTH = 100
+_MIN_LIKENESS = 0.7
 
 T = TypeVar("T")
 
@@ -80,9 +80,10 @@ class Source:
 
     def fingerprint(self, symbol: str | None) -> str | None:
         def work() -> str | None:
+            from strauss_kb.code.fingerprint import fingerprint  # which imports this module
+
             try:
-                take = import_module("strauss_kb.code.fingerprint").fingerprint
-                return take(self, symbol)  # type: ignore[no-any-return]
+                return fingerprint(self, symbol)
             except GrammarUnavailable:
                 return None
 
@@ -186,7 +187,8 @@ class Source:
             if len(name) <= _MAX_COMPARED_LENGTH:
                 names.setdefault(name.lower(), []).append(name)
         key = wanted.lower()[:_MAX_COMPARED_LENGTH]
-        alike = get_close_matches(key, list(names)[:_MAX_NAMES_COMPARED], 2 * MAX_NEAR_NAMES)
+        compared = list(names)[:_MAX_NAMES_COMPARED]
+        alike = get_close_matches(key, compared, 2 * MAX_NEAR_NAMES, _MIN_LIKENESS)
         spelled = [each for key in alike for each in self._spellings(names[key][:MAX_NEAR_NAMES])]
         return tuple(spelled[:MAX_NEAR_NAMES])
 
