@@ -48,8 +48,8 @@ class Engine:
             hint = did_you_mean(tool, (each.tool for each in table.commands() if each.tool))
             raise KbError("invalid-input", f"unknown tool {tool[:80]!r}.{hint}")
         with self.request(caller) as request:
-            _, result = _run(command, arguments, request)
-            return Answer(result, request.notices)
+            params, result = _run(command, arguments, request)
+            return Answer(command.formatted(params, result), request.notices)
 
     def run_cli(self, argv: Sequence[str], caller: Caller, stdin: str | None = None) -> Output:
         try:

@@ -8,6 +8,7 @@ Code = Literal[
     "not-found",
     "conflict",
     "refused",
+    "frozen",
     "too-large",
     "busy",
     "io",

@@ -3,8 +3,15 @@
 from collections import Counter
 from typing import Annotated
 
-from strauss_kb.commands.command import BaseParams, Count, RepoRoot, Result, arg, command
+from strauss_kb.commands.command import BaseParams, Count, Offline, RepoRoot, Result, arg, command
+from strauss_kb.commands.reassess import WithDiff, packet_lines
 from strauss_kb.commands.request import Request
+from strauss_kb.commands.resolve import GRAMMAR_HINT
+from strauss_kb.drift.classes import Classifier
+from strauss_kb.drift.judge import stamped_records
+from strauss_kb.drift.packet import Packet, packet
+from strauss_kb.errors import KbError
+from strauss_kb.format.record import Record
 from strauss_kb.format.text import counted, flatten, headline
 from strauss_kb.format.times import timestamp
 from strauss_kb.graph import health
@@ -16,7 +23,9 @@ class Doctor(BaseParams, kw_only=True):
     unverified_days: Annotated[Count, arg("Report what is unverified after this many days.")] = 90
     aging_days: Annotated[Count, arg("Report what is open or proposed after this many days.")] = 90
     strict: Annotated[bool, arg("Exit 1 if a record has expired.")] = False
-    offline: Annotated[bool, arg("Fetch nothing.")] = False
+    drifted: Annotated[bool, arg("Give each drifted record as something to judge.")] = False
+    with_diff: WithDiff = False
+    offline: Offline = False
     repo_root: RepoRoot = None
 
 
@@ -38,9 +47,26 @@ class Health(Result):
     finding_count: int
     anchor_resolvers: AnchorResolvers
     healthy: bool
+    packets: list[Packet] | None = None
+    rebaselinable: list[str] | None = None
+    hints: list[str] = []
+
+
+def _drift_text(report: Health) -> str:
+    blocks = [f"# KB Drift — {report.bundle_path}"]
+    blocks += ["\n".join(packet_lines(each)) for each in report.packets or ()]
+    blocks += [
+        f"Only moved: `strauss-kb reassess {id_}` follows it." for id_ in report.rebaselinable or ()
+    ]
+    blocks.append(f"{counted(len(report.packets or ()), 'record')} to judge.")
+    if unchecked := report.counts["unchecked"]:
+        blocks.append(f"{counted(unchecked, 'record')} could not be checked; `doctor` says why.")
+    return "\n\n".join(blocks)
 
 
 def as_text(report: Health) -> str:
+    if report.packets is not None:
+        return _drift_text(report)
     limits, anchors = report.thresholds, report.anchor_resolvers
     lines = [
         f"# KB Doctor — {report.bundle_path}",
@@ -65,22 +91,30 @@ def as_text(report: Health) -> str:
         lines.append("")
     spread = f"across {len(failing)} of {len(report.groups)} checks."
     total = f"{counted(report.finding_count, 'finding')} {spread}"
-    return "\n".join([*lines, "Nothing to repair." if report.healthy else total])
+    return "\n".join([*lines, *report.hints, "Nothing to repair." if report.healthy else total])
 
 
 @command(
     text=as_text, exit_code=lambda params, result: params.strict and result.counts["expired"] > 0
 )
 def doctor(request: Request, params: Doctor) -> Health:
-    """What has expired, aged, gone unverified or lost its links.
+    """What has drifted, expired, aged, gone unverified or lost its links.
 
     It changes nothing.
     """
-    graph = request.snapshot(params.bundle_path).graph
+    if params.with_diff and not params.drifted:
+        raise KbError("invalid-input", "doctor: --with-diff goes with --drifted")
+    snapshot = request.snapshot(params.bundle_path)
+    graph = snapshot.graph
+    stamped = [record for record in stamped_records(graph) if record.live]
+    wanted = () if params.offline else (a for r in stamped for a in r.meta.anchors if a.hash)
+    judge = request.judge(snapshot, params.repo_root, fetching=wanted)
+    drift = [(record, warning) for record in stamped for warning in judge.code_warnings(record)]
     limits = health.Thresholds(params.expiring_days, params.unverified_days, params.aging_days)
     found = list(health.examine(graph, request.now, limits))
+    found += [health.finding(w.kind, r, flatten(", ".join(map(str, w.anchors)))) for r, w in drift]
     groups = health.in_groups(found)
-    return Health(
+    report = Health(
         bundle_path=request.bundle_as_given(params.bundle_path),
         checked_at=timestamp(request.now),
         record_count=len(graph.records),
@@ -91,6 +125,24 @@ def doctor(request: Request, params: Doctor) -> Health:
         anchor_resolvers=_resolvers(graph),
         healthy=not found,
     )
+    if any(a.reason == "resolver-unavailable" for _, warning in drift for a in warning.anchors):
+        report.hints = [GRAMMAR_HINT]
+    if params.drifted:
+        drifted = sorted((r for r, w in drift if w.kind == "drifted"), key=lambda record: record.id)
+        _add_packets(report, Classifier(judge), drifted, with_diff=params.with_diff)
+    return report
+
+
+def _add_packets(
+    report: Health, classifier: Classifier, records: list[Record], *, with_diff: bool
+) -> None:
+    report.packets, report.rebaselinable = [], []
+    for record in records:
+        found = classifier.of_record(record)
+        if made := packet(classifier, record, found, with_diff=with_diff):
+            report.packets.append(made)
+        if any(each.destination for each in found):
+            report.rebaselinable.append(record.id)
 
 
 def _resolvers(graph: Graph) -> AnchorResolvers:

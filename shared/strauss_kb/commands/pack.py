@@ -1,10 +1,10 @@
 """`pack`: one record's neighbourhood as markdown, within a budget."""
 
-from datetime import datetime
 from typing import Annotated
 
 from strauss_kb.commands.command import BaseParams, ConceptId, Count, arg, command
 from strauss_kb.commands.request import Request
+from strauss_kb.drift.judge import Judge
 from strauss_kb.errors import KbError
 from strauss_kb.format.record import Record
 from strauss_kb.format.text import counted, embedded, flatten, headline
@@ -14,7 +14,6 @@ from strauss_kb.graph import budget
 from strauss_kb.graph.chains import heads
 from strauss_kb.graph.graph import Graph
 from strauss_kb.graph.walks import Neighbourhood
-from strauss_kb.graph.warnings import warnings
 
 MAX_EXCLUDED_NAMED = 100
 _TYPE_ORDER = list(dict.fromkeys(["decision", "constraint", "requirement", *TYPES]))
@@ -45,6 +44,7 @@ def pack(request: Request, params: Pack) -> str:
             f"pack: {counted(len(kept), 'record')} come to about {cost} tokens, past the budget "
             f"of {params.budget_tokens}; lower --hops or --max-nodes, or raise --budget",
         )
+    judge = request.judge(snapshot)
     whole = [record for record in kept if record.standing != "superseded"]
     stubs = [_stub(graph, record) for record in kept if record.standing == "superseded"]
     blocks = [
@@ -53,7 +53,7 @@ def pack(request: Request, params: Pack) -> str:
         f"budget: ~{cost} of {params.budget_tokens} tokens, {counted(len(kept), 'record')}\n"
         f"packed: {timestamp(request.now)}",
         f"## Records ({len(whole)})",
-        *(_entry(graph, record, request.now) for record in whole),
+        *(_entry(judge, record) for record in whole),
     ]
     if stubs:
         blocks.append("\n".join([f"## Superseded ({len(stubs)})", *stubs]))
@@ -81,10 +81,10 @@ def _choose(graph: Graph, root: Record, params: Pack) -> tuple[list[Record], lis
     return [graph.records[id_] for id_ in near], ranked[len(near) :], not walk.frontier
 
 
-def _entry(graph: Graph, record: Record, now: datetime) -> str:
+def _entry(judge: Judge, record: Record) -> str:
     title = f" — {headline(record.meta.title)}" if record.meta.title else ""
     lines = [f"### {record.id}{title} [{record.standing}]"]
-    if found := warnings(graph, record, now):
+    if found := judge.warnings(record):
         lines.append(f"warnings: {'; '.join(map(str, found))}")
     if record.meta.anchors:
         lines.append(f"anchors: {flatten(', '.join(a.label for a in record.meta.anchors))}")

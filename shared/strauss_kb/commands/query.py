@@ -8,7 +8,7 @@ from strauss_kb.errors import KbError
 from strauss_kb.format.vocabulary import Standing, TypeName
 from strauss_kb.graph.chains import heads
 from strauss_kb.graph.graph import Graph
-from strauss_kb.graph.warnings import RecordWarning, warnings
+from strauss_kb.graph.warnings import RecordWarning
 from strauss_kb.search.index import Match
 
 DEFAULT_LIMIT = 20
@@ -48,7 +48,8 @@ def query(request: Request, params: Query) -> list[Hit]:
     if params.all and params.limit:
         raise KbError("invalid-input", "query: give a limit or `all`, not both")
     warm = request.warm(params.bundle_path)
-    graph = request.noticing(warm.base.snapshot()).graph
+    judge = request.judge(request.noticing(warm.base.snapshot()), params.repo_root)
+    graph = judge.graph
     limit = asked = None if params.all else params.limit or DEFAULT_LIMIT
     while True:
         found = warm.search.search(
@@ -71,7 +72,7 @@ def query(request: Request, params: Query) -> list[Hit]:
             description=record.meta.description,
             standing=record.standing,
             superseded_by=heads(graph, record),
-            warnings=warnings(graph, record, request.now),
+            warnings=judge.warnings(record),
             body=record.body,
             matched_terms=match.terms,
         )

@@ -23,7 +23,7 @@ from strauss_kb.format.vocabulary import Standing, Status
 from strauss_kb.graph import budget
 from strauss_kb.graph.chains import heads
 from strauss_kb.graph.graph import Graph
-from strauss_kb.graph.warnings import RecordWarning, warnings
+from strauss_kb.graph.warnings import RecordWarning
 
 
 def selected(graph: Graph, type_name: str | None, tags: Sequence[str] = ()) -> list[Record]:
@@ -64,6 +64,7 @@ def show(request: Request, params: Show) -> Shown:
     """
     snapshot = request.snapshot(params.bundle_path)
     graph, record = snapshot.graph, snapshot.record(params.concept_id)
+    judge = request.judge(snapshot, params.repo_root)
     return Shown(
         concept_id=record.id,
         type=record.meta.type,
@@ -72,11 +73,11 @@ def show(request: Request, params: Show) -> Shown:
         status=record.meta.status,
         standing=record.standing,
         superseded_by=heads(graph, record),
-        warnings=warnings(graph, record, request.now),
+        warnings=judge.warnings(record),
         tags=record.meta.tags,
         anchors=record.meta.anchors,
         links=record.meta.links,
-        backlinks=backlinks_of(graph, record, request.now),
+        backlinks=backlinks_of(judge, record),
         frontmatter=record.fields,
         body=record.body,
     )
@@ -122,7 +123,8 @@ def load(request: Request, params: Load) -> Loaded:
     """
     if params.all and params.budget_tokens:
         raise KbError("invalid-input", "load: give a budget or `all`, not both")
-    graph = request.snapshot(params.bundle_path).graph
+    judge = request.judge(request.snapshot(params.bundle_path), params.repo_root)
+    graph = judge.graph
     records = selected(graph, params.type)
     cost = budget.tokens(graph, records)
     limit = None if params.all else params.budget_tokens or budget.DEFAULT_BUDGET
@@ -147,7 +149,7 @@ def load(request: Request, params: Load) -> Loaded:
             r.meta.title,
             r.standing,
             [],
-            warnings(graph, r, request.now),
+            judge.warnings(r),
             r.meta.anchors,
             r.body,
         )

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
@@ -12,11 +12,14 @@ from pathlib import Path
 from strauss_kb.caller import Caller
 from strauss_kb.commands.warm import Warm, WarmBase
 from strauss_kb.disk.files import printable
+from strauss_kb.drift.codebase import Codebase
+from strauss_kb.drift.judge import Judge
 from strauss_kb.errors import KbError, RunLocally
+from strauss_kb.format.anchor import Anchor
 from strauss_kb.format.text import flatten
 from strauss_kb.store.snapshot import Snapshot
 from strauss_kb.store.transaction import Transaction, transaction
-from strauss_kb.workspace.root import FOLDER, confined, find_workspace
+from strauss_kb.workspace.root import FOLDER, confined, find_workspace, home
 
 MAX_UNREADABLE_NAMED = 10
 MAX_ACTOR = 200
@@ -89,6 +92,25 @@ class Request:
         if (more := len(snapshot.unreadable) - MAX_UNREADABLE_NAMED) > 0:
             self.notice(f"skipped {more} more unreadable files; `strauss-kb validate` names all")
         return snapshot
+
+    def codebase(self, repo_root: str | None, *, fetching: Iterable[Anchor] = ()) -> Codebase:
+        """The code under the root. The other repositories that `fetching` names are fetched."""
+        root = Path(os.path.realpath(self.path(repo_root))) if repo_root else self.workspace
+        if repo_root and not root.is_dir():
+            raise KbError("not-found", f"--repo-root: {repo_root} is not a directory")
+        codebase = Codebase(root, self._warm.sources, home(self.caller), self.caller.env)
+        if any(map(codebase.is_foreign, fetching)):
+            self.needs_own_process()
+            return Codebase(
+                root, self._warm.sources, home(self.caller), self.caller.env, fetch=True
+            )
+        return codebase
+
+    def judge(
+        self, snapshot: Snapshot, repo_root: str | None = None, *, fetching: Iterable[Anchor] = ()
+    ) -> Judge:
+        codebase = self.codebase(repo_root, fetching=fetching)
+        return Judge(snapshot.graph, self.now, codebase, None if repo_root else self.notice)
 
     @contextmanager
     def transaction(self, given: str | None, *, create: bool = False) -> Iterator[Transaction]:

@@ -15,6 +15,12 @@ GROUPS: dict[str, dict[str, str]] = {
         "query": "query",
         "show": "reading",
         "catalog": "catalog",
+        "check": "check",
+    },
+    "Keep records and code together": {
+        "anchor-resolve": "resolve",
+        "reassess": "reassess",
+        "anchor-set": "anchor_set",
     },
     "Record and revise": {
         "write-decision": "writing",
@@ -33,6 +39,10 @@ GROUPS: dict[str, dict[str, str]] = {
         "impact": "walking",
         "backlinks": "walking",
         "log": "history",
+    },
+    "Review a change": {
+        "match": "match",
+        "classify": "classify",
     },
     "Look after a base": {
         "validate": "validate",

@@ -1,6 +1,5 @@
 """Following edges from one record: its history, its dependants, and who points at it."""
 
-from datetime import datetime
 from typing import Annotated
 
 from msgspec import field
@@ -15,12 +14,12 @@ from strauss_kb.commands.command import (
     command,
 )
 from strauss_kb.commands.request import Request
+from strauss_kb.drift.judge import Judge
 from strauss_kb.errors import KbError
 from strauss_kb.format.record import Record
 from strauss_kb.format.vocabulary import CAUSAL_RELS, RelName, Standing, Status
-from strauss_kb.graph.graph import Graph
 from strauss_kb.graph.walks import EDGE_KINDS, EdgeKind, Neighbourhood, dependants
-from strauss_kb.graph.warnings import RecordWarning, warnings
+from strauss_kb.graph.warnings import RecordWarning
 
 
 class Trace(BaseParams, kw_only=True):
@@ -100,10 +99,10 @@ def impact(request: Request, params: Impact) -> ImpactSet:
     snapshot = request.snapshot(params.bundle_path)
     graph, root = snapshot.graph, snapshot.record(params.concept_id).id
     found, stopped, unexpanded = dependants(graph, root, params.rels or CAUSAL_RELS, params.depth)
-    rows = []
+    judge, rows = request.judge(snapshot), []
     for id_, (depth, via) in sorted(found.items(), key=lambda item: (item[1].depth, item[0])):
         record = graph.records[id_]
-        judged = record.standing, warnings(graph, record, request.now)
+        judged = record.standing, judge.warnings(record)
         rows.append(Impacted(id_, record.meta.title, *judged, depth, [Via(*e) for e in via]))
     return ImpactSet(root, rows, stopped, bool(unexpanded), unexpanded)
 
@@ -130,10 +129,11 @@ def backlinks(request: Request, params: OneRecord) -> Backlinks:
     """The records that link to this one, by any rel."""
     snapshot = request.snapshot(params.bundle_path)
     record = snapshot.record(params.concept_id)
-    return Backlinks(record.id, backlinks_of(snapshot.graph, record, request.now))
+    return Backlinks(record.id, backlinks_of(request.judge(snapshot), record))
 
 
-def backlinks_of(graph: Graph, target: Record, now: datetime) -> list[Backlink]:
+def backlinks_of(judge: Judge, target: Record) -> list[Backlink]:
+    graph = judge.graph
     edges = sorted(graph.inbound.get(target.id, ()))
     return [
         Backlink(
@@ -141,7 +141,7 @@ def backlinks_of(graph: Graph, target: Record, now: datetime) -> list[Backlink]:
             rel=rel,
             title=record.meta.title,
             standing=record.standing,
-            warnings=warnings(graph, record, now),
+            warnings=judge.warnings(record),
         )
         for record, rel in ((graph.records[edge.source], edge.rel) for edge in edges)
     ]

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from strauss_kb.code.worktree import SourceCache
 from strauss_kb.store.base import Base
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class Warm:
             from strauss_kb.store.inotify import Inotify
 
             self._inotify = Inotify()
+        self.sources = SourceCache()
         self._guard = threading.Lock()
         self._bases: OrderedDict[Path, WarmBase] = OrderedDict()
 

@@ -2,10 +2,13 @@
 
 from typing import Annotated, Literal
 
-from strauss_kb.commands.command import NOT_A_FLAG, BaseParams, Result, arg, command
+from strauss_kb.commands.command import NOT_A_FLAG, BaseParams, RepoRoot, Result, arg, command
 from strauss_kb.commands.lifecycle import mark_superseded
 from strauss_kb.commands.request import Request
+from strauss_kb.commands.resolve import plan
 from strauss_kb.commands.shorthand import DecisionFlags, RecordFlags
+from strauss_kb.drift.codebase import Codebase
+from strauss_kb.drift.stamping import AnchorResult, Policy
 from strauss_kb.errors import KbError
 from strauss_kb.format.anchor import Text
 from strauss_kb.format.compose import DecisionInput, RecordInput, compose
@@ -16,12 +19,17 @@ from strauss_kb.format.vocabulary import NO_DECISION, TypeName
 from strauss_kb.store.transaction import Transaction
 
 
-class Write(BaseParams, kw_only=True):
+class _Writing(BaseParams, kw_only=True):
+    resolve: Annotated[bool, arg("Stamp the anchors now, so that drift is noticed.")] = False
+    repo_root: RepoRoot = None
+
+
+class Write(_Writing, kw_only=True):
     type: Annotated[TypeName, arg("What kind of record.", word="one")]
     input: Annotated[RecordInput, NOT_A_FLAG]
 
 
-class WriteDecision(BaseParams, kw_only=True):
+class WriteDecision(_Writing, kw_only=True):
     input: Annotated[DecisionInput, NOT_A_FLAG]
 
 
@@ -33,6 +41,7 @@ class Written(Result):
     concept_id: str
     action: Literal["created", "superseded-prior"]
     superseded_ids: list[str]
+    resolved: list[AnchorResult] | None = None
 
 
 class Claimed(Result):
@@ -46,7 +55,7 @@ def write(request: Request, params: Write) -> Written:
     Search first. When the meaning of a record has changed, write a new one and name the old in
     `supersedes`.
     """
-    return write_draft(request, params.bundle_path, drafted(request, params.type, params.input))
+    return _write(request, params, drafted(request, params.type, params.input))
 
 
 @command(effect="writes", stdin="input", shorthand=DecisionFlags)
@@ -55,8 +64,7 @@ def write_decision(request: Request, params: WriteDecision) -> Written:
 
     Record what a later reader could not work out from the code.
     """
-    draft = drafted(request, "decision", params.input.as_record())
-    return write_draft(request, params.bundle_path, draft)
+    return _write(request, params, drafted(request, "decision", params.input.as_record()))
 
 
 @command(effect="writes")
@@ -75,6 +83,26 @@ def no_decision(request: Request, params: NoDecision) -> Claimed:
             raise KbError("conflict", f"{NO_DECISION} holds a real decision; rename its file first")
         change.create(draft, overwrite=True)
     return Claimed(NO_DECISION)
+
+
+def _write(request: Request, params: _Writing, draft: Draft) -> Written:
+    resolved = None
+    if params.resolve:
+        draft, resolved = with_stamps(request, draft, request.codebase(params.repo_root))
+    written = write_draft(request, params.bundle_path, draft)
+    written.resolved = resolved
+    return written
+
+
+def with_stamps(
+    request: Request, draft: Draft, codebase: Codebase
+) -> tuple[Draft, list[AnchorResult]]:
+    found, changes = plan(draft.record, codebase, Policy(), timestamp(request.now))
+    for anchor, result in zip(draft.record.meta.anchors, found.results, strict=True):
+        if result.state == "unresolved":
+            near = f" Did you mean {', '.join(result.candidates)}?" if result.candidates else ""
+            request.notice(f"{anchor.label} is not stamped ({result.reason}).{near}")
+    return draft.revised(changes) if changes else draft, found.results
 
 
 def drafted(request: Request, type_name: str, given: RecordInput) -> Draft:

@@ -56,6 +56,8 @@ class Frontmatter(Struct, frozen=True, omit_defaults=True, gc=False):
     confidence: Confidence | None = field(default=None, name="strauss_confidence")
     owner: str | None = field(default=None, name="strauss_owner")
     assumption: bool = field(default=False, name="strauss_assumption")
+    # Untyped, so that an entry that another version wrote never makes a record unreadable.
+    fingerprints: Any = field(default=None, name="strauss_fingerprints")
 
 
 KEYS: tuple[str, ...] = Frontmatter.__struct_encode_fields__

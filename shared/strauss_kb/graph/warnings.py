@@ -3,10 +3,11 @@
 from datetime import datetime
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from strauss_kb.format.anchor import Anchor, Span
 from strauss_kb.format.record import Record
-from strauss_kb.format.text import flatten
+from strauss_kb.format.text import few, flatten
 from strauss_kb.format.times import parse_moment
 from strauss_kb.graph.chains import chain
 from strauss_kb.graph.graph import Graph
@@ -21,7 +22,25 @@ Kind = Literal[
     "unresolved-question",
     "stale",
     "unverified",
+    "drifted",
+    "unchecked",
 ]
+
+
+class AnchorDrift(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
+    file: str
+    symbol: str | None = None
+    span: Span | None = None
+    diff_size: int | None
+    reason: str | None = None
+    repo: str | None = None
+    remote_state: str | None = None
+    drift_class: str | None = field(default=None, name="class")
+    candidates: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        what = self.reason or self.remote_state or self.drift_class
+        return f"{Anchor(self.file, self.symbol, self.span).label} ({what})"
 
 
 class RecordWarning(Struct, frozen=True, rename="camel", omit_defaults=True):
@@ -32,17 +51,20 @@ class RecordWarning(Struct, frozen=True, rename="camel", omit_defaults=True):
     by: tuple[str, ...] = ()
     status: str | None = None
     stale_after: str | None = None
+    anchors: tuple[AnchorDrift, ...] = ()
 
     def __str__(self) -> str:
         phrases = {
             "broken-chain": f"replacement {self.missing} is missing",
-            "chain-cycle": f"supersession cycle through {_few(self.through)}",
-            "forked-chain": f"supersession forks to {_few(self.heads)}",
-            "superseded": f"superseded by {_few(self.by)}",
+            "chain-cycle": f"supersession cycle through {few(self.through)}",
+            "forked-chain": f"supersession forks to {few(self.heads)}",
+            "superseded": f"superseded by {few(self.by)}",
             "unsettled": f"unsettled ({self.status})",
             "unresolved-question": "unresolved question",
             "stale": f"stale since {self.stale_after}",
         }
+        if self.anchors:
+            return flatten(f"{self.kind}: {few(tuple(map(str, self.anchors)))}")
         return flatten(phrases.get(self.kind, self.kind))
 
 
@@ -79,7 +101,3 @@ def chain_warnings(graph: Graph, record: Record) -> list[RecordWarning]:
 def is_stale(record: Record, now: datetime) -> bool:
     expiry = parse_moment(record.meta.stale_after) if record.meta.stale_after else None
     return expiry is not None and expiry < now
-
-
-def _few(ids: tuple[str, ...], most: int = 8) -> str:
-    return ", ".join(ids[:most]) + (f" and {len(ids) - most} more" if len(ids) > most else "")

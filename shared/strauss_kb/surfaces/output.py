@@ -21,8 +21,11 @@ class Output(Struct, rename="camel"):
 
 def success(line: CommandLine, params: Any, result: Any, request: Request) -> Output:
     command, terminal = line.command, request.caller.terminal
-    if line.json:
+    chosen = getattr(params, "format", None)
+    if line.json or chosen == "json":
         stdout = json_text(result)
+    elif chosen in command.formats:
+        stdout = inert(command.formatted(params, result))
     elif terminal:
         from strauss_kb.surfaces.terminal.render import render
 

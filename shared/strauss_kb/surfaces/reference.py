@@ -5,7 +5,7 @@ from typing import Any
 
 from strauss_kb.commands import table
 from strauss_kb.surfaces import usage
-from strauss_kb.surfaces.options import ACTOR, JSON, options
+from strauss_kb.surfaces.options import ACTOR, JSON, STDIN, options
 from strauss_kb.surfaces.schemas import result_schema
 
 INTRODUCTION = """\
@@ -47,10 +47,13 @@ def _entry(command: table.AnyCommand) -> Iterator[str]:
         f"| `{usage.spelled(option)}` | {'' if option.shorthand else f'`{option.key}`'} "
         f"| {usage.described(option)} |"
         for option in sorted(options(command), key=lambda option: not option.word)
-        if option not in (JSON, ACTOR) and option.flag != "--bundle"
+        if option not in (JSON, ACTOR, STDIN) and option.flag != "--bundle"
     ]
     if command.stdin:
         rows.append(f"| standard input | `{command.stdin}` | JSON: see [the format](format.md). |")
+    if command.piped:
+        keys = ", ".join(f"`{key}`" for key in command.piped.keys)
+        rows.append(f"| `{STDIN.flag}` | {keys} | {STDIN.description} |")
     if rows:
         yield "\n".join(["| Argument | Parameter | Meaning |", "|---|---|---|", *rows])
     tool = f"Tool: `{command.tool}`. " if command.tool else ""
@@ -58,6 +61,8 @@ def _entry(command: table.AnyCommand) -> Iterator[str]:
 
 
 def _shape(schema: dict[str, Any]) -> str:
+    if "anyOf" in schema:
+        return ", or ".join(map(_shape, schema["anyOf"]))
     if "items" in schema:
         return f"a list of {_shape(schema['items'])}"
     if "properties" not in schema:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from strauss_kb.format.text import counted
+from strauss_kb.surfaces.terminal.anchors import results
 from strauss_kb.surfaces.terminal.parts import View, done, indented, name, quiet, status_badge
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ def initialised(result: Initialised) -> View:
 
 def written(result: Written) -> View:
     yield done("Wrote", name(result.concept_id))
+    yield from results(result.resolved or [])
     for old in result.superseded_ids:
         yield done("Superseded", name(old))
 

@@ -55,6 +55,10 @@ def done(*parts: Text | str) -> Text:
     return line(Text("✓", style="green"), *parts, between=" ")
 
 
+def severity(level: str) -> Text:
+    return Text("✗ error", "red") if level == "error" else Text("⚠ warning", "yellow")
+
+
 def alerts(found: Iterable[RecordWarning]) -> list[Text]:
     """The warnings that call for action. Nearly every record is unverified, so that one is not."""
     return [
@@ -98,7 +102,9 @@ def report(markdown: str) -> View:
     text = prose(markdown)
     for standing, (_, colour) in BADGES.items():
         text.highlight_regex(rf"(?m)(?<=[\[·] ){standing}(?=$| [·→])|\[{standing}]$", colour)
-    text.highlight_regex(r"(?m)(?<=· )stale$|^warnings: .*", "yellow")
+    text.highlight_regex(r"(?m)(?<=· )stale$|^warnings: .*|^(?:changed|gone): .*", "yellow")
+    text.highlight_regex(r"(?m)^    \+.*", "green")
+    text.highlight_regex(r"(?m)^    -.*", "red")
     return [text] if markdown else []
 
 

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 _SHOWN_ELSEWHERE = {
     *("type", "title", "description", "tags"),
     *("strauss_status", "strauss_anchors", "strauss_links", "strauss_superseded_by"),
+    "strauss_fingerprints",
 }
 
 

@@ -11,7 +11,7 @@ from rich.segment import Segment, Segments
 from strauss_kb.caller import Terminal
 from strauss_kb.commands.table import AnyCommand
 from strauss_kb.format.text import inert
-from strauss_kb.surfaces.terminal import outcomes, records, upkeep
+from strauss_kb.surfaces.terminal import anchors, outcomes, records, review, upkeep
 from strauss_kb.surfaces.terminal.parts import View, outline, report
 
 MAX_WIDTH = 110
@@ -34,6 +34,11 @@ VIEWS: dict[str, Callable[[Any], View]] = {
     "trace": records.timeline,
     "impact": records.impact,
     "backlinks": records.backlinks,
+    "anchor-resolve": anchors.resolved,
+    "anchor-set": anchors.anchors_set,
+    "check": anchors.checked,
+    "match": review.matched,
+    "classify": review.classified,
     "log": upkeep.log,
     "validate": upkeep.problems,
     "doctor": upkeep.health,

@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from strauss_kb.format.text import counted, flatten
-from strauss_kb.surfaces.terminal.parts import View, columns, done, indented, line, name, quiet
+from strauss_kb.surfaces.terminal import parts
+from strauss_kb.surfaces.terminal.parts import (
+    View,
+    columns,
+    done,
+    indented,
+    line,
+    name,
+    quiet,
+    severity,
+)
 
 if TYPE_CHECKING:
     from strauss_kb.commands.describe import TypeDescription
@@ -34,10 +44,7 @@ def log(found: Log) -> View:
 
 def problems(found: list[Problem]) -> View:
     for problem in found:
-        mark = (
-            Text("✗ error", "red") if problem.severity == "error" else Text("⚠ warning", "yellow")
-        )
-        yield line(mark, name(problem.concept_id), quiet(problem.check))
+        yield line(severity(problem.severity), name(problem.concept_id), quiet(problem.check))
         yield indented(flatten(problem.note))
     errors = sum(problem.severity == "error" for problem in found)
     tally = f"{counted(errors, 'error')}, {counted(len(found) - errors, 'warning')}."
@@ -45,6 +52,11 @@ def problems(found: list[Problem]) -> View:
 
 
 def health(report: Health) -> View:
+    if report.packets is not None:
+        from strauss_kb.commands.doctor import as_text
+
+        yield from parts.report(as_text(report))
+        return
     for group in report.groups:
         if group.count:
             yield line(Text(f"⚠ {group.check} ({group.count})", "yellow"), quiet(group.headline))

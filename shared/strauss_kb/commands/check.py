@@ -1,0 +1,110 @@
+"""`check`: the gate for CI and commit hooks."""
+
+import os
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from strauss_kb.commands.command import BaseParams, PathText, RepoRoot, arg, command
+from strauss_kb.commands.findings import Checked, Finding, as_github, as_sarif, as_text
+from strauss_kb.commands.request import Request
+from strauss_kb.commands.validate import existing_snapshot, problems_of
+from strauss_kb.drift.classes import Classifier
+from strauss_kb.drift.judge import stamped_records
+from strauss_kb.drift.since import Branch
+from strauss_kb.drift.verdict import Verdict
+from strauss_kb.format.record import Record
+from strauss_kb.format.text import flatten, headline
+from strauss_kb.graph.graph import Graph, once_per_graph
+
+
+class Check(BaseParams, kw_only=True):
+    since: Annotated[
+        PathText | None, arg("Judge only what changed since this branch left that git ref.")
+    ] = None
+    format: Annotated[Literal["text", "json", "github", "sarif"] | None, arg("How to report.")] = (
+        None
+    )
+    fetch: Annotated[bool, arg("Fetch the other repositories that anchors name.")] = False
+    repo_root: RepoRoot = None
+
+
+@command(
+    text=as_text,
+    formats={"text": as_text, "github": as_github, "sarif": as_sarif},
+    exit_code=lambda params, result: not result.ok,
+)
+def check(request: Request, params: Check) -> Checked:
+    """Validate the base and check live records against the code.
+
+    Exits 1 on a validation error, or on anchored code that has changed or gone.
+    """
+    snapshot = existing_snapshot(request, params.bundle_path)
+    records = [record for record in stamped_records(snapshot.graph) if record.live]
+    stamped = [anchor for record in records for anchor in record.meta.anchors if anchor.hash]
+    judge = request.judge(snapshot, params.repo_root, fetching=stamped if params.fetch else ())
+    codebase, classifier = judge.codebase, Classifier(judge)
+    branch = Branch(codebase, snapshot.path, params.since, request.notice) if params.since else None
+    folder = os.path.relpath(snapshot.path, codebase.root)
+
+    findings = [
+        Finding(
+            p.severity,
+            p.check,
+            p.concept_id,
+            flatten(p.note),
+            f"{folder}/{p.file or p.concept_id + '.md'}",
+            p.line or 1,
+        )
+        for p in problems_of(snapshot)
+        if not branch or branch.caused_problem(p)
+    ]
+    for record in records:
+        findings += _drift(classifier, record, f"{folder}/{record.id}.md", branch)
+    errors = sum(finding.severity == "error" for finding in findings)
+    return Checked(
+        ok=not errors,
+        record_count=len(snapshot.graph.records),
+        anchors_checked=len(stamped),
+        anchors_unstamped=_unstamped(snapshot.graph),
+        errors=errors,
+        warnings=len(findings) - errors,
+        findings=findings,
+    )
+
+
+@once_per_graph
+def _unstamped(graph: Graph) -> int:
+    return sum(not a.hash for r in graph.records.values() if r.live for a in r.meta.anchors)
+
+
+def _drift(
+    classifier: Classifier, record: Record, record_file: str, branch: Branch | None
+) -> Iterator[Finding]:
+    for verdict in classifier.judge.failing(record):
+        if branch and not branch.touched_record(record.id) and not branch.changed_code(verdict):
+            continue
+        kind, what = _what_happened(classifier, record, verdict)
+        in_view = verdict.source and classifier.judge.codebase.in_work_tree(verdict.anchor)
+        yield Finding(
+            severity="error" if kind in ("changed", "gone") else "warning",
+            check=kind,
+            concept_id=record.id,
+            message=flatten(f"{verdict.anchor.label} {what}"),
+            file=verdict.anchor.path if in_view else record_file,
+            line=verdict.located.start if in_view and verdict.located else 1,
+        )
+
+
+def _what_happened(classifier: Classifier, record: Record, verdict: Verdict) -> tuple[str, str]:
+    if verdict.unchecked:
+        return "unchecked", f"could not be checked ({verdict.reason})"
+    _, kind, place = classifier.classify(record, verdict)
+    if place:
+        return kind, f"moved to {place.label}; `strauss-kb reassess {record.id}` follows it"
+    if kind == "cosmetic":
+        accept = f"strauss-kb anchor-resolve {record.id} --rebaseline"
+        return kind, f"was only reformatted; `{accept}` accepts that"
+    what = "is gone" if kind == "gone" else "has changed" if verdict.state == "drifted" else "fails"
+    reason = f" ({verdict.reason})" if verdict.reason else ""
+    claim = f"“{headline(record.meta.title or record.id)}” may no longer hold"
+    return kind, f"{what}{reason}, so {claim}; see `strauss-kb reassess {record.id} --with-diff`"

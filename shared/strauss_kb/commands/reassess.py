@@ -1,0 +1,150 @@
+"""`reassess`: follow code that moved, and hand a reader what is left to judge."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from strauss_kb.commands.command import BaseParams, ConceptId, RepoRoot, Result, arg, command
+from strauss_kb.commands.request import Request
+from strauss_kb.drift.classes import Classifier
+from strauss_kb.drift.packet import OpenAnchor, Packet, packet
+from strauss_kb.errors import KbError
+from strauss_kb.format.anchor import Anchor, Span
+from strauss_kb.format.fingerprints import as_fields, baselines
+from strauss_kb.format.text import counted, flatten, headline
+
+WithDiff = Annotated[bool, arg("Show how each anchor's code changed, from git history.")]
+
+
+class Reassess(BaseParams, kw_only=True):
+    concept_id: ConceptId
+    with_diff: WithDiff = False
+    repo_root: RepoRoot = None
+
+
+class Moved(Result, kw_only=True):
+    file: str
+    symbol: str | None = None
+    span: Span | None = None
+    to_file: str
+    to_symbol: str | None = None
+    to_span: Span | None = None
+
+
+class Reassessment(Result):
+    concept_id: str
+    packet: Packet | None
+    rebaselined: list[Moved]
+    cosmetic: int
+    frozen: bool = False
+    note: str | None = None
+
+
+def as_text(result: Reassessment) -> str:
+    lines = [
+        flatten(
+            f"moved: {Anchor(m.file, m.symbol, m.span).label} → "
+            f"{Anchor(m.to_file, m.to_symbol, m.to_span).label}"
+        )
+        for m in result.rebaselined
+    ]
+    if result.cosmetic:
+        lines.append(
+            f"cosmetic: {counted(result.cosmetic, 'anchor')} only reformatted; "
+            f"`strauss-kb anchor-resolve {result.concept_id} --rebaseline` accepts all drift"
+        )
+    lines += [flatten(result.note)] if result.note else []
+    lines += (
+        packet_lines(result.packet)
+        if result.packet
+        else [f"{result.concept_id}: nothing to judge."]
+    )
+    return "\n".join(lines)
+
+
+def packet_lines(found: Packet) -> Iterator[str]:
+    yield f"## {found.concept_id} — {headline(found.title or '(untitled)')} [{found.standing}]"
+    if found.why:
+        yield f"why: {flatten(found.why)}"
+    if found.claim:
+        yield f"{found.claim.section.lower()}: {flatten(found.claim.text)}"
+    for anchor in found.anchors:
+        yield from ("", *_anchor_lines(anchor))
+    yield ""
+    for each in found.impact:
+        yield f"depends on it: {each.concept_id} [{each.standing}]"
+    if found.impact_truncated:
+        yield f"and more: `strauss-kb impact {found.concept_id}` lists all"
+    for out in found.references.outgoing:
+        yield f"links to: {out.target} [{out.target_standing}]"
+    for citing in found.references.incoming:
+        yield f"still cited by: {citing.source} [{citing.standing}]"
+    yield f"{found.default}: {found.default_note}"
+    if found.anchors:
+        settle = f"anchor-resolve {found.concept_id} --rebaseline"
+        if any(anchor.current_hash is None for anchor in found.anchors):
+            settle = f"anchor-set {found.concept_id} --anchor FILE#SYMBOL --reason WHY --resolve"
+        yield f"If it holds: `strauss-kb {settle}`. If not, supersede it."
+
+
+def _anchor_lines(anchor: OpenAnchor) -> Iterator[str]:
+    reason = f" ({anchor.reason})" if anchor.reason else ""
+    yield flatten(f"{anchor.drift_class}: {anchor.label}{reason}")
+    if anchor.renamed_to:
+        yield flatten(f"probably renamed to {anchor.renamed_to}")
+    elif anchor.candidates:
+        yield flatten(f"candidates: {', '.join(anchor.candidates)}")
+    if anchor.diff:
+        text = anchor.diff.unified or "(the earlier code is not in this clone's history)"
+        yield from (f"    {line}" for line in text.split("\n"))
+
+
+@command(effect="writes", idempotent=True, text=as_text)
+def reassess(request: Request, params: Reassess) -> Reassessment:
+    """What to weigh for one drifted record: its claim, the change and its dependants.
+
+    An anchor whose code only moved is pointed at its new place. Nothing else is written.
+    """
+    snapshot = request.snapshot(params.bundle_path)
+    record = snapshot.record(params.concept_id)
+    classifier = Classifier(request.judge(snapshot, params.repo_root))
+    for warning in classifier.judge.code_warnings(record):
+        if warning.kind == "unchecked":
+            request.notice(str(warning))
+    found = classifier.of_record(record)
+    result = Reassessment(
+        concept_id=record.id,
+        packet=packet(classifier, record, found, with_diff=params.with_diff),
+        rebaselined=[],
+        cosmetic=sum(each.drift_class == "cosmetic" for each in found),
+    )
+    moves = {each.verdict.anchor: each.destination for each in found if each.destination}
+    try:
+        result.rebaselined = _move(request, params, moves) if moves else []
+    except KbError as error:
+        if error.code != "frozen":
+            raise
+        result.frozen, result.note = True, f"Moved code was not followed: {error.message}"
+    return result
+
+
+def _move(request: Request, params: Reassess, moves: dict[Anchor, Anchor]) -> list[Moved]:
+    with request.transaction(params.bundle_path) as change:
+        record = change.record(params.concept_id)
+        after = {}  # by address, since two anchors can turn out to mean the same code
+        for baseline in baselines(record):
+            place = moves.get(baseline.anchor, baseline.anchor)
+            after[place.address] = baseline._replace(anchor=place)
+        change.revise(record.id, as_fields(record, after.values()))
+        change.log("anchor-resolve", record.id)
+    return [
+        Moved(
+            file=old.file,
+            symbol=old.symbol,
+            span=old.span,
+            to_file=new.file,
+            to_symbol=new.symbol,
+            to_span=new.span,
+        )
+        for old, new in moves.items()
+        if old in record.meta.anchors
+    ]

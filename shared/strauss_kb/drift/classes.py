@@ -1,0 +1,51 @@
+"""Sorting drift into what a machine can settle (moved, cosmetic) and what a reader must."""
+
+from typing import Literal, NamedTuple
+
+from strauss_kb.drift.judge import Judge
+from strauss_kb.drift.moves import Moves
+from strauss_kb.drift.past import Past
+from strauss_kb.drift.verdict import Verdict
+from strauss_kb.format.anchor import Anchor
+from strauss_kb.format.record import Record
+
+DriftClass = Literal["moved", "cosmetic", "gone", "changed"]
+
+
+class Classified(NamedTuple):
+    verdict: Verdict
+    drift_class: DriftClass
+    destination: Anchor | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.drift_class in ("gone", "changed")
+
+
+class Classifier:
+    def __init__(self, judge: Judge) -> None:
+        self.judge = judge
+        self.past = Past(judge.codebase)
+        self.moves = Moves(judge.codebase, self.past)
+
+    def of_record(self, record: Record) -> list[Classified]:
+        return [self.classify(record, v) for v in self.judge.failing(record) if not v.unchecked]
+
+    def classify(self, record: Record, verdict: Verdict) -> Classified:
+        if self.judge.codebase.in_work_tree(verdict.anchor):
+            place = self.moves.destination(verdict)
+            if place and all(place.address != other.address for other in record.meta.anchors):
+                return Classified(verdict, "moved", place)
+            if self._is_cosmetic(verdict):
+                return Classified(verdict, "cosmetic")
+        return Classified(verdict, verdict.drift_class or "changed")
+
+    def _is_cosmetic(self, verdict: Verdict) -> bool:
+        """For an anchor with no fingerprint, work out from history what it would have been."""
+        if verdict.state != "drifted" or verdict.baseline.fingerprint:
+            return False
+        now = verdict.current_fingerprint
+        then = self.past.when_stamped(verdict.baseline) if now else None
+        if then is None or then.verdict.current_fingerprint != now:
+            return False
+        return then.verdict.state == "match" or then.verdict.reason == "resolver-changed"

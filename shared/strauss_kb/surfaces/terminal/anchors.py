@@ -1,0 +1,61 @@
+"""Views of anchors held against the code."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from strauss_kb.format.anchor import Anchor
+from strauss_kb.format.text import flatten
+from strauss_kb.surfaces.terminal.parts import View, done, indented, line, name, quiet, severity
+
+if TYPE_CHECKING:
+    from strauss_kb.commands.anchor_set import AnchorsSet
+    from strauss_kb.commands.findings import Checked
+    from strauss_kb.commands.resolve import Resolution
+    from strauss_kb.drift.stamping import AnchorResult
+
+
+def results(found: list[AnchorResult]) -> View:
+    for each in found:
+        word = "rebaselined" if each.rebaselined else "refreshed" if each.refreshed else each.state
+        settled = each.state == "match" or each.outcome == "applied"
+        mark, colour = (
+            ("✗", "red") if each.fails else ("✓", "green") if settled else ("⚠", "yellow")
+        )
+        details = filter(None, [each.reason, each.remote_state, each.outcome_reason])
+        label = flatten(Anchor(each.file, each.symbol, each.span).label)
+        yield indented(line(Text(f"{mark} {word}", colour), label, quiet(", ".join(details))))
+        if each.candidates:
+            yield indented(quiet(f"did you mean {', '.join(each.candidates)}?"), 4)
+
+
+def resolved(result: Resolution | list[Resolution]) -> View:
+    records = result if isinstance(result, list) else [result]
+    for record in records:
+        yield name(record.concept_id)
+        yield from results(record.results)
+        yield from (indented(quiet(note)) for note in (record.note, *record.hints) if note)
+        if any(each.fails and each.stored_hash for each in record.results):
+            yield indented(quiet(f"Next: strauss-kb reassess {record.concept_id} --with-diff"))
+    if not records:
+        yield quiet("No live record has an anchor.")
+
+
+def anchors_set(result: AnchorsSet) -> View:
+    yield done("Set the anchors of", name(result.concept_id))
+    if result.resolved:
+        yield from results(result.resolved)
+    else:
+        yield from (indented(flatten(anchor.label)) for anchor in result.anchors)
+        yield quiet(result.note)
+
+
+def checked(result: Checked) -> View:
+    for each in result.findings:
+        yield line(
+            severity(each.severity), name(each.concept_id), quiet(f"{each.file}:{each.line}")
+        )
+        yield from (indented(each.message), "")
+    yield done(result.summary) if result.ok else Text(result.summary, style="bold")
