@@ -72,6 +72,13 @@ def unusable(path: str, error: OSError) -> str:
     )
 
 
+def peer_pid(sock: _socket.socket) -> int | None:
+    if sys.platform != "linux":
+        return None
+    credentials = sock.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)
+    return int.from_bytes(credentials[:4], sys.byteorder)
+
+
 def peer_is_us(sock: _socket.socket) -> bool:
     """Whether the other end of a connected socket runs as this user."""
     if sys.platform == "linux":

@@ -8,8 +8,8 @@ import _socket
 import os
 import sys
 
-from strauss_kb_clients.address import MAX_MESSAGE_BYTES, connect, peer_is_us, socket_path
-from strauss_kb_clients.version import VERSION
+from strauss_kb_clients.address import MAX_MESSAGE_BYTES, connect, peer_is_us, peer_pid, socket_path
+from strauss_kb_clients.version import INSTALLED, VERSION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -177,6 +177,8 @@ class Connection:
             raise Unavailable("does not answer") from None
         if (version := theirs.get("version")) != VERSION:
             raise Unavailable(f"is version {version}, not {VERSION}")
+        if theirs.get("installed", INSTALLED) != INSTALLED:
+            raise Unavailable("belongs to another installation")
         if not theirs["sameDirectory"]:
             raise Unavailable("sees another directory here")
         self._greeted_pid = theirs.get("pid")
@@ -197,7 +199,9 @@ class Connection:
         try:
             response = _decode(self._read_line())
         except TimeoutError:
-            raise Silent("does not answer") from None
+            pid = peer_pid(self._socket)
+            paused = f" (if it is paused: kill -CONT {pid})" if pid else ""
+            raise Silent(f"does not answer{paused}") from None
         except (OSError, ValueError):
             raise Lost("did not reply") from None
         if error := response.get("error"):

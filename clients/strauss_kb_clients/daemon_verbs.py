@@ -14,7 +14,7 @@ from strauss_kb_clients import units
 from strauss_kb_clients.address import EXIT_TAKEN, socket_path, unusable
 from strauss_kb_clients.connection import PATIENT_SECONDS, Connection, Down, Failure, Unavailable
 from strauss_kb_clients.launch import Taken, is_claimed, spawn
-from strauss_kb_clients.version import VERSION
+from strauss_kb_clients.version import INSTALLED, VERSION
 
 START_SECONDS = 30.0
 POLL_SECONDS = 0.02
@@ -59,12 +59,8 @@ def run(words: list[str]) -> tuple[str, str, int]:
 
 def start(path: str) -> Outcome:
     if running := _ask(path, "daemon.status"):
-        if running["version"] != VERSION:
-            raise Failure(
-                "conflict",
-                f"a daemon of version {running['version']} is running, and this is {VERSION}. "
-                "Run `strauss-kb daemon stop` first.",
-            )
+        if mismatch := _mismatch(running):
+            raise Failure("conflict", mismatch)
         text = f"The daemon is already running (pid {running['pid']})."
         return Outcome({"running": True, "started": False, **running}, text)
     running = _spawn_and_wait(path)
@@ -96,7 +92,16 @@ def status(path: str) -> Outcome:
                 for base in running["bases"]
             ),
         ]
-    return Outcome({"running": True, **running}, "\n".join(lines))
+    return Outcome({"running": True, **running}, "\n".join([*lines, _mismatch(running)]).strip())
+
+
+def _mismatch(running: dict[str, Any]) -> str:
+    if (running["version"], running.get("installed", INSTALLED)) == (VERSION, INSTALLED):
+        return ""
+    return (
+        f"this installation, of version {VERSION}, does not use the running daemon, which is "
+        f"another's, of version {running['version']}. Run `strauss-kb daemon stop` first."
+    )
 
 
 def stop(path: str) -> Outcome:

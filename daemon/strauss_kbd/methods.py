@@ -14,7 +14,7 @@ from strauss_kb.caller import Caller
 from strauss_kb.commands.table import commands
 from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError, NeedStdin, RunLocally
-from strauss_kb_clients.version import VERSION
+from strauss_kb_clients.version import INSTALLED, VERSION
 from strauss_kbd.jsonrpc import Method, Params, Reply
 from strauss_kbd.lifetime import Lifetime
 from strauss_kbd.memory import resident_bytes
@@ -117,14 +117,16 @@ class Service:
             return RUN_LOCALLY
 
     def _hello(self, hello: Hello) -> Reply:
-        """An optional greeting. The result is {version, pid, sameDirectory}; the last is whether
-        the daemon finds the caller's device and inode at cwd, which a container may not."""
+        """An optional greeting. The result is {version, installed, pid, sameDirectory}; the last
+        is whether the daemon finds the caller's device and inode at cwd, as a container may not."""
         try:
             found = os.stat(hello.cwd)
             same = (found.st_dev, found.st_ino) == (hello.device, hello.inode)
         except (OSError, ValueError):
             same = False
-        return Reply({"version": VERSION, "pid": os.getpid(), "sameDirectory": same})
+        return Reply(
+            {"version": VERSION, "installed": INSTALLED, "pid": os.getpid(), "sameDirectory": same}
+        )
 
     def _ping(self, _: Nothing) -> Reply:
         """A sign of life, which waits for no other request. The result is {pid}."""
@@ -137,6 +139,7 @@ class Service:
             {
                 "pid": os.getpid(),
                 "version": VERSION,
+                "installed": INSTALLED,
                 "socket": self._endpoint.path,
                 "socketActivated": self._endpoint.activated,
                 "log": self._log_file and str(self._log_file),

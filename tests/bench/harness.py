@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from support.environment import hermetic_env, program, short_directory
 
 # A file stamped moments ago may change again unseen, so the store reads it every time.
 SETTLE_SECONDS = 2.5
+STAMPED_ANCHORS = 1_000
 
 
 class Figure(NamedTuple):
@@ -30,9 +32,26 @@ class Bench:
         self.root, self.size, self.runs, self.daemon = root, size, runs, daemon
         self.base = root / ".strauss/kb"
 
-    def cli(self, *arguments, **variables):
+    @cached_property
+    def code(self):
+        """Source files, five functions in each, and a record stamped on each function."""
+        files = [self.root / f"app/part{n % 20}/module{n}.py" for n in range(STAMPED_ANCHORS // 5)]
+        for number, path in enumerate(files):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text("".join(f"def step{n}(x):\n    return x + {n}\n\n\n" for n in range(5)))
+            for n in range(5):
+                anchor = f"{{file: {path.relative_to(self.root)}, symbol: step{n}}}"
+                (self.base / f"fact.step-{number}-{n}.md").write_text(
+                    f"---\ntype: fact\ntitle: Step {n} adds {n}\nstrauss_status: accepted\n"
+                    f"strauss_anchors: [{anchor}]\n---\nCallers rely on it.\n"
+                )
+        self.cli("anchor-resolve", "--all")
+        time.sleep(SETTLE_SECONDS)
+        return files
+
+    def cli(self, *arguments, may_fail=False, **variables):
         """Run the installed command to its end. Unless told otherwise it must use the daemon."""
-        self._run([program("strauss-kb"), *arguments], variables)
+        self._run([program("strauss-kb"), *arguments], variables, may_fail)
 
     def against_p(self, action, *, before=None, runs=None, repeat=1, summary=median):
         """Time `action` in turn with `python -c pass`, `repeat` times a turn, after a warm-up."""
@@ -54,7 +73,7 @@ class Bench:
         user, system = after_name[11:13]
         return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
-    def _run(self, command, variables):
+    def _run(self, command, variables, may_fail=False):
         done = subprocess.run(
             command,
             cwd=self.root,
@@ -62,7 +81,7 @@ class Bench:
             stdin=subprocess.DEVNULL,
             capture_output=True,
         )
-        if done.returncode:
+        if done.returncode and not (may_fail and done.stdout):
             raise SystemExit(f"{' '.join(command)} failed:\n{done.stderr.decode()}")
 
 

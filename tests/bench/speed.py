@@ -75,6 +75,14 @@ def search_after_an_edit(bench):
         return bench.against_p(lambda: kb_query(bench, client, QUERY), before=edit, runs=5)
 
 
+def with_one_file_edited(argv, bench):
+    path = bench.code[0]
+    texts = itertools.cycle([path.read_text().replace("+ 0", "- 0"), path.read_text()])
+    return bench.against_p(
+        lambda: bench.cli(*argv, may_fail=True), before=lambda: path.write_text(next(texts))
+    )
+
+
 def memory(bench):
     return Figure(bench.daemon_megabytes())
 
@@ -117,6 +125,7 @@ ROWS = (
     Row("Idle daemon, of a core", idle, {10_000: 0.2}, "%"),
     Row("CLI `write`", cli_write, at_every_size(2.5)),
     Row("First search after an edit", search_after_an_edit, {10_000: 100}),
+    Row("`check`, 1,000 anchors", partial(with_one_file_edited, ["check"]), {1_000: 4, 10_000: 4}),
     Row("Daemon memory", memory, {10_000: 150, 100_000: 1_000}, "MB"),
 )
 

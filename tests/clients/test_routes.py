@@ -86,6 +86,7 @@ def test_another_users_daemon_is_told_nothing(ask, scripted, monkeypatch):
     [
         ({"version": "0.0.0"}, "is version 0.0.0"),
         ({"version": connection.VERSION, "sameDirectory": False}, "another directory"),
+        ({"version": connection.VERSION, "installed": "0"}, "another installation"),
         ({"what": "else"}, "is version"),
         (b"{not json", "does not answer"),
         (b"", "does not answer"),

@@ -12,7 +12,7 @@ import pytest
 
 from strauss_kb.commands.table import commands
 from strauss_kb_clients.address import EXIT_TAKEN, MAX_MESSAGE_BYTES
-from strauss_kb_clients.version import VERSION
+from strauss_kb_clients.version import INSTALLED, VERSION
 from support import Daemon, RpcClient, RpcError, program
 
 
@@ -86,7 +86,12 @@ def test_the_greeting_compares_directories(client, repo):
     found = os.stat(repo)
     hello = {"version": "0", "cwd": str(repo), "device": found.st_dev, "inode": found.st_ino}
     greeting = client.call("daemon.hello", hello)
-    assert greeting == {"version": VERSION, "sameDirectory": True, **client.call("daemon.ping")}
+    assert greeting == {
+        "version": VERSION,
+        "installed": INSTALLED,
+        "sameDirectory": True,
+        **client.call("daemon.ping"),
+    }
     for other in ({"inode": found.st_ino + 1}, {"cwd": str(repo / "absent")}, {"cwd": "/\0"}):
         assert not client.call("daemon.hello", hello | other)["sameDirectory"]
 

@@ -197,3 +197,13 @@ def test_hundreds_of_bases_leave_a_bounded_daemon(daemon, repo, env):
     )
     assert (queue.parent.with_name("fdinfo") / queue.name).read_text().count("wd:") == MAX_BASES
     assert len(kb.call("kb_list", bundlePath="0")) == 1
+
+
+@linux
+def test_a_write_that_meets_an_unannounced_change_works_the_second_time(resident, tmp_path):
+    titles(resident)
+    os.link(resident.path("fact.a"), tmp_path / "elsewhere")
+    rewrite_keeping_size_and_mtime(tmp_path / "elsewhere", "token")
+    assert "try again" in resident.refuses("status", "fact.a", "rejected")
+    resident.json("status", "fact.a", "rejected")
+    assert titles(resident) == ["token"]

@@ -76,7 +76,7 @@ def published(
                 _link(new, path, staging)
             elif old:
                 if read_regular(path) != changes[path].before:
-                    raise changed_meanwhile(path)
+                    raise ChangedMeanwhile(path)
                 os.replace(new, path) if new else os.unlink(path)
             done[path] = old
         for directory in {path.parent for path in changes}:
@@ -102,8 +102,10 @@ def replace_file(path: Path, data: bytes, umask: int, *, sync: bool = True) -> N
         sync_directory(path.parent)
 
 
-def changed_meanwhile(path: Path) -> KbError:
-    return KbError("conflict", f"{path.name} changed during the write; nothing was done, try again")
+class ChangedMeanwhile(KbError):
+    def __init__(self, path: Path) -> None:
+        problem = f"{path.name} changed during the write; nothing was done, try again"
+        super().__init__("conflict", problem)
 
 
 def _put_back(done: Mapping[Path, Path | None]) -> None:
@@ -137,7 +139,7 @@ def _link(staged: Path, target: Path, staging: _Staging) -> None:
         os.link(staged, target)
     except OSError as error:
         if os.path.lexists(target):
-            raise changed_meanwhile(target) from None
+            raise ChangedMeanwhile(target) from None
         if error.errno not in _NO_HARD_LINKS:
             raise
         staging.add(target, b"", sync=False)  # the rename takes the other trace away

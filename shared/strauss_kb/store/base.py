@@ -65,6 +65,11 @@ class Base:
             self._unindexed.clear()
             return index_bytes(self._index.values)
 
+    def distrust_watch(self) -> None:
+        """A file was found changed with no event, so the next snapshot sweeps."""
+        with self._guard:
+            self._watch = None
+
     def remove_staging(self, names: Iterable[str]) -> None:
         for name in names:
             with suppress(FileNotFoundError):

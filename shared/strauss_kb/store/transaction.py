@@ -11,7 +11,7 @@ from typing import Any
 
 from strauss_kb.disk.files import describe, make_directory, read_regular
 from strauss_kb.disk.lock import locked
-from strauss_kb.disk.publish import Change, changed_meanwhile, published
+from strauss_kb.disk.publish import Change, ChangedMeanwhile, published
 from strauss_kb.errors import KbError
 from strauss_kb.format.draft import Draft
 from strauss_kb.format.log import LogEntry, encode_log
@@ -30,7 +30,7 @@ def read_draft(snapshot: Snapshot, record: Record) -> Draft:
     path = snapshot.path / f"{record.id}.md"
     data = read_record_file(snapshot.path, path.name, path.lstat())
     if digest_of(data) != record.digest:
-        raise changed_meanwhile(path)
+        raise ChangedMeanwhile(path)
     return Draft(record, data)
 
 
@@ -112,7 +112,11 @@ def transaction(
         return
     with locked(base.path):
         plan = Transaction(base.snapshot(), actor)
-        yield plan
+        try:
+            yield plan
+        except ChangedMeanwhile:
+            base.distrust_watch()
+            raise
         if plan.entries:
             with (
                 _stop_signals_deferred(),

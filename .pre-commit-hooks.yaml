@@ -1,0 +1,7 @@
+- id: strauss-kb-check
+  name: strauss-kb check
+  description: Fail when the base is invalid, or when code that a live record is anchored to has changed.
+  entry: strauss-kb check
+  language: python
+  pass_filenames: false
+  always_run: true
