@@ -1,0 +1,131 @@
+"""The per-language fingerprint rules, read from the data in `strauss_kb_grammars`."""
+
+import re
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+
+class Label(NamedTuple):
+    """All that a selector can ask about a node."""
+
+    type: str = ""
+    field: str = ""
+    operator: str = ""
+
+
+NOTHING = Label()
+
+
+class Selector:
+    """Tests a node against patterns of the form `parent > node > only child`."""
+
+    def __init__(self, patterns: list[str] | None = None) -> None:
+        self._patterns = [_compile(pattern) for pattern in patterns or []]
+        self._answers: dict[tuple[Label, Label, Label], bool] = {}
+
+    def __call__(self, parent: Label, node: Label, child: Label = NOTHING) -> bool:
+        path = (parent, node, child)
+        answer = self._answers.get(path)
+        if answer is None:
+            answer = any(all(map(_step_matches, steps, path)) for steps in self._patterns)
+            self._answers[path] = answer
+        return answer
+
+
+def _compile(pattern: str) -> list[re.Pattern[str]]:
+    steps = pattern.split(" > ") if " > " in pattern else ["*", pattern]
+    return [re.compile("|".join(map(_glob, step.split()))) for step in steps]
+
+
+def _glob(alternative: str) -> str:
+    name, slash, operator = alternative.partition("/")
+    return re.escape(name).replace(r"\*", "[^:/]*") + slash + re.escape(operator)
+
+
+def _step_matches(step: re.Pattern[str], label: Label) -> bool:
+    names = (label.type, f"{label.field}:{label.type}", f"{label.type}/{label.operator}")
+    return any(map(step.fullmatch, names))
+
+
+_NONE = Selector()
+
+
+@dataclass(frozen=True)
+class Rules:
+    # What is left out.
+    comments: Selector = _NONE
+    directives: str = "(?!)"  # a comment that starts like this is code
+    comments_are_code: str = "(?!)"  # in a whole file that holds this, every comment is
+    documentation: dict[str, str] = field(default_factory=dict)  # node type: how its text starts
+    docstrings: Selector = _NONE  # statements that are only a constant string
+    ignore: Selector = _NONE
+    ignore_empty: Selector = _NONE  # when only brackets are in it
+    trailing_commas: bool = False
+    lone_comma: Selector = _NONE  # where a trailing comma that is the only one makes a tuple
+    unwrap: Selector = _NONE  # brackets around one child, which then stands for them
+    keep: Selector = _NONE  # exceptions to ignore, unwrap and trailing_commas
+
+    # What has several spellings.
+    tuples: Selector = _NONE  # the same with or without parentheses
+    associative: Selector = _NONE  # operators whose grouping is of no account
+    chains: Selector = _NONE  # what a `?.` to the left cuts short
+    quoting: str = ""  # how `strings` are decoded: a key of fingerprint_literals.QUOTING
+    strings: Selector = _NONE
+    concatenations: Selector = _NONE
+    markup: Selector = _NONE  # JSX elements
+    markup_strings: Selector = _NONE
+    keys: Selector = _NONE  # property names, the same quoted or bare
+    numbers: Selector = _NONE
+    caseless: Selector = _NONE
+    unordered: Selector = _NONE  # a set of letters
+    unparsed: Selector = _NONE  # a leaf that holds several tokens
+
+    # Where whitespace counts.
+    verbatim: Selector = _NONE  # exact text, but for its holes
+    holes: Selector = _NONE  # code inside a string
+    echoes: Selector = _NONE  # a child that makes its hole print its own source
+    spaced: Selector = _NONE  # whether there is space between the children
+    line_bound: Selector = _NONE  # whether a line break follows the first child
+
+    # How far a definition reaches.
+    tagged_for_members: Selector = _NONE  # what a tags query gives in place of a member
+    declares: Selector = _NONE  # the name in a declaration
+    wrappers: Selector = _NONE  # a parent that is part of its child's definition
+    leading: Selector = _NONE  # siblings before it that belong to it
+    trailing: Selector = _NONE  # and after it
+    counted: Selector = _NONE  # members whose value can depend on those before them
+
+
+@cache
+def _tables() -> dict[str, dict[str, Any]]:
+    return tomllib.loads((files("strauss_kb_grammars") / "fingerprints.toml").read_text("utf-8"))
+
+
+@cache
+def rules_for(language: str) -> Rules:
+    settings: dict[str, Any] = {}
+    name: str | None = language
+    while name:
+        table = _tables()[name]
+        for key, value in table.items():
+            if isinstance(value, list):
+                settings[key] = value + settings.get(key, [])
+            else:
+                settings.setdefault(key, value)
+        name = table.get("extends")
+    settings.pop("extends", None)
+    settings.pop("extensions", None)
+    selectors = {key: Selector(value) for key, value in settings.items() if isinstance(value, list)}
+    return Rules(**settings | selectors)
+
+
+def whole_file_language(path: str) -> str | None:
+    """The language of a file that has rules although its symbols cannot be resolved."""
+    lowered = path.lower()
+    for language, table in _tables().items():
+        if any(lowered.endswith(f".{extension}") for extension in table.get("extensions", [])):
+            return language
+    return None
