@@ -187,12 +187,12 @@ def test_code_that_moved_to_an_untracked_file_is_followed(
 
 
 def test_a_span_slides_but_not_onto_a_twin(direct, repo):
-    repo.commit({"a.yaml": "a: 1\nb: 2\nc: 3\nc: 3\n"})
-    spans = [{"file": "a.yaml", "span": {"start": line, "end": line}} for line in (2, 3)]
+    repo.commit({"a.yaml": "a: 1\nb: 2\n\nc: 3\nc: 3\n"})
+    spans = [{"file": "a.yaml", "span": {"start": line, "end": line}} for line in (1, 2, 4)]
     stamp(direct, *spans)
-    repo.write("a.yaml", "z: 0\na: 1\nb: 2\nc: 4\nc: 3\n")
+    repo.write("a.yaml", "z: 0\na: 1\nb: 2\n\nc: 4\nc: 3\n")
     result = direct.json("reassess", "fact.a", "--json")
-    assert pick(result["rebaselined"], "toSpan") == [{"start": 3, "end": 3}]
+    assert pick(result["rebaselined"], "toSpan") == [{"start": n, "end": n} for n in (2, 3)]
     assert pick(result["packet"]["anchors"], "class") == ["changed"]
 
 

@@ -7,6 +7,7 @@ from strauss_kb.drift.moves import Moves
 from strauss_kb.drift.past import Past
 from strauss_kb.drift.verdict import Verdict
 from strauss_kb.format.anchor import Anchor
+from strauss_kb.format.fingerprints import baselines
 from strauss_kb.format.record import Record
 
 DriftClass = Literal["moved", "cosmetic", "gone", "changed"]
@@ -34,11 +35,19 @@ class Classifier:
     def classify(self, record: Record, verdict: Verdict) -> Classified:
         if self.judge.codebase.in_work_tree(verdict.anchor):
             place = self.moves.destination(verdict)
-            if place and all(place.address != other.address for other in record.meta.anchors):
+            if place and not self._is_taken(record, place):
                 return Classified(verdict, "moved", place)
             if self._is_cosmetic(verdict):
                 return Classified(verdict, "cosmetic")
         return Classified(verdict, verdict.drift_class or "changed")
+
+    def _is_taken(self, record: Record, place: Anchor) -> bool:
+        """By another of the record's anchors, which is not moving on itself."""
+        return any(
+            not self.moves.destination(self.judge.codebase.check(baseline))
+            for baseline in baselines(record)
+            if baseline.anchor.address == place.address
+        )
 
     def _is_cosmetic(self, verdict: Verdict) -> bool:
         """For an anchor with no fingerprint, work out from history what it would have been."""

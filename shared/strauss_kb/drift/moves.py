@@ -26,7 +26,7 @@ class Moves:
 
     def destination(self, verdict: Verdict) -> Anchor | None:
         """The one new place that holds the stamped code."""
-        if verdict.drift_class != "gone" and not verdict.anchor.span:
+        if verdict.drift_class not in (("gone", "changed") if verdict.anchor.span else ("gone",)):
             return None  # it is still where it was, changed; a copy elsewhere is only a twin
         baseline = verdict.baseline
         places = [

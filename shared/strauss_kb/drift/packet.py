@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from strauss_kb.code.extent import whole_lines
 from strauss_kb.drift.classes import Classified, Classifier, DriftClass
 from strauss_kb.drift.verdict import Verdict
 from strauss_kb.format.anchor import Anchor, Span
@@ -196,6 +197,8 @@ def _lines(verdict: Verdict) -> list[str]:
     if not (verdict.source and verdict.located):
         return [""]
     start, end = verdict.located.start, verdict.located.end
+    if verdict.anchor.symbol:
+        start, end = whole_lines(verdict.source, verdict.anchor.symbol) or (start, end)
     return verdict.source.lines[start - 1 : end]
 
 
