@@ -299,3 +299,38 @@ def test_check_since_judges_only_what_the_branch_did(direct, repo, tmp_path):
     for cwd, ref in ((repo.path, "main"), (shallow, "origin/main")):
         found = direct.json("check", "--since", ref, "--json", code=1, cwd=cwd)["findings"]
         assert pick(found, "conceptId") == ["fact.rate"]
+
+
+def test_a_method_that_left_its_class_is_not_a_match(direct, repo):
+    method = "    def limit(self):\n        return 3\n"
+    repo.commit({"a.py": f"class A:\n{method}"})
+    stamp(direct, {"file": "a.py", "symbol": "A.limit"})
+    repo.write("a.py", f"class A:\n    pass\n\n\nclass B:\n{method}")
+    assert pick(drift(direct), "class") == ["gone"]
+    assert pick(direct.json("reassess", "fact.a", "--json")["rebaselined"], "toSymbol") == [
+        "B.limit"
+    ]
+
+
+def test_a_span_edited_in_place_has_not_moved_to_a_new_copy(direct, repo):
+    repo.commit({"d.yaml": "b:\n  on: true\n"})
+    stamp(direct, {"file": "d.yaml", "span": {"start": 2, "end": 2}})
+    repo.write("d.yaml", "b:\n  on: false\nc:\n  on: true\n")
+    assert classes(direct, 1) == ["changed"]
+
+
+def test_a_copy_beside_an_edited_namesake_is_left_to_a_reader(direct, repo):
+    repo.commit({"pay.py": PAY})
+    stamp(direct, CHARGE)
+    (repo / "pay.py").rename(repo / "backup.py")
+    repo.write("new.py", EDITED)
+    (anchor,) = direct.json("reassess", "fact.a", "--json")["packet"]["anchors"]
+    assert anchor["candidates"] == ["backup.py#charge", "new.py#charge"]
+
+
+def test_a_file_renamed_and_reformatted_has_moved(direct, repo):
+    repo.commit({"a.py": "x = 'a'\n"})
+    stamp(direct, {"file": "a.py"})
+    (repo / "a.py").unlink()
+    repo.write("b.py", 'x = "a"\n')
+    assert classes(direct, 0) == ["moved"]

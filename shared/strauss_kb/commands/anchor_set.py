@@ -25,7 +25,8 @@ from strauss_kb.format.anchor import Anchor, Text
 from strauss_kb.format.compose import check_anchors
 from strauss_kb.format.fingerprints import Baseline, as_fields, baselines
 from strauss_kb.format.record import Record
-from strauss_kb.format.shapes import plain
+from strauss_kb.format.shapes import convert, plain
+from strauss_kb.format.text import few
 
 _NOTES = {
     "unchanged": "Baselines are as given. `anchor-resolve` stamps new anchors and reports drift.",
@@ -95,6 +96,8 @@ def anchor_set(request: Request, params: SetAnchors) -> AnchorsSet:
         changes = _changes(record.meta.anchors, anchors)
         change.revise(record.id, as_fields(record, [_carried(record, each) for each in anchors]))
         change.log("anchor-set", record.id, reason=reason, anchors=changes)
+    if dropped := [convert(c["from"], Anchor, "").label for c in changes if c["op"] == "drop"]:
+        request.notice(f"no longer watched, as the new set replaces the old: {few(dropped)}")
     baseline: Any = "unchanged"
     resolved = None
     if params.resolve:

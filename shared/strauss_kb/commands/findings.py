@@ -33,7 +33,7 @@ class Checked(Result):
             f"{counted(self.errors, 'error')}, {counted(self.warnings, 'warning')} in "
             f"{counted(self.record_count, 'record')} and {counted(self.anchors_checked, 'anchor')}."
         ) + bool(self.anchors_unstamped) * (
-            f" Not watched: {unstamped} with no stamp; `strauss-kb anchor-resolve --all` adds it."
+            f" Not watched: {unstamped} with no stamp; see `strauss-kb anchor-resolve --all`."
         )
 
 

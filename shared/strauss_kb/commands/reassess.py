@@ -80,10 +80,10 @@ def packet_lines(found: Packet) -> Iterator[str]:
         yield f"still cited by: {citing.source} [{citing.standing}]"
     yield f"{found.default}: {found.default_note}"
     if found.anchors:
-        settle = f"anchor-resolve {found.concept_id} --rebaseline"
+        steps = f"`strauss-kb anchor-resolve {found.concept_id} --rebaseline`"
         if any(anchor.current_hash is None for anchor in found.anchors):
-            settle = f"anchor-set {found.concept_id} --anchor FILE#SYMBOL --reason WHY --resolve"
-        yield f"If it holds: `strauss-kb {settle}`. If not, supersede it."
+            steps = f"give `strauss-kb anchor-set` every anchor it should keep, then {steps}"
+        yield f"If it holds: {steps}. If not, supersede it."
 
 
 def _anchor_lines(anchor: OpenAnchor) -> Iterator[str]:

@@ -156,6 +156,7 @@ def _references(graph: Graph, record: Record) -> References:
 
 def _open_anchor(classifier: Classifier, found: Classified, diff_lines: int) -> OpenAnchor:
     verdict, anchor = found.verdict, found.verdict.anchor
+    local = classifier.judge.codebase.in_work_tree(anchor)
     return OpenAnchor(
         file=anchor.file,
         symbol=anchor.symbol,
@@ -165,7 +166,7 @@ def _open_anchor(classifier: Classifier, found: Classified, diff_lines: int) -> 
         stored_hash=anchor.hash,
         current_hash=verdict.current_hash,
         diff_size=verdict.diff_size,
-        candidates=verdict.candidates,
+        candidates=verdict.candidates + (classifier.moves.namesakes(verdict) if local else ()),
         renamed_to=classifier.moves.new_name(verdict),
         diff=_diff(classifier, verdict, diff_lines)
         if diff_lines and anchor.side != "old"

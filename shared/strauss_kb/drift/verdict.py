@@ -63,6 +63,8 @@ def compare(baseline: Baseline, source: Source | Unresolved) -> Verdict:
     if isinstance(source, Unresolved):
         return Verdict(baseline, "unresolved", reason=source.reason)
     located = source.locate(anchor.symbol, anchor.span)
+    if _left_its_scope(anchor, source, located):
+        return Verdict(baseline, "unresolved", source, reason="symbol-not-found")
     current = source.fingerprint(anchor.symbol) if stored else None
     if isinstance(located, Unresolved):
         # A formatter can take away the `;` that the regex resolver needs to find a constant.
@@ -77,6 +79,14 @@ def compare(baseline: Baseline, source: Source | Unresolved) -> Verdict:
         return Verdict(baseline, "match", source, located)
     reason = "resolver-changed" if _only_resolver_changed(anchor, source, located) else None
     return Verdict(baseline, "drifted", source, located, reason)
+
+
+def _left_its_scope(anchor: Anchor, source: Source, located: Located | Unresolved) -> bool:
+    """The regex resolver would take `B.limit` for `A.limit`, as it goes by the last name."""
+    if anchor.resolver != "tree-sitter" or getattr(located, "resolver", None) != "regex":
+        return False
+    name = (anchor.symbol or "").rpartition(".")[2]
+    return any(definition.name == name for definition in source.definitions())
 
 
 def _only_resolver_changed(anchor: Anchor, source: Source, located: Located) -> bool:
