@@ -152,8 +152,8 @@ def _line_above(verdict: Verdict) -> list[str]:
 def _alike(one: Verdict, other: Verdict) -> bool:
     if not (one.located and other.located):
         return False
-    words = (re.findall(r"\w+|\S", each.text) for each in (one.located, other.located))
-    return SequenceMatcher(None, *words).quick_ratio() >= ALIKE
+    these, those = (re.findall(r"\w+|\S", each.text) for each in (one.located, other.located))
+    return SequenceMatcher(None, these, those).quick_ratio() >= ALIKE
 
 
 def _overlap(one: Verdict, other: Verdict) -> bool:
