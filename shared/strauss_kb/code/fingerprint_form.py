@@ -186,14 +186,21 @@ class Canonicaliser:
             token = gap.replace("\\\n", "").strip()
             if token and not self._ignored(visit.label, Label(token)):
                 parts.append(Form(_TEXT, gap))
-            elif (spaced and gap) or (line_bound and len(parts) == 1 and "\n" in gap):
+            elif spaced and gap:
                 parts.append(Form(_TEXT, " "))
 
         for (child, _), form in zip(visit.children, visit.forms, strict=True):
             take_gap(child.start_byte)
             position = child.end_byte
-            if form:
-                parts.append(form)
+            if not form:
+                continue
+            if (
+                line_bound
+                and len(parts) == 1
+                and child.start_point.row > visit.node.start_point.row
+            ):
+                parts.append(Form(_TEXT, "\n"))
+            parts.append(form)
         take_gap(visit.node.end_byte)
         return parts
 

@@ -118,8 +118,8 @@ def rules_for(language: str) -> Rules:
         name = table.get("extends")
     settings.pop("extends", None)
     settings.pop("extensions", None)
-    selectors = {key: Selector(value) for key, value in settings.items() if isinstance(value, list)}
-    return Rules(**settings | selectors)
+    settings |= {key: Selector(value) for key, value in settings.items() if isinstance(value, list)}
+    return Rules(**settings)
 
 
 def whole_file_language(path: str) -> str | None:
