@@ -84,6 +84,7 @@ def promote(request: Request, params: Promote) -> Promotion:
         raise KbError("invalid-input", f"promote: {problem}")
     ids = list(dict.fromkeys(params.concept_ids))
     copies = [_copy(source, record, ids, params.source) for record in _promotable(source, ids)]
+    request.refuse_if_frozen(params.bundle_path)  # its log is written only after the copies land
     with request.transaction(params.to, create=True) as change:
         for draft, _ in copies:
             if change.holds(draft.record.id) and not params.force:

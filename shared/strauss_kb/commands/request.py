@@ -19,7 +19,9 @@ from strauss_kb.format.anchor import Anchor
 from strauss_kb.format.text import flatten
 from strauss_kb.store.snapshot import Snapshot
 from strauss_kb.store.transaction import Transaction, transaction
-from strauss_kb.workspace.root import FOLDER, confined, find_workspace, home
+from strauss_kb.workspace.manifests import layers_of
+from strauss_kb.workspace.pins import Pins
+from strauss_kb.workspace.root import FOLDER, confined, find_workspace, home, workspaces_around
 
 MAX_UNREADABLE_NAMED = 10
 MAX_ACTOR = 200
@@ -75,6 +77,30 @@ class Request:
     def bundle(self, given: str | None) -> Path:
         return self.path(given) if given else self.workspace / FOLDER / "kb"
 
+    @cached_property
+    def pins(self) -> Pins:
+        return Pins(layers_of(self.workspace, self.caller))
+
+    def known_bases(self) -> list[Path]:
+        """The default base if it exists, then every pinned one, each once."""
+        default = [self.bundle(None)] if os.path.isdir(self.bundle(None)) else []
+        bases: dict[str, Path] = {}
+        for base in (*default, *(pin.absolute for pin in self.pins.winners)):
+            bases.setdefault(os.path.realpath(base), base)
+        return list(bases.values())
+
+    def pins_over(self, base: Path) -> Iterator[Pins]:
+        """The caller's pins, then those of the other workspaces that the base lies in."""
+        yield self.pins
+        for workspace in workspaces_around(base, self.caller):
+            if workspace != self.workspace:
+                yield Pins(each for each in layers_of(workspace, self.caller) if each.tree)
+
+    def refuse_if_frozen(self, given: str | None) -> None:
+        base = self.warm(given).base.path
+        for pins in self.pins_over(base):
+            pins.refuse_if_frozen(base)
+
     def bundle_as_given(self, given: str | None) -> str:
         return flatten(given or printable(str(self.bundle(None))))
 
@@ -114,6 +140,7 @@ class Request:
 
     @contextmanager
     def transaction(self, given: str | None, *, create: bool = False) -> Iterator[Transaction]:
+        self.refuse_if_frozen(given)
         base = self.warm(given).base
         with transaction(base, self.actor, self.caller.umask, self.notice, create=create) as change:
             self.noticing(change.snapshot)

@@ -2,6 +2,7 @@
 
 import os
 import pwd
+from collections.abc import Iterator
 from pathlib import Path
 
 from strauss_kb.caller import Caller
@@ -18,14 +19,28 @@ def home(caller: Caller) -> Path:
 
 
 def find_workspace(caller: Caller) -> Path:
-    cwd, user_home = Path(os.path.realpath(caller.cwd)), os.path.realpath(home(caller))
-    for directory in (cwd, *cwd.parents):
+    cwd = Path(os.path.realpath(caller.cwd))
+    return next(workspaces_around(cwd, caller), cwd)
+
+
+def workspaces_around(start: Path, caller: Caller) -> Iterator[Path]:
+    """From the nearest outwards, as far as the root of the work tree."""
+    user_home = os.path.realpath(home(caller))
+    for directory in (start, *start.parents):
         # ~/.strauss holds the user's own settings, and claims nothing below it.
-        if directory != cwd and str(directory) == user_home:
-            break
-        if os.path.isdir(f"{directory}/{FOLDER}") or os.path.lexists(f"{directory}/.git"):
-            return directory
-    return cwd
+        if directory != start and str(directory) == user_home:
+            return
+        if os.path.lexists(f"{directory}/.git"):
+            yield directory
+            return
+        if os.path.isdir(f"{directory}/{FOLDER}"):
+            yield directory
+
+
+def work_tree(workspace: Path, caller: Caller) -> Path:
+    """The root of git's work tree; without git, the workspace."""
+    around = workspaces_around(workspace, caller)
+    return next((each for each in around if os.path.lexists(f"{each}/.git")), workspace)
 
 
 def confined(path: Path, workspace: Path) -> Path:
