@@ -11,6 +11,7 @@ from pathlib import Path
 
 from strauss_kb.caller import Caller
 from strauss_kb.commands.warm import Warm, WarmBase
+from strauss_kb.disk.cache import Cache
 from strauss_kb.disk.files import printable
 from strauss_kb.drift.codebase import Codebase
 from strauss_kb.drift.judge import Judge
@@ -48,6 +49,10 @@ class Request:
     @cached_property
     def workspace(self) -> Path:
         return find_workspace(self.caller)
+
+    @cached_property
+    def cache(self) -> Cache:
+        return Cache(self.caller.env, home(self.caller))
 
     @cached_property
     def actor(self) -> str:
