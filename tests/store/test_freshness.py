@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from strauss_kb.commands.warm import MAX_BASES
+from strauss_kb.disk import inotify
 from strauss_kb.engine import Engine
-from strauss_kb.store import inotify
 from support import DirectKb, Repo, SocketKb
 from support.records import TIMESTAMP, pick
 

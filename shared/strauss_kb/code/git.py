@@ -46,6 +46,11 @@ def is_safe_path(path: str) -> bool:
     )
 
 
+def is_never_source(folder_name: str) -> bool:
+    """What stands in for ignore rules where there is no git."""
+    return folder_name.startswith(".") or folder_name in _NEVER_SOURCE
+
+
 class Git:
     """Git in one folder, for one request. `options` go before every subcommand."""
 
@@ -108,7 +113,7 @@ class Git:
             return sorted(set(listed))
         found: list[str] = []
         for folder, folders, names in os.walk(self.root):
-            folders[:] = [f for f in folders if f[0] != "." and f not in _NEVER_SOURCE]
+            folders[:] = [name for name in folders if not is_never_source(name)]
             found += [os.path.relpath(f"{folder}/{name}", self.root) for name in names]
             if len(found) > MAX_FILES_WITHOUT_GIT:
                 break

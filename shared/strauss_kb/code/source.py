@@ -78,6 +78,20 @@ class Source:
     def definition(self, symbol: str) -> Definition | None:
         return choose(self._rivals(symbol))
 
+    def has_tree(self) -> bool:
+        return self.language is not None and self._parsed() is not None
+
+    def symbol_for(self, definition: Definition) -> str | None:
+        """The longest symbol that resolves to it."""
+        for skipped in range(len(definition.chain)):
+            symbol = ".".join(definition.chain[skipped:])
+            rivals = self._rivals(symbol)
+            if choose(rivals) == definition:
+                return symbol
+            if definition in rivals:  # and a shorter one would only have more
+                break
+        return None
+
     def fingerprint(self, symbol: str | None) -> str | None:
         def work() -> str | None:
             from strauss_kb.code.fingerprint import fingerprint  # which imports this module
@@ -163,15 +177,9 @@ class Source:
         return self._once(("regex", symbol, tiers), work)
 
     def _spell(self, definition: Definition) -> str:
-        """The longest symbol that resolves to it, or else its lines, for a span."""
-        for skipped in range(len(definition.chain)):
-            symbol = ".".join(definition.chain[skipped:])
-            rivals = self._rivals(symbol)
-            if choose(rivals) == definition:
-                return symbol
-            if definition in rivals:  # and a shorter one would only have more
-                break
-        return _with_lines(definition.symbol, definition.start, definition.end)
+        """Its symbol, or else its lines, for a span."""
+        symbol = self.symbol_for(definition)
+        return symbol or _with_lines(definition.symbol, definition.start, definition.end)
 
     def _near(self, symbol: str) -> tuple[str, ...]:
         """The lines that the regex saw but could not settle on, or the most alike names."""

@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import structs
 
 from strauss_kb.caller import Caller
 from strauss_kb.commands.warm import Warm, WarmBase
@@ -23,6 +26,9 @@ from strauss_kb.store.transaction import Transaction, transaction
 from strauss_kb.workspace.manifests import layers_of
 from strauss_kb.workspace.pins import Pins
 from strauss_kb.workspace.root import FOLDER, confined, find_workspace, home, workspaces_around
+
+if TYPE_CHECKING:
+    from strauss_kb.code.codemap.map import CodeMap
 
 MAX_UNREADABLE_NAMED = 10
 MAX_ACTOR = 200
@@ -40,6 +46,11 @@ class Request:
         """Name something that the answer leaves out or could not do."""
         if (line := flatten(message)) not in self.notices:
             self.notices.append(line)
+
+    def moved_to(self, cwd: str) -> "Request":
+        """The same caller, asking from another directory."""
+        caller = structs.replace(self.caller, cwd=cwd)
+        return Request(caller, self._warm, in_own_process=self._in_own_process)
 
     def needs_own_process(self) -> None:
         """Call before doing anything that takes the caller's credentials, sandbox or terminal."""
@@ -79,12 +90,18 @@ class Request:
             raise KbError("invalid-input", f"{given} is outside the repository {self.workspace}")
         return path.relative_to(self.workspace).as_posix()
 
+    def relative(self, path: Path) -> str:
+        return printable(os.path.relpath(path, self.workspace))
+
     def bundle(self, given: str | None) -> Path:
         return self.path(given) if given else self.workspace / FOLDER / "kb"
 
     @cached_property
     def pins(self) -> Pins:
         return Pins(layers_of(self.workspace, self.caller))
+
+    def pins_changed(self) -> None:
+        vars(self).pop("pins", None)
 
     def known_bases(self) -> list[Path]:
         """The default base if it exists, then every pinned one, each once."""
@@ -136,6 +153,11 @@ class Request:
                 root, self._warm.sources, home(self.caller), self.caller.env, fetch=True
             )
         return codebase
+
+    def code_map(self) -> "CodeMap":
+        """The workspace's map, brought up to date by this call."""
+        mapper = self._warm.mapper(self.workspace, home(self.caller))
+        return mapper.current(self._warm.sources, self.cache)
 
     def judge(
         self, snapshot: Snapshot, repo_root: str | None = None, *, fetching: Iterable[Anchor] = ()

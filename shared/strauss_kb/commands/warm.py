@@ -11,10 +11,12 @@ from strauss_kb.code.worktree import SourceCache
 from strauss_kb.store.base import Base
 
 if TYPE_CHECKING:
+    from strauss_kb.code.codemap.map import Mapper
     from strauss_kb.search.index import SearchIndex
 
 MAX_BASES = 32
 MAX_RECORDS = 120_000  # in all bases but the one last used
+MAX_CODE_MAPS = 8
 MAX_UNUSED_SECONDS = 30 * 60
 
 
@@ -34,12 +36,24 @@ class Warm:
     def __init__(self, *, watching: bool) -> None:
         self._inotify = None
         if watching:
-            from strauss_kb.store.inotify import Inotify
+            from strauss_kb.disk.inotify import Inotify
 
             self._inotify = Inotify()
         self.sources = SourceCache()
         self._guard = threading.Lock()
         self._bases: OrderedDict[Path, WarmBase] = OrderedDict()
+        self._mappers: OrderedDict[tuple[Path, Path], Mapper] = OrderedDict()
+
+    def mapper(self, root: Path, home: Path) -> "Mapper":
+        """The home is part of the key, as it has a say in what git ignores."""
+        from strauss_kb.code.codemap.map import Mapper
+
+        with self._guard:
+            mapper = self._mappers.pop((root, home), None) or Mapper(root, home, self._inotify)
+            self._mappers[root, home] = mapper
+            if len(self._mappers) > MAX_CODE_MAPS:
+                self._mappers.popitem(last=False)
+            return mapper
 
     def get(self, real_path: Path) -> WarmBase:
         with self._guard:

@@ -17,7 +17,6 @@ from strauss_kb.disk.stamps import file_stamp
 
 MAX_CACHE_BYTES = 256 * 1_048_576
 MAX_ENTRIES = 2_000
-# The folder also holds clones of other repositories, which are not ours to drop.
 _SUFFIX = ".cache"
 
 T = TypeVar("T")

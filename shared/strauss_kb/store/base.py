@@ -19,7 +19,7 @@ from strauss_kb.store.ordered import Ordered
 from strauss_kb.store.snapshot import Snapshot, Unreadable
 
 if TYPE_CHECKING:
-    from strauss_kb.store.inotify import Inotify, Watch
+    from strauss_kb.disk.inotify import Inotify, Watch
 
 
 class Base:

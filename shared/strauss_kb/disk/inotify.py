@@ -10,7 +10,7 @@ import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
-from weakref import WeakSet
+from weakref import WeakKeyDictionary
 
 from inotify_simple import INotify, flags
 
@@ -35,12 +35,25 @@ _LOCAL = re.compile(
 
 
 class Watch:
-    """What changed in one directory. It lasts as long as someone holds it."""
+    """What changed in a directory, and in those it includes. It lasts as long as someone holds it."""
 
     def __init__(self, queue: "Inotify", path: Path) -> None:
         self._queue, self._path = queue, path
         self._directory = os.stat(path)
         self.pending: set[str] | None = set()
+
+    def include(self, folder: str) -> bool:
+        """Also report `folder/name`, for a folder below. Whether its events can be had."""
+        path = self._path / folder
+        try:
+            if path.lstat().st_dev != self._directory.st_dev and not _is_local(path):
+                return False
+            self._queue.add(self, path, f"{folder}/")
+        except (FileNotFoundError, NotADirectoryError):
+            pass  # its parent reports when it comes back
+        except (OSError, UnicodeError):
+            return False
+        return True
 
     def changed(self) -> set[str] | None:
         """Names changed since the last call. None: events were lost, and this watch is over."""
@@ -57,19 +70,27 @@ class Inotify:
     def __init__(self) -> None:
         self._guard = threading.Lock()
         self._kernel: INotify | None = None
-        self._watches: dict[int, WeakSet[Watch]] = {}
+        self._watches: dict[int, WeakKeyDictionary[Watch, str]] = {}  # to a prefix for names
 
     def watch(self, path: Path) -> Watch | None:
         """None where events cannot be had or trusted, as when the watch limit is reached."""
         with self._guard, suppress(OSError):
             watch = Watch(self, path)
-            if sys.platform == "linux" and _LOCAL.fullmatch(file_system_of(path)):
+            if _is_local(path):
                 self._kernel = kernel = self._kernel or INotify()
                 self._drain(kernel)
                 self._release_unused(kernel)
-                self._watches.setdefault(kernel.add_watch(path, _WATCHED), WeakSet()).add(watch)
+                self._hold(kernel.add_watch(path, _WATCHED), watch, "")
                 return watch
         return None
+
+    def add(self, watch: Watch, path: Path, prefix: str) -> None:
+        with self._guard:
+            assert self._kernel
+            self._hold(self._kernel.add_watch(path, _WATCHED | flags.DONT_FOLLOW), watch, prefix)
+
+    def _hold(self, descriptor: int, watch: Watch, prefix: str) -> None:
+        self._watches.setdefault(descriptor, WeakKeyDictionary())[watch] = prefix
 
     def take(self, watch: Watch) -> set[str] | None:
         with self._guard:
@@ -82,11 +103,11 @@ class Inotify:
     def _drain(self, kernel: INotify) -> None:
         for event in kernel.read(timeout=0):
             overflowed = event.mask & flags.Q_OVERFLOW
-            groups = self._watches.values() if overflowed else [self._watches.get(event.wd, ())]
-            for watch in (watch for group in groups for watch in group):
+            groups = self._watches.values() if overflowed else [self._watches.get(event.wd)]
+            for watch, prefix in (item for group in groups if group for item in group.items()):
                 # An event without a name is about the directory itself.
                 if event.name and watch.pending is not None and len(watch.pending) < MAX_PENDING:
-                    watch.pending.add(event.name)
+                    watch.pending.add(prefix + event.name)
                 else:
                     watch.pending = None
 
@@ -95,6 +116,10 @@ class Inotify:
             del self._watches[descriptor]
             with suppress(OSError):  # the kernel has already dropped a deleted directory's
                 kernel.rm_watch(descriptor)
+
+
+def _is_local(path: Path) -> bool:
+    return sys.platform == "linux" and bool(_LOCAL.fullmatch(file_system_of(path)))
 
 
 def file_system_of(path: Path) -> str:
