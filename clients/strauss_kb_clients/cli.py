@@ -51,11 +51,24 @@ def _run(argv: list[str]) -> tuple[str, str, int]:
 
         argv.remove("daemon")
         return daemon_verbs.run(argv)
+    if argv[:1] == ["hook"] and not os.isatty(0) and "--help" not in argv and "-h" not in argv:
+        return _run_hook(argv), "", 0
+    return _ask(argv, None)
 
+
+def _run_hook(argv: list[str]) -> str:
+    """Whatever goes wrong, the agent's tool call proceeds, and the agent hears nothing."""
+    try:
+        return _ask(argv, _read_stdin().strip() or "{}")[0]
+    except Exception:
+        return ""
+
+
+def _ask(argv: list[str], stdin: str | None) -> tuple[str, str, int]:
     caller = describe_caller("unknown")
     if os.isatty(1):
         caller["terminal"] = _terminal()
-    params: Json = {"argv": argv, "caller": caller}
+    params: Json = {"argv": argv, "caller": caller, "stdin": stdin}
     while response := ask_daemon("cli.run", params, lambda: _writes(argv)):
         result = response["result"]
         if "needStdin" not in result:

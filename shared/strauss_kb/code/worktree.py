@@ -8,9 +8,10 @@ from pathlib import Path
 from stat import S_ISLNK, S_ISREG
 from typing import TypeVar
 
-from strauss_kb.code.source import Source, Unresolved
+from strauss_kb.code.source import Located, Source, Unresolved
 from strauss_kb.disk.files import read_regular
 from strauss_kb.disk.stamps import FileStamp, file_stamp, settled_stamp
+from strauss_kb.format.anchor import Anchor
 
 MAX_FILE_BYTES = 1_048_576
 # Of text. With its lines and definitions a file takes several times that.
@@ -73,6 +74,12 @@ class WorkTree:
             found = self._open(path, lambda real, status: self._cache.source(path, real, status))
             self._sources[path] = found
         return self._sources[path]
+
+    def locate(self, anchor: Anchor) -> Located | Unresolved:
+        source = self.source(anchor.path)
+        return (
+            source if isinstance(source, Unresolved) else source.locate(anchor.symbol, anchor.span)
+        )
 
     def read(self, path: str) -> bytes | Unresolved:
         """Past the cache, for a search through many files."""

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 SLUG = r"[a-z0-9]+(?:-[a-z0-9]+)*"
 CONCEPT_ID = re.compile(rf"{SLUG}\.{SLUG}")
 NO_DECISION = "decision.none"
+FORGOTTEN_TAG = "forgotten"
 
 TypeName = Literal[
     "fact",

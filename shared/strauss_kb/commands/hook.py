@@ -1,0 +1,129 @@
+"""`hook`: one entry point for every event of an agent runtime."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from strauss_kb.commands import hook_news as news
+from strauss_kb.commands.bases import OpenBase, open_bases
+from strauss_kb.commands.command import NOT_A_FLAG, Params, arg, command
+from strauss_kb.commands.context import context_block
+from strauss_kb.commands.request import Request
+from strauss_kb.workspace import guard
+from strauss_kb.workspace.runtimes import MAX_ANSWER, Event, Runtime, deny, inform
+from strauss_kb.workspace.session import Seen, Told, remembered
+
+
+class Hook(Params, kw_only=True):
+    runtime: Annotated[Runtime, arg("Whose event this is.", word="one")]
+    deny_reads: Annotated[bool, arg("Also refuse to read a base's files directly.")] = False
+    event: Annotated[Event, NOT_A_FLAG]
+
+
+@command(stdin="event", cli_only=True)
+def hook(request: Request, params: Hook) -> str:
+    """Answer an agent runtime's event, read from standard input.
+
+    `setup` wires this up. If it fails, it prints nothing and exits 0, so the tool call proceeds.
+    """
+    event = params.event
+    request = request.moved_to(event.directory) if event.directory else request
+    if params.runtime == "antigravity":
+        # No answer to its tool events is known to be neutral, so they get none.
+        return "" if event.tool_call else inform(params.runtime, event, _block(request, "turn"))
+    if event.hook_event_name == "PreToolUse" and (reason := _objection(request, params)):
+        return deny(event, reason)
+    session = event.session_id and f"{params.runtime} {event.session_id} {event.agent_id or ''}"
+    handler = _HANDLERS.get(event.hook_event_name)
+    parts = handler(request, event, session) if handler else []
+    return inform(params.runtime, event, "\n\n".join(filter(None, parts)))
+
+
+def _objection(request: Request, params: Hook) -> str | None:
+    event = params.event
+    why_not = guard.why_not_edit if event.edits else guard.why_not_read
+    if event.edits or (params.deny_reads and (event.reads or event.searches)):
+        reasons = (why_not(request.path(path), request.known_bases()) for path in event.paths)
+        return next(filter(None, reasons), None)
+    return None
+
+
+def _context_begins(request: Request, event: Event, session: str | None) -> list[str]:
+    if event.hook_event_name == "SessionStart" or event.agent_id:
+        bases = _bases(request)
+        with remembered(request.cache, session, Told) as told:
+            told.shown.clear()
+            news.take_in_drift(bases, None, told)
+        with remembered(request.cache, session, Seen) as seen:
+            news.take_stock(bases, seen)
+    return [_block(request, "compact" if event.source == "compact" else "session-start")]
+
+
+def _before_tool(request: Request, event: Event, session: str | None) -> list[str]:
+    paths = _in_workspace(request, event) if event.edits or event.reads else []
+    bases = _with_records_on(request, paths)
+    if not bases:
+        return []
+    with remembered(request.cache, session, Told) as told:
+        if event.edits:  # drift that is there already is not the edit's doing
+            news.take_in_drift(bases, paths, told)
+        return [news.anchored_here(bases, paths, told)]
+
+
+def _after_tool(request: Request, event: Event, session: str | None) -> list[str]:
+    if event.edits:
+        return [_drift_from_edit(request, event, session), _validation(request, event)]
+    if not event.may_have_moved_the_tree:
+        return []
+    bases = _bases(request)
+    with remembered(request.cache, session, Seen) as seen:
+        changes = news.take_stock(bases, seen)
+    with remembered(request.cache, session, Told) as told:
+        return [changes, news.drift_notice("that step", news.take_in_drift(bases, None, told))]
+
+
+_HANDLERS = {
+    "SessionStart": _context_begins,
+    "SubagentStart": _context_begins,
+    "PreToolUse": _before_tool,
+    "PostToolUse": _after_tool,
+}
+
+
+def _drift_from_edit(request: Request, event: Event, session: str | None) -> str:
+    paths = _in_workspace(request, event)
+    if not (bases := _with_records_on(request, paths)):
+        return ""
+    with remembered(request.cache, session, Told) as told:
+        return news.drift_notice("this edit", news.take_in_drift(bases, paths, told))
+
+
+def _validation(request: Request, event: Event) -> str:
+    if request.caller.env.get("STRAUSS_KB_NO_VALIDATE_HOOK", "") not in ("", "0", "false"):
+        return ""
+    edited = [request.path(path) for path in event.paths if path.lower().endswith(".md")]
+    for path in edited:
+        if base := guard.base_holding(path, request.known_bases()):
+            return news.problems_after_edit(request, base, [each.stem for each in edited])
+    return ""
+
+
+def _block(request: Request, profile: str) -> str:
+    return context_block(request, profile, MAX_ANSWER).rstrip()
+
+
+def _bases(request: Request) -> list[OpenBase]:
+    return open_bases(request) if request.known_bases() else []
+
+
+def _with_records_on(request: Request, paths: list[str]) -> list[OpenBase]:
+    bases = _bases(request) if paths else []
+    return [base for base in bases if any(path in base.snapshot.graph.by_file for path in paths)]
+
+
+def _in_workspace(request: Request, event: Event) -> list[str]:
+    """As anchors spell them: by the name given, and by the real one if that is a symlink."""
+    named = [request.path(path) for path in event.paths]
+    paths = dict.fromkeys([*named, *(Path(os.path.realpath(path)) for path in named)])
+    root = request.workspace
+    return [path.relative_to(root).as_posix() for path in paths if path.is_relative_to(root)]

@@ -1,0 +1,84 @@
+"""Which records speak for a piece of code, most urgent first."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from strauss_kb.code.source import Located
+from strauss_kb.drift.judge import Judge
+from strauss_kb.format.anchor import Anchor
+from strauss_kb.format.record import Record
+from strauss_kb.format.vocabulary import FORGOTTEN_TAG
+from strauss_kb.graph.chains import heads
+from strauss_kb.graph.graph import Graph, grouped, once_per_graph
+
+_STANDINGS = ("open", "current", "unsettled", "rejected")
+_MATERIALITY = ("blocking", "important", None, "non-blocking")
+_TYPES = {"risk": 0, "constraint": 1, "contract": 2, "decision": 3}
+
+
+class Governing(NamedTuple):
+    record: Record
+    at: tuple[str, ...]  # the anchors that brought it here
+    replaces: tuple[str, ...]  # superseded records, anchored here, that it stands in for
+
+
+def governing(judge: Judge, targets: Iterable[Anchor]) -> list[Governing]:
+    """A target is a file, a part of one, or a folder. A superseded record yields to its heads."""
+    graph, found = judge.graph, []
+    for record, anchor in (pair for target in targets for pair in _anchored(judge, target)):
+        for id_ in heads(graph, record) if record.standing == "superseded" else [record.id]:
+            found.append((id_, (anchor.label, record.id)))
+    records = [
+        Governing(
+            graph.records[id_],
+            tuple(dict.fromkeys(label for label, _ in through)),
+            tuple(dict.fromkeys(old for _, old in through if old != id_)),
+        )
+        for id_, through in grouped(found).items()
+        if is_worth_telling(graph.records[id_])
+    ]
+    return sorted(records, key=lambda each: urgency(each.record))
+
+
+def is_worth_telling(record: Record) -> bool:
+    forgotten = record.standing == "rejected" and FORGOTTEN_TAG in record.meta.tags
+    return record.standing != "superseded" and not forgotten
+
+
+def urgency(record: Record) -> tuple[int, int, int]:
+    meta = record.meta
+    kind = _TYPES.get(meta.type, len(_TYPES)) if meta.status != "resolved" else len(_TYPES) + 1
+    return _STANDINGS.index(record.standing), kind, _MATERIALITY.index(meta.materiality)
+
+
+@once_per_graph
+def _files_by_folder(graph: Graph) -> dict[str, list[str]]:
+    return grouped(
+        ("/".join(parts[:depth]) or ".", path)
+        for path in graph.by_file
+        for parts in [path.split("/")]
+        for depth in range(len(parts))
+    )
+
+
+def _anchored(judge: Judge, target: Anchor) -> Iterator[tuple[Record, Anchor]]:
+    graph = judge.graph
+    is_folder = (judge.codebase.root / target.path).is_dir()
+    for path in _files_by_folder(graph).get(target.path, ()) if is_folder else [target.path]:
+        for record in (graph.records[id_] for id_ in graph.by_file.get(path, ())):
+            for anchor in record.meta.anchors:
+                here = anchor.path == path and not judge.codebase.is_foreign(anchor)
+                if here and _overlaps(judge, anchor, target):
+                    yield record, anchor
+
+
+def _overlaps(judge: Judge, anchor: Anchor, target: Anchor) -> bool:
+    if not (target.symbol or target.span) or not (anchor.symbol or anchor.span):
+        return True
+    one, other = map(judge.codebase.tree.locate, (anchor, target))
+    if isinstance(one, Located) and isinstance(other, Located):
+        return one.start <= other.end and other.start <= one.end
+    if anchor.symbol and target.symbol:  # by name, then: Till covers Till.charge, as charge does
+        short, long = sorted((f".{anchor.symbol}.", f".{target.symbol}."), key=len)
+        return short in long
+    return True
