@@ -94,7 +94,7 @@ def test_a_session(project, repo, tmp_path, runtime):
     theirs.write(".strauss/kb/fact.new.md", "---\ntype: fact\ntitle: News\n---\n")
     theirs.commit({"app/pay.py": PAY.replace("* 3", "* 4").replace("-cents", "0")})
     repo.git("pull", "--quiet", str(theirs), "main")
-    assert session.told("PostToolUse", **shell("ls")) == ""
+    assert session.told("PostToolUse", **shell("git log --grep merge")) == ""
     told = session.told("PostToolUse", **shell("git -C .. pull"))
     assert "fact.new [unsettled] News · new" in told
     assert "app/pay.py#refund: changed" in told and "#charge" not in told
@@ -163,3 +163,12 @@ def test_both_routes_share_one_memory_and_no_code_map_is_built(direct, repo, env
 def test_a_hook_that_fails_says_nothing(repo, env, stdin, route):
     kb = CliKb(repo.path, env | {"STRAUSS_KB_DAEMON": route}, None)
     assert kb.run("hook", "claude-code", stdin=stdin) == ("", "", 0)
+
+
+def test_drift_from_a_shell_edit_is_told_at_the_next_touch(direct, repo):
+    repo.write("app/pay.py", PAY)
+    decide(direct, "cents", "charge")
+    session = Session(direct, "claude-code")
+    session.told("PreToolUse", **session.read("app/pay.py"))
+    repo.write("app/pay.py", PAY.replace("* 3", "* 4"))
+    assert "#charge: changed" in session.told("PreToolUse", **session.edit("app/pay.py"))

@@ -11,6 +11,7 @@ from msgspec import Meta, structs
 from strauss_kb.code.source import Unresolved
 from strauss_kb.commands.bases import OpenBase, open_bases
 from strauss_kb.commands.brief_form import (
+    DEFAULT_BUDGET,
     SECTIONS,
     Brief,
     Change,
@@ -43,7 +44,7 @@ class AskBrief(Params, kw_only=True):
         Meta(max_length=MAX_TARGETS),
         arg("FILE, FILE#SYMBOL or a folder. None: the whole repository.", word="rest"),
     ] = []
-    budget_tokens: Annotated[Count, arg("Fit in this many tokens.", flag="budget")] = 2000
+    budget_tokens: Annotated[Count, arg("Fit in this many tokens.", flag="budget")] = DEFAULT_BUDGET
     bundle_path: Annotated[
         PathText | None, arg("Only this base. Default: yours and the pinned.", flag="bundle")
     ] = None

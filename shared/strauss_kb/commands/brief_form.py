@@ -8,6 +8,8 @@ from strauss_kb.format.text import flatten, headline
 from strauss_kb.graph.budget import text_tokens
 from strauss_kb.workspace.notes import Note
 
+DEFAULT_BUDGET = 2000
+
 
 class Drifted(Result):
     concept_id: str
@@ -59,7 +61,7 @@ class Brief(Result):
 
 class Section(NamedTuple):
     heading: str
-    most: int | None = None
+    most: int | None = None  # for each DEFAULT_BUDGET of budget
 
 
 # In order of importance, which is also the order in which the budget is spent.
@@ -95,7 +97,7 @@ def fitted(targets: list[str], summary: str, offers: dict[str, Offer], budget: i
         heading, most = SECTIONS[name]
         for item in offers[name].items:
             cost = text_tokens(f"{item}\n" if sections[name] else f"\n## {heading}\n{item}\n")
-            if len(sections[name]) == most:
+            if most and len(sections[name]) >= most * max(1, budget // DEFAULT_BUDGET):
                 break
             if (room := room - cost) < 0:
                 break
@@ -117,4 +119,4 @@ def _lines(brief: Brief) -> Iterator[str]:
             yield from ("", f"## {section.heading}", *map(str, items))
     if brief.cuts:
         cuts = ", ".join(f"{cut.section} {cut.omitted}" for cut in brief.cuts)
-        yield f"\nLeft out: {cuts}. Raise --budget or ask about less."
+        yield f"\nLeft out: {cuts}. Double --budget, or ask about less."

@@ -65,9 +65,9 @@ def _before_tool(request: Request, event: Event, session: str | None) -> list[st
     if not bases:
         return []
     with remembered(request.cache, session, Told) as told:
-        if event.edits:  # drift that is there already is not the edit's doing
-            news.take_in_drift(bases, paths, told)
-        return [news.anchored_here(bases, paths, told)]
+        # Drift that is there already is not this edit's doing. Records carry their own warnings.
+        earlier = news.take_in_drift(bases, paths, told)
+        return [news.anchored_here(bases, paths, told) or news.drift_notice("something", earlier)]
 
 
 def _after_tool(request: Request, event: Event, session: str | None) -> list[str]:

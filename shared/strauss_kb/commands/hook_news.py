@@ -114,7 +114,7 @@ def take_stock(bases: list[OpenBase], seen: Seen) -> str:
             for id_ in now
             if then.get(id_) != now[id_]
         ]
-        lines += [f"- {id_} · removed" for id_ in then if id_ not in now]
+        lines += [f"- {id_}{_where(base)} · removed" for id_ in then if id_ not in now]
     since = "this session last looked" if before is not None else "an unknown time"
     lead = f"{counted(len(lines), 'record')} changed since {since}; kb_show reads one."
     return framed(lead, fitting(lines), len(lines), "kb_catalog lists all")
@@ -136,7 +136,10 @@ def _key(base: OpenBase, record: Record) -> str:
     return f"{base.snapshot.path}/{record.id}"
 
 
+def _where(base: OpenBase) -> str:
+    return f" (in {flatten(base.name)})" if base.name else ""
+
+
 def _line(base: OpenBase, record: Record, what: str) -> str:
-    where = f" (in {base.name})" if base.name else ""
     title = headline(record.meta.title or "(untitled)")
-    return flatten(f"- {record.id}{where} [{record.standing}] {title} · {what}")
+    return flatten(f"- {record.id}{_where(base)} [{record.standing}] {title} · {what}")

@@ -17,8 +17,8 @@ _SEARCHES = {"Glob", "Grep"}
 _SHELLS = {"Bash", "PowerShell", "shell"}
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", re.M)
 _MOVES_THE_TREE = re.compile(
-    r"\b(?:git|gh)\b[^\n;&|]*\b(?:pull|merge|rebase|checkout|switch|reset|restore|stash"
-    r"|cherry-pick|revert|am|apply)\b"
+    r"""\b(?:git(?:\s+-[cC]\s+(?:"[^"]*"|'[^']*'|[^\s"']\S*)|\s+--\S+)*|gh\s+pr)\s+"""
+    r"(?:pull|merge|rebase|checkout|switch|reset|restore|stash|cherry-pick|revert|am|apply)(?![\w-])"
 )
 
 
