@@ -18,11 +18,11 @@ from mcp_types import (
 )
 
 from strauss_kb.caller import Caller
-from strauss_kb.commands.table import by_tool, commands
+from strauss_kb.commands.table import CORE, by_tool, commands
 from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError
 from strauss_kb.surfaces.output import json_text
-from strauss_kb.surfaces.schemas import input_schema
+from strauss_kb.surfaces.schemas import input_schema, lean
 from strauss_kb_clients.connection import Failure, ask_daemon, describe_caller, use_utf8_paths
 from strauss_kb_clients.version import VERSION
 
@@ -42,23 +42,31 @@ def main() -> None:
         epilog="STRAUSS_KB_ACTOR names the writer in the log (default: mcp).",
     )
     parser.add_argument("-v", "--version", action="version", version=VERSION)
-    parser.parse_args()
+    parser.add_argument(
+        "--tools",
+        choices=("all", "core"),
+        default="all",
+        help="core offers only the tools for everyday work, in fewer tokens (default: all)",
+    )
+    core = parser.parse_args().tools == "core"
     # A KeyboardInterrupt would wait for the thread that is blocked on standard input.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
-        anyio.run(_serve)
+        anyio.run(_serve, core)
     except* BrokenPipeError:  # the client went away before a reply
         pass
 
 
-async def _serve() -> None:
+async def _serve(core: bool) -> None:
     engine = Engine()
 
     async def list_tools(_context: object, _params: object) -> ListToolsResult:
-        return ListToolsResult(tools=_tools())
+        return ListToolsResult(tools=_tools(core))
 
     async def call_tool(_context: object, params: CallToolRequestParams) -> CallToolResult:
-        return await anyio.to_thread.run_sync(_call, engine, params.name, params.arguments or {})
+        return await anyio.to_thread.run_sync(
+            _call, engine, core, params.name, params.arguments or {}
+        )
 
     server = Server(
         "strauss-kb",
@@ -71,23 +79,25 @@ async def _serve() -> None:
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-def _tools() -> list[Tool]:
+def _tools(core: bool) -> list[Tool]:
     return [
         Tool(
             name=command.tool,
             description=command.help,
-            input_schema=input_schema(command),
+            input_schema=lean(input_schema(command)) if core else input_schema(command),
             annotations=ToolAnnotations(
                 read_only_hint=not command.writes, destructive_hint=command.destructive
             ),
         )
-        for command in commands()
+        for command in (commands(CORE) if core else commands())
         if command.tool
     ]
 
 
-def _call(engine: Engine, tool: str, arguments: dict[str, Any]) -> CallToolResult:
+def _call(engine: Engine, core: bool, tool: str, arguments: dict[str, Any]) -> CallToolResult:
     try:
+        if core:
+            _require_core(tool)
         value, notices = _answer(engine, tool, arguments)
     except (KbError, Failure) as error:
         problem = TextContent(text=f"{error.code}: {error.message}")
@@ -96,6 +106,15 @@ def _call(engine: Engine, tool: str, arguments: dict[str, Any]) -> CallToolResul
     if notices:
         texts.append("\n".join(notices))
     return CallToolResult(content=[TextContent(text=text) for text in texts])
+
+
+def _require_core(tool: str) -> None:
+    if (command := by_tool(tool)) and command.name not in CORE:
+        raise KbError(
+            "refused",
+            f"{tool} is not among the core tools; run `strauss-kb {command.name}` in a shell, "
+            "or start the server with `--tools all`",
+        )
 
 
 def _answer(engine: Engine, tool: str, arguments: dict[str, Any]) -> tuple[object, list[str]]:

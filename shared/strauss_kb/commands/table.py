@@ -3,6 +3,7 @@
 A module is imported when one of its verbs is first asked for, so a call pays only for its own.
 """
 
+from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
 
@@ -14,6 +15,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "write": "writing",
         "query": "query",
         "show": "reading",
+        "brief": "brief",
         "catalog": "catalog",
         "check": "check",
     },
@@ -40,6 +42,16 @@ GROUPS: dict[str, dict[str, str]] = {
         "backlinks": "walking",
         "log": "history",
     },
+    "Agents and sessions": {
+        "pin": "pins",
+        "unpin": "pins",
+        "pins": "pins",
+        "context": "context",
+        "stamp": "stamp",
+        "sync-instructions": "instructions",
+        "setup": "setup",
+        "hook": "hook",
+    },
     "Review a change": {
         "match": "match",
         "classify": "classify",
@@ -59,6 +71,20 @@ GROUPS: dict[str, dict[str, str]] = {
 }
 MODULES = {verb: module for group in GROUPS.values() for verb, module in group.items()}
 
+# What `strauss-kb-mcp --tools core` offers. Every session pays for this list in tokens.
+CORE = (
+    "brief",
+    "query",
+    "show",
+    "catalog",
+    "write",
+    "supersede",
+    "answer",
+    "symbols",
+    "reassess",
+    "anchor-resolve",
+)
+
 AnyCommand = Command[Any, Any]
 
 
@@ -74,5 +100,5 @@ def by_tool(tool: str) -> AnyCommand | None:
     return found if found and found.tool == tool else None
 
 
-def commands() -> list[AnyCommand]:
-    return [found for verb in MODULES if (found := by_name(verb))]
+def commands(verbs: Iterable[str] = MODULES) -> list[AnyCommand]:
+    return [found for verb in verbs if (found := by_name(verb))]

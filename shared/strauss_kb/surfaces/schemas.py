@@ -5,6 +5,10 @@ from typing import Any
 from strauss_kb.commands.table import AnyCommand
 from strauss_kb.format.json_schema import schema_of
 
+# Rare in everyday work, or filled in by stamping. They are accepted all the same.
+_SELDOM_GIVEN = {"repoRoot", "offline", "restamp"}
+_STAMPED = {"hash", "hash_kind", "resolved_at", "lines", "resolver"}
+
 
 def input_schema(command: AnyCommand) -> dict[str, Any]:
     schema = schema_of(command.params, for_input=True)
@@ -12,6 +16,22 @@ def input_schema(command: AnyCommand) -> dict[str, Any]:
         for key in ("pattern", "maxLength", "maximum"):  # guards that would only cost tokens
             parameter.pop(key, None)
     return schema
+
+
+def lean(schema: dict[str, Any]) -> dict[str, Any]:
+    """An input schema without what an agent can do without. The engine checks the input anyway."""
+    kept = {
+        key: value for key, value in schema.items() if key != "minLength" and value is not False
+    }
+    if "items" in kept:
+        kept["items"] = lean(kept["items"])
+    if "properties" in kept:
+        kept["properties"] = {
+            name: lean(each)
+            for name, each in kept["properties"].items()
+            if name not in _SELDOM_GIVEN | _STAMPED
+        }
+    return kept
 
 
 def result_schema(command: AnyCommand) -> dict[str, Any]:

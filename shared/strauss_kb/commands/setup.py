@@ -1,0 +1,86 @@
+"""`setup`: wire the base into an agent runtime, or take it out again."""
+
+import os
+from typing import Annotated, Literal
+
+from strauss_kb.commands.command import BaseParams, Params, Result, arg, command
+from strauss_kb.commands.init import init
+from strauss_kb.commands.request import Request
+from strauss_kb.errors import KbError
+from strauss_kb.workspace.root import FOLDER, home
+from strauss_kb.workspace.setup.plan import Plan
+from strauss_kb.workspace.setup.targets import PIN, TARGETS, TargetName
+
+Action = Literal["create", "update", "delete"]
+
+
+class Setup(Params):
+    runtime: Annotated[TargetName, arg("The agent runtime.", word="one")]
+    dry_run: Annotated[bool, arg("Say what would change, and write nothing.")] = False
+    remove: Annotated[bool, arg("Take out what setup added. The base stays.")] = False
+    deny_reads: Annotated[bool, arg("Have the hook deny raw reads of record files.")] = False
+
+
+class FileChange(Result):
+    path: str
+    action: Action
+    entries: list[str]
+
+
+class SetUp(Result):
+    runtime: str
+    dry_run: bool
+    removed: bool
+    files: list[FileChange]
+    next: list[str]
+
+
+def _text(result: SetUp) -> str:
+    if not result.files:
+        return f"Nothing to {'remove' if result.removed else 'change'} for {result.runtime}."
+    lines = [f"{each.action}  {each.path}  ({', '.join(each.entries)})" for each in result.files]
+    closing = ["A dry run: nothing was written."] if result.dry_run else result.next
+    return "\n".join([*lines, "", *closing])
+
+
+@command(effect="writes", idempotent=True, local=True, cli_only=True, text=_text)
+def setup(request: Request, params: Setup) -> SetUp:
+    """Wire the MCP server, the hooks and a skill into an agent runtime, and pin the base.
+
+    It merges into the workspace's files, creates the base if there is none, and is safe to repeat.
+    """
+    target = TARGETS[params.runtime]
+    if params.deny_reads and not target.searches:
+        raise KbError("invalid-input", f"{target.name} has no hook on reads; drop --deny-reads")
+    if str(request.workspace) == os.path.realpath(home(request.caller)):
+        raise KbError("refused", "setup is for one project; run it there, not in your home folder")
+
+    plan, entries = Plan(request.workspace), target.entries(params.deny_reads)
+    if params.remove:
+        others = [other.entries() for other in TARGETS.values() if other is not target]
+        in_use = {path for theirs in others for path in plan.shared_with(theirs, entries)}
+        for entry in entries:
+            if plan.real(entry.file) not in in_use:
+                plan.remove(entry)
+    else:
+        for entry in entries:
+            plan.add(entry)
+    for entry in plan.left:
+        if entry is not PIN:
+            request.notice(f"left your own {entry.label} in {entry.file} as it is")
+
+    files = [FileChange(file, _action(plan, file), labels) for file, labels in plan.edited.items()]
+    needs_base = not params.remove and not request.warm(None).base.snapshot().exists
+    if needs_base:
+        files.append(FileChange(f"{FOLDER}/kb", "create", ["base"]))
+    if not params.dry_run:
+        if needs_base:
+            init.run(request, BaseParams())
+        plan.apply(request.caller.umask)
+    steps = ["Commit these changes.", *([] if params.remove else [target.next_step])]
+    return SetUp(target.name, params.dry_run, params.remove, files, steps if files else [])
+
+
+def _action(plan: Plan, file: str) -> Action:
+    before, after = plan.change(file)
+    return "create" if before is None else "delete" if after is None else "update"

@@ -1,0 +1,1 @@
+"""Wiring strauss-kb into other programs' configuration, and taking it out again."""

@@ -1,0 +1,117 @@
+"""The kinds of thing that setup puts in a file.
+
+An entry is ours only while it is as setup wrote it. One that a person wrote or changed stands in
+for ours, and is neither replaced nor removed. So no list of what was installed has to be kept.
+"""
+
+import hashlib
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from strauss_kb.workspace.setup.documents import Document, Keys
+
+Owner = Literal["nobody", "setup", "user"]
+
+
+class Entry(Protocol):
+    @property
+    def file(self) -> str: ...
+
+    @property
+    def label(self) -> str: ...
+
+    def owner(self, document: Document) -> Owner: ...
+
+    def add(self, document: Document) -> None:
+        """Put it in, or bring it up to date. Not called when the user owns it."""
+
+    def remove(self, document: Document) -> None:
+        """Called only when setup owns it."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The value under a path of keys."""
+
+    file: str
+    label: str
+    keys: Keys
+    value: object
+
+    def owner(self, document: Document) -> Owner:
+        if (found := document.get(self.keys)) is None:
+            return "nobody"
+        return "setup" if found == self.value else "user"
+
+    def add(self, document: Document) -> None:
+        if self.owner(document) == "nobody":
+            document.set(self.keys, self.value)
+
+    def remove(self, document: Document) -> None:
+        document.set(self.keys, None)
+
+
+@dataclass(frozen=True)
+class Item:
+    """One member of the list under a path of keys."""
+
+    file: str
+    label: str
+    keys: Keys
+    value: object
+    does_its_job: Callable[[Any], bool]
+    variants: tuple[object, ...] = ()  # what setup writes when given other flags
+
+    def owner(self, document: Document) -> Owner:
+        items = self._items(document)
+        if any(map(self._is_ours, items)):
+            return "setup"
+        return "user" if any(map(self.does_its_job, items)) else "nobody"
+
+    def add(self, document: Document) -> None:
+        items = self._items(document)
+        if self.value not in items:
+            document.set(self.keys, [*self._others(items), self.value])
+
+    def remove(self, document: Document) -> None:
+        document.set(self.keys, self._others(self._items(document)) or None)
+
+    def _is_ours(self, item: object) -> bool:
+        return item in (self.value, *self.variants)
+
+    def _others(self, items: list[Any]) -> list[Any]:
+        return [item for item in items if not self._is_ours(item)]
+
+    def _items(self, document: Document) -> list[Any]:
+        if (items := document.get(self.keys)) is None:
+            return []
+        if not isinstance(items, list):
+            raise document.unusable(f"{'.'.join(self.keys)} is not a list")
+        return items
+
+
+@dataclass(frozen=True)
+class Page:
+    """A whole markdown file. Its last line seals it, so any version's can be told from an edit."""
+
+    file: str
+    label: str
+    text: str
+
+    def owner(self, document: Document) -> Owner:
+        if not document.text:
+            return "nobody"
+        unsealed = re.sub(r"\n<!-- strauss-kb setup \w+ -->\n\Z", "", document.text)
+        return "setup" if document.text == _sealed(unsealed) else "user"
+
+    def add(self, document: Document) -> None:
+        document.text = _sealed(self.text)
+
+    def remove(self, document: Document) -> None:
+        document.text = ""
+
+
+def _sealed(text: str) -> str:
+    return f"{text}\n<!-- strauss-kb setup {hashlib.sha256(text.encode()).hexdigest()[:12]} -->\n"

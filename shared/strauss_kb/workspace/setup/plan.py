@@ -1,0 +1,89 @@
+"""Every edit is worked out in memory first, so that one bad file leaves all of them alone."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from strauss_kb.disk.files import is_inside, make_directory, read_regular
+from strauss_kb.disk.publish import Change, published
+from strauss_kb.errors import KbError
+from strauss_kb.workspace.setup.documents import Document
+from strauss_kb.workspace.setup.entries import Entry
+
+MAX_FILE_BYTES = 4 * 1024 * 1024
+
+
+class Plan:
+    def __init__(self, workspace: Path) -> None:
+        self._workspace = workspace
+        self._opened: dict[Path, tuple[bytes | None, Document]] = {}
+        self.edited: dict[str, list[str]] = {}  # by file, the labels of the entries that changed
+        self.left: list[Entry] = []  # those that the user has a version of
+
+    def add(self, entry: Entry) -> None:
+        document = self._open(entry.file)
+        before = document.text
+        if entry.owner(document) == "user":
+            self.left.append(entry)
+            return
+        entry.add(document)
+        if document.text != before:
+            self.edited.setdefault(entry.file, []).append(entry.label)
+
+    def remove(self, entry: Entry) -> None:
+        document = self._open(entry.file)
+        owner = entry.owner(document)
+        if owner == "user":
+            self.left.append(entry)
+        elif owner == "setup":
+            entry.remove(document)
+            self.edited.setdefault(entry.file, []).append(entry.label)
+
+    def shared_with(self, theirs: list[Entry], ours: list[Entry]) -> set[Path]:
+        """The files of `ours` that another target uses too, if that one is set up."""
+        shared = {self.real(e.file) for e in theirs} & {self.real(e.file) for e in ours}
+        for entry in theirs:
+            if self.real(entry.file) not in shared:
+                with suppress(KbError, OSError):  # its broken file must not stop our removal
+                    if entry.owner(self._open(entry.file)) != "nobody":
+                        return shared
+        return set()
+
+    def change(self, file: str) -> Change:
+        before, document = self._opened[self.real(file)]
+        if document.text:
+            return Change(before, document.encoded())
+        if (self._workspace / file).is_symlink():  # deleting its target would leave it dangling
+            return Change(before, b"{}\n" if file.endswith(".json") else b"")
+        return Change(before, None)
+
+    def apply(self, umask: int) -> None:
+        changes = {self.real(file): self.change(file) for file in self.edited}
+        for path in changes:
+            make_directory(path.parent, umask)
+        with published(changes, umask, commit=lambda: None):
+            pass
+        for file in self.edited:
+            with suppress(OSError):  # a folder that still holds something stays
+                for folder in Path(file).parents[:-1]:
+                    (self._workspace / folder).rmdir()
+
+    def real(self, file: str) -> Path:
+        return Path(os.path.realpath(self._workspace / file))
+
+    def _open(self, file: str) -> Document:
+        path = self.real(file)
+        if not is_inside(path, self._workspace):
+            raise KbError(
+                "refused",
+                f"{file} leads out of the workspace through a symlink, or into .git; "
+                "nothing was changed, replace the link and run setup again",
+            )
+        if path not in self._opened:
+            data = None
+            with suppress(FileNotFoundError):
+                data = read_regular(path, MAX_FILE_BYTES + 1)
+            if data and len(data) > MAX_FILE_BYTES:
+                raise KbError("too-large", f"{file} is over {MAX_FILE_BYTES} bytes; shorten it")
+            self._opened[path] = data, Document(file, data)
+        return self._opened[path][1]
