@@ -35,7 +35,7 @@ _LOCAL = re.compile(
 
 
 class Watch:
-    """What changed in a directory, and in those it includes. It lasts as long as someone holds it."""
+    """What changed in a directory, and in those it includes. It lasts while someone holds it."""
 
     def __init__(self, queue: "Inotify", path: Path) -> None:
         self._queue, self._path = queue, path

@@ -34,6 +34,15 @@ def scan(tree: WorkTree, path: str, status: os.stat_result) -> Scanned:
     return Scanned(stamp, zlib.crc32(data), specifiers(language, data))
 
 
+class Saved(NamedTuple):
+    """What the next process starts from."""
+
+    files: Files
+    targets: dict[str, list[str]]
+    consulted: frozenset[str]
+    notes: frozenset[str]
+
+
 class Imports(NamedTuple):
     """Never changed, so a request can keep reading one while the next is made."""
 
@@ -45,16 +54,31 @@ class Imports(NamedTuple):
     def of(cls, files: Files, read: Callable[[str], str]) -> "Imports":
         return cls(Resolver(frozenset(files), read), {}, {}).updated(files)
 
+    @classmethod
+    def restored(cls, saved: Saved, read: Callable[[str], str]) -> "Imports":
+        resolver = Resolver(frozenset(saved.files), read)
+        resolver.consulted, resolver.notes = saved.consulted, saved.notes
+        return cls(resolver, {}, {})._with(saved.targets)
+
+    def saved(self, files: Files) -> Saved:
+        return Saved(files, self.targets, self.resolver.consulted, self.resolver.notes)
+
     def updated(self, changed: Mapping[str, Scanned]) -> "Imports":
-        targets = dict(self.targets)
+        return self._with(
+            {
+                path: self.resolver.targets(path, file.specifiers)
+                for path, file in changed.items()
+                if file.specifiers or path in self.targets
+            }
+        )
+
+    def _with(self, targets: dict[str, list[str]]) -> "Imports":
         toggled: dict[str, set[str]] = {}
-        for path, file in changed.items():
-            if file.specifiers or path in targets:
-                targets[path] = self.resolver.targets(path, file.specifiers)
-                for target in set(targets[path]).symmetric_difference(self.targets.get(path, ())):
-                    toggled.setdefault(target, set()).add(path)
+        for path, now in targets.items():
+            for target in set(now).symmetric_difference(self.targets.get(path, ())):
+                toggled.setdefault(target, set()).add(path)
         importers = {
             target: self.importers.get(target, frozenset()) ^ paths
             for target, paths in toggled.items()
         }
-        return Imports(self.resolver, targets, self.importers | importers)
+        return Imports(self.resolver, self.targets | targets, self.importers | importers)

@@ -6,13 +6,14 @@ from contextlib import suppress
 from posixpath import basename, dirname, join
 from typing import TYPE_CHECKING
 
-from strauss_kb.code.codemap.resolver import ancestors
+from strauss_kb.code.codemap.folders import ancestors
 from strauss_kb.code.git import Git, GitError, is_never_source
 
 if TYPE_CHECKING:
     from strauss_kb.disk.inotify import Inotify, Watch
 
 MAX_WATCHED_FOLDERS = 20_000
+_MAX_IGNORED_REMEMBERED = 10_000
 
 
 class Listing:
@@ -38,22 +39,22 @@ class Listing:
             self._start_over(git, in_git)
             return before | self.paths
         rules_changed = git_changed or any(basename(path) == ".gitignore" for path in events)
-        if rules_changed:
+        if rules_changed or len(self._ignored) > _MAX_IGNORED_REMEMBERED:
             self._ignored.clear()
-        # A folder is spelled with a slash here, as a rule may ignore only one of the two kinds.
         new = {
             path + "/" * os.path.isdir(f"{git.root}/{path}")
             for path in events
             if os.path.lexists(f"{git.root}/{path}")
         }
-        new = new - before - self._ignored
+        unknown = new - before - self._ignored - {".git/"}
+        new = _not_ignored(git, unknown, in_git)
+        self._ignored |= unknown - new
         if not (rules_changed or new):
             return events & before
         if rules_changed or any(path.endswith("/") for path in new):
             self._list_and_watch(git, in_git)
         else:
             self.paths = set(git.files())
-        self._ignored |= {path for path in new - self.paths if path[:-1] not in self._folders}
         return (events & before) | (before ^ self.paths)
 
     def _start_over(self, git: Git, in_git: bool) -> None:
@@ -70,7 +71,8 @@ class Listing:
         self._include({up for folder in set(map(dirname, self.paths)) for up in ancestors(folder)})
         level = set(self._folders)
         while level and self._watch:
-            level = _not_ignored(git, _subfolders(git, level) - self._folders, in_git)
+            found = {f"{each}/" for each in _subfolders(git, level) - self._folders}
+            level = {each[:-1] for each in _not_ignored(git, found, in_git)}
             self._include(level)
         if len(self._folders) > watched:  # a file may have appeared before its folder's watch
             self.paths = set(git.files())
@@ -94,12 +96,14 @@ def _subfolders(git: Git, folders: Iterable[str]) -> set[str]:
     return found
 
 
-def _not_ignored(git: Git, folders: set[str], in_git: bool) -> set[str]:
-    if not (in_git and folders):
-        return {folder for folder in folders if not is_never_source(basename(folder))}
-    asked = b"".join(os.fsencode(f"./{folder}\0") for folder in folders)
+def _not_ignored(git: Git, paths: set[str], in_git: bool) -> set[str]:
+    """A folder's path ends in a slash."""
+    if not (in_git and paths):
+        return {path for path in paths if not is_never_source(basename(dirname(path)))}
+    # Asked with its slash, a folder would match `folder/*`, to which there can be exceptions.
+    asked = {f"./{path.rstrip('/')}": path for path in paths}
     with suppress(GitError):  # it also fails when none is ignored
         check = ("--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin")
-        ignored = os.fsdecode(git.run(*check, stdin=asked)).split("\0")
-        return folders - {folder.removeprefix("./") for folder in ignored}
-    return folders
+        ignored = os.fsdecode(git.run(*check, stdin=os.fsencode("\0".join(asked))))
+        return paths - {asked.get(name) for name in ignored.split("\0")}
+    return paths

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from strauss_kb.code.codemap.checkout import Checkout
-from strauss_kb.code.codemap.files import Files, Imports, scan
+from strauss_kb.code.codemap.files import Files, Imports, Saved, scan
 from strauss_kb.code.codemap.history import Commit, Diffs, History, read_history
 from strauss_kb.code.codemap.listing import Listing
 from strauss_kb.code.codemap.symbols import Parsed, Symbol, SymbolIndex, symbols_in
@@ -112,14 +112,16 @@ class Mapper:
         if git_changed or not self._checkout:
             self._checkout = Checkout(self._git)
             self._follow_head(self._checkout, cache)
-        if self._imports is None:
-            self._files = cache.load("files", self._key, Files) or {}
+        if starting := self._imports is None:
+            saved = cache.load("files", self._key, Saved)
+            self._files = saved.files if saved else {}
+            self._imports = Imports.restored(saved, self._text) if saved else None
         in_git = self._checkout.problem is None
         suspects = self._listing.suspects(self._git, git_changed=git_changed, in_git=in_git)
-        if self._imports is None:
+        if starting:
             suspects |= self._files.keys()
         rescanned, gone = self._rescan(suspects | self._linked, tree)
-        if self._imports is None or rescanned or gone:
+        if starting or self._imports is None or rescanned or gone:
             self._imports = self._apply(rescanned, gone, cache)
         return self._imports
 
@@ -148,18 +150,20 @@ class Mapper:
         if gone or len(self._files) > len(before):
             self._files = {path: self._files[path] for path in sorted(self._files.keys() - gone)}
             imports = None
+        if imports and imports.resolver.consulted.isdisjoint(rescanned):
+            imports = imports.updated(changed)
+        else:
+            imports = Imports.of(self._files, self._text)
         self._unsaved += len(changed) + len(gone)
         if self._unsaved > (_MAX_UNSAVED_FILES if self._listing.is_watched else 0):
-            cache.save("files", self._key, self._files)
+            cache.save("files", self._key, imports.saved(self._files))
             self._unsaved = 0
         self._file_notes = []
         if skipped := [path for path, file in self._files.items() if file.skipped]:
             self._file_notes.append(f"too large or unreadable, so not mapped: {few(skipped)}")
         if self._checkout and self._checkout.problem and len(self._files) > MAX_FILES_WITHOUT_GIT:
             self._file_notes.append(f"without git, the map stops at {len(self._files):,} files")
-        if imports and imports.resolver.consulted.isdisjoint(rescanned):
-            return imports.updated(changed)
-        return Imports.of(self._files, self._text)
+        return imports
 
     def _text(self, path: str) -> str:
         data = WorkTree(self._git.root, SourceCache()).read(path)

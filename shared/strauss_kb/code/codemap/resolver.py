@@ -1,7 +1,6 @@
 """Which of the repository's files an import names. Outside packages name none."""
 
 import re
-import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from posixpath import basename, dirname, join, normpath, splitext
@@ -9,11 +8,12 @@ from typing import NamedTuple
 
 import msgspec
 
+from strauss_kb.code.codemap.folders import ancestors
+from strauss_kb.code.codemap.python_modules import PythonModules
 from strauss_kb.code.grammar import language_of
 
 MAX_EXTENDS_DEPTH = 16
 
-_PYTHON_ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 _SCRIPT_ENDINGS = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".json")
 _COMPILED_FROM = {
     ".js": (".ts", ".tsx", ".d.ts"),
@@ -45,17 +45,16 @@ class Resolver:
     """Holds as long as the list of files and those in `consulted` stay as they are."""
 
     def __init__(self, files: Collection[str], read: Callable[[str], str]) -> None:
-        self.consulted: set[str] = set()
-        self.notes: list[str] = []
+        self.consulted: frozenset[str] = frozenset()
+        self.notes: frozenset[str] = frozenset()
         self._files, self._read = files, read
         self._answers: dict[tuple[str | None, str, str], list[str]] = {}
         self._configs: dict[str, _Aliases] = {}
         self._nearest: dict[str, _Aliases] = {}
-        self._own_roots: dict[str, list[str]] = {}
 
     def targets(self, path: str, specifiers: Iterable[str]) -> list[str]:
         language, folder = language_of(path), dirname(path)
-        resolve = {"python": self._python, "go": self._go}.get(language or "", self._script)
+        resolve = {"python": self._python.resolve, "go": self._go}.get(language or "", self._script)
         found: set[str] = set()
         for specifier in specifiers:
             if (key := (language, folder, specifier)) not in self._answers:
@@ -67,62 +66,12 @@ class Resolver:
         return next(([each] for each in candidates if each in self._files), [])
 
     def _consult(self, path: str) -> str:
-        self.consulted.add(path)
+        self.consulted |= {path}
         return self._read(path)
 
-    def _python(self, folder: str, specifier: str) -> list[str]:
-        module, _, name = specifier.partition(":")
-        stem = module.lstrip(".").replace(".", "/")
-        if dots := len(module) - len(stem):
-            roots = [join(folder, *[".."] * (dots - 1))]
-        else:
-            roots = self._roots_for(folder, stem.partition("/")[0])
-        return self._first(
-            (normpath(join(root, stem, last)) + ending).removeprefix("./")
-            for root in roots
-            for last in ((name, "") if name else ("",))
-            for ending in _PYTHON_ENDINGS
-        )
-
-    def _roots_for(self, folder: str, top: str) -> list[str]:
-        """The folders above the importer, then other source roots; of each, the nearest first."""
-        if folder not in self._own_roots:
-            self._own_roots[folder] = list(filter(self._is_outside_packages, ancestors(folder)))
-        own = self._own_roots[folder]
-        if top in sys.stdlib_module_names:
-            return [root for root in own if root == folder]
-        if top not in self._python_names:
-            return []
-        near = set(ancestors(folder))
-        others = self._source_roots.get(top, ())
-        return own + sorted(others, key=lambda r: (-len(near.intersection(ancestors(r))), r))
-
-    def _is_outside_packages(self, folder: str) -> bool:
-        return not folder or not any(each in self._packages for each in ancestors(folder) if each)
-
     @cached_property
-    def _modules(self) -> list[str]:
-        return [splitext(path)[0] for path in self._files if path.endswith((".py", ".pyi"))]
-
-    @cached_property
-    def _python_names(self) -> set[str]:
-        return {part for module in self._modules for part in module.split("/")}
-
-    @cached_property
-    def _packages(self) -> set[str]:
-        return {dirname(module) for module in self._modules if basename(module) == "__init__"}
-
-    @cached_property
-    def _source_roots(self) -> dict[str, set[str]]:
-        """By top-level name: the folders that hold it as a package, and any `src` that holds it."""
-        roots: dict[str, set[str]] = {}
-        for package in self._packages:
-            if self._is_outside_packages(dirname(package)):
-                roots.setdefault(basename(package), set()).add(dirname(package))
-        for module in self._modules:
-            if found := re.match(r"((?:.*/)?src)/([^/]+)", module):
-                roots.setdefault(found[2], set()).add(found[1])
-        return roots
+    def _python(self) -> PythonModules:
+        return PythonModules(self._files)
 
     def _script(self, folder: str, specifier: str) -> list[str]:
         specifier = specifier.partition("?")[0]
@@ -172,7 +121,7 @@ class Resolver:
         try:
             return msgspec.json.decode(text.strip() or "{}", type=_TsConfig)
         except (msgspec.MsgspecError, RecursionError) as error:
-            self.notes.append(f"the import aliases in {path} are not followed: {error}")
+            self.notes |= {f"the import aliases in {path} are not followed: {error}"}
             return _TsConfig()
 
     def _go(self, folder: str, specifier: str) -> list[str]:
@@ -197,14 +146,6 @@ class Resolver:
             if path.endswith(".go") and not path.endswith("_test.go"):
                 packages.setdefault(dirname(path), []).append(path)
         return packages
-
-
-def ancestors(folder: str) -> Iterator[str]:
-    """The folder itself, and each above it up to the root, which is the empty string."""
-    while folder:
-        yield folder
-        folder = folder.rpartition("/")[0]
-    yield ""
 
 
 def _overlaid(under: _Aliases, over: _Aliases) -> _Aliases:
