@@ -43,6 +43,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "log": "history",
     },
     "Agents and sessions": {
+        "symbols": "symbols",
         "pin": "pins",
         "unpin": "pins",
         "pins": "pins",
