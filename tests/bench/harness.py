@@ -18,6 +18,7 @@ from support.environment import hermetic_env, program, short_directory
 # A file stamped moments ago may change again unseen, so the store reads it every time.
 SETTLE_SECONDS = 2.5
 STAMPED_ANCHORS = 1_000
+SOURCE_FILES = 5_000
 
 
 class Figure(NamedTuple):
@@ -34,7 +35,7 @@ class Bench:
 
     @cached_property
     def code(self):
-        """Source files, five functions in each, and a record stamped on each function."""
+        """In a repository of 5,000 files, those with five functions and a record on each."""
         files = [self.root / f"app/part{n % 20}/module{n}.py" for n in range(STAMPED_ANCHORS // 5)]
         for number, path in enumerate(files):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -45,13 +46,20 @@ class Bench:
                     f"---\ntype: fact\ntitle: Step {n} adds {n}\nstrauss_status: accepted\n"
                     f"strauss_anchors: [{anchor}]\n---\nCallers rely on it.\n"
                 )
+        for number in range(SOURCE_FILES - len(files)):
+            path = self.root / f"app/use{number % 200}/caller{number}.py"
+            path.parent.mkdir(exist_ok=True)
+            used = number % len(files)
+            path.write_text(f"from app.part{used % 20}.module{used} import step0\n")
         self.cli("anchor-resolve", "--all")
+        for git in (["add", "app"], ["commit", "--quiet", "--message", "Add the code"]):
+            self._run(["git", "-c", "gc.auto=0", *git], {})
         time.sleep(SETTLE_SECONDS)
         return files
 
-    def cli(self, *arguments, may_fail=False, **variables):
+    def cli(self, *arguments, may_fail=False, stdin=b"", **variables):
         """Run the installed command to its end. Unless told otherwise it must use the daemon."""
-        self._run([program("strauss-kb"), *arguments], variables, may_fail)
+        return self._run([program("strauss-kb"), *arguments], variables, may_fail, stdin)
 
     def against_p(self, action, *, before=None, runs=None, repeat=1, summary=median):
         """Time `action` in turn with `python -c pass`, `repeat` times a turn, after a warm-up."""
@@ -73,16 +81,17 @@ class Bench:
         user, system = after_name[11:13]
         return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
-    def _run(self, command, variables, may_fail=False):
+    def _run(self, command, variables, may_fail=False, stdin=b""):
         done = subprocess.run(
             command,
             cwd=self.root,
             env=self.daemon.env | variables,
-            stdin=subprocess.DEVNULL,
+            input=stdin,
             capture_output=True,
         )
         if done.returncode and not (may_fail and done.stdout):
             raise SystemExit(f"{' '.join(command)} failed:\n{done.stderr.decode()}")
+        return done.stdout
 
 
 @contextmanager

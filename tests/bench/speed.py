@@ -5,6 +5,7 @@ To measure something new, add a row to ROWS.
 
 import argparse
 import itertools
+import json
 import math
 import re
 import sys
@@ -83,6 +84,35 @@ def with_one_file_edited(argv, bench):
     )
 
 
+def cli_brief(bench):
+    file = bench.code[1]
+    return bench.against_p(lambda: bench.cli("brief", str(file)))
+
+
+def edit_hook(bench):
+    """Each call is a new session's, so each has records to tell and to remember."""
+    event = {"hook_event_name": "PreToolUse", "cwd": str(bench.root), "tool_name": "Edit"}
+    event["tool_input"] = {"file_path": str(bench.code[1])}
+    sessions = (json.dumps(event | {"session_id": str(n)}).encode() for n in itertools.count())
+
+    def call():
+        assert bench.cli("hook", "claude-code", stdin=next(sessions))
+
+    return bench.against_p(call)
+
+
+def context_after_an_edit(bench):
+    bench.cli("pin")
+    return with_one_file_edited(["context", "--profile", "session-start"], bench)
+
+
+def stamp_after_an_edit(bench):
+    earlier = bench.code[0].with_name("stamps.json")
+    bench.cli("pin")
+    earlier.write_bytes(bench.cli("stamp", "--json"))
+    return with_one_file_edited(["stamp", "--since", str(earlier)], bench)
+
+
 def memory(bench):
     return Figure(bench.daemon_megabytes())
 
@@ -125,7 +155,11 @@ ROWS = (
     Row("Idle daemon, of a core", idle, {10_000: 0.2}, "%"),
     Row("CLI `write`", cli_write, at_every_size(2.5)),
     Row("First search after an edit", search_after_an_edit, {10_000: 100}),
+    Row("CLI `brief`", cli_brief, at_every_size(1.5)),
+    Row("The edit hook", edit_hook, at_every_size(1.5)),
     Row("`check`, 1,000 anchors", partial(with_one_file_edited, ["check"]), {1_000: 4, 10_000: 4}),
+    Row("`context`, 1,000 anchors", context_after_an_edit, {1_000: 4, 10_000: 4}),
+    Row("`stamp --since`, the same", stamp_after_an_edit, {1_000: 4, 10_000: 4}),
     Row("Daemon memory", memory, {10_000: 150, 100_000: 1_000}, "MB"),
 )
 
@@ -140,7 +174,7 @@ def main():
     known_sizes = sorted({size for row in ROWS for size in row.targets})
     parser.add_argument("--sizes", type=int, nargs="+", choices=known_sizes, default=SIZES)
     parser.add_argument("--runs", type=int, default=21, help="turns for each row (default: 21)")
-    parser.add_argument("--only", default="", metavar="TEXT", help="rows whose name has this text")
+    parser.add_argument("--only", default="", metavar="REGEX", help="rows whose name matches")
     options = parser.parse_args()
     if options.runs < 1:
         parser.error("--runs must be at least 1")
@@ -148,7 +182,7 @@ def main():
     print_line("Measure", "Records", "Result", "Target", "Status", "Detail")
     print_line(*["---"] * 6)
     for size in options.sizes:
-        rows = [row for row in ROWS if size in row.targets and options.only in row.name]
+        rows = [row for row in ROWS if size in row.targets and re.search(options.only, row.name)]
         if not rows:
             continue
         with bench_of(size, options.runs) as bench:

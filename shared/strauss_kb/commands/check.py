@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from strauss_kb.commands.command import BaseParams, PathText, RepoRoot, arg, command
 from strauss_kb.commands.findings import Checked, Finding, as_github, as_sarif, as_text
 from strauss_kb.commands.request import Request
-from strauss_kb.commands.validate import existing_snapshot, problems_of
+from strauss_kb.commands.validate import existing_snapshot, manifest_problems, problems_of
 from strauss_kb.drift.classes import Classifier
 from strauss_kb.drift.judge import stamped_records
 from strauss_kb.drift.since import Branch
@@ -52,11 +52,11 @@ def check(request: Request, params: Check) -> Checked:
             p.check,
             p.concept_id,
             flatten(p.note),
-            f"{folder}/{p.file or p.concept_id + '.md'}",
+            os.path.normpath(f"{folder}/{p.file or p.concept_id + '.md'}"),
             p.line or 1,
         )
-        for p in problems_of(snapshot)
-        if not branch or branch.caused_problem(p)
+        for p in problems_of(snapshot) + manifest_problems(request, snapshot)
+        if not branch or p.check == "manifest" or branch.caused_problem(p)
     ]
     for record in records:
         findings += _drift(classifier, record, f"{folder}/{record.id}.md", branch)

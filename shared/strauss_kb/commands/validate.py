@@ -1,5 +1,6 @@
 """`validate`: everything that is wrong with a base's files."""
 
+import os
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -35,7 +36,22 @@ def validate(request: Request, params: Validate) -> list[Problem]:
     """
     if params.fix:
         _fix(request, params.bundle_path)
-    return problems_of(existing_snapshot(request, params.bundle_path))
+    snapshot = existing_snapshot(request, params.bundle_path)
+    return problems_of(snapshot) + manifest_problems(request, snapshot)
+
+
+def manifest_problems(request: Request, snapshot: Snapshot) -> list[Problem]:
+    return [
+        Problem(
+            "manifest",
+            fault.file.name,
+            fault.note,
+            "error" if fault.severe else "warning",
+            printable(os.path.relpath(fault.file, snapshot.path)),
+        )
+        for pins in request.pins_over(snapshot.path)
+        for fault in pins.faults
+    ]
 
 
 def _fix(request: Request, bundle: str | None) -> None:

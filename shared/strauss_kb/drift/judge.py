@@ -30,6 +30,7 @@ class Judge:
         """`doubt_root` is given when the root was guessed, and is told if the guess looks wrong."""
         self.graph, self.now, self.codebase = graph, now, codebase
         self._doubt_root = doubt_root
+        self.doubted_root = False  # whether missing files have been excused for that
 
     def warnings(self, record: Record) -> list[RecordWarning]:
         return warnings(self.graph, record, self.now) + self.code_warnings(record)
@@ -73,6 +74,7 @@ class Judge:
                 paths.append(anchor.path)
         if self.codebase.git.line("rev-list", "-1", "HEAD", "--", *paths[:_FILES_ASKED_OF_GIT]):
             return False
+        self.doubted_root = True
         self._doubt_root(
             f"drift was not checked: no anchored file is under {self.codebase.root}; "
             "if the code is elsewhere, pass --repo-root"

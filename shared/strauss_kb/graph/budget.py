@@ -1,7 +1,7 @@
 """What handing records to a model costs, and a digest that changes when they do."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import msgspec
 from msgspec import Struct
@@ -42,8 +42,11 @@ def record_digest(graph: Graph, record: Record) -> str:
 
 
 def digest(graph: Graph, records: Iterable[Record]) -> str:
-    in_order = sorted(records, key=lambda record: record.id)
-    lines = (f"{record.id}:{record_digest(graph, record)}" for record in in_order)
+    return combined({record.id: record_digest(graph, record) for record in records})
+
+
+def combined(digests: Mapping[str, str]) -> str:
+    lines = (f"{concept_id}:{digests[concept_id]}" for concept_id in sorted(digests))
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 

@@ -22,7 +22,7 @@ class Output(Struct, rename="camel"):
 def success(line: CommandLine, params: Any, result: Any, request: Request) -> Output:
     command, terminal = line.command, request.caller.terminal
     chosen = getattr(params, "format", None)
-    if line.json or chosen == "json":
+    if line.json or (chosen == "json" and chosen not in command.formats):
         stdout = json_text(result)
     elif chosen in command.formats:
         stdout = inert(command.formatted(params, result))

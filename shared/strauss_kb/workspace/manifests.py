@@ -45,6 +45,8 @@ class Layer(NamedTuple):
 
     def _is_untracked(self) -> bool:
         file = os.path.realpath(self.file)
+        if not os.path.lexists(file):  # as it will be, once written
+            return os.path.lexists(f"{self.tree}/.git")
         return bool(Git(self.root, self.home).line("ls-files", "--others", "--", file))
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from shlex import quote
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
@@ -56,24 +57,26 @@ class Pins:
         self._doubts: list[str] = []  # faults that may hide a freeze
         self._freezes: dict[str, tuple[Pin, Layer]] = {}  # by the base's real path
         self._first: dict[str, Pin] = {}
-        self._profiles: list[tuple[LayerName, dict[str, dict[str, Any]]]] = []
+        self._profiles: list[dict[str, dict[str, Any]]] = []
         for layer in layers:
             self._add(read_manifest(layer))
-        self.winners = [
-            pin._replace(frozen=real in self._freezes) for real, pin in self._first.items()
-        ]
+        for real in self._freezes.keys() & self._first.keys():
+            self._first[real] = self._first[real]._replace(frozen=True)
+        self.winners = list(self._first.values())
 
     @property
     def problems(self) -> list[str]:
         return [fault.note for fault in self.faults]
 
-    def settings(self, profile: str | None, *, shared_only: bool = False) -> dict[str, Any]:
+    def settings(self, profile: str | None) -> dict[str, Any]:
         """Each key from the strongest layer that has it, the named profile before `default`."""
         merged: dict[str, Any] = {}
-        for layer, profiles in reversed(self._profiles):
-            if layer == "project" or not shared_only:
-                merged |= profiles.get("default", {}) | profiles.get(profile or "", {})
+        for profiles in reversed(self._profiles):
+            merged |= profiles.get("default", {}) | profiles.get(profile or "", {})
         return merged
+
+    def pin_of(self, base: Path) -> Pin | None:
+        return self._first.get(os.path.realpath(base))
 
     def freeze_of(self, base: Path) -> str | None:
         """A sentence on what freezes the base and how to lift that."""
@@ -83,7 +86,7 @@ class Pins:
         flag = "" if layer.name == "project" else f" --{layer.name}"
         return (
             f"{pin.path} is frozen by the {layer.name} layer; to write to it, run "
-            f"`strauss-kb pin {pin.path} --unfreeze{flag}` in {printable(str(layer.root))}"
+            f"`strauss-kb pin {quote(pin.path)} --unfreeze{flag}` in {printable(str(layer.root))}"
         )
 
     def refuse_if_frozen(self, base: Path) -> None:
@@ -111,7 +114,7 @@ class Pins:
         profiles = self._valid(layer, "`context`", given, dict.fromkeys(given, dict))
         for name, settings in profiles.items():
             profiles[name] = self._valid(layer, f"profile {name}", settings, _SETTINGS)
-        self._profiles.append((layer.name, profiles))
+        self._profiles.append(profiles)
 
     def _add_pin(self, layer: Layer, path: str, fields: dict[str, Any]) -> None:
         pin = Pin(

@@ -11,7 +11,7 @@ from rich.segment import Segment, Segments
 from strauss_kb.caller import Terminal
 from strauss_kb.commands.table import AnyCommand
 from strauss_kb.format.text import inert
-from strauss_kb.surfaces.terminal import anchors, outcomes, records, review, upkeep
+from strauss_kb.surfaces.terminal import anchors, outcomes, pins, records, review, upkeep
 from strauss_kb.surfaces.terminal.parts import View, outline, report
 
 MAX_WIDTH = 110
@@ -39,6 +39,10 @@ VIEWS: dict[str, Callable[[Any], View]] = {
     "check": anchors.checked,
     "match": review.matched,
     "classify": review.classified,
+    "pin": pins.pinned,
+    "unpin": pins.unpinned,
+    "pins": pins.listed,
+    "sync-instructions": pins.synced,
     "log": upkeep.log,
     "validate": upkeep.problems,
     "doctor": upkeep.health,

@@ -1,0 +1,138 @@
+"""`context`: the pinned bases, as a block for the start of an agent's session."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from strauss_kb.commands.command import Count, Params, arg, command
+from strauss_kb.commands.pins import pinned_snapshot, report_problems
+from strauss_kb.commands.request import Request
+from strauss_kb.commands.stamp import drifted_records
+from strauss_kb.disk.files import printable
+from strauss_kb.format.anchor import Text
+from strauss_kb.format.record import Record
+from strauss_kb.format.text import counted, few, flatten
+from strauss_kb.graph.graph import Graph, once_per_graph
+from strauss_kb.graph.warnings import is_stale
+from strauss_kb.workspace.context import Section, block
+from strauss_kb.workspace.pins import Pin, Pins
+
+HOOK_BUDGET = 2500  # runtimes turn a longer injection into a preview
+DEFAULTS = {"budgetTokens": 4000, "fullUnderTokens": 0, "excludeTags": []}
+PROFILES: dict[str | None, dict[str, int]] = {
+    "session-start": {"budgetTokens": HOOK_BUDGET, "fullUnderTokens": 1500},
+    "compact": {"budgetTokens": HOOK_BUDGET},
+    "turn": {"budgetTokens": HOOK_BUDGET},
+}
+
+
+class BlockParams(Params, kw_only=True):
+    profile: Annotated[
+        Text | None, arg("Named settings: session-start, compact, turn or your own.")
+    ] = None
+    budget_tokens: Annotated[
+        Count | None, arg("The block's most tokens. Default: 4000.", flag="budget")
+    ] = None
+    full_under_tokens: Annotated[
+        Count | None, arg("Show a base whole up to this many tokens.", flag="full-under")
+    ] = None
+
+
+class Context(BlockParams, kw_only=True):
+    exclude_tags: Annotated[
+        list[Text] | None, arg("Leave out records with any of these tags.", flag="exclude-tag")
+    ] = None
+    format: Annotated[
+        Literal["markdown", "json"] | None, arg("json wraps the block as a hook's answer.")
+    ] = None
+    event: Annotated[Text, arg("The hook event that the JSON names.")] = "SessionStart"
+
+
+@command(formats={"markdown": str, "json": str})
+def context(request: Request, params: Context) -> str:
+    """What the pinned bases hold, with drift and staleness, within a budget.
+
+    Over budget it steps down from bodies to an index to counts, and says so.
+    """
+    defaults = {"budgetTokens": HOOK_BUDGET} if params.format == "json" else {}
+    text = render(request, request.pins, params, settings_for(request.pins, params, defaults))
+    if not text or params.format != "json":
+        return text
+    answer = {"hookEventName": params.event, "additionalContext": text}
+    return msgspec.json.encode({"hookSpecificOutput": answer}).decode()
+
+
+def context_block(request: Request, profile: str | None, max_characters: int | None = None) -> str:
+    """Empty when nothing is pinned under the profile."""
+    params = BlockParams(profile=profile)
+    settings = settings_for(request.pins, params, {})
+    if max_characters is not None:
+        settings["budgetTokens"] = min(settings["budgetTokens"], max_characters // 4)
+    return render(request, request.pins, params, settings)[:max_characters]
+
+
+def settings_for(pins: Pins, params: BlockParams, defaults: dict[str, int]) -> dict[str, Any]:
+    given = {key: value for key, value in msgspec.to_builtins(params).items() if value is not None}
+    built_in = DEFAULTS | defaults | PROFILES.get(params.profile, {})
+    settings: dict[str, Any] = built_in | pins.settings(params.profile) | given
+    return settings
+
+
+def render(
+    request: Request,
+    pins: Pins,
+    params: BlockParams,
+    settings: dict[str, Any],
+    *,
+    portable: bool = False,
+) -> str:
+    """A portable block is the same in every clone on every day, so it can be committed."""
+    report_problems(request, pins)
+    sections = [
+        _section(request, pin, settings["excludeTags"], portable)
+        for pin in pins.winners
+        if pin.shows_under(params.profile)
+    ]
+    if not sections:
+        return ""
+    remarks = ["Each bundlePath is relative to the workspace's root."] if portable else []
+    if any(fault.severe for fault in pins.faults):
+        remarks.append("A pin manifest has a fault, so bases may be missing; kb_pins names it.")
+    text = block(sections, settings["budgetTokens"], settings["fullUnderTokens"], remarks)
+    for each in sections:
+        if each.cut:
+            request.notice(f"{each.pin.path}: {each.cut}; raise --budget to see more")
+    return text
+
+
+def _section(request: Request, pin: Pin, excluded: list[str], portable: bool) -> Section:
+    snapshot = pinned_snapshot(request, pin)
+    graph, hidden = snapshot.graph, set(excluded)
+    records = [r for r in graph.records.values() if hidden.isdisjoint(r.meta.tags)]
+    remarks = [] if snapshot.exists else ["This base is missing or cannot be opened."]
+    if left_out := len(graph.records) - len(records):
+        remarks.append(f"Left out by tag ({few(excluded)}): {counted(left_out, 'record')}.")
+    if snapshot.unreadable:
+        files = counted(len(snapshot.unreadable), "file")
+        remarks.append(f"Left out as unreadable: {files}; see kb_validate.")
+    if portable:
+        pin = pin._replace(path=request.relative(pin.absolute))
+        return Section(pin, flatten(pin.path), graph, records, remarks=remarks)
+
+    drifted = drifted_records(request, snapshot)
+    if drifted is None:
+        remarks.append("Drift was not checked: its anchored files are not in this workspace.")
+    stale = [record for record in _expiring(graph) if is_stale(record, request.now)]
+    marked = {
+        mark: [r.id for r in found if r.live and hidden.isdisjoint(r.meta.tags)]
+        for mark, found in (("drifted", drifted or []), ("stale", stale))
+    }
+    where = printable(str(pin.absolute))
+    return Section(
+        pin, where if where.isprintable() else flatten(where), graph, records, marked, remarks
+    )
+
+
+@once_per_graph
+def _expiring(graph: Graph) -> list[Record]:
+    return [record for record in graph.records.values() if record.meta.stale_after]

@@ -1,0 +1,190 @@
+"""`stamp`: a base's digest and drift, to tell later whether either has changed."""
+
+import os
+import re
+from collections.abc import Iterable
+from typing import Annotated, NamedTuple
+
+import msgspec
+
+from strauss_kb.commands.command import Params, PathText, Result, arg, command
+from strauss_kb.commands.pins import pinned_snapshot, report_problems
+from strauss_kb.commands.request import Request
+from strauss_kb.disk.files import printable, read_regular
+from strauss_kb.drift.judge import stamped_records
+from strauss_kb.errors import KbError
+from strauss_kb.format.record import Record
+from strauss_kb.format.text import flatten
+from strauss_kb.graph import budget
+from strauss_kb.graph.graph import Graph, once_per_graph
+from strauss_kb.store.snapshot import Snapshot
+
+MAX_BASELINE_BYTES = 256 * 1024 * 1024
+
+
+class Stamping(Params, kw_only=True):
+    bundle_path: Annotated[
+        PathText | None, arg("The base. Default: every pinned one.", flag="bundle")
+    ] = None
+    since: Annotated[
+        PathText | None, arg("Only what differs from a digest, or from a file of earlier stamps.")
+    ] = None
+
+
+class RecordDigest(Result, gc=False):
+    concept_id: str
+    digest: str
+
+
+class Stamp(Result):
+    path: str
+    digest: str
+    record_count: int
+    superseded: int
+    newest_at: str | None
+    records: list[RecordDigest]
+    drifted: int | None
+    drifted_ids: list[str]
+    changed: list[str] | None
+    newly_drifted: list[str] = []
+
+
+class _Earlier(Result):
+    path: str
+    digest: str
+    records: list[RecordDigest] = []
+    drifted: int | None = None
+    drifted_ids: list[str] | None = None  # the TypeScript tool keeps only the count
+
+
+class _Wrapped(Result):
+    stamps: list[_Earlier]
+
+
+def as_text(stamps: list[Stamp]) -> str:
+    lines = []
+    for each in stamps:
+        lines.append(
+            f"{flatten(each.path)}  {each.digest}  "
+            f"{each.record_count} record(s), {each.superseded} superseded"
+            + (f", {each.drifted} drifted" if each.drifted else "")
+            + (f"  newest {flatten(each.newest_at)}" if each.newest_at else "")
+        )
+        for label, ids in (("changed", each.changed), ("newly drifted", each.newly_drifted)):
+            if ids:
+                lines.append(f"  {label}: {flatten(', '.join(ids))}")
+    return "\n".join(lines)
+
+
+@command(text=as_text)
+def stamp(request: Request, params: Stamping) -> list[Stamp]:
+    """Each pinned base's digest and drift, to tell whether it has changed.
+
+    With `since`, a base that is as it was is left out.
+    """
+    if params.bundle_path:
+        stamps = [stamp_of(request, params.bundle_path)]
+    else:
+        report_problems(request, request.pins)
+        stamps = [
+            _stamp(request, printable(str(pin.absolute)), pinned_snapshot(request, pin))
+            for pin in request.pins.winners
+        ]
+    if not params.since:
+        return stamps
+    if re.fullmatch("[0-9a-f]{64}", params.since):
+        return _since_digest(request, stamps, params.since)
+    earlier = {request.path(each.path): each for each in _baseline(request, params.since)}
+    return [each for each in stamps if _note_changes(each, earlier.get(request.path(each.path)))]
+
+
+def stamp_of(request: Request, bundle: str) -> Stamp:
+    return _stamp(request, bundle, request.snapshot(bundle))
+
+
+def drifted_records(request: Request, snapshot: Snapshot) -> list[Record] | None:
+    """None when the code is not here to be checked. Nothing is fetched."""
+    judge = request.judge(snapshot)
+    found = [
+        record
+        for record in stamped_records(snapshot.graph)
+        if any(not verdict.unchecked for verdict in judge.failing(record))
+    ]
+    return None if judge.doubted_root and not found else found
+
+
+class _Content(NamedTuple):
+    digest: str
+    superseded: int
+    newest_at: str | None
+    records: list[RecordDigest]
+
+
+@once_per_graph
+def _content(graph: Graph) -> _Content:
+    records = graph.records.values()
+    digests = {record.id: budget.record_digest(graph, record) for record in records}
+    return _Content(
+        budget.combined(digests),
+        sum(record.standing == "superseded" for record in records),
+        max((record.written_at for record in records if record.written_at), default=None),
+        [RecordDigest(*pair) for pair in sorted(digests.items())],
+    )
+
+
+def _stamp(request: Request, path: str, snapshot: Snapshot) -> Stamp:
+    content, drifted = _content(snapshot.graph), drifted_records(request, snapshot)
+    return Stamp(
+        path=path,
+        digest=content.digest,
+        record_count=len(content.records),
+        superseded=content.superseded,
+        newest_at=content.newest_at,
+        records=content.records,
+        drifted=None if drifted is None else len(drifted),
+        drifted_ids=sorted(record.id for record in drifted or ()),
+        changed=None,
+    )
+
+
+def _since_digest(request: Request, stamps: list[Stamp], digest: str) -> list[Stamp]:
+    if len(stamps) > 1:
+        problem = f"a digest is of one base, and {len(stamps)} are pinned"
+        raise KbError("invalid-input", f"stamp: {problem}; add --bundle, or give a file of stamps")
+    for each in stamps:
+        if each.digest == digest and each.drifted:
+            request.notice(
+                f"the records are unchanged, but {each.drifted} of them drifted; a digest cannot "
+                "say since when, so give --since a file that `stamp --json` wrote"
+            )
+    return [each for each in stamps if each.digest != digest]
+
+
+def _baseline(request: Request, file: str) -> Iterable[_Earlier]:
+    try:
+        data = read_regular(os.path.realpath(request.path(file)), MAX_BASELINE_BYTES)
+        found = msgspec.json.decode(data.decode("utf-8-sig"), type=list[_Earlier] | _Wrapped)
+    except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise KbError(
+            "invalid-input",
+            f"stamp: --since {file} is neither a digest nor a file of stamps ({cause}); "
+            "make one with `strauss-kb stamp --json`",
+        ) from None
+    earlier: list[_Earlier] = found.stamps if isinstance(found, _Wrapped) else found
+    return [each for each in earlier if "\0" not in each.path]
+
+
+def _note_changes(now: Stamp, then: _Earlier | None) -> bool:
+    """Fill in what differs, and say whether anything does."""
+    then = then or _Earlier(now.path, "", drifted_ids=[])
+    now.changed = []
+    if now.digest != then.digest:
+        old, new = ({(r.concept_id, r.digest) for r in each.records} for each in (then, now))
+        now.changed = sorted({concept_id for concept_id, _ in old ^ new})
+    if then.drifted_ids is None:
+        more_drift = then.drifted is not None and (now.drifted or 0) > then.drifted
+    else:
+        now.newly_drifted = sorted(set(now.drifted_ids).difference(then.drifted_ids))
+        more_drift = bool(now.newly_drifted)
+    return now.digest != then.digest or more_drift
