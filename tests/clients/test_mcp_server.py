@@ -37,6 +37,7 @@ TOUR = [
     ("kb_reassess", ID, '"packet": null'),
     ("kb_check", {}, '"anchorsUnstamped": 1'),
     ("kb_brief", {"targets": ["a.py"]}, "inForce"),
+    ("kb_mirror_links", {}, "mirrored"),
     ("kb_list", {"type": "fact"}, "fact.keys"),
     ("kb_index", {}, "# KB Index"),
     ("kb_log", {}, '"by": "mcp"'),

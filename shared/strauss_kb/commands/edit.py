@@ -11,6 +11,7 @@ from strauss_kb.format.body import link_sentences
 from strauss_kb.format.compose import check_links
 from strauss_kb.format.record import Link, Record
 from strauss_kb.format.times import check_date
+from strauss_kb.format.vocabulary import REL_ALIASES
 from strauss_kb.store.transaction import Transaction
 
 
@@ -98,7 +99,9 @@ def _supersedes(change: Transaction, record: Record, params: Edit) -> list[str]:
 def _link_changes(request: Request, record: Record, params: Edit) -> tuple[list[Link], list[Link]]:
     dropped = []
     for word in params.remove_links:
-        named = [x for x in record.meta.links if word in (x.target, f"{x.rel}:{x.target}")]
+        rel, _, target = word.rpartition(":")
+        rels = (rel, REL_ALIASES.get(rel))
+        named = [x for x in record.meta.links if x.target == target and (not rel or x.rel in rels)]
         if not named:
             request.notice(f"{record.id} has no link {word}")
         dropped += named

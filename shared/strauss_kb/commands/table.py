@@ -24,6 +24,9 @@ GROUPS: dict[str, dict[str, str]] = {
         "reassess": "reassess",
         "anchor-set": "anchor_set",
     },
+    "Get knowledge in": {
+        "mirror-links": "mirror",
+    },
     "Record and revise": {
         "write-decision": "writing",
         "no-decision": "writing",

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -16,16 +16,28 @@ from strauss_kb.format.record import Frontmatter, Link, Source, Stamp, in_key_or
 from strauss_kb.format.shapes import plain
 from strauss_kb.format.text import flatten, slugify
 from strauss_kb.format.times import check_date
-from strauss_kb.format.vocabulary import CONCEPT_ID, SLUG, TYPES, Confidence, Materiality, RelName
+from strauss_kb.format.vocabulary import (
+    CONCEPT_ID,
+    REL_ALIASES,
+    SLUG,
+    TYPES,
+    Confidence,
+    Materiality,
+    RelAlias,
+    RelName,
+)
 
 MAX_LINKS = 64
 MAX_SUPERSEDES = 32
 MAX_SLUG = 200  # file names end at 255 bytes, and the staging name is longer than the record's
 
 
-class NewLink(Struct, frozen=True, forbid_unknown_fields=True):
+class NewLink(Struct, forbid_unknown_fields=True):
     target: Text
-    rel: RelName
+    rel: Literal[RelName, RelAlias]
+
+    def __post_init__(self) -> None:
+        self.rel = REL_ALIASES.get(self.rel, self.rel)
 
 
 class NewSource(Source, frozen=True, forbid_unknown_fields=True):

@@ -117,4 +117,14 @@ RELS: dict[str, Rel] = {
     "satisfies": Rel("Satisfies", "source"),
     "related_to": Rel("Relates to", None),
 }
+# Other tools' words. They are accepted wherever a link is written, and never stored.
+RelAlias = Literal[
+    "implements", "guarded_by", "decided_by", "relates_to", "recurs_with", "presents", "warns_about"
+]
+REL_ALIASES: dict[str, RelName] = {
+    "implements": "satisfies",
+    "guarded_by": "verified_by",
+    "decided_by": "depends_on",
+    **dict.fromkeys(("relates_to", "recurs_with", "presents", "warns_about"), "related_to"),
+}
 CAUSAL_RELS = frozenset(name for name, rel in RELS.items() if rel.dependant)

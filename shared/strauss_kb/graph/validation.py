@@ -88,7 +88,7 @@ def unlinked_citations(record: Record) -> list[str]:
 
 def _citations(graph: Graph, record: Record) -> Iterator[Problem]:
     for target in unlinked_citations(record):
-        note = f"cites {target} in prose only, which no walk follows; add a link with `edit`"
+        note = f"cites {target} in prose only, which no walk follows; `mirror-links` adds a link"
         yield Problem("body_link", record.id, note, "warning")
 
 
