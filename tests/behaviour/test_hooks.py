@@ -172,3 +172,8 @@ def test_drift_from_a_shell_edit_is_told_at_the_next_touch(direct, repo):
     session.told("PreToolUse", **session.read("app/pay.py"))
     repo.write("app/pay.py", PAY.replace("* 3", "* 4"))
     assert "#charge: changed" in session.told("PreToolUse", **session.edit("app/pay.py"))
+
+
+def test_a_broken_manifest_is_reported_at_session_start(direct, repo):
+    repo.write(".strauss/kb-pins.json", "{")
+    assert "manifest has a fault" in Session(direct, "codex", ".").told("SessionStart")

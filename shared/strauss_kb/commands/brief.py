@@ -150,8 +150,9 @@ def _code(request: Request, paths: list[str], live: list[_Found]) -> dict[str, O
         request.notice(note)
     importers = sorted({other for path in paths for other in code_map.importers(path)} - {*paths})
     together: dict[str, int] = {}
+    not_code = _base_folders(request)
     for other, count in (pair for path in paths for pair in code_map.co_changed(path)):
-        if other not in paths:
+        if other not in paths and not other.startswith(not_code):
             together[other] = max(count, together.get(other, 0))
     checks = [
         anchor.path
@@ -171,6 +172,11 @@ def _code(request: Request, paths: list[str], live: list[_Found]) -> dict[str, O
         "tests": _listed([CodeFile(path) for path in tests]),
         "commits": _listed([Change(c.sha, c.date, c.subject) for c in newest]),
     }
+
+
+def _base_folders(request: Request) -> tuple[str, ...]:
+    """A base's log changes with everything, which says nothing about the code."""
+    return tuple(f"{posixpath.relpath(base, request.workspace)}/" for base in request.known_bases())
 
 
 def _namesake_tests(request: Request, paths: list[str]) -> list[str]:
@@ -213,6 +219,6 @@ def _overview(request: Request, bases: list[OpenBase]) -> tuple[str, dict[str, O
     offers = {**_by_standing(live), "drift": _drift(stamped)}
     # A newcomer is better served by the top of every section than by all of the first.
     offers = {name: Offer(o.total, islice(o.items, OVERVIEW_MOST)) for name, o in offers.items()}
-    return summary, offers | {
-        "busiest": _listed([CodeFile(*pair) for pair in code_map.busiest(OVERVIEW_MOST)])
-    }
+    not_code = _base_folders(request)
+    busiest = [pair for pair in code_map.busiest(100) if not pair[0].startswith(not_code)]
+    return summary, offers | {"busiest": _listed([CodeFile(*p) for p in busiest[:OVERVIEW_MOST]])}

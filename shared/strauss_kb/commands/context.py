@@ -93,11 +93,13 @@ def render(
         for pin in pins.winners
         if pin.shows_under(params.profile)
     ]
+    broken = any(fault.severe for fault in pins.faults)
+    fault = "A pin manifest has a fault, so bases may be missing; `strauss-kb pins` names it."
     if not sections:
-        return ""
+        return f"{fault}\n" if broken and not portable else ""
     remarks = ["Each bundlePath is relative to the workspace's root."] if portable else []
-    if any(fault.severe for fault in pins.faults):
-        remarks.append("A pin manifest has a fault, so bases may be missing; kb_pins names it.")
+    if broken:
+        remarks.append(fault)
     text = block(sections, settings["budgetTokens"], settings["fullUnderTokens"], remarks)
     for each in sections:
         if each.cut:

@@ -106,7 +106,7 @@ def _step_down(section: Section, most: int) -> None:
 def _not_shown(count: int, most: int) -> str:
     return (
         f"Left out for the budget of {counted(most, 'token')}: {counted(count, 'pinned base')}. "
-        "See kb_pins, then kb_query."
+        "See `strauss-kb pins`, then kb_query."
     )
 
 
@@ -143,7 +143,11 @@ def _label(section: Section) -> str:
         return "full records — this base arrives whole"
     if section.detail == "counts":
         return f"counts only — {section.cut}"
-    why = f"{section.cut}; kb_load has them" if section.cut else "record bodies are not here"
+    why = (
+        f"{section.cut}; kb_show and kb_load have them"
+        if section.cut
+        else "record bodies are not here"
+    )
     return f"index only — {why}"
 
 
