@@ -58,6 +58,13 @@ class Source:
     def lines(self) -> list[str]:
         return self._once("lines", lambda: self.text.removesuffix("\n").split("\n"))
 
+    @property
+    def text_hash(self) -> str:
+        def work() -> str:
+            return hash_text(self.text.removeprefix("\ufeff").replace("\r", "\n"))
+
+        return self._once("text_hash", work)
+
     def locate(self, symbol: str | None, span: Span | None = None) -> Located | Unresolved:
         return self._once(("locate", symbol, span), lambda: self._locate(symbol, span))
 

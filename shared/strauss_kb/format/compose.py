@@ -1,7 +1,7 @@
 """From what a writer supplies to a new record. Writing is strict where reading is tolerant."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Literal
 
 import msgspec
@@ -85,7 +85,10 @@ class DecisionInput(_Input, kw_only=True):
         return RecordInput(**fields, sections=sections)
 
 
-def compose(type_name: str, given: RecordInput, generated: Stamp) -> Draft:
+def compose(
+    type_name: str, given: RecordInput, generated: Stamp, extra: Mapping[str, object] = {}
+) -> Draft:
+    """`extra` holds top-level keys that a writer's input has no place for."""
     concept_id = f"{type_name}.{given.slug}"
     _check(type_name, concept_id, given)
     links = list(dict.fromkeys(Link(link.target, link.rel) for link in given.links))
@@ -110,7 +113,7 @@ def compose(type_name: str, given: RecordInput, generated: Stamp) -> Draft:
         assumption=given.assumption,
     )
     always: dict[str, object] = {"verified": [], "strauss_status": TYPES[type_name].initial_status}
-    fields = in_key_order(plain(meta) | always)
+    fields = in_key_order(plain(meta) | always | plain(dict(extra)))
     return Draft.of(concept_id, document.render(fields, _body(type_name, given)))
 
 

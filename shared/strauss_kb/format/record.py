@@ -26,6 +26,9 @@ class Source(Struct, frozen=True, omit_defaults=True, gc=False):
     title: str | None = None
     author: str | None = None
     last_modified: str | None = None
+    hash: str | None = field(default=None, name="strauss_hash")  # the writer's, and opaque to us
+    revision: str | None = field(default=None, name="strauss_revision")
+    file_hash: str | None = field(default=None, name="strauss_file_hash")  # of the file `resource`
 
 
 class Link(Struct, frozen=True, gc=False):
@@ -56,6 +59,7 @@ class Frontmatter(Struct, frozen=True, omit_defaults=True, gc=False):
     confidence: Confidence | None = field(default=None, name="strauss_confidence")
     owner: str | None = field(default=None, name="strauss_owner")
     assumption: bool = field(default=False, name="strauss_assumption")
+    key: str | None = field(default=None, name="strauss_key")
     # Untyped, so that an entry that another version wrote never makes a record unreadable.
     fingerprints: Any = field(default=None, name="strauss_fingerprints")
 
@@ -68,7 +72,7 @@ _LIST_KEYS = {
 _ENUM_KEYS = {"strauss_status", "strauss_materiality", "strauss_confidence"}
 _TEXT_KEYS = {
     *KEYS,
-    *Source.__struct_fields__,
+    *Source.__struct_encode_fields__,
     *Stamp.__struct_fields__,
     *Link.__struct_fields__,
     *Anchor.__struct_fields__,

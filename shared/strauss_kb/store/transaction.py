@@ -13,6 +13,7 @@ from strauss_kb.disk.files import describe, make_directory, read_regular
 from strauss_kb.disk.lock import locked
 from strauss_kb.disk.publish import Change, ChangedMeanwhile, published
 from strauss_kb.errors import KbError
+from strauss_kb.format.compose import MAX_SLUG
 from strauss_kb.format.draft import Draft
 from strauss_kb.format.log import LogEntry, encode_log
 from strauss_kb.format.record import Record, digest_of
@@ -54,6 +55,15 @@ class Transaction:
     def holds(self, concept_id: str) -> bool:
         """Whether the id is taken, even by a file that cannot be read."""
         return concept_id in self._drafts or os.path.lexists(self._path(concept_id))
+
+    def free_slug(self, type_name: str, slug: str) -> str:
+        """The slug itself, or else the first of slug-2, slug-3 and so on that is not taken."""
+        free, number = slug, 1
+        while self.holds(f"{type_name}.{free}"):
+            number += 1
+            suffix = f"-{number}"
+            free = slug[: MAX_SLUG - len(suffix)].rstrip("-") + suffix
+        return free
 
     def create(self, draft: Draft, *, overwrite: bool = False) -> None:
         concept_id = draft.record.id
