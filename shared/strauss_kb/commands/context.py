@@ -110,7 +110,9 @@ def render(
 def _section(request: Request, pin: Pin, excluded: list[str], portable: bool) -> Section:
     snapshot = pinned_snapshot(request, pin)
     graph, hidden = snapshot.graph, set(excluded)
-    records = [r for r in graph.records.values() if hidden.isdisjoint(r.meta.tags)]
+    records = list(graph.records.values())
+    if hidden:
+        records = [record for record in records if hidden.isdisjoint(record.meta.tags)]
     remarks = [] if snapshot.exists else ["This base is missing or cannot be opened."]
     if left_out := len(graph.records) - len(records):
         remarks.append(f"Left out by tag ({few(excluded)}): {counted(left_out, 'record')}.")
