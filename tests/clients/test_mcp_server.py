@@ -37,6 +37,7 @@ TOUR = [
     ("kb_reassess", ID, '"packet": null'),
     ("kb_check", {}, '"anchorsUnstamped": 1'),
     ("kb_brief", {"targets": ["a.py"]}, "inForce"),
+    ("kb_capture", {"dryRun": True}, "risk.slow"),
     ("kb_mirror_links", {}, "mirrored"),
     ("kb_list", {"type": "fact"}, "fact.keys"),
     ("kb_index", {}, "# KB Index"),
@@ -52,6 +53,9 @@ TOUR = [
     ("kb_stamp", {}, "fact.keys"),
     ("kb_unpin", {"bundlePath": "other"}, '"removed": true'),
     ("kb_symbols", {"name": "load"}, "[]"),
+    ("kb_remember", {"text": "Tea", "source": "w", "sourceHash": "a", "confidence": 1}, "fact.tea"),
+    ("kb_validate_source", {"sourceId": "w", "hash": "b"}, '"staleCount": 1'),
+    ("kb_forget", {"source": "w"}, '"forgottenCount": 1'),
     ("kb_schema", {}, "properties"),
     ("kb_types", {}, "open-question"),
 ]
@@ -67,6 +71,7 @@ def texts(result):
 
 
 async def test_a_real_client_drives_every_tool(repo, env, route, direct):
+    repo.commit(message="Start\n\nKb-Risk: Slow")
     direct.put("decision.old")
     direct.put("open-question.why", strauss_status="open")
     async with connect(repo, env | route) as client:

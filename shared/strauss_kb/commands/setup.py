@@ -1,4 +1,4 @@
-"""`setup`: wire the base into an agent runtime, or take it out again."""
+"""`setup`: wire the base into an agent runtime or git, or take it out again."""
 
 import os
 from typing import Annotated, Literal
@@ -8,6 +8,7 @@ from strauss_kb.commands.init import init
 from strauss_kb.commands.request import Request
 from strauss_kb.errors import KbError
 from strauss_kb.workspace.root import FOLDER, home
+from strauss_kb.workspace.setup.git_hook import GitHook
 from strauss_kb.workspace.setup.plan import Plan
 from strauss_kb.workspace.setup.targets import PIN, TARGETS, TargetName
 
@@ -15,7 +16,7 @@ Action = Literal["create", "update", "delete"]
 
 
 class Setup(Params):
-    runtime: Annotated[TargetName, arg("The agent runtime.", word="one")]
+    runtime: Annotated[Literal[TargetName, "git"], arg("An agent runtime, or git.", word="one")]
     dry_run: Annotated[bool, arg("Say what would change, and write nothing.")] = False
     remove: Annotated[bool, arg("Take out what setup added. The base stays.")] = False
     deny_reads: Annotated[bool, arg("Have the hook deny raw reads of record files.")] = False
@@ -48,13 +49,16 @@ def setup(request: Request, params: Setup) -> SetUp:
     """Wire the MCP server, the hooks and a skill into an agent runtime, and pin the base.
 
     It merges into the workspace's files, creates the base if there is none, and is safe to repeat.
+    `setup git` installs only a post-commit hook, which runs `capture`.
     """
-    target = TARGETS[params.runtime]
-    if params.deny_reads and not target.searches:
-        raise KbError("invalid-input", f"{target.name} has no hook on reads; drop --deny-reads")
+    if params.deny_reads and (params.runtime == "git" or not TARGETS[params.runtime].searches):
+        raise KbError("invalid-input", f"{params.runtime} has no hook on reads; drop --deny-reads")
     if str(request.workspace) == os.path.realpath(home(request.caller)):
         raise KbError("refused", "setup is for one project; run it there, not in your home folder")
+    if params.runtime == "git":
+        return _setup_git(request, params)
 
+    target = TARGETS[params.runtime]
     plan, entries = Plan(request.workspace), target.entries(params.deny_reads)
     if params.remove:
         others = [other.entries() for other in TARGETS.values() if other is not target]
@@ -79,6 +83,17 @@ def setup(request: Request, params: Setup) -> SetUp:
         plan.apply(request.caller.umask)
     steps = ["Commit these changes.", *([] if params.remove else [target.next_step])]
     return SetUp(target.name, params.dry_run, params.remove, files, steps if files else [])
+
+
+def _setup_git(request: Request, params: Setup) -> SetUp:
+    hook = GitHook(request.codebase(None).git, request.caller.umask)
+    steps = hook.removing() if params.remove else hook.adding()
+    if not params.dry_run:
+        for step in steps:
+            step.run()
+    files = [FileChange(request.relative(step.path), step.action, [step.label]) for step in steps]
+    advice = [] if params.remove else ["Add a line such as `Kb-Decision: ...` to a commit message."]
+    return SetUp("git", params.dry_run, params.remove, files, advice if files else [])
 
 
 def _action(plan: Plan, file: str) -> Action:

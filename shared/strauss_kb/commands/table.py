@@ -12,6 +12,7 @@ from strauss_kb.commands.command import Command
 GROUPS: dict[str, dict[str, str]] = {
     "Everyday": {
         "init": "init",
+        "remember": "remember",
         "write": "writing",
         "query": "query",
         "show": "reading",
@@ -25,6 +26,9 @@ GROUPS: dict[str, dict[str, str]] = {
         "anchor-set": "anchor_set",
     },
     "Get knowledge in": {
+        "validate-source": "sources",
+        "forget": "forget",
+        "capture": "capture",
         "mirror-links": "mirror",
     },
     "Record and revise": {

@@ -1,0 +1,134 @@
+"""The post-commit hook that runs `capture`, and how it shares its file with another hook.
+
+Our block goes at the top of a shell script, where no `exit` or `exec` can skip it. Any other hook
+is renamed, and a script of ours runs it.
+"""
+
+import os
+import re
+import shlex
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from strauss_kb.code.git import Git, GitError
+from strauss_kb.disk.files import read_regular
+from strauss_kb.disk.publish import replace_file
+from strauss_kb.errors import KbError
+from strauss_kb.format.trailers import LINE_PATTERN
+from strauss_kb.workspace.root import confined
+
+HOOK = "post-commit"
+KEPT = f"{HOOK}.before-strauss-kb"
+
+_BLOCK = """\
+# strauss-kb:begin (`strauss-kb setup git --remove` takes this out)
+(
+  commit=$(git rev-list --no-walk -i -E --grep={pattern} HEAD --)
+  [ -n "$commit" ] || exit 0
+  # A new file could stop the next step of a rebase, cherry-pick, revert or am.
+  state=$(git rev-parse --git-dir)
+  for name in rebase-merge rebase-apply sequencer CHERRY_PICK_HEAD REVERT_HEAD; do
+    [ ! -e "$state/$name" ] || exit 0
+  done
+  case $(git log -g -1 --no-show-signature --format=%gs HEAD -- 2>/dev/null) in
+    cherry-pick* | revert* | "commit (cherry-pick)"*) exit 0 ;;
+  esac
+  unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
+  cd {folder} && strauss-kb capture "$commit" --format text ||
+    echo "strauss-kb: nothing was captured; run: strauss-kb capture $commit"
+) </dev/null >&2 || :
+# strauss-kb:end
+"""
+_OURS = re.compile(rb"^# strauss-kb:begin.*?^# strauss-kb:end\r?\n?", re.M | re.S)
+_SHELL = re.compile(rb"#![^\n]*[/ ](?:ba|da|a|k|z)?sh(?:[ \t][^\n]*)?\n")
+_NEW = b"#!/bin/sh\n"
+_CHAINING = (
+    _NEW + f'kept="$(dirname "$0")/{KEPT}"\n[ ! -x "$kept" ] || exec "$kept" "$@"\n'.encode()
+)
+
+
+class Step(NamedTuple):
+    path: Path
+    action: Literal["create", "update", "delete"]
+    label: str
+    run: Callable[[], None]
+
+
+class GitHook:
+    def __init__(self, git: Git, umask: int) -> None:
+        try:
+            asked = git.run("rev-parse", "--show-toplevel", "--git-path", "hooks")
+        except GitError as error:
+            raise KbError("refused", f"{error}; run `setup git` in a git work tree") from None
+        top, hooks = os.fsdecode(asked).removesuffix("\n").split("\n", 1)
+        folder = Path(os.path.normpath(git.root / hooks))
+        if ".git" not in folder.parts:
+            confined(folder, Path(top))
+        if folder.exists() and not folder.is_dir():
+            raise KbError("refused", f"hooks are off, as {folder} is no folder; see core.hooksPath")
+        # Husky generates `_`, whose scripts give those one folder up to sh, executable or not.
+        self._husky = folder.name == "_" and any((folder / n).exists() for n in ("h", "husky.sh"))
+        self.path = (folder.parent if self._husky else folder) / HOOK
+        self._kept = self.path.with_name(KEPT)
+        self._umask = umask
+        workspace = shlex.quote(f"./{os.path.relpath(git.root, top)}")
+        self._block = os.fsencode(
+            _BLOCK.format(pattern=shlex.quote(LINE_PATTERN), folder=workspace)
+        )
+
+    def adding(self) -> list[Step]:
+        if not os.path.lexists(self.path):
+            return [self._writing("create", _NEW + self._block)]
+        script = self._read()
+        runs = self._husky or os.access(self.path, os.X_OK)
+        if script is not None and (ours := _OURS.search(script)):
+            updated = script[: ours.start()] + self._block + script[ours.end() :]
+            return [] if updated == script and runs else [self._writing("update", updated)]
+        if script is not None and runs and (start := _shell_code_start(script)) is not None:
+            return [self._writing("update", script[:start] + self._block + script[start:])]
+        if os.path.lexists(self._kept):
+            raise KbError("conflict", f"{self._kept} is in the way; merge it into {HOOK} first")
+        chaining = _NEW + self._block + _CHAINING.removeprefix(_NEW)
+        return [
+            Step(
+                self._kept,
+                "create",
+                "your hook, renamed",
+                partial(os.replace, self.path, self._kept),
+            ),
+            self._writing("update", chaining),
+        ]
+
+    def removing(self) -> list[Step]:
+        script = self._read() or b""
+        rest = _OURS.sub(b"", script)
+        if rest == script:
+            return []
+        if rest == _CHAINING and os.path.lexists(self._kept):
+            label = f"your hook, renamed to {HOOK}"
+            return [Step(self._kept, "delete", label, partial(os.replace, self._kept, self.path))]
+        if rest in (_NEW, _CHAINING):
+            return [Step(self.path, "delete", f"{HOOK} hook", self.path.unlink)]
+        return [self._writing("update", rest)]
+
+    def _read(self) -> bytes | None:
+        """None for a symlink too: what it leads to may serve other hooks or repositories."""
+        regular = self.path.is_file() and not self.path.is_symlink()
+        return read_regular(self.path) if regular else None
+
+    def _writing(self, action: Literal["create", "update"], script: bytes) -> Step:
+        def write() -> None:
+            replace_file(self.path, script, self._umask)
+            if not self._husky and not os.access(self.path, os.X_OK):
+                self.path.chmod(0o777 & ~self._umask)
+
+        return Step(self.path, action, f"{HOOK} hook", write)
+
+
+def _shell_code_start(script: bytes) -> int | None:
+    """None if it is not a shell script. Git gives text without a `#!` line to sh."""
+    if shebang := _SHELL.match(script):
+        return shebang.end()
+    return None if script.startswith(b"#!") or b"\0" in script else 0
