@@ -7,6 +7,9 @@ import _socket
 import os
 import sys
 
+# Installs from a clone share a version, so this tells one from another.
+INSTALLED = str(os.stat(__file__).st_mtime_ns)
+
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 MAX_PATH_BYTES = 107 if sys.platform == "linux" else 103
 

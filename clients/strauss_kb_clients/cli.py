@@ -68,7 +68,7 @@ def _ask(argv: list[str], stdin: str | None) -> tuple[str, str, int]:
     caller = describe_caller("unknown")
     if os.isatty(1):
         caller["terminal"] = _terminal()
-    params: Json = {"argv": argv, "caller": caller, "stdin": stdin}
+    params: Json = {"argv": argv, "caller": caller} | ({"stdin": stdin} if stdin else {})
     while response := ask_daemon("cli.run", params, lambda: _writes(argv)):
         result = response["result"]
         if "needStdin" not in result:

@@ -8,8 +8,15 @@ import _socket
 import os
 import sys
 
-from strauss_kb_clients.address import MAX_MESSAGE_BYTES, connect, peer_is_us, peer_pid, socket_path
-from strauss_kb_clients.version import INSTALLED, VERSION
+from strauss_kb_clients.address import (
+    INSTALLED,
+    MAX_MESSAGE_BYTES,
+    connect,
+    peer_is_us,
+    peer_pid,
+    socket_path,
+)
+from strauss_kb_clients.version import VERSION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

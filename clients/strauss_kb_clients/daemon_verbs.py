@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 from strauss_kb.errors import did_you_mean
 from strauss_kb_clients import units
-from strauss_kb_clients.address import EXIT_TAKEN, socket_path, unusable
+from strauss_kb_clients.address import EXIT_TAKEN, INSTALLED, socket_path, unusable
 from strauss_kb_clients.connection import PATIENT_SECONDS, Connection, Down, Failure, Unavailable
 from strauss_kb_clients.launch import Taken, is_claimed, spawn
-from strauss_kb_clients.version import INSTALLED, VERSION
+from strauss_kb_clients.version import VERSION
 
 START_SECONDS = 30.0
 POLL_SECONDS = 0.02

@@ -14,7 +14,8 @@ from strauss_kb.caller import Caller
 from strauss_kb.commands.table import commands
 from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError, NeedStdin, RunLocally
-from strauss_kb_clients.version import INSTALLED, VERSION
+from strauss_kb_clients.address import INSTALLED
+from strauss_kb_clients.version import VERSION
 from strauss_kbd.jsonrpc import Method, Params, Reply
 from strauss_kbd.lifetime import Lifetime
 from strauss_kbd.memory import resident_bytes

@@ -59,9 +59,9 @@ def test_json_is_the_hook_envelope_on_one_line_everywhere(kb, direct):
     ("budget", "says"),
     [
         (4000, "(full records"),
-        (1000, "over the budget of 1000; kb_load has them"),
+        (1000, "over the budget of 1000; kb_show and kb_load have them"),
         (300, "40 records, not listed here: 40 fact."),
-        (50, "1 pinned base. See kb_pins"),
+        (50, "1 pinned base. See `strauss-kb pins`"),
     ],
 )
 def test_over_budget_it_steps_down_and_says_so(direct, budget, says):

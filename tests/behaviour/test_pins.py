@@ -173,13 +173,13 @@ def test_what_a_clone_brings_names_nothing_outside_it(direct, repo, tmp_path, en
     for path in outside:
         assert "--user" in direct.refuses("pin", path)
     repo.write(MANIFEST, json.dumps({"pins": [{"path": path} for path in outside]}))
-    assert direct.text("context") == ""
+    assert direct.text("context").startswith("A pin manifest has a fault")
     assert pick(direct.json("validate", code=1), "check") == ["manifest"] * 3
 
     direct.json("pin", "../private", "--local")
     assert "fact.new" in direct.text("context")
     repo.git("add", "--force", ".strauss/kb-pins.local.json")
-    assert direct.text("context") == ""
+    assert direct.text("context").startswith("A pin manifest has a fault")
     direct.json("pin", "../private", "--user")
     assert "fact.new" in direct.text("context")
     assert (Path(env["HOME"]) / MANIFEST).is_file()
