@@ -25,7 +25,7 @@ from strauss_kb.commands.command import Count, Params, PathText, arg, command
 from strauss_kb.commands.request import Request
 from strauss_kb.commands.shorthand import parse_anchor
 from strauss_kb.drift.governing import Governing, governing, is_worth_telling, urgency
-from strauss_kb.drift.judge import stamped_records
+from strauss_kb.drift.judge import watched_records
 from strauss_kb.format.anchor import Anchor
 from strauss_kb.format.text import counted, flatten
 from strauss_kb.format.vocabulary import CAUSAL_RELS, NO_DECISION
@@ -201,7 +201,7 @@ def _overview(request: Request, bases: list[OpenBase]) -> tuple[str, dict[str, O
     stamped = (
         _Found(base, Governing(record, (), ()))
         for base in bases
-        for record in stamped_records(base.snapshot.graph)
+        for record in watched_records(base.snapshot.graph)
         if record.live
     )
     code_map = request.code_map()

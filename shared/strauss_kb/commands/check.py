@@ -9,7 +9,7 @@ from strauss_kb.commands.findings import Checked, Finding, as_github, as_sarif, 
 from strauss_kb.commands.request import Request
 from strauss_kb.commands.validate import existing_snapshot, manifest_problems, problems_of
 from strauss_kb.drift.classes import Classifier
-from strauss_kb.drift.judge import stamped_records
+from strauss_kb.drift.judge import Judge, stamped_records, watched_records
 from strauss_kb.drift.since import Branch
 from strauss_kb.drift.verdict import Verdict
 from strauss_kb.format.record import Record
@@ -60,6 +60,7 @@ def check(request: Request, params: Check) -> Checked:
     ]
     for record in records:
         findings += _drift(classifier, record, f"{folder}/{record.id}.md", branch)
+    findings += _changed_sources(judge, folder, branch)
     errors = sum(finding.severity == "error" for finding in findings)
     return Checked(
         ok=not errors,
@@ -75,6 +76,19 @@ def check(request: Request, params: Check) -> Checked:
 @once_per_graph
 def _unstamped(graph: Graph) -> int:
     return sum(not a.hash for r in graph.records.values() if r.live for a in r.meta.anchors)
+
+
+def _changed_sources(judge: Judge, folder: str, branch: Branch | None) -> Iterator[Finding]:
+    for record in (record for record in watched_records(judge.graph) if record.live):
+        for change in judge.changed_sources(record):
+            path = change.resource
+            if not branch or branch.touched_record(record.id) or branch.touched_file(path):
+                claim = f"“{headline(record.meta.title or record.id)}” may no longer hold"
+                message = flatten(
+                    f"{claim}: its source is {change}; remember it again or forget it"
+                )
+                file = path if change.reason == "changed" else f"{folder}/{record.id}.md"
+                yield Finding("warning", "source-changed", record.id, message, file, 1)
 
 
 def _drift(

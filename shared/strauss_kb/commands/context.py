@@ -9,10 +9,12 @@ from strauss_kb.commands.pins import pinned_snapshot, report_problems
 from strauss_kb.commands.request import Request
 from strauss_kb.commands.stamp import drifted_records
 from strauss_kb.disk.files import printable
+from strauss_kb.drift.judge import watched_records
 from strauss_kb.format.anchor import Text
 from strauss_kb.format.record import Record
 from strauss_kb.format.text import counted, few, flatten
 from strauss_kb.graph.graph import Graph, once_per_graph
+from strauss_kb.graph.provenance import rivals
 from strauss_kb.graph.warnings import is_stale
 from strauss_kb.workspace.context import Section, block
 from strauss_kb.workspace.pins import Pin, Pins
@@ -116,6 +118,7 @@ def _section(request: Request, pin: Pin, excluded: list[str], portable: bool) ->
     remarks = [] if snapshot.exists else ["This base is missing or cannot be opened."]
     if left_out := len(graph.records) - len(records):
         remarks.append(f"Left out by tag ({few(excluded)}): {counted(left_out, 'record')}.")
+    records = [record for record in records if not record.forgotten]
     if snapshot.unreadable:
         files = counted(len(snapshot.unreadable), "file")
         remarks.append(f"Left out as unreadable: {files}; see kb_validate.")
@@ -127,9 +130,16 @@ def _section(request: Request, pin: Pin, excluded: list[str], portable: bool) ->
     if drifted is None:
         remarks.append("Drift was not checked: its anchored files are not in this workspace.")
     stale = [record for record in _expiring(graph) if is_stale(record, request.now)]
+    judge = request.judge(snapshot)
+    doubts = {
+        "drifted": drifted or [],
+        "source-changed": [r for r in watched_records(graph) if judge.changed_sources(r)],
+        "conflict": [r for r in records if r.meta.key and rivals(graph, r)],
+        "stale": stale,
+    }
     marked = {
         mark: [r.id for r in found if r.live and hidden.isdisjoint(r.meta.tags)]
-        for mark, found in (("drifted", drifted or []), ("stale", stale))
+        for mark, found in doubts.items()
     }
     where = printable(str(pin.absolute))
     return Section(

@@ -8,7 +8,7 @@ from strauss_kb.commands.reassess import WithDiff, packet_lines
 from strauss_kb.commands.request import Request
 from strauss_kb.commands.resolve import GRAMMAR_HINT
 from strauss_kb.drift.classes import Classifier
-from strauss_kb.drift.judge import stamped_records
+from strauss_kb.drift.judge import watched_records
 from strauss_kb.drift.packet import Packet, packet
 from strauss_kb.errors import KbError
 from strauss_kb.format.record import Record
@@ -106,13 +106,16 @@ def doctor(request: Request, params: Doctor) -> Health:
         raise KbError("invalid-input", "doctor: --with-diff goes with --drifted")
     snapshot = request.snapshot(params.bundle_path)
     graph = snapshot.graph
-    stamped = [record for record in stamped_records(graph) if record.live]
+    stamped = [record for record in watched_records(graph) if record.live]
     wanted = () if params.offline else (a for r in stamped for a in r.meta.anchors if a.hash)
     judge = request.judge(snapshot, params.repo_root, fetching=wanted)
     drift = [(record, warning) for record in stamped for warning in judge.code_warnings(record)]
     limits = health.Thresholds(params.expiring_days, params.unverified_days, params.aging_days)
     found = list(health.examine(graph, request.now, limits))
-    found += [health.finding(w.kind, r, flatten(", ".join(map(str, w.anchors)))) for r, w in drift]
+    found += [
+        health.finding(w.kind, r, flatten(", ".join(map(str, w.anchors or w.sources))))
+        for r, w in drift
+    ]
     groups = health.in_groups(found)
     report = Health(
         bundle_path=request.bundle_as_given(params.bundle_path),

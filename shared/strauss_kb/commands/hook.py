@@ -118,7 +118,7 @@ def _bases(request: Request) -> list[OpenBase]:
 
 def _with_records_on(request: Request, paths: list[str]) -> list[OpenBase]:
     bases = _bases(request) if paths else []
-    return [base for base in bases if any(path in base.snapshot.graph.by_file for path in paths)]
+    return [base for base in bases if news.records_on(base.snapshot.graph, paths)]
 
 
 def _in_workspace(request: Request, event: Event) -> list[str]:

@@ -8,11 +8,12 @@ from strauss_kb.commands.bases import OpenBase
 from strauss_kb.commands.request import Request
 from strauss_kb.commands.validate import problems_of
 from strauss_kb.drift.governing import governing
-from strauss_kb.drift.judge import stamped_records
+from strauss_kb.drift.judge import watched_records
 from strauss_kb.format.anchor import Anchor
 from strauss_kb.format.record import Record
 from strauss_kb.format.text import counted, few, flatten, headline
-from strauss_kb.graph.graph import grouped
+from strauss_kb.graph.graph import Graph, grouped
+from strauss_kb.graph.provenance import by_hashed_file
 from strauss_kb.workspace.notes import alternative_of, clipped, note_of
 from strauss_kb.workspace.runtimes import MAX_ANSWER
 from strauss_kb.workspace.session import Seen, Told
@@ -81,22 +82,30 @@ def take_in_drift(bases: list[OpenBase], paths: list[str] | None, told: Told) ->
 def _drift(bases: list[OpenBase], paths: list[str] | None) -> Iterator[_Drift]:
     for base in bases:
         graph = base.snapshot.graph
-        if paths is None:
-            records = stamped_records(graph)
-        else:
-            records = [graph.records[id_] for path in paths for id_ in graph.by_file.get(path, ())]
+        records = watched_records(graph) if paths is None else records_on(graph, paths)
         for record in (record for record in records if record.live):
             for verdict in base.judge.failing(record):
                 anchor, what = verdict.anchor, verdict.reason or verdict.drift_class
                 if not verdict.unchecked and (paths is None or anchor.path in paths):
                     key = f"{_key(base, record)} {anchor.label}"
                     yield _Drift(anchor.path, key, _line(base, record, f"{anchor.label}: {what}"))
+            for change in base.judge.changed_sources(record):
+                if paths is None or change.resource in paths:
+                    line = _line(base, record, f"source-changed: {change}")
+                    yield _Drift(change.resource, f"{_key(base, record)} as source", line)
+
+
+def records_on(graph: Graph, paths: list[str]) -> list[Record]:
+    """Those anchored in these files, and those taken from them."""
+    anchored = [graph.records[id_] for path in paths for id_ in graph.by_file.get(path, ())]
+    return anchored + [record for path in paths for record in by_hashed_file(graph).get(path, ())]
 
 
 def drift_notice(cause: str, lines: list[str]) -> str:
     lead = (
-        f"{cause} changed code that these records describe. kb_reassess shows each change; "
-        "a record that still holds is rebaselined, and one that does not is superseded."
+        f"{cause} changed what these records describe. kb_reassess shows each change; "
+        "a record that still holds is rebaselined, and one that does not is superseded. "
+        "Where a source changed, remember the record again or forget it."
     )
     return framed(lead, fitting(lines), len(lines), "`strauss-kb check` lists them")
 
@@ -112,7 +121,11 @@ def take_stock(bases: list[OpenBase], seen: Seen) -> str:
         lines += [
             _line(base, records[id_], "changed" if id_ in then else "new")
             for id_ in now
-            if then.get(id_) != now[id_]
+            if then.get(id_) != now[id_] and not records[id_].forgotten
+        ]
+        retracted = (id_ for id_ in then if id_ in now and then[id_] != now[id_])
+        lines += [
+            f"- {id_}{_where(base)} · forgotten" for id_ in retracted if records[id_].forgotten
         ]
         lines += [f"- {id_}{_where(base)} · removed" for id_ in then if id_ not in now]
     since = "this session last looked" if before is not None else "an unknown time"

@@ -18,7 +18,7 @@ from strauss_kb.graph.warnings import RecordWarning
 from strauss_kb.review.placing import Place, Placer, Precision, SymbolRange, landing
 
 _ORDER: tuple[Standing, ...] = ("current", "unsettled", "open", "superseded", "rejected")
-_WARNINGS_SHOWN = ("drifted", "unchecked", "stale")
+_WARNINGS_SHOWN = ("drifted", "unchecked", "stale", "source-changed", "conflict")
 
 
 class Match(ChangeParams, kw_only=True):

@@ -2,13 +2,26 @@
 
 from typing import Annotated
 
-from strauss_kb.commands.command import BaseParams, Count, RepoRoot, Result, Tags, arg, command
+from strauss_kb.commands.command import (
+    BaseParams,
+    Count,
+    PathText,
+    RepoRoot,
+    Result,
+    Tags,
+    arg,
+    command,
+)
 from strauss_kb.commands.request import Request
+from strauss_kb.commands.sources import SourceHash, records_from, require_source
+from strauss_kb.drift.judge import Judge
+from strauss_kb.drift.sources import Reported
 from strauss_kb.errors import KbError
+from strauss_kb.format.text import counted
 from strauss_kb.format.vocabulary import Standing, TypeName
 from strauss_kb.graph.chains import heads
 from strauss_kb.graph.graph import Graph
-from strauss_kb.graph.warnings import RecordWarning
+from strauss_kb.graph.warnings import RecordWarning, is_stale
 from strauss_kb.search.index import Match
 
 DEFAULT_LIMIT = 20
@@ -23,6 +36,9 @@ class Query(BaseParams, kw_only=True):
     include_non_current: Annotated[
         bool, arg("Keep a superseded hit beside its replacement, as the CLI always does.")
     ] = False
+    source: Annotated[PathText | None, arg("The source that the hash is of.")] = None
+    source_hash: SourceHash = None
+    exclude_stale: Annotated[bool, arg("Drop hits that expired or whose source changed.")] = False
     repo_root: RepoRoot = None
 
 
@@ -47,10 +63,13 @@ def query(request: Request, params: Query) -> list[Hit]:
     """
     if params.all and params.limit:
         raise KbError("invalid-input", "query: give a limit or `all`, not both")
+    require_source(params.source, params.source_hash)
     warm = request.warm(params.bundle_path)
     judge = request.judge(request.noticing(warm.base.snapshot()), params.repo_root)
     graph = judge.graph
-    limit = asked = None if params.all else params.limit or DEFAULT_LIMIT
+    reported = _reported(request, graph, params)
+    limit = None if params.all else params.limit or DEFAULT_LIMIT
+    asked = None if params.exclude_stale else limit  # every stale hit is counted
     while True:
         found = warm.search.search(
             graph.records, params.text, type=params.type, tags=params.tags, limit=asked
@@ -59,9 +78,14 @@ def query(request: Request, params: Query) -> list[Hit]:
         if not (limit and asked) or len(kept) >= limit or asked >= found.total:
             break
         asked += limit - len(kept)
-    if cut := found.total - len(found.matches):
+    total, cut = found.total, found.total - len(found.matches)
+    if params.exclude_stale:
+        fresh = _fresh(request, judge, kept, reported)
+        kept = fresh[:limit]
+        total, cut = len(fresh), len(fresh) - len(kept)
+    if cut:
         request.notice(
-            f"showing the best {len(kept)} of {found.total} hits; "
+            f"showing the best {len(kept)} of {total} hits; "
             f"use --limit N or --all (limit, all) for the other {cut}"
         )
     records = [graph.records[match.id] for match in kept]
@@ -72,12 +96,34 @@ def query(request: Request, params: Query) -> list[Hit]:
             description=record.meta.description,
             standing=record.standing,
             superseded_by=heads(graph, record),
-            warnings=judge.warnings(record),
+            warnings=judge.warnings(record, reported),
             body=record.body,
             matched_terms=match.terms,
         )
         for match, record in zip(kept, records, strict=True)
     ]
+
+
+def _reported(request: Request, graph: Graph, params: Query) -> Reported | None:
+    if params.source and params.source_hash:
+        return Reported(records_from(request, graph, params.source)[0], params.source_hash)
+    if params.source:
+        request.notice("--source narrows nothing: it only says what --source-hash is the hash of")
+    return None
+
+
+def _fresh(
+    request: Request, judge: Judge, matches: list[Match], reported: Reported | None
+) -> list[Match]:
+    fresh = [
+        match
+        for match in matches
+        for record in [judge.graph.records[match.id]]
+        if not is_stale(record, request.now) and not judge.changed_sources(record, reported)
+    ]
+    if left_out := len(matches) - len(fresh):
+        request.notice(f"left out {counted(left_out, 'stale record')}")
+    return fresh
 
 
 def _unreplaced(graph: Graph, matches: list[Match]) -> list[Match]:

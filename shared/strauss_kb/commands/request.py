@@ -163,7 +163,9 @@ class Request:
         self, snapshot: Snapshot, repo_root: str | None = None, *, fetching: Iterable[Anchor] = ()
     ) -> Judge:
         codebase = self.codebase(repo_root, fetching=fetching)
-        return Judge(snapshot.graph, self.now, codebase, None if repo_root else self.notice)
+        doubt_root = None if repo_root else self.notice
+        elsewhere = not snapshot.path.is_relative_to(codebase.root)
+        return Judge(snapshot.graph, self.now, codebase, doubt_root, base_is_elsewhere=elsewhere)
 
     @contextmanager
     def transaction(self, given: str | None, *, create: bool = False) -> Iterator[Transaction]:

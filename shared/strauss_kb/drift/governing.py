@@ -7,9 +7,9 @@ from strauss_kb.code.source import Located
 from strauss_kb.drift.judge import Judge
 from strauss_kb.format.anchor import Anchor
 from strauss_kb.format.record import Record
-from strauss_kb.format.vocabulary import FORGOTTEN_TAG
 from strauss_kb.graph.chains import heads
 from strauss_kb.graph.graph import Graph, grouped, once_per_graph
+from strauss_kb.graph.provenance import by_hashed_file
 
 _STANDINGS = ("open", "current", "unsettled", "rejected")
 _MATERIALITY = ("blocking", "important", None, "non-blocking")
@@ -41,8 +41,7 @@ def governing(judge: Judge, targets: Iterable[Anchor]) -> list[Governing]:
 
 
 def is_worth_telling(record: Record) -> bool:
-    forgotten = record.standing == "rejected" and FORGOTTEN_TAG in record.meta.tags
-    return record.standing != "superseded" and not forgotten
+    return record.standing != "superseded" and not record.forgotten
 
 
 def urgency(record: Record) -> tuple[int, int, int]:
@@ -55,7 +54,7 @@ def urgency(record: Record) -> tuple[int, int, int]:
 def _files_by_folder(graph: Graph) -> dict[str, list[str]]:
     return grouped(
         ("/".join(parts[:depth]) or ".", path)
-        for path in graph.by_file
+        for path in dict.fromkeys([*graph.by_file, *by_hashed_file(graph)])
         for parts in [path.split("/")]
         for depth in range(len(parts))
     )
@@ -70,6 +69,8 @@ def _anchored(judge: Judge, target: Anchor) -> Iterator[tuple[Record, Anchor]]:
                 here = anchor.path == path and not judge.codebase.is_foreign(anchor)
                 if here and _overlaps(judge, anchor, target):
                     yield record, anchor
+        if not (target.symbol or target.span):
+            yield from ((record, Anchor(path)) for record in by_hashed_file(graph).get(path, ()))
 
 
 def _overlaps(judge: Judge, anchor: Anchor, target: Anchor) -> bool:

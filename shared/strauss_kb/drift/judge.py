@@ -5,11 +5,13 @@ from datetime import datetime
 from functools import cached_property
 
 from strauss_kb.drift.codebase import Codebase
+from strauss_kb.drift.sources import Reported, change_in, current_hash
 from strauss_kb.drift.verdict import Verdict
 from strauss_kb.format.fingerprints import baseline_of
-from strauss_kb.format.record import Record
+from strauss_kb.format.record import Record, Source
 from strauss_kb.graph.graph import Graph, once_per_graph
-from strauss_kb.graph.warnings import AnchorDrift, RecordWarning, warnings
+from strauss_kb.graph.provenance import by_hashed_file
+from strauss_kb.graph.warnings import AnchorDrift, RecordWarning, SourceChange, warnings
 
 _FILES_ASKED_OF_GIT = 50
 
@@ -19,6 +21,13 @@ def stamped_records(graph: Graph) -> list[Record]:
     return [r for r in graph.records.values() if any(anchor.hash for anchor in r.meta.anchors)]
 
 
+@once_per_graph
+def watched_records(graph: Graph) -> list[Record]:
+    """Those that a change in the work tree can put in doubt."""
+    sourced = (record for records in by_hashed_file(graph).values() for record in records)
+    return list({record.id: record for record in (*stamped_records(graph), *sourced)}.values())
+
+
 class Judge:
     def __init__(
         self,
@@ -26,16 +35,50 @@ class Judge:
         now: datetime,
         codebase: Codebase,
         doubt_root: Callable[[str], None] | None,
+        *,
+        base_is_elsewhere: bool = False,
     ) -> None:
         """`doubt_root` is given when the root was guessed, and is told if the guess looks wrong."""
         self.graph, self.now, self.codebase = graph, now, codebase
         self._doubt_root = doubt_root
+        self._base_is_elsewhere = base_is_elsewhere
         self.doubted_root = False  # whether missing files have been excused for that
 
-    def warnings(self, record: Record) -> list[RecordWarning]:
-        return warnings(self.graph, record, self.now) + self.code_warnings(record)
+    def warnings(self, record: Record, reported: Reported | None = None) -> list[RecordWarning]:
+        return warnings(self.graph, record, self.now) + self.code_warnings(record, reported)
 
-    def code_warnings(self, record: Record) -> list[RecordWarning]:
+    def code_warnings(
+        self, record: Record, reported: Reported | None = None
+    ) -> list[RecordWarning]:
+        found = self._anchor_warnings(record)
+        if changes := self.changed_sources(record, reported):
+            found.append(RecordWarning("source-changed", sources=changes))
+        return found
+
+    def changed_sources(
+        self, record: Record, reported: Reported | None = None
+    ) -> tuple[SourceChange, ...]:
+        return tuple(
+            SourceChange(source.id, source.resource, reason)
+            for source in record.meta.sources
+            if (reason := self.source_change(source, reported))
+        )
+
+    def source_change(self, source: Source, reported: Reported | None) -> str | None:
+        reason = change_in(self.codebase.tree, source, reported)
+        return None if reason == "file-missing" and self._sources_are_elsewhere else reason
+
+    @cached_property
+    def _sources_are_elsewhere(self) -> bool:
+        """The base is another project's, and not one of its source files is here."""
+        if not (self._doubt_root and self._base_is_elsewhere):
+            return False
+        if any(current_hash(self.codebase.tree, path) for path in by_hashed_file(self.graph)):
+            return False
+        self._doubt_root(f"sources were not checked: none of them is under {self.codebase.root}")
+        return True
+
+    def _anchor_warnings(self, record: Record) -> list[RecordWarning]:
         if not (failing := self.failing(record)):
             return []
         drifted = tuple(_summary(verdict) for verdict in failing if not verdict.unchecked)

@@ -8,7 +8,14 @@ from msgspec import Struct, field
 
 from strauss_kb.format import document, shapes
 from strauss_kb.format.anchor import Anchor, Text
-from strauss_kb.format.vocabulary import STANDING, Confidence, Materiality, Standing, Status
+from strauss_kb.format.vocabulary import (
+    FORGOTTEN_TAG,
+    STANDING,
+    Confidence,
+    Materiality,
+    Standing,
+    Status,
+)
 from strauss_kb.format.yaml_text import ParseError
 
 MAX_RECORD_BYTES = 1024 * 1024
@@ -60,6 +67,7 @@ class Frontmatter(Struct, frozen=True, omit_defaults=True, gc=False):
     owner: str | None = field(default=None, name="strauss_owner")
     assumption: bool = field(default=False, name="strauss_assumption")
     key: str | None = field(default=None, name="strauss_key")
+    text_hash: str | None = field(default=None, name="strauss_text_hash")  # when the title is cut
     # Untyped, so that an entry that another version wrote never makes a record unreadable.
     fingerprints: Any = field(default=None, name="strauss_fingerprints")
 
@@ -98,6 +106,10 @@ class Record(Struct, frozen=True, gc=False):
     @property
     def live(self) -> bool:
         return self.meta.status not in ("superseded", "rejected")
+
+    @property
+    def forgotten(self) -> bool:
+        return self.meta.status == "rejected" and FORGOTTEN_TAG in self.meta.tags
 
     @property
     def written_at(self) -> str | None:

@@ -6,10 +6,12 @@ from datetime import datetime
 from msgspec import Struct, field
 
 from strauss_kb.format.record import Record
+from strauss_kb.format.text import few
 from strauss_kb.format.times import parse_moment
 from strauss_kb.format.vocabulary import RELS, Standing, Status
 from strauss_kb.graph.chains import replacements
 from strauss_kb.graph.graph import Graph, grouped
+from strauss_kb.graph.provenance import rivals
 from strauss_kb.graph.validation import supersession_problems
 from strauss_kb.graph.warnings import chain_warnings
 
@@ -25,8 +27,12 @@ HEADLINES = {
     "superseded-but-cited": "in force, but linked to a record that is not",
     "drifted": "the code they are anchored to has changed",
     "unchecked": "anchors that could not be checked",
+    "source-changed": "what they were taken from has changed",
+    "conflict": "another record says something else under the same key",
 }
-_IN_ID_ORDER = {"aging", "broken-supersession", "drifted", "unchecked"}
+# The TypeScript tool has no such groups, so a base without these findings reports as it does there.
+_ONLY_WHEN_FOUND = {"source-changed", "conflict"}
+_IN_ID_ORDER = {"aging", "broken-supersession", "drifted", "unchecked", "source-changed"}
 
 
 class Thresholds(Struct, rename="camel"):
@@ -72,6 +78,8 @@ def examine(graph: Graph, now: datetime, limits: Thresholds) -> Iterator[Found]:
         if record.live:
             yield from _expiry(record, now, limits)
             yield from _age(record, now, limits)
+            if others := rivals(graph, record):
+                yield finding("conflict", record, f"{record.meta.key}: against {few(others)}")
             for cited in outdated_references(graph, record):
                 note = f"links to {cited.target}, which is {cited.target_standing}"
                 yield finding("superseded-but-cited", record, note, cited)
@@ -84,6 +92,7 @@ def in_groups(found: list[Found]) -> list[Group]:
     return [
         Group(check, headline, len(by_check.get(check, [])), by_check.get(check, []))
         for check, headline in HEADLINES.items()
+        if check in by_check or check not in _ONLY_WHEN_FOUND
     ]
 
 

@@ -11,6 +11,7 @@ from strauss_kb.format.text import few, flatten
 from strauss_kb.format.times import parse_moment
 from strauss_kb.graph.chains import chain
 from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.provenance import rivals
 
 Kind = Literal[
     "broken-chain",
@@ -24,6 +25,8 @@ Kind = Literal[
     "unverified",
     "drifted",
     "unchecked",
+    "source-changed",
+    "conflict",
 ]
 
 
@@ -43,6 +46,15 @@ class AnchorDrift(Struct, frozen=True, kw_only=True, rename="camel", omit_defaul
         return f"{Anchor(self.file, self.symbol, self.span).label} ({what})"
 
 
+class SourceChange(Struct, frozen=True):
+    id: str
+    resource: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.resource} ({self.reason})"
+
+
 class RecordWarning(Struct, frozen=True, rename="camel", omit_defaults=True):
     kind: Kind
     missing: str | None = None
@@ -52,6 +64,8 @@ class RecordWarning(Struct, frozen=True, rename="camel", omit_defaults=True):
     status: str | None = None
     stale_after: str | None = None
     anchors: tuple[AnchorDrift, ...] = ()
+    sources: tuple[SourceChange, ...] = ()
+    rivals: tuple[str, ...] = field(default=(), name="with")
 
     def __str__(self) -> str:
         phrases = {
@@ -62,9 +76,10 @@ class RecordWarning(Struct, frozen=True, rename="camel", omit_defaults=True):
             "unsettled": f"unsettled ({self.status})",
             "unresolved-question": "unresolved question",
             "stale": f"stale since {self.stale_after}",
+            "conflict": f"conflict with {few(self.rivals)}",
         }
-        if self.anchors:
-            return flatten(f"{self.kind}: {few(tuple(map(str, self.anchors)))}")
+        if places := self.anchors or self.sources:
+            return flatten(f"{self.kind}: {few(tuple(map(str, places)))}")
         return flatten(phrases.get(self.kind, self.kind))
 
 
@@ -81,6 +96,8 @@ def warnings(graph: Graph, record: Record, now: datetime) -> list[RecordWarning]
             found.append(RecordWarning("unresolved-question"))
     if is_stale(record, now):
         found.append(RecordWarning("stale", stale_after=record.meta.stale_after))
+    if others := rivals(graph, record):
+        found.append(RecordWarning("conflict", rivals=others))
     if not record.meta.verified:
         found.append(RecordWarning("unverified"))
     return found

@@ -23,6 +23,8 @@ PREAMBLE = (
 )
 _MEANINGS = {
     "drifted": "the anchored code has changed; see kb_reassess",
+    "source-changed": "what it was taken from has changed; see kb_validate_source",
+    "conflict": "another record says otherwise; see kb_show",
     "stale": "due for review",
 }
 _MOST_NAMED = 5

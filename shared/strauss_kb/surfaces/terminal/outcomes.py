@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING
 
 from strauss_kb.format.text import counted
 from strauss_kb.surfaces.terminal.anchors import results
-from strauss_kb.surfaces.terminal.parts import View, done, indented, name, quiet, status_badge
+from strauss_kb.surfaces.terminal.parts import View, done, indented, line, name, quiet, status_badge
 
 if TYPE_CHECKING:
     from strauss_kb.commands.edit import Edited
+    from strauss_kb.commands.forget import Forgotten
     from strauss_kb.commands.init import Initialised
     from strauss_kb.commands.lifecycle import Answered, StatusSet, Superseded, Verified
+    from strauss_kb.commands.remember import Remembered
+    from strauss_kb.commands.sources import SourceValidated
     from strauss_kb.commands.writing import Claimed, Written
 
 
@@ -28,6 +31,25 @@ def written(result: Written) -> View:
     yield from results(result.resolved or [])
     for old in result.superseded_ids:
         yield done("Superseded", name(old))
+
+
+def remembered(result: Remembered) -> View:
+    words = {"unchanged": "Already known as", "refreshed": "Brought up to date:"}
+    yield done(words.get(result.action, "Remembered as"), name(result.concept_id))
+    for old in result.superseded_ids:
+        yield done("Superseded", name(old))
+
+
+def forgotten(result: Forgotten) -> View:
+    yield done("Forgot", counted(result.forgotten_count, "record"))
+    yield from (indented(name(id_)) for id_ in result.forgotten_ids)
+
+
+def source_validated(result: SourceValidated) -> View:
+    yield from (line("⚠ source-changed", name(id_)) for id_ in result.stale_ids)
+    yield from (line("⚠ conflict", name(id_)) for id_ in result.conflict_ids)
+    tally = f"{result.stale_count} stale, {result.conflict_count} in conflict"
+    yield f"{counted(result.checked, 'record')}: {tally}."
 
 
 def claimed(result: Claimed) -> View:
