@@ -88,7 +88,8 @@ def _run_directly(argv: list[str], described: "Json", stdin: str | None) -> tupl
     from strauss_kb.engine import Engine
     from strauss_kb.errors import NeedStdin
 
-    engine, caller = Engine(), msgspec.convert(described, Caller)
+    engine = Engine(progress=lambda text: _write(2, f"strauss-kb: {text}\n"))
+    caller = msgspec.convert(described, Caller)
     try:
         output = engine.run_cli(argv, caller, stdin)
     except NeedStdin:

@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 
 from strauss_kb.caller import Caller
 from strauss_kb.commands import table
-from strauss_kb.commands.request import Request
+from strauss_kb.commands.request import Progress, Request
 from strauss_kb.commands.warm import Warm
 from strauss_kb.disk.files import io_error
 from strauss_kb.errors import KbError, did_you_mean
@@ -29,15 +29,18 @@ class HeldBase(Struct):
 
 
 class Engine:
-    def __init__(self, resident: bool = False) -> None:
+    def __init__(self, resident: bool = False, progress: Progress | None = None) -> None:
         """A resident engine serves other processes, and hands back what only they may do."""
         self._resident = resident
+        self._progress = progress
         self._warm = Warm(watching=resident)
 
     @contextmanager
     def request(self, caller: Caller) -> Iterator[Request]:
         try:
-            yield Request(caller, self._warm, in_own_process=not self._resident)
+            yield Request(
+                caller, self._warm, in_own_process=not self._resident, progress=self._progress
+            )
         except OSError as error:
             raise io_error(error) from error
 

@@ -47,6 +47,7 @@ TOUR = [
     ("kb_sweep", {"tag": "scratch", "terminal": True}, "scratch"),
     ("kb_promote", {"conceptIds": ["fact.keys"], "to": "other"}, "fact.keys"),
     ("kb_export", {"format": "madr", "to": "adr"}, "decision.new"),
+    ("kb_import", {"path": "adr"}, '"format": "madr"'),
     ("kb_pin", {"bundlePath": "other", "layer": "user"}, '"alreadyPinned": false'),
     ("kb_pins", {}, '"recordCount": 1'),
     ("kb_context", {"format": "json"}, '{"hookSpecificOutput":'),

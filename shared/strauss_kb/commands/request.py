@@ -2,8 +2,9 @@
 
 import os
 import re
+import time
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
@@ -32,15 +33,28 @@ if TYPE_CHECKING:
 
 MAX_UNREADABLE_NAMED = 10
 MAX_ACTOR = 200
+PROGRESS_SECONDS = 1.0
+
+Progress = Callable[[str], object]
 
 
 class Request:
-    def __init__(self, caller: Caller, warm: Warm, *, in_own_process: bool) -> None:
+    def __init__(
+        self, caller: Caller, warm: Warm, *, in_own_process: bool, progress: Progress | None = None
+    ) -> None:
         self.caller = caller
         self.now = datetime.now(UTC)
         self.notices: list[str] = []
         self._warm = warm
         self._in_own_process = in_own_process
+        self._progress = progress
+        self._progress_due = time.monotonic() + PROGRESS_SECONDS
+
+    def progress(self, text: str) -> None:
+        """Say how far long work has come. Call it freely: a quick run shows nothing."""
+        if self._progress and (now := time.monotonic()) >= self._progress_due:
+            self._progress_due = now + PROGRESS_SECONDS
+            self._progress(flatten(text))
 
     def notice(self, message: str) -> None:
         """Name something that the answer leaves out or could not do."""

@@ -29,6 +29,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "validate-source": "sources",
         "forget": "forget",
         "capture": "capture",
+        "import": "importing",
         "mirror-links": "mirror",
     },
     "Record and revise": {

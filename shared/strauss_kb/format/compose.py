@@ -86,9 +86,17 @@ class DecisionInput(_Input, kw_only=True):
 
 
 def compose(
-    type_name: str, given: RecordInput, generated: Stamp, extra: Mapping[str, object] = {}
+    type_name: str,
+    given: RecordInput,
+    generated: Stamp,
+    extra: Mapping[str, object] = {},
+    *,
+    body: str | None = None,
 ) -> Draft:
-    """`extra` holds top-level keys that a writer's input has no place for."""
+    """`extra` holds top-level keys that a writer's input has no place for.
+
+    `body` is text that was written elsewhere. It stands in for the sections.
+    """
     concept_id = f"{type_name}.{given.slug}"
     _check(type_name, concept_id, given)
     links = list(dict.fromkeys(Link(link.target, link.rel) for link in given.links))
@@ -114,7 +122,7 @@ def compose(
     )
     always: dict[str, object] = {"verified": [], "strauss_status": TYPES[type_name].initial_status}
     fields = in_key_order(plain(meta) | always | plain(dict(extra)))
-    return Draft.of(concept_id, document.render(fields, _body(type_name, given)))
+    return Draft.of(concept_id, document.render(fields, body or _body(type_name, given)))
 
 
 def _body(type_name: str, given: RecordInput) -> str:

@@ -1,0 +1,201 @@
+"""`import`: a folder of ADRs or an OKF bundle, as records."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Literal
+
+from strauss_kb.commands.command import BaseParams, PathText, Result, arg, command
+from strauss_kb.commands.lifecycle import list_superseded, mark_superseded
+from strauss_kb.commands.request import Request
+from strauss_kb.errors import KbError
+from strauss_kb.format.record import Record, Stamp
+from strauss_kb.format.text import counted, flatten
+from strauss_kb.format.times import timestamp
+from strauss_kb.format.vocabulary import NO_DECISION, Status
+from strauss_kb.importing.drafting import IMPORTED, Drafted, Drafter
+from strauss_kb.importing.folder import Folder, Format, LeftOut
+from strauss_kb.importing.page import Page, read_page
+from strauss_kb.importing.relations import Relations
+from strauss_kb.store.transaction import Transaction
+from strauss_kb.workspace.root import confined
+
+FORMAT_NAMES: dict[Format, str] = {
+    "madr": "MADR decisions",
+    "nygard": "Nygard (adr-tools) decisions",
+    "log4brains": "log4brains decisions",
+    "okf": "an OKF bundle",
+}
+
+
+class Import(BaseParams, kw_only=True):
+    path: Annotated[PathText, arg("A folder of ADRs, or an OKF bundle.", word="one")]
+    assume_status: Annotated[
+        Literal["draft", "proposed", "accepted", "rejected"],
+        arg("For a file whose status is missing or unknown."),
+    ] = "proposed"
+    dry_run: Annotated[bool, arg("Say what would be imported, and write nothing.")] = False
+
+
+class ImportedFile(Result):
+    file: str
+    concept_id: str
+    status: Status
+    notes: list[str] = []
+
+
+class OmittedFile(Result):
+    file: str
+    reason: str
+
+
+class Imported(Result):
+    path: str
+    format: Format
+    dry_run: bool
+    watched: bool
+    imported: list[ImportedFile]
+    unchanged: list[ImportedFile]
+    source_changed: list[ImportedFile]
+    skipped: list[OmittedFile]
+    failed: list[OmittedFile]
+
+
+def as_text(result: Imported) -> str:
+    return "\n".join(map(flatten, _report(result)))
+
+
+def _report(result: Imported) -> Iterator[str]:
+    verb = "Would import" if result.dry_run else "Imported"
+    count = counted(len(result.imported), "record")
+    yield f"{verb} {count} from {result.path}, read as {FORMAT_NAMES[result.format]}."
+    for each in result.imported:
+        yield "; ".join([f"- {each.file} → {each.concept_id} ({each.status})", *each.notes])
+    if result.unchanged:
+        yield f"Already in the base and unchanged: {counted(len(result.unchanged), 'file')}."
+    for each in result.source_changed:
+        yield f"source-changed: {each.file} was edited; {each.concept_id} is left as it was."
+    yield from (f"Skipped {each.file}: {each.reason}." for each in result.skipped)
+    yield from (f"Not imported: {each.file}: {each.reason}." for each in result.failed)
+    if not result.watched:
+        yield "The folder is outside the repository, so only another import will notice edits."
+
+
+@command(effect="writes", idempotent=True, local=True, text=as_text)
+def import_(request: Request, params: Import) -> Imported:
+    """Import a folder of ADRs (MADR, Nygard, adr-tools, log4brains) or an OKF bundle.
+
+    Text, dates, status, supersession and links are kept. A file is imported once: a later edit to
+    it shows as source-changed.
+    """
+    folder, pages = _read(request, params)
+    stamp = Stamp(request.actor, timestamp(request.now))
+    drafter = Drafter(folder, request.workspace, stamp, params.assume_status)
+    result = Imported(
+        params.path, folder.format, params.dry_run, drafter.watched, [], [], [], [], []
+    )
+    if params.dry_run or not pages:
+        snapshot = request.warm(params.bundle_path).base.snapshot()
+        _add(request, Transaction(snapshot, request.actor), drafter, pages, result)
+    else:
+        with request.transaction(params.bundle_path, create=True) as change:
+            _add(request, change, drafter, pages, result)
+            request.progress("saving")
+    result.skipped = [OmittedFile(*each) for each in sorted(folder.skipped)]
+    result.failed = [OmittedFile(*each) for each in sorted(folder.failed)]
+    return result
+
+
+def _read(request: Request, params: Import) -> tuple[Folder, list[Page]]:
+    path = Path(os.path.realpath(confined(request.path(params.path), request.workspace)))
+    base = request.warm(params.bundle_path).base.path
+    if not path.is_dir():
+        raise KbError("not-found", f"import: {params.path} is not a folder; name the ADRs' folder")
+    if path == base:
+        raise KbError("invalid-input", "import: that is the base itself; name another folder")
+    folder, pages = Folder(path, base), []
+    if not (folder.originals or folder.skipped or folder.failed):
+        raise KbError("not-found", f"import: {params.path} has no markdown files; check the path")
+    for done, original in enumerate(folder.originals):
+        request.progress(f"read {done} of {len(folder.originals)} files")
+        page = read_page(original, okf=folder.format == "okf")
+        if not (original.body.strip() or original.fields):
+            folder.skipped.append(LeftOut(page.file, "empty"))
+        elif page.is_record:
+            pages.append(page)
+        else:
+            folder.skipped.append(LeftOut(page.file, "has no number, status or decision"))
+    return folder, pages
+
+
+def _add(
+    request: Request, change: Transaction, drafter: Drafter, pages: list[Page], result: Imported
+) -> None:
+    known = _imported_before(change, drafter, pages)
+    ids = {page: record.id for page, record in known.items()}
+    ids |= _new_ids(change, [page for page in pages if page not in known])
+    relations = Relations(pages, drafter.place)
+    drafts: dict[Page, Drafted] = {}
+    failed = set()
+    for page in (each for each in pages if each not in known):
+        request.progress(f"drafted {len(drafts)} of {len(pages) - len(known)} records")
+        try:
+            drafts[page] = drafter.draft(page, ids, relations)
+        except KbError as error:
+            drafter.folder.failed.append(LeftOut(page.file, error.message))
+            failed.add(page)
+    if failed:  # the others must not point at records that will not exist
+        _add(request, change, drafter, [page for page in pages if page not in failed], result)
+        return
+    for page, (draft, notes) in drafts.items():
+        change.create(draft)
+        result.imported.append(ImportedFile(page.file, ids[page], draft.record.meta.status, notes))
+    for page in drafts:
+        for old in (ids[each] for each in relations.replaced[page] if each in known):
+            if change.record(old).meta.status != "superseded":
+                mark_superseded(request, change, old, ids[page])
+        for new in (ids[each] for each in relations.replacers[page] if each in known):
+            list_superseded(change, ids[page], new)
+    for page, record in known.items():
+        edited = _hash_of(record) not in (None, page.original.hash)
+        row = ImportedFile(page.file, record.id, change.record(record.id).meta.status)
+        (result.source_changed if edited else result.unchanged).append(row)
+
+
+def _imported_before(
+    change: Transaction, drafter: Drafter, pages: list[Page]
+) -> dict[Page, Record]:
+    """By path; else by text, for a file that moved; else as the record it was exported from."""
+    records = change.snapshot.graph.records
+    ours = [record for record in records.values() if _hash_of(record)]
+    by_path = {record.meta.sources[0].resource: record for record in ours}
+    found = {page: by_path.pop(drafter.path_of(page.file), None) for page in pages}
+    by_hash = {_hash_of(record): record for record in by_path.values()}
+    for page in pages:
+        found[page] = found[page] or by_hash.pop(page.original.hash, None)
+        exported = records.get(page.exported_as or "")
+        if exported and flatten(exported.meta.title or exported.id) == page.title:
+            found[page] = found[page] or exported
+    return {page: record for page, record in found.items() if record}
+
+
+def _hash_of(record: Record) -> str | None:
+    """Of the file that the record was imported from, if it was."""
+    if not record.meta.sources or IMPORTED not in record.fields:
+        return None
+    return record.meta.sources[0].file_hash or record.meta.sources[0].hash
+
+
+def _new_ids(change: Transaction, pages: list[Page]) -> dict[Page, str]:
+    """All are chosen before any record is drafted, as the records name each other."""
+    ids: dict[Page, str] = {}
+    taken, tries = {NO_DECISION}, Counter[str]()
+    for page in pages:
+        concept_id = wanted = f"{page.type}.{page.slug}"
+        while concept_id in taken or change.holds(concept_id):
+            tries[wanted] += 1
+            concept_id = f"{wanted}-{tries[wanted] + 1}"
+        taken.add(concept_id)
+        ids[page] = concept_id
+    return ids

@@ -1,0 +1,1 @@
+"""Reading ADR folders and OKF bundles, and drafting records from them."""
