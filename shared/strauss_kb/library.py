@@ -78,7 +78,9 @@ class KnowledgeBase:
     def impact(
         self, concept_id: str, *, depth: int | None = None, rels: Sequence[RelName] = ()
     ) -> walking.ImpactSet:
-        return self._run(walking.impact, conceptId=concept_id, depth=depth, rels=rels)
+        found = self._run(walking.impact, conceptId=concept_id, depth=depth, rels=rels)
+        assert isinstance(found, walking.ImpactSet)  # only a diagram is text
+        return found
 
     def backlinks(self, concept_id: str) -> list[walking.Backlink]:
         return self._run(walking.backlinks, conceptId=concept_id).backlinks

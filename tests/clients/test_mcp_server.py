@@ -39,6 +39,7 @@ TOUR = [
     ("kb_brief", {"targets": ["a.py"]}, "inForce"),
     ("kb_capture", {"dryRun": True}, "risk.slow"),
     ("kb_mirror_links", {}, "mirrored"),
+    ("kb_usage", {}, '"enabled": false'),
     ("kb_list", {"type": "fact"}, "fact.keys"),
     ("kb_index", {}, "# KB Index"),
     ("kb_log", {}, '"by": "mcp"'),

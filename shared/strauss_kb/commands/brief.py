@@ -9,7 +9,7 @@ from typing import Annotated, Any, NamedTuple
 from msgspec import Meta, structs
 
 from strauss_kb.code.source import Unresolved
-from strauss_kb.commands.bases import OpenBase, open_bases
+from strauss_kb.commands.bases import OpenBase, note_surfaced, open_bases
 from strauss_kb.commands.brief_form import (
     DEFAULT_BUDGET,
     SECTIONS,
@@ -68,7 +68,9 @@ def brief(request: Request, params: AskBrief) -> Brief:
     bases = open_bases(request, params.bundle_path)
     targets = [parse_anchor(request, word) for word in dict.fromkeys(params.targets)]
     summary, offers = _about(request, bases, targets) if targets else _overview(request, bases)
-    return fitted([target.label for target in targets], summary, offers, params.budget_tokens)
+    result = fitted([target.label for target in targets], summary, offers, params.budget_tokens)
+    note_surfaced(request, bases, [*result.open, *result.in_force, *result.rejected])
+    return result
 
 
 def _about(

@@ -67,7 +67,10 @@ def _before_tool(request: Request, event: Event, session: str | None) -> list[st
     with remembered(request.cache, session, Told) as told:
         # Drift that is there already is not this edit's doing. Records carry their own warnings.
         earlier = news.take_in_drift(bases, paths, told)
-        return [news.anchored_here(bases, paths, told) or news.drift_notice("something", earlier)]
+        return [
+            news.anchored_here(request, bases, paths, told)
+            or news.drift_notice("something", earlier)
+        ]
 
 
 def _after_tool(request: Request, event: Event, session: str | None) -> list[str]:

@@ -42,7 +42,7 @@ def fitting(lines: Iterable[str], room: int = _ROOM) -> list[str]:
     return kept
 
 
-def anchored_here(bases: list[OpenBase], paths: list[str], told: Told) -> str:
+def anchored_here(request: Request, bases: list[OpenBase], paths: list[str], told: Told) -> str:
     """The records on these files that this session has not seen in their present form."""
     fresh = [
         (base, found)
@@ -58,6 +58,9 @@ def anchored_here(bases: list[OpenBase], paths: list[str], told: Told) -> str:
         ),
         2 * _ROOM,
     )
+    for base in bases:
+        if ids := [found.record.id for each, found in fresh[: len(lines)] if each is base]:
+            request.surfaced(base.snapshot, ids)
     # The rest count as told too: a busy file would otherwise fill every edit with another page.
     told.shown |= {_key(base, found.record): found.record.digest[:8] for base, found in fresh}
     lead = f"the team's records about {headline(few(paths))}."

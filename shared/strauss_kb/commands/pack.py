@@ -1,11 +1,14 @@
 """`pack`: one record's neighbourhood as markdown, within a budget."""
 
-from typing import Annotated
+from collections.abc import Iterator
+from typing import Annotated, Literal
 
 from strauss_kb.commands.command import BaseParams, ConceptId, Count, arg, command
 from strauss_kb.commands.request import Request
+from strauss_kb.commands.walking import drawn
 from strauss_kb.drift.judge import Judge
 from strauss_kb.errors import KbError
+from strauss_kb.format.mermaid import MAX_NODES
 from strauss_kb.format.record import Record
 from strauss_kb.format.text import counted, embedded, flatten, headline
 from strauss_kb.format.times import timestamp
@@ -26,6 +29,7 @@ class Pack(BaseParams, kw_only=True):
     budget_tokens: Annotated[Count, arg("Refuse past this many tokens.", flag="budget")] = (
         budget.DEFAULT_BUDGET
     )
+    format: Annotated[Literal["markdown", "mermaid"], arg("mermaid draws it.")] = "markdown"
 
 
 @command()
@@ -37,6 +41,9 @@ def pack(request: Request, params: Pack) -> str:
     snapshot = request.snapshot(params.bundle_path)
     graph, root = snapshot.graph, snapshot.record(params.concept_id)
     kept, excluded, walked_all = _choose(graph, root, params)
+    judge = request.judge(snapshot)
+    if params.format == "mermaid":
+        return drawn(judge, kept, _edges_among(graph, kept), len(excluded))
     cost = budget.tokens(graph, kept)
     if cost > params.budget_tokens:
         raise KbError(
@@ -44,7 +51,7 @@ def pack(request: Request, params: Pack) -> str:
             f"pack: {counted(len(kept), 'record')} come to about {cost} tokens, past the budget "
             f"of {params.budget_tokens}; lower --hops or --max-nodes, or raise --budget",
         )
-    judge = request.judge(snapshot)
+    request.surfaced(snapshot, (record.id for record in kept))
     whole = [record for record in kept if record.standing != "superseded"]
     stubs = [_stub(graph, record) for record in kept if record.standing == "superseded"]
     blocks = [
@@ -79,6 +86,19 @@ def _choose(graph: Graph, root: Record, params: Pack) -> tuple[list[Record], lis
     ranked = sorted(walk.reached, key=rank)
     near = [id_ for id_ in ranked[: params.max_nodes] if walk.reached[id_].depth <= params.hops]
     return [graph.records[id_] for id_ in near], ranked[len(near) :], not walk.frontier
+
+
+def _edges_among(graph: Graph, records: list[Record]) -> Iterator[tuple[str, str, str]]:
+    """Links, supersession, and one edge for a shared anchor or source, as all would be a mesh."""
+    ids = [record.id for record in records[:MAX_NODES]]
+    for position, id_ in enumerate(ids):
+        yield from graph.outbound(id_)
+        yield from ((new, id_, "supersedes") for new in graph.successors(id_))
+        near = Neighbourhood(graph, id_, RELS)
+        near.grow()
+        earlier = [other for other in ids[:position] if other in near.reached]
+        if earlier and (kind := near.reached[earlier[0]].via[0]) in ("anchor", "source"):
+            yield earlier[0], id_, f"same {kind}"
 
 
 def _entry(judge: Judge, record: Record) -> str:

@@ -65,7 +65,8 @@ def query(request: Request, params: Query) -> list[Hit]:
         raise KbError("invalid-input", "query: give a limit or `all`, not both")
     require_source(params.source, params.source_hash)
     warm = request.warm(params.bundle_path)
-    judge = request.judge(request.noticing(warm.base.snapshot()), params.repo_root)
+    snapshot = request.noticing(warm.base.snapshot())
+    judge = request.judge(snapshot, params.repo_root)
     graph = judge.graph
     reported = _reported(request, graph, params)
     limit = None if params.all else params.limit or DEFAULT_LIMIT
@@ -88,6 +89,7 @@ def query(request: Request, params: Query) -> list[Hit]:
             f"showing the best {len(kept)} of {total} hits; "
             f"use --limit N or --all (limit, all) for the other {cut}"
         )
+    request.surfaced(snapshot, (m.id for m in kept), missed=None if found.total else params.text)
     records = [graph.records[match.id] for match in kept]
     return [
         Hit(

@@ -65,6 +65,7 @@ def show(request: Request, params: Show) -> Shown:
     snapshot = request.snapshot(params.bundle_path)
     graph, record = snapshot.graph, snapshot.record(params.concept_id)
     judge = request.judge(snapshot, params.repo_root)
+    request.surfaced(snapshot, [record.id])
     return Shown(
         concept_id=record.id,
         type=record.meta.type,
@@ -123,7 +124,8 @@ def load(request: Request, params: Load) -> Loaded:
     """
     if params.all and params.budget_tokens:
         raise KbError("invalid-input", "load: give a budget or `all`, not both")
-    judge = request.judge(request.snapshot(params.bundle_path), params.repo_root)
+    snapshot = request.snapshot(params.bundle_path)
+    judge = request.judge(snapshot, params.repo_root)
     graph = judge.graph
     records = selected(graph, params.type)
     cost = budget.tokens(graph, records)
@@ -142,6 +144,7 @@ def load(request: Request, params: Load) -> Loaded:
             "--budget (budgetTokens), or pass --all (all: true)."
         )
         return result
+    request.surfaced(snapshot, (record.id for record in records))
     result.tokens_loaded = cost
     result.records = [
         LoadedRecord(

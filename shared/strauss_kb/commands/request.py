@@ -22,8 +22,10 @@ from strauss_kb.drift.judge import Judge
 from strauss_kb.errors import KbError, RunLocally
 from strauss_kb.format.anchor import Anchor
 from strauss_kb.format.text import flatten
+from strauss_kb.format.times import timestamp
 from strauss_kb.store.snapshot import Snapshot
 from strauss_kb.store.transaction import Transaction, transaction
+from strauss_kb.workspace.access_log import MAX_QUERY_KEPT, Access, AccessLog
 from strauss_kb.workspace.manifests import layers_of
 from strauss_kb.workspace.pins import Pins
 from strauss_kb.workspace.root import FOLDER, confined, find_workspace, home, workspaces_around
@@ -154,6 +156,11 @@ class Request:
         if (more := len(snapshot.unreadable) - MAX_UNREADABLE_NAMED) > 0:
             self.notice(f"skipped {more} more unreadable files; `strauss-kb validate` names all")
         return snapshot
+
+    def surfaced(self, snapshot: Snapshot, ids: Iterable[str], missed: str | None = None) -> None:
+        """Tell the access log, if it is on, what a read returned."""
+        base, query = str(snapshot.path), missed[:MAX_QUERY_KEPT] if missed else None
+        AccessLog(self.caller).add(lambda: Access(timestamp(self.now), base, [*ids], query))
 
     def codebase(self, repo_root: str | None, *, fetching: Iterable[Anchor] = ()) -> Codebase:
         """The code under the root. The other repositories that `fetching` names are fetched."""

@@ -65,6 +65,9 @@ GROUPS: dict[str, dict[str, str]] = {
         "match": "match",
         "classify": "classify",
     },
+    "See it": {
+        "usage": "usage",
+    },
     "Look after a base": {
         "validate": "validate",
         "doctor": "doctor",

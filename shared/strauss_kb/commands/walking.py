@@ -1,6 +1,7 @@
 """Following edges from one record: its history, its dependants, and who points at it."""
 
-from typing import Annotated
+from collections.abc import Iterable
+from typing import Annotated, Literal
 
 from msgspec import field
 
@@ -16,6 +17,7 @@ from strauss_kb.commands.command import (
 from strauss_kb.commands.request import Request
 from strauss_kb.drift.judge import Judge
 from strauss_kb.errors import KbError
+from strauss_kb.format.mermaid import Node, diagram
 from strauss_kb.format.record import Record
 from strauss_kb.format.vocabulary import CAUSAL_RELS, RelName, Standing, Status
 from strauss_kb.graph.walks import EDGE_KINDS, EdgeKind, Neighbourhood, dependants
@@ -63,6 +65,7 @@ class Impact(BaseParams, kw_only=True):
     concept_id: ConceptId
     depth: Annotated[Count | None, arg("How many links away to go. Default: no limit.")] = None
     rels: Annotated[list[RelName], arg("Follow only these rels."), COMMA_SEPARATED] = []
+    format: Annotated[Literal["json", "mermaid"] | None, arg("mermaid draws it.")] = None
 
 
 class Via(Result):
@@ -88,8 +91,19 @@ class ImpactSet(Result):
     unexpanded: list[str]
 
 
+def drawn(
+    judge: Judge, records: list[Record], edges: Iterable[tuple[str, str, str]], left_out: int = 0
+) -> str:
+    nodes = [Node(r.id, r.meta.title, r.standing, _has_drifted(judge, r)) for r in records]
+    return diagram(nodes, edges, left_out)
+
+
+def _has_drifted(judge: Judge, record: Record) -> bool:
+    return any(warning.kind == "drifted" for warning in judge.code_warnings(record))
+
+
 @command()
-def impact(request: Request, params: Impact) -> ImpactSet:
+def impact(request: Request, params: Impact) -> ImpactSet | str:
     """What depends on a record, directly or not.
 
     Ask before superseding or rejecting it.
@@ -104,6 +118,9 @@ def impact(request: Request, params: Impact) -> ImpactSet:
         record = graph.records[id_]
         judged = record.standing, judge.warnings(record)
         rows.append(Impacted(id_, record.meta.title, *judged, depth, [Via(*e) for e in via]))
+    if params.format == "mermaid":
+        records = [graph.records[id_] for id_ in (root, *(row.concept_id for row in rows))]
+        return drawn(judge, records, (edge for each in found.values() for edge in each.via))
     return ImpactSet(root, rows, stopped, bool(unexpanded), unexpanded)
 
 

@@ -54,7 +54,7 @@ VIEWS: dict[str, Callable[[Any], View]] = {
 
 
 def render(command: AnyCommand, result: Any, terminal: Terminal) -> str:
-    if command.name in VIEWS:
+    if command.name in VIEWS and not isinstance(result, str):
         view = VIEWS[command.name](result)
     elif command.text or isinstance(result, str):
         view = report(command.text(result) if command.text else result)
