@@ -185,3 +185,11 @@ def test_a_plain_commit_starts_no_program_of_ours(direct, repo, tmp_path, monkey
     (repo / "started").unlink()
     commit(repo, "Plain again")
     assert not (repo / "started").exists()
+
+
+def test_a_reason_that_an_editor_wrapped_is_kept_whole(direct, repo):
+    commit(
+        repo, "S\n\nKb-Fact: A\nKb-Why: Rounding\nloses cents.\nSigned-off-by: Test <t@example.com>"
+    )
+    (id_,) = created(direct, "HEAD")
+    assert direct.frontmatter(id_)["description"] == "Rounding loses cents."

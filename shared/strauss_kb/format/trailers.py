@@ -68,11 +68,15 @@ def parse_trailers(message: str) -> Trailers:
 
 
 def _unfolded(message: str) -> Iterator[str]:
-    """An indented line continues the trailer above it."""
+    """An indented line continues the trailer above it. So does prose that an editor wrapped."""
     pieces: list[str] = []
     for line in re.split(r"\r\n?|\n", message):
         if pieces and line.startswith((" ", "\t")) and line.strip():
             pieces.append(line)
+            continue
+        in_prose = pieces and re.match("kb-(why|rejected)", pieces[0], re.I)
+        if in_prose and line.strip() and not re.match(r"[\w-]+: |kb-|\(cherry picked", line, re.I):
+            pieces.append(f" {line}")
             continue
         if pieces:
             yield "".join(pieces)
