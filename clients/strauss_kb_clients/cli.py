@@ -51,9 +51,23 @@ def _run(argv: list[str]) -> tuple[str, str, int]:
 
         argv.remove("daemon")
         return daemon_verbs.run(argv)
+    if _verb(argv) == "watch":
+        from strauss_kb_clients import watch_verb
+
+        return watch_verb.run(argv)
     if argv[:1] == ["hook"] and not os.isatty(0) and "--help" not in argv and "-h" not in argv:
         return _run_hook(argv), "", 0
     return _ask(argv, None)
+
+
+def _verb(argv: list[str]) -> str | None:
+    words = iter(argv)
+    for word in words:
+        if word == "--bundle":
+            next(words, None)
+        elif word != "--json" and not word.startswith("--bundle="):
+            return word
+    return None
 
 
 def _run_hook(argv: list[str]) -> str:

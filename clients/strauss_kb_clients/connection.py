@@ -105,15 +105,20 @@ def as_text(data: bytes, what: str) -> str:
         raise Failure("invalid-input", problem) from None
 
 
+def chosen_route() -> str:
+    route = os.environ.get("STRAUSS_KB_DAEMON") or "auto"
+    if route not in ROUTES:
+        problem = f"STRAUSS_KB_DAEMON is {route!r}. Set it to auto, off or require."
+        raise Failure("invalid-input", problem)
+    return route
+
+
 def ask_daemon(method: str, params: "Json", writes: "Callable[[], bool]") -> "Json | None":
     """The daemon's response, or None when this process should run the request itself.
 
     `writes` is asked only after a lost connection, so it may import the engine.
     """
-    route = os.environ.get("STRAUSS_KB_DAEMON") or "auto"
-    if route not in ROUTES:
-        problem = f"STRAUSS_KB_DAEMON is {route!r}. Set it to auto, off or require."
-        raise Failure("invalid-input", problem)
+    route = chosen_route()
     if route == "off":
         return None
     path = socket_path()
@@ -170,15 +175,15 @@ class Connection:
     def __exit__(self, *_: object) -> None:
         self._socket.close()
 
-    def greet(self, cwd: str) -> None:
+    def greet(self, cwd: str, here: str = ".") -> None:
         """Check that the daemon is awake and would answer as we do; then wait while it lives.
 
         The real request is held back until now, because a paused daemon would run it on waking,
         after we had given up and run it ourselves.
         """
         try:
-            here = os.stat(".")
-            hello = {"version": VERSION, "cwd": cwd, "device": here.st_dev, "inode": here.st_ino}
+            seen = os.stat(here)
+            hello = {"version": VERSION, "cwd": cwd, "device": seen.st_dev, "inode": seen.st_ino}
             theirs = self.request("daemon.hello", hello)["result"]
         except (Lost, Failure, OSError):
             raise Unavailable("does not answer") from None

@@ -139,25 +139,30 @@ class Server:
             slots.release()
 
         async def relay_changes() -> None:
+            own_thread = anyio.CapacityLimiter(1)  # it waits for long, so not one of the workers
             async with relaying:
-                with self._lifetime.activity.held("subscriber"):
+                with self._lifetime.activity.held("subscriber"), subscriptions.watching():
                     while subscriptions:
-                        lines = await anyio.to_thread.run_sync(subscriptions.look)
+                        lines = await anyio.to_thread.run_sync(
+                            subscriptions.next_changes, limiter=own_thread
+                        )
                         with anyio.move_on_after(DEAF_SECONDS) as waiting:
                             await send(lines)
                         if waiting.cancelled_caught:
                             log.info("dropped a subscriber that does not read")
                             connection.cancel_scope.cancel()
-                        await anyio.sleep(subscriptions.pause_seconds)
 
         async with anyio.create_task_group() as connection:
-            async with anyio.create_task_group() as requests:
-                async for message in _messages(stream):
-                    await slots.acquire()
-                    if jsonrpc.may_overlap(message):
-                        requests.start_soon(answer, message)
-                    else:
-                        await answer(message)
+            try:
+                async with anyio.create_task_group() as requests:
+                    async for message in _messages(stream):
+                        await slots.acquire()
+                        if jsonrpc.may_overlap(message):
+                            requests.start_soon(answer, message)
+                        else:
+                            await answer(message)
+            finally:
+                subscriptions.end()  # cancelling does not reach a thread
             connection.cancel_scope.cancel()
 
 

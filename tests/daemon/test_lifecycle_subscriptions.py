@@ -19,7 +19,7 @@ def next_change(client):
 
 
 def test_a_subscriber_hears_of_each_kind_of_change(shared_daemon, direct, watch):
-    no_ids = {"added": [], "changed": [], "removed": []}
+    no_ids = {"added": [], "changed": [], "removed": [], "drifted": [], "settled": []}
     with shared_daemon.connect() as client, shared_daemon.connect() as other:
         assert client.call("watch.subscribe", watch)["bundlePath"] == str(direct.base)
         for kind, act in {

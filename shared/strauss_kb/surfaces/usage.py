@@ -5,7 +5,10 @@ from strauss_kb.surfaces.options import Option, options
 
 WIDTH = 96
 # These manage the client's own process or connection, so the client answers them itself.
-CLIENT_VERBS = {"daemon": "Start, inspect or stop the background daemon."}
+CLIENT_VERBS = {
+    "watch": "Print changes to records, and drift, as they happen.",
+    "daemon": "Start, inspect or stop the background daemon.",
+}
 
 
 def version() -> str:

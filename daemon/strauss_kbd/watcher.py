@@ -1,0 +1,145 @@
+"""Waiting until some files may have changed. Only a hint: whoever waits then reads the files."""
+
+import os
+import threading
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+# `watchfiles.watch` starts watching only as it starts waiting, and we must look in between.
+from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
+
+# A save is over after one quiet step, or after the longest wait if its folder is never quiet.
+STEP_MS = 30
+LONGEST_SAVE_MS = 60
+# This many paths at once are a checkout or the like, which is given time to finish.
+BURST_PATHS = 12
+BURST_QUIET_MS = 300
+LONGEST_BURST_SECONDS = 3.0
+
+
+class Pace(NamedTuple):
+    """How often to look with no event."""
+
+    seconds: float
+    share_of_a_core: float
+
+
+# watchfiles says nothing when its queue overflows, nor of another machine's writes.
+SAFETY = Pace(30.0, 0.0005)
+UNWATCHED = Pace(1.0, 0.05)
+
+
+class Target(NamedTuple):
+    """A base, and the files of the workspace that its records depend on."""
+
+    base: Path
+    workspace: Path
+    files: frozenset[str]
+
+
+class _Plan(NamedTuple):
+    bases: set[str]
+    files: set[str]
+    folders: set[str]
+    """On the way to those, whether they exist or not."""
+    watchable: set[str]
+
+
+class Watcher:
+    """For one thread at a time, `wake` aside."""
+
+    def __init__(self) -> None:
+        self._woken = threading.Event()
+        self._notify: RustNotify | None = None
+        self._targets: frozenset[Target] | None = None  # None when the watches need renewing
+        self._plan = _plan(())
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def close(self) -> None:
+        if self._notify:
+            self._notify.close()
+        self._notify = self._targets = None
+
+    def wait(self, targets: frozenset[Target], look_seconds: float) -> None:
+        """Return when it is time for a look, which last took `look_seconds`."""
+        if targets != self._targets:
+            self._watch(targets)  # and look at once, for what changed before the watches began
+            return
+        complete = self._notify and all(self._covers(base) for base in self._plan.bases)
+        pace = SAFETY if complete else UNWATCHED
+        deadline = time.monotonic() + max(pace.seconds, look_seconds / pace.share_of_a_core)
+        while not self._woken.is_set():
+            if (left := deadline - time.monotonic()) <= 0:
+                self._watch(targets)
+                return
+            paths = self._changes(int(left * 1000) + 1)
+            if not paths.isdisjoint(self._plan.folders):
+                self._targets = None  # a watch is deaf once its folder was removed or renamed
+            if self._targets is None or any(map(self._matters, paths)):
+                if len(paths) >= BURST_PATHS:
+                    self._sit_out_burst()
+                return
+        self._woken.clear()
+
+    def _covers(self, base: str) -> bool:
+        return base in self._plan.watchable or os.path.dirname(base) in self._plan.folders
+
+    def _matters(self, path: str) -> bool:
+        return path in self._plan.files or os.path.dirname(path) in self._plan.bases
+
+    def _sit_out_burst(self) -> None:
+        deadline = time.monotonic() + LONGEST_BURST_SECONDS
+        while time.monotonic() < deadline and self._changes(BURST_QUIET_MS):
+            pass
+        self._targets = None
+
+    def _changes(self, timeout_ms: int) -> set[str]:
+        if not self._notify:
+            self._woken.wait(timeout_ms / 1000)
+            return set()
+        try:
+            changes = self._notify.watch(LONGEST_SAVE_MS, STEP_MS, timeout_ms, self._woken)
+        except (OSError, WatchfilesRustInternalError):  # such as a name that is not UTF-8
+            self.close()
+            return set()
+        return set() if isinstance(changes, str) else {path for _, path in changes}
+
+    def _watch(self, targets: frozenset[Target]) -> None:
+        self.close()
+        self._plan = _plan(targets)
+        # At the system's limit on watches, looking at the UNWATCHED pace stands in.
+        with suppress(OSError, UnicodeError, WatchfilesRustInternalError):
+            self._notify = RustNotify(sorted(self._plan.watchable), False, False, 0, False, True)
+        # A folder may have come or gone before its parent's watch began.
+        if _watchable(self._plan.folders) == self._plan.watchable:
+            self._targets = targets
+
+
+def _plan(targets: Iterable[Target]) -> _Plan:
+    """Every folder from the workspace down is watched, as any of them may be renamed or made."""
+    bases, files, folders = set[str](), set[str](), set[str]()
+    for target in targets:
+        root, base = os.path.realpath(target.workspace), os.path.realpath(target.base)
+        written = {os.path.normpath(Path(root, file)) for file in target.files if "\0" not in file}
+        inside = {path for path in written if _is_below(path, root)}
+        inside |= {real for real in map(os.path.realpath, inside) if _is_below(real, root)}
+        bases.add(base)
+        files |= inside
+        for path in (*inside, base, str(target.base)):
+            while _is_below(path, root):
+                folders.add(path := os.path.dirname(path))
+    return _Plan(bases, files, folders | bases, _watchable(folders | bases))
+
+
+def _is_below(path: str, root: str) -> bool:
+    return path != root and path.startswith(os.path.join(root, ""))
+
+
+def _watchable(folders: set[str]) -> set[str]:
+    """Not through a symlink, which could lead out of the workspace."""
+    return {each for each in folders if os.path.isdir(each) and os.path.realpath(each) == each}
