@@ -66,6 +66,8 @@ GROUPS: dict[str, dict[str, str]] = {
         "classify": "classify",
     },
     "See it": {
+        "report": "report",
+        "annotate": "annotate",
         "usage": "usage",
     },
     "Look after a base": {

@@ -1,0 +1,174 @@
+"""What the page shows, as the JSON that its script reads."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from strauss_kb.drift.classes import Classifier
+from strauss_kb.drift.judge import Judge
+from strauss_kb.drift.packet import Diff, packet
+from strauss_kb.format.record import Link, Record, Source, Stamp
+from strauss_kb.format.times import parse_moment, timestamp
+from strauss_kb.format.vocabulary import RELS
+from strauss_kb.graph.warnings import RecordWarning
+from strauss_kb.report.prose import body_html
+
+MAX_RECORDS_WITH_DIFFS = 200  # each diff is a search of git's history
+
+# The groups of the first view, by the warning that puts a live record there.
+CONCERNS = {
+    "drifted": "drifted",
+    "source-changed": "source-changed",
+    "stale": "expired",
+    "unresolved-question": "open",
+    "conflict": "conflict",
+    "unchecked": "unchecked",
+}
+_SAID_BY_STANDING = {"superseded", "rejected", "unsettled", "unverified"}
+
+
+class _Part(Struct, rename="camel", omit_defaults=True):
+    pass
+
+
+class Place(_Part):
+    label: str
+    state: str  # match, unstamped, unchecked, or a class of drift
+    note: str | None = None
+    diff: Diff | None = None
+
+
+class Concern(_Part):
+    kind: str
+    note: str
+    others: tuple[str, ...] = ()
+
+
+class Entry(_Part, kw_only=True):
+    id: str
+    type: str
+    title: str
+    standing: str
+    status: str
+    why: str | None = None
+    html: str
+    tags: tuple[str, ...] = ()
+    written: Stamp | None = None
+    verified: tuple[Stamp, ...] = ()
+    owner: str | None = None
+    materiality: str | None = None
+    confidence: str | None = None
+    stale_after: str | None = None
+    concerns: list[Concern] = []
+    anchors: list[Place] = []
+    sources: tuple[Source, ...] = ()
+    links: list[Link] = []
+    replaced_by: list[str] = []
+
+
+class Event(_Part):
+    at: str
+    by: str
+    operation: str
+    id: str
+    target: str | None = None
+
+
+class Contents(_Part):
+    name: str
+    made_at: str
+    records: list[Entry]
+    events: list[Event]
+    phrases: dict[str, str]
+    notices: list[str]
+
+    @property
+    def needing_attention(self) -> int:
+        kinds = CONCERNS.values()
+        return sum(any(c.kind in kinds for c in entry.concerns) for entry in self.records)
+
+
+def contents(
+    name: str,
+    judge: Judge,
+    log: list[dict[str, Any]],
+    notice: Callable[[str], None],
+    progress: Callable[[str], None],
+) -> Contents:
+    classifier, records, entries, drifted = Classifier(judge), judge.graph.records, [], 0
+    for done, record in enumerate(records.values()):
+        progress(f"{done} of {len(records)} records")
+        entry = _entry(classifier, record, with_diff=drifted < MAX_RECORDS_WITH_DIFFS)
+        drifted += any(concern.kind == "drifted" for concern in entry.concerns)
+        entries.append(entry)
+    if drifted > MAX_RECORDS_WITH_DIFFS:
+        notice(
+            f"diffs are shown for {MAX_RECORDS_WITH_DIFFS} of {drifted} drifted records; "
+            "`strauss-kb reassess ID --with-diff` shows any other"
+        )
+    events = sorted(_events(entries, log), key=lambda event: event.at)[::-1]
+    phrases = {rel: RELS[rel].phrase for rel in RELS}
+    return Contents(name, timestamp(judge.now), entries, events, phrases, [])
+
+
+def _entry(classifier: Classifier, record: Record, *, with_diff: bool) -> Entry:
+    graph, meta = classifier.judge.graph, record.meta
+    return Entry(
+        id=record.id,
+        type=meta.type,
+        title=meta.title or record.id,
+        standing=record.standing,
+        status=meta.status,
+        why=meta.description,
+        html=body_html(record, graph.records),
+        tags=meta.tags,
+        written=meta.generated,
+        verified=meta.verified,
+        owner=meta.owner,
+        materiality=meta.materiality,
+        confidence=meta.confidence,
+        stale_after=meta.stale_after,
+        concerns=list(_concerns(record, classifier.judge.warnings(record))),
+        anchors=_places(classifier, record, with_diff=with_diff and record.live),
+        sources=meta.sources,
+        links=[Link(edge.target, edge.rel) for edge in graph.outbound(record.id)],
+        replaced_by=graph.successors(record.id),
+    )
+
+
+def _concerns(record: Record, warnings: list[RecordWarning]) -> Iterator[Concern]:
+    for warning in warnings:
+        if warning.kind not in _SAID_BY_STANDING and (record.live or warning.kind not in CONCERNS):
+            note = str(warning).removeprefix(f"{warning.kind}: ")
+            yield Concern(CONCERNS.get(warning.kind, "chain"), note, warning.rivals)
+
+
+def _places(classifier: Classifier, record: Record, *, with_diff: bool) -> list[Place]:
+    anchors = record.meta.anchors
+    places = {a: Place(a.label, "match" if a.hash else "unstamped") for a in anchors}
+    for verdict in classifier.judge.failing(record):
+        places[verdict.anchor] = Place(verdict.anchor.label, "unchecked", verdict.reason)
+    if classifier.judge.doubted_root:  # a missing file was excused, which is not a match
+        for place in places.values():
+            place.state = "unchecked" if place.state == "match" else place.state
+    found = classifier.of_record(record)
+    for verdict, drift_class, destination in found:
+        note = f"now at {destination.label}" if destination else verdict.reason
+        places[verdict.anchor] = Place(verdict.anchor.label, drift_class, note)
+    if with_diff and found and (told := packet(classifier, record, found, with_diff=True)):
+        for each, shown in zip((f for f in found if f.is_open), told.anchors, strict=True):
+            places[each.verdict.anchor].diff = shown.diff
+    return list(places.values())
+
+
+def _events(entries: list[Entry], log: list[dict[str, Any]]) -> Iterator[Event]:
+    """The log, and the writing of each record that the log does not know."""
+    logged = {line["conceptId"] for line in log}
+    for entry in entries:
+        if entry.id not in logged and entry.written and parse_moment(entry.written.at):
+            yield Event(entry.written.at, entry.written.by, "write", entry.id)
+    for line in log:
+        target = line.get("target")
+        target = target if isinstance(target, str) else None
+        yield Event(line["at"], line["by"], line["operation"], line["conceptId"], target)
