@@ -11,6 +11,7 @@ import re
 import sys
 import time
 from collections.abc import Callable
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -18,7 +19,7 @@ from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # for the tests' `support`
 
-from harness import Bench, Figure, bench_of
+from harness import SETTLE_SECONDS, Bench, Figure, bench_of
 
 SIZES = (100, 1_000, 10_000)
 # Three of the commonest words: four records in five match.
@@ -32,6 +33,7 @@ MIXED_QUERIES = (
     "zzyzx",
 )
 IDLE_SECONDS = 10
+SUBSCRIBED_IDLE_SECONDS = 60
 
 
 def cli_query(bench):
@@ -113,15 +115,47 @@ def stamp_after_an_edit(bench):
     return with_one_file_edited(["stamp", "--since", str(earlier)], bench)
 
 
+@contextmanager
+def subscribed(bench):
+    """To a base with 1,000 anchors, none of them drifted."""
+    path = bench.code[0]
+    path.write_text(path.read_text().replace("- 0", "+ 0"))
+    with bench.daemon.connect() as client:
+        client.call("watch.subscribe", {"caller": {"cwd": str(bench.root)}})
+        time.sleep(SETTLE_SECONDS)
+        yield client
+
+
+def save_to_notification(bench):
+    path = bench.code[2]
+    text = path.read_text()
+    saves = itertools.cycle([("drifted", text.replace("+ 0", "- 0")), ("settled", text)])
+
+    def save_and_hear():
+        kind, saved = next(saves)
+        path.write_text(saved)
+        assert json.loads(client.lines.readline())["params"][kind] == ["fact.step-2-0"]
+
+    with subscribed(bench) as client:
+        figure = bench.against_p(save_and_hear)
+    path.write_text(text)
+    return figure
+
+
+def idle_with_a_subscriber(bench):
+    with subscribed(bench):
+        return idle(bench, SUBSCRIBED_IDLE_SECONDS)
+
+
 def memory(bench):
     return Figure(bench.daemon_megabytes())
 
 
-def idle(bench):
+def idle(bench, seconds=IDLE_SECONDS):
     before = bench.daemon_cpu_seconds()
-    time.sleep(IDLE_SECONDS)
-    share = (bench.daemon_cpu_seconds() - before) / IDLE_SECONDS
-    return Figure(100 * share, f"over {IDLE_SECONDS} s")
+    time.sleep(seconds)
+    share = (bench.daemon_cpu_seconds() - before) / seconds
+    return Figure(100 * share, f"over {seconds} s")
 
 
 def kb_query(bench, client, text):
@@ -160,6 +194,8 @@ ROWS = (
     Row("`check`, 1,000 anchors", partial(with_one_file_edited, ["check"]), {1_000: 4, 10_000: 4}),
     Row("`context`, 1,000 anchors", context_after_an_edit, {1_000: 4, 10_000: 4}),
     Row("`stamp --since`, the same", stamp_after_an_edit, {1_000: 4, 10_000: 4}),
+    Row("Save to `watch.changed`", save_to_notification, {1_000: 10, 10_000: 10}),
+    Row("Idle with a subscriber", idle_with_a_subscriber, {10_000: 0.2}, "%"),
     Row("Daemon memory", memory, {10_000: 150, 100_000: 1_000}, "MB"),
 )
 
