@@ -21,7 +21,7 @@ from strauss_kb_clients.version import VERSION
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any, TypeVar
+    from typing import Any, Self, TypeVar
 
     Json = dict[str, Any]
     T = TypeVar("T")
@@ -78,10 +78,10 @@ class Silent(Lost):
     """The connection stayed open, and nothing came in time."""
 
 
-def describe_caller(default_actor: str) -> "Json":
-    """This process, as the `caller` of a request."""
+def describe_caller(default_actor: str, cwd: str | None = None) -> "Json":
+    """This process, as the `caller` of a request from `cwd` or its own directory."""
     try:
-        cwd = os.getcwd()
+        cwd = cwd or os.getcwd()
     except OSError:
         raise Failure("io", "the working directory is gone. Change to one that exists.") from None
     actor = os.environ.get("STRAUSS_KB_ACTOR") or default_actor
@@ -155,7 +155,7 @@ class Connection:
         self._patience = patience
         self._greeted_pid: int | None = None
 
-    def __enter__(self) -> "Connection":
+    def __enter__(self) -> "Self":
         try:
             self._socket = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
             try:
@@ -175,14 +175,14 @@ class Connection:
     def __exit__(self, *_: object) -> None:
         self._socket.close()
 
-    def greet(self, cwd: str, here: str = ".") -> None:
+    def greet(self, cwd: str) -> None:
         """Check that the daemon is awake and would answer as we do; then wait while it lives.
 
         The real request is held back until now, because a paused daemon would run it on waking,
         after we had given up and run it ourselves.
         """
         try:
-            seen = os.stat(here)
+            seen = os.stat(cwd)
             hello = {"version": VERSION, "cwd": cwd, "device": seen.st_dev, "inode": seen.st_ino}
             theirs = self.request("daemon.hello", hello)["result"]
         except (Lost, Failure, OSError):
