@@ -5,7 +5,6 @@ import signal
 from typing import Any
 
 import anyio
-import msgspec
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp_types import (
@@ -17,13 +16,13 @@ from mcp_types import (
     ToolAnnotations,
 )
 
-from strauss_kb.caller import Caller
 from strauss_kb.commands.table import CORE, by_tool, commands
 from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError
 from strauss_kb.surfaces.output import json_text
 from strauss_kb.surfaces.schemas import input_schema, lean
-from strauss_kb_clients.connection import Failure, ask_daemon, describe_caller, use_utf8_paths
+from strauss_kb_clients import tools
+from strauss_kb_clients.connection import Failure, describe_caller, use_utf8_paths
 from strauss_kb_clients.version import VERSION
 
 INSTRUCTIONS = (
@@ -98,7 +97,7 @@ def _call(engine: Engine, core: bool, tool: str, arguments: dict[str, Any]) -> C
     try:
         if core:
             _require_core(tool)
-        value, notices = _answer(engine, tool, arguments)
+        value, notices = tools.call(engine, tool, arguments, describe_caller("mcp"))
     except (KbError, Failure) as error:
         problem = TextContent(text=f"{error.code}: {error.message}")
         return CallToolResult(content=[problem], is_error=True)
@@ -115,18 +114,3 @@ def _require_core(tool: str) -> None:
             f"{tool} is not among the core tools; run `strauss-kb {command.name}` in a shell, "
             "or start the server with `--tools all`",
         )
-
-
-def _answer(engine: Engine, tool: str, arguments: dict[str, Any]) -> tuple[object, list[str]]:
-    command = by_tool(tool)
-    caller = describe_caller("mcp")
-    # Left for the engine to refuse: a name such as `daemon.stop`, which the socket would obey,
-    # and an argument named `caller`, which ours would hide.
-    if command and "caller" not in arguments:
-        response = ask_daemon(
-            tool, {**arguments, "caller": caller}, lambda: command.unsafe_to_repeat
-        )
-        if response:
-            return response["result"], response.get("notices", [])
-    answer = engine.call(tool, arguments, msgspec.convert(caller, Caller))
-    return answer.value, answer.notices

@@ -40,7 +40,7 @@ def events(
         daemon_verbs.start(path)
         try:
             with _Listening(path, PATIENT_SECONDS) as daemon:
-                daemon.greet(caller["cwd"], here=caller["cwd"])
+                daemon.greet(caller["cwd"])
                 response = daemon.request("watch.subscribe", params)
                 subscribed(response)
                 before, known, tries_left = known, _Known(response["result"]), MAX_RECONNECTS

@@ -37,6 +37,7 @@ TOUR = [
     ("kb_reassess", ID, '"packet": null'),
     ("kb_check", {}, '"anchorsUnstamped": 1'),
     ("kb_brief", {"targets": ["a.py"]}, "inForce"),
+    ("kb_annotate", {"file": "a.py", "text": ""}, "fact.keys"),
     ("kb_capture", {"dryRun": True}, "risk.slow"),
     ("kb_mirror_links", {}, "mirrored"),
     ("kb_usage", {}, '"enabled": false'),

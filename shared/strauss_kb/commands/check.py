@@ -97,7 +97,7 @@ def _drift(
     for verdict in classifier.judge.failing(record):
         if branch and not branch.touched_record(record.id) and not branch.changed_code(verdict):
             continue
-        kind, what = _what_happened(classifier, record, verdict)
+        kind, what = what_happened(classifier, record, verdict)
         in_view = verdict.source and classifier.judge.codebase.in_work_tree(verdict.anchor)
         yield Finding(
             severity="error" if kind in ("changed", "gone") else "warning",
@@ -109,7 +109,7 @@ def _drift(
         )
 
 
-def _what_happened(classifier: Classifier, record: Record, verdict: Verdict) -> tuple[str, str]:
+def what_happened(classifier: Classifier, record: Record, verdict: Verdict) -> tuple[str, str]:
     if verdict.unchecked:
         return "unchecked", f"could not be checked ({verdict.reason})"
     _, kind, place = classifier.classify(record, verdict)

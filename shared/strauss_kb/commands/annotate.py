@@ -1,0 +1,225 @@
+"""`annotate`: what an editor shows in one file."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from strauss_kb.code.source import Located, Source
+from strauss_kb.code.worktree import MAX_FILE_BYTES
+from strauss_kb.commands.check import what_happened
+from strauss_kb.commands.command import NOT_A_FLAG, BaseParams, PathText, Result, arg, command
+from strauss_kb.commands.request import Request
+from strauss_kb.commands.validate import existing_snapshot, problems_of
+from strauss_kb.disk.files import printable
+from strauss_kb.drift.classes import Classifier
+from strauss_kb.drift.codebase import Codebase
+from strauss_kb.drift.verdict import compare
+from strauss_kb.errors import KbError
+from strauss_kb.format.anchor import Anchor
+from strauss_kb.format.fingerprints import Baseline
+from strauss_kb.format.places import Place, Places
+from strauss_kb.format.record import Record
+from strauss_kb.format.text import flatten, headline
+from strauss_kb.format.vocabulary import Standing
+from strauss_kb.graph.chains import heads
+from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.validation import Problem
+from strauss_kb.store.snapshot import Snapshot
+
+_KEY_OF_CHECK = {
+    "type": "type",
+    "assumption": "strauss_assumption",
+    "superseded_by": "strauss_superseded_by",
+    "supersession_cycle": "strauss_superseded_by",
+    "supersedes": "strauss_supersedes",
+    "backlink": "strauss_supersedes",
+    "link_rel": "strauss_links",
+    "link_target": "strauss_links",
+}
+
+
+class Annotate(BaseParams, kw_only=True):
+    file: Annotated[PathText, arg("A source file or a record's file.", word="one")]
+    text: Annotated[
+        Annotated[str, Meta(max_length=MAX_FILE_BYTES)] | None,
+        Meta(description="Unsaved text to give places in. The saved file is still what is judged."),
+        NOT_A_FLAG,
+    ] = None
+
+
+class About(Result):
+    concept_id: str
+    title: str | None
+    why: str | None
+    standing: Standing
+    replaced_by: list[str] = []
+
+
+class Drift(Result):
+    kind: str  # as in `check`
+    message: str
+    acceptable: bool  # by a rebaseline
+
+
+class Anchored(Result):
+    place: Place
+    anchor: str
+    whole_file: bool
+    bundle_path: str
+    record: About
+    drift: Drift | None
+    others_drifted: int  # of the record's anchors
+
+
+class Fault(Result):
+    place: Place
+    severity: Literal["error", "warning"]
+    check: str
+    note: str
+
+
+class Mention(Result):
+    place: Place
+    target: str
+    target_line: int
+    record: About | None = None
+
+
+class Annotations(Result, kw_only=True):
+    workspace: str
+    bundle_paths: list[str]
+    anchored: list[Anchored]
+    findings: list[Fault]
+    mentions: list[Mention]
+
+
+@command()
+def annotate(request: Request, params: Annotate) -> Annotations:
+    """What an editor shows in one file, by line and column.
+
+    In code: the anchored ranges, with their records and drift. In a record: its anchors, its
+    `validate` findings, and where the ids and anchors in it lead.
+    """
+    given = params.bundle_path
+    bases = [request.bundle(given)] if given else request.known_bases()
+    file = request.path(params.file)
+    found = Annotations(
+        workspace=printable(str(request.workspace)),
+        bundle_paths=[printable(str(base)) for base in bases],
+        anchored=[],
+        findings=[],
+        mentions=[],
+    )
+    if params.text is None and not file.is_file():
+        raise KbError("not-found", f"{params.file} is not a file; check the path")
+    for base in bases:
+        if file.suffix == ".md" and os.path.realpath(file.parent) == os.path.realpath(base):
+            _in_record(request, existing_snapshot(request, str(base)), file, params.text, found)
+        else:
+            path = request.repo_path(params.file)
+            found.anchored += _in_code(request, request.snapshot(str(base)), path, params.text)
+    return found
+
+
+def _in_code(
+    request: Request, snapshot: Snapshot, path: str, text: str | None
+) -> Iterator[Anchored]:
+    if not (ids := snapshot.graph.by_file.get(path)):
+        return
+    classifier = Classifier(request.judge(snapshot))
+    codebase = classifier.judge.codebase
+    saved = codebase.tree.source(path)
+    places = Places(_saved_text(codebase, path) if text is None else text)
+    source = saved if text is None else Source(path, text)
+    for record in (snapshot.graph.records[id_] for id_ in dict.fromkeys(ids)):
+        here = []
+        for anchor in record.meta.anchors:
+            if anchor.path == path and codebase.in_work_tree(anchor) and not record.forgotten:
+                at = compare(Baseline(anchor), source).located
+                here.append((anchor, places.lines(at.start, at.end) if at else places.lines(1, 1)))
+        yield from _anchored(classifier, snapshot, record, here)
+
+
+def _in_record(
+    request: Request, snapshot: Snapshot, file: Path, text: str | None, found: Annotations
+) -> None:
+    graph, classifier = snapshot.graph, Classifier(request.judge(snapshot))
+    codebase = classifier.judge.codebase
+    if text is None:
+        text = _saved_text(request.codebase(str(snapshot.path)), file.name)
+    places = Places(text)
+    anchors, ids = places.anchors(), list(places.ids())
+    if record := graph.records.get(file.stem):
+        found.anchored += _anchored(classifier, snapshot, record, anchors)
+    found.findings += [
+        Fault(_place_of(each, places, anchors, ids), each.severity, each.check, flatten(each.note))
+        for each in problems_of(snapshot)
+        if (each.file or f"{each.concept_id}.md") == file.name
+    ]
+    for anchor, place in anchors:
+        if codebase.in_work_tree(anchor) and isinstance(codebase.tree.source(anchor.path), Source):
+            at = codebase.tree.locate(anchor)
+            line = at.start if isinstance(at, Located) else 1
+            found.mentions.append(Mention(place, printable(str(codebase.root / anchor.path)), line))
+    found.mentions += [
+        Mention(place, printable(f"{snapshot.path}/{id_}.md"), 1, _about(graph, graph.records[id_]))
+        for id_, place in ids
+        if id_ in graph.records
+    ]
+
+
+def _saved_text(codebase: Codebase, path: str) -> str:
+    source = codebase.tree.source(path)
+    return source.text.removeprefix("\ufeff") if isinstance(source, Source) else ""
+
+
+def _anchored(
+    classifier: Classifier, snapshot: Snapshot, record: Record, here: list[tuple[Anchor, Place]]
+) -> Iterator[Anchored]:
+    failing = {v.anchor: v for v in classifier.judge.failing(record)} if record.live else {}
+    for anchor, place in here:
+        drift = None
+        if verdict := failing.get(anchor):
+            kind, what = what_happened(classifier, record, verdict)
+            acceptable = verdict.state == "drifted" and kind != "moved"
+            drift = Drift(kind, flatten(f"{anchor.label} {what}"), acceptable)
+        yield Anchored(
+            place=place,
+            anchor=flatten(anchor.label),
+            whole_file=not (anchor.symbol or anchor.span),
+            bundle_path=printable(str(snapshot.path)),
+            record=_about(snapshot.graph, record),
+            drift=drift,
+            others_drifted=len(failing.keys() - {anchor}),
+        )
+
+
+def _about(graph: Graph, record: Record) -> About:
+    title, why = record.meta.title, record.meta.description
+    successors = list(heads(graph, record)) if record.standing == "superseded" else []
+    return About(
+        record.id, title and headline(title), why and flatten(why), record.standing, successors
+    )
+
+
+def _place_of(
+    problem: Problem,
+    places: Places,
+    anchors: list[tuple[Anchor, Place]],
+    ids: list[tuple[str, Place]],
+) -> Place:
+    """The anchor or id that the note names, else the key that was checked."""
+    if problem.line:
+        return places.lines(problem.line, problem.line)
+    key = places.key(_KEY_OF_CHECK[problem.check]) if problem.check in _KEY_OF_CHECK else None
+    if problem.check.startswith("anchor_"):
+        named = (
+            at for a, at in anchors if any(f" {n} " in problem.note for n in (a.label, a.repo))
+        )
+    else:
+        words = problem.note.replace(",", " ").split()
+        named = (at for id_, at in ids if id_ in words and at.line >= (key.line if key else 1))
+    return next(named, key or places.lines(1, 1))

@@ -1,0 +1,194 @@
+"""A real LSP client against the installed server.
+
+The tests start pytest-lsp's client themselves. Its `fixture` decorator would run it on
+pytest-asyncio's loop, while anyio runs the tests on another.
+"""
+
+import asyncio
+import subprocess
+import sys
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import pytest
+from lsprotocol import types as lsp
+from pygls.uris import to_fs_path
+from pytest_lsp import ClientServerConfig
+
+from support import Repo, program
+from support.records import links
+
+CODE = 'import os\n\n\ndef total(é="😀"):\n    return 1\n\n\ndef other():\n    return "a"\n'
+EDITED = CODE.replace("return 1", "return 2")
+TITLE = "Totals [x](https://example.com) <b> ```"
+PATIENCE = 30
+
+
+@pytest.fixture
+def code(repo, direct):
+    path = repo.write("src/café.py", CODE)
+    anchors = [{"file": "src/café.py", "symbol": name} for name in ("total", "other")]
+    direct.write("fact", "total", title=TITLE, anchors=anchors)
+    direct.run("anchor-resolve", "fact.total")
+    repo.commit()
+    return path
+
+
+@asynccontextmanager
+async def editor(env, encoding=None):
+    """The server starts in this repository, far from the files it is shown."""
+    client = await ClientServerConfig(
+        [program("strauss-kb-lsp"), "--stdio"], server_env=env
+    ).start()
+    capabilities = lsp.ClientCapabilities(
+        general=lsp.GeneralClientCapabilities(position_encodings=encoding and [encoding]),
+        window=lsp.WindowClientCapabilities(
+            show_document=lsp.ShowDocumentClientCapabilities(support=True)
+        ),
+    )
+    async with asyncio.timeout(PATIENCE):
+        await client.initialize_session(lsp.InitializeParams(capabilities))
+    try:
+        async with asyncio.timeout(PATIENCE):
+            yield client
+    finally:
+        await client.shutdown_session()
+        await client.stop()
+
+
+def named(path):
+    return lsp.TextDocumentIdentifier(path.as_uri())
+
+
+async def diagnostics(client, path, count):
+    while (
+        path.as_uri() not in client.diagnostics or len(client.diagnostics[path.as_uri()]) != count
+    ):
+        await asyncio.sleep(0.01)
+    return client.diagnostics[path.as_uri()]
+
+
+async def opened(client, path, count, text=None):
+    item = lsp.TextDocumentItem(path.as_uri(), "text", 1, text or path.read_bytes().decode())
+    client.text_document_did_open(lsp.DidOpenTextDocumentParams(item))
+    return await diagnostics(client, path, count)
+
+
+async def saved(client, path, text, count):
+    path.write_text(text)
+    change = lsp.TextDocumentContentChangeWholeDocument(text)
+    document = lsp.VersionedTextDocumentIdentifier(version=2, uri=path.as_uri())
+    client.text_document_did_change(lsp.DidChangeTextDocumentParams(document, [change]))
+    client.text_document_did_save(lsp.DidSaveTextDocumentParams(named(path)))
+    return await diagnostics(client, path, count)
+
+
+async def run(client, command):
+    params = lsp.ExecuteCommandParams(command.command, command.arguments)
+    await client.workspace_execute_command_async(params)
+
+
+def span(line, start, end):
+    return lsp.Range(lsp.Position(line, start), lsp.Position(line, end))
+
+
+async def test_a_diagnostic_appears_and_clears(env, route, code):
+    async with editor(env | route) as client:
+        await opened(client, code, 0)
+        [found] = await saved(client, code, EDITED, 1)
+        assert (found.code, found.range) == ("changed", span(3, 0, 18))
+        assert "fact.total" in found.message
+        await saved(client, code, CODE, 0)
+
+
+async def test_the_daemon_tells_of_changes_made_elsewhere(env, through_daemon, code):
+    async with editor(env | through_daemon) as client:
+        await opened(client, code, 0)
+        code.write_text(EDITED)
+        await diagnostics(client, code, 1)
+        code.write_text(CODE)
+        await diagnostics(client, code, 0)
+
+
+async def test_lenses_and_hovers_follow_unsaved_text_and_stay_text(env, route, code, direct):
+    async with editor(env | route) as client:
+        await opened(client, code, 0, text="\n\n" + CODE)
+        lenses = await client.text_document_code_lens_async(lsp.CodeLensParams(named(code)))
+        assert [lens.range.start.line for lens in lenses] == [5, 9]
+        hover, nothing = [
+            await client.text_document_hover_async(lsp.HoverParams(named(code), lsp.Position(n, 4)))
+            for n in (6, 2)
+        ]
+        expected = f"```text\nfact.total [current] {TITLE}\nwhy: It matters.\n```"
+        assert (hover.contents.value, nothing) == (expected, None)
+        await run(client, lenses[0].command)
+        assert client.shown_documents[0].uri == direct.path("fact.total").as_uri()
+
+
+async def test_actions_show_the_diff_and_rebaseline(env, route, code, direct):
+    code.write_text(EDITED.replace('"a"', '"b"'))
+    async with editor(env | route) as client:
+        found = await opened(client, code, 2)
+        params = lsp.CodeActionParams(named(code), found[0].range, lsp.CodeActionContext([]))
+        show, accept = await client.text_document_code_action_async(params)
+        await run(client, show)
+        page = Path(to_fs_path(client.shown_documents[0].uri))
+        assert "\n-    return 1\n+    return 2\n" in page.read_text()
+        assert accept.title.endswith("and that of 1 other drifted anchor")
+        await run(client, accept)
+        await diagnostics(client, code, 0)
+        assert client.messages[-1].message == "strauss-kb: fact.total: rebaselined 2 anchors."
+    assert direct.log()[-1]["by"] == "lsp"
+    assert not page.exists()
+
+
+@pytest.mark.parametrize(("encoding", "start"), [(None, 5), ("utf-8", 8), ("utf-32", 4)])
+async def test_records_with_a_bom_and_crlf(env, code, direct, encoding, start):
+    anchors = [{"file": "src/café.py", "symbol": name} for name in ("total", "other")]
+    body = "é\u2028\n😀é  fact.total\n"
+    record = direct.path(
+        direct.put("fact.b", body, strauss_anchors=anchors, **links(depends_on="fact.nowhere"))
+    )
+    lines = record.read_text().split("\n")
+    record.write_bytes(("\ufeff" + "\r\n".join(lines)).encode())
+
+    async with editor(env, encoding) as client:
+
+        async def follow(line, character):
+            params = lsp.DefinitionParams(named(record), lsp.Position(line, character))
+            places = await client.text_document_definition_async(params)
+            return [(place.uri, place.range.start.line) for place in places or ()]
+
+        [found] = await opened(client, record, 1)
+        assert found.range == span(lines.index("- target: fact.nowhere"), 10, 22)
+        assert await follow(len(lines) - 2, start) == [(direct.path("fact.total").as_uri(), 0)]
+        assert await follow(len(lines) - 2, start - 1) == []
+        assert await follow(lines.index("  symbol: other"), 4) == [(code.as_uri(), 7)]
+        await saved(client, record, "---\ntype: fact\ntags: {a: 1}\n---\n", 1)
+        await follow(0, 0)  # answered after the save's diagnostics
+        [broken] = client.diagnostics[record.as_uri()]
+        assert (broken.code, broken.range.start.line) == ("parse", 2)
+
+
+async def test_each_file_is_held_against_its_own_workspace(env, route, code, tmp_path):
+    code.write_text(EDITED)
+    stranger = Repo(tmp_path / "second").write("src/café.py", EDITED)
+    async with editor(env | route) as client:
+        await opened(client, stranger, 0)
+        await opened(client, code, 1)
+        assert client.messages == []
+
+
+def test_annotate_gives_places_in_the_saved_file(kb, code):
+    code.write_bytes(("\ufeff" + EDITED.replace("\n", "\r\n")).encode())
+    changed, same = kb.json("annotate", "src/café.py")["anchored"]
+    assert changed["place"] == {"line": 4, "column": 1, "endLine": 5, "endColumn": 13}
+    assert (changed["drift"]["kind"], same["drift"]) == ("changed", None)
+    assert "not a file" in kb.fails("annotate", "nowhere.py")
+
+
+def test_without_the_extra_one_line_says_how_to_get_it():
+    script = "import sys; sys.modules['pygls'] = None; import strauss_kb_clients.lsp as m; m.main()"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "[lsp]" in done.stderr
