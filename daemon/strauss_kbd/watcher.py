@@ -12,7 +12,8 @@ from typing import NamedTuple
 from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
 
 # A save is over after one quiet step, or after the longest wait if its folder is never quiet.
-STEP_MS = 30
+# watchfiles wakes at every step, so a shorter one costs an idle daemon more.
+STEP_MS = 70
 LONGEST_SAVE_MS = 60
 # This many paths at once are a checkout or the like, which is given time to finish.
 BURST_PATHS = 12
@@ -28,7 +29,7 @@ class Pace(NamedTuple):
 
 
 # watchfiles says nothing when its queue overflows, nor of another machine's writes.
-SAFETY = Pace(30.0, 0.0005)
+SAFETY = Pace(30.0, 0.0002)
 UNWATCHED = Pace(1.0, 0.05)
 
 

@@ -33,7 +33,7 @@ MIXED_QUERIES = (
     "zzyzx",
 )
 IDLE_SECONDS = 10
-SUBSCRIBED_IDLE_SECONDS = 60
+SUBSCRIBED_IDLE_SECONDS = 40
 
 
 def cli_query(bench):
