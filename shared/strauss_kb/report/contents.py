@@ -108,7 +108,7 @@ def contents(
             "`strauss-kb reassess ID --with-diff` shows any other"
         )
     events = sorted(_events(entries, log), key=lambda event: event.at)[::-1]
-    phrases = {rel: RELS[rel].phrase for rel in RELS}
+    phrases = {name: rel.phrase for name, rel in RELS.items()}
     return Contents(name, timestamp(judge.now), entries, events, phrases, [])
 
 
@@ -141,6 +141,7 @@ def _concerns(record: Record, warnings: list[RecordWarning]) -> Iterator[Concern
     for warning in warnings:
         if warning.kind not in _SAID_BY_STANDING and (record.live or warning.kind not in CONCERNS):
             note = str(warning).removeprefix(f"{warning.kind}: ")
+            note = note if warning.anchors or warning.sources else note[:1].upper() + note[1:]
             yield Concern(CONCERNS.get(warning.kind, "chain"), note, warning.rivals)
 
 
@@ -163,12 +164,12 @@ def _places(classifier: Classifier, record: Record, *, with_diff: bool) -> list[
 
 
 def _events(entries: list[Entry], log: list[dict[str, Any]]) -> Iterator[Event]:
-    """The log, and the writing of each record that the log does not know."""
-    logged = {line["conceptId"] for line in log}
-    for entry in entries:
-        if entry.id not in logged and entry.written and parse_moment(entry.written.at):
-            yield Event(entry.written.at, entry.written.by, "write", entry.id)
+    """A record's own date outranks the log's, which for an old ADR is only its import."""
+    dated = {e.id: e.written for e in entries if e.written and parse_moment(e.written.at)}
+    yield from (Event(stamp.at, stamp.by, "write", id_) for id_, stamp in dated.items())
     for line in log:
+        if line["operation"] == "write" and line["conceptId"] in dated:
+            continue
         target = line.get("target")
         target = target if isinstance(target, str) else None
         yield Event(line["at"], line["by"], line["operation"], line["conceptId"], target)

@@ -18,12 +18,12 @@ _RECORD_FILE = re.compile(r"(?:\./)?([^/#]+)\.md(?:#.*)?")
 
 
 def body_html(record: Record, ids: Container[str]) -> str:
-    """Less the link sentences and footnotes, which the page shows from the frontmatter."""
+    """Less what the page shows from the frontmatter: link sentences, footnotes, a lone why."""
     meta = record.meta
     footnotes = (footnote(source.id, source.title or source.resource) for source in meta.sources)
     shown_elsewhere = {*link_sentences(meta.links), *footnotes}
-    lines = (line for line in record.body.split("\n") if line not in shown_elsewhere)
-    html: str = _markdown().render("\n".join(lines), {"ids": ids})
+    text = "\n".join(line for line in record.body.split("\n") if line not in shown_elsewhere)
+    html: str = "" if text.strip() == meta.description else _markdown().render(text, {"ids": ids})
     return html
 
 

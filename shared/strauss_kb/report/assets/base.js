@@ -8,18 +8,44 @@ for (const record of base.records) {
   for (const list of [...LISTS, "backlinks", "replaces"]) record[list] ??= [];
 }
 for (const record of base.records) {
-  for (const { target, rel } of record.links) byId.get(target)?.backlinks.push({ target: record.id, rel });
+  for (const { target, rel } of record.links)
+    byId.get(target)?.backlinks.push({ target: record.id, rel });
   for (const id of record.replacedBy) byId.get(id).replaces.push(record.id);
 }
 
 const STANDINGS = ["current", "open", "unsettled", "superseded", "rejected"];
 const CONCERNS = {
-  drifted: { label: "Drifted", tone: "bad", about: "The code has changed since these records were anchored to it." },
-  "source-changed": { label: "Source changed", tone: "warn", about: "What these records were taken from has changed." },
-  expired: { label: "Expired", tone: "warn", about: "These records are past the date when someone should look again." },
-  open: { label: "Open", heading: "Open questions and risks", tone: "info", about: "Nobody has resolved these yet." },
-  conflict: { label: "In conflict", tone: "bad", about: "These records say different things under one key." },
-  unchecked: { label: "Unchecked", tone: "quiet", about: "These anchors could not be held against their code." },
+  drifted: {
+    label: "Drifted",
+    tone: "bad",
+    about: "The code has changed since these records were anchored to it.",
+  },
+  "source-changed": {
+    label: "Source changed",
+    tone: "warn",
+    about: "What these records were taken from has changed.",
+  },
+  expired: {
+    label: "Expired",
+    tone: "warn",
+    about: "These records are past the date when someone should look again.",
+  },
+  open: {
+    label: "Open",
+    heading: "Open questions and risks",
+    tone: "info",
+    about: "Nobody has resolved these yet.",
+  },
+  conflict: {
+    label: "In conflict",
+    tone: "bad",
+    about: "These records say different things under one key.",
+  },
+  unchecked: {
+    label: "Unchecked",
+    tone: "quiet",
+    about: "These anchors could not be held against their code.",
+  },
 };
 
 // Children that are strings become text nodes, so a record's words never become markup.
@@ -36,7 +62,11 @@ function filled(element, attributes, children) {
 function el(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");
   const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
-  return filled(document.createElement(tag), { class: classes.join(" ") || null, ...attributes }, rest);
+  return filled(
+    document.createElement(tag),
+    { class: classes.join(" ") || null, ...attributes },
+    rest,
+  );
 }
 
 const svg = (tag, attributes, ...children) =>

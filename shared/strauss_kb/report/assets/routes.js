@@ -1,6 +1,11 @@
 // The address after `#` is all of the page's state, so any view can be linked to.
 
-const VIEWS = new Map([["", attentionView], ["records", recordsView], ["record", recordView], ["timeline", timelineView]]);
+const VIEWS = new Map([
+  ["", attentionView],
+  ["records", recordsView],
+  ["record", recordView],
+  ["timeline", timelineView],
+]);
 const main = document.querySelector("main");
 const search = document.getElementById("search");
 const pageTitle = document.title;
@@ -56,8 +61,11 @@ addEventListener("hashchange", () => {
 search.addEventListener("input", () => refine("q", search.value));
 document.getElementById("theme").addEventListener("click", () => {
   const { style } = document.documentElement;
-  const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const dark = style.colorScheme
+    ? style.colorScheme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   style.colorScheme = dark ? "light" : "dark";
 });
-document.getElementById("made").textContent = `Made by strauss-kb report on ${day(base.madeAt)}. Dates are in UTC.`;
+document.getElementById("made").textContent =
+  `Made by strauss-kb report on ${day(base.madeAt)}. Dates are in UTC.`;
 draw();
