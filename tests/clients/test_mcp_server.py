@@ -12,6 +12,7 @@ FACT = {"slug": "keys", "title": "Cache keys hold the région", "why": "Rows lea
 ID = {"conceptId": "fact.keys"}
 
 # In order: later calls use what earlier ones wrote. Each names a piece of its answer.
+TASK = {"kind": "task", "id": "t"}
 TOUR = [
     ("kb_init", {}, ".strauss"),
     ("kb_write", {"type": "fact", "input": FACT}, "fact.keys"),
@@ -41,6 +42,8 @@ TOUR = [
     ("kb_capture", {"dryRun": True}, "risk.slow"),
     ("kb_mirror_links", {}, "mirrored"),
     ("kb_usage", {}, '"enabled": false'),
+    ("kb_state_write", {"action": "put", "arguments": TASK | {"data": {"title": "T"}}}, "open"),
+    ("kb_state_read", {"action": "get", "arguments": TASK}, ".strauss/tasks/t.md"),
     ("kb_list", {"type": "fact"}, "fact.keys"),
     ("kb_index", {}, "# KB Index"),
     ("kb_log", {}, '"by": "mcp"'),

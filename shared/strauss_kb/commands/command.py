@@ -81,10 +81,13 @@ class Command(Generic[P, R]):
     shorthand: type[Shorthand] | None = None
     cli_defaults: Mapping[str, Any] = field(default_factory=dict)
     cli_only: bool = False
+    tool_only: bool = False
+    subverb: bool = False  # its first word names a family, as in `state put`
 
     @property
     def name(self) -> str:
-        return self.run.__name__.rstrip("_").replace("_", "-")
+        name = self.run.__name__.rstrip("_").replace("_", "-")
+        return name.replace("-", " ", 1) if self.subverb else name
 
     @property
     def tool(self) -> str | None:

@@ -71,9 +71,13 @@ def parse(argv: Sequence[str]) -> CommandLine | str:
         return usage.overview()
     if verb in usage.CLIENT_VERBS:
         raise KbError("invalid-input", f"put {verb} first, as in `strauss-kb {verb} --help`")
+    if any(name.startswith(f"{verb} ") for name in table.MODULES):
+        if (subverb := _take_verb(words)) is None:
+            return usage.family(verb)
+        verb = f"{verb} {subverb}"
     command = table.by_name(verb)
-    if command is None:
-        hint = did_you_mean(verb, [*table.MODULES, *usage.CLIENT_VERBS])
+    if command is None or command.tool_only:
+        hint = did_you_mean(verb, {*table.MODULES, *usage.CLIENT_VERBS} - {verb})
         raise KbError(
             "invalid-input", f"unknown command {verb[:80]!r}.{hint} See `strauss-kb --help`."
         )

@@ -40,6 +40,9 @@ def reference() -> str:
 
 
 def _entry(command: table.AnyCommand) -> Iterator[str]:
+    if command.tool_only:
+        yield from (f"### {command.tool}", f"A tool only. {command.help}")
+        return
     yield f"### {command.name}"
     yield f"```\n{usage.synopsis(command)}\n```"
     yield command.help
@@ -50,7 +53,7 @@ def _entry(command: table.AnyCommand) -> Iterator[str]:
         if option not in (JSON, ACTOR, STDIN) and option.flag != "--bundle"
     ]
     if command.stdin:
-        rows.append(f"| standard input | `{command.stdin}` | JSON: see [the format](format.md). |")
+        rows.append(f"| standard input | `{command.stdin}` | JSON. |")
     if command.piped:
         keys = ", ".join(f"`{key}`" for key in command.piped.keys)
         rows.append(f"| `{STDIN.flag}` | {keys} | {STDIN.description} |")

@@ -1,5 +1,7 @@
 """The text of `--help` and `--version`."""
 
+from collections.abc import Iterable
+
 from strauss_kb.commands import table
 from strauss_kb.surfaces.options import Option, options
 
@@ -18,10 +20,9 @@ def version() -> str:
 
 
 def overview() -> str:
-    groups = {
-        heading: {verb: command.summary for verb in verbs if (command := table.by_name(verb))}
-        for heading, verbs in table.GROUPS.items()
-    } | {"This machine": CLIENT_VERBS}
+    groups = {heading: _summaries(verbs) for heading, verbs in table.GROUPS.items()} | {
+        "This machine": CLIENT_VERBS
+    }
     width = max(len(verb) for verbs in groups.values() for verb in verbs)
     return "\n".join(
         [
@@ -32,6 +33,15 @@ def overview() -> str:
             "and JSON in a pipe. STRAUSS_KB_ACTOR names the writer, such as human:me.\n",
         ]
     )
+
+
+def family(verb: str) -> str:
+    rows = _summaries(name for name in table.MODULES if name.startswith(f"{verb} "))
+    return f"Usage: strauss-kb {verb} <command>\n\n{_columns(rows, max(map(len, rows)))}"
+
+
+def _summaries(verbs: Iterable[str]) -> dict[str, str]:
+    return {each.name: each.summary for each in table.commands(verbs) if not each.tool_only}
 
 
 def of(command: table.AnyCommand) -> str:

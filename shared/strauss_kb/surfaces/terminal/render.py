@@ -48,6 +48,7 @@ VIEWS: dict[str, Callable[[Any], View]] = {
     "sync-instructions": pins.synced,
     "log": upkeep.log,
     "validate": upkeep.problems,
+    "state validate": upkeep.problems,
     "doctor": upkeep.health,
     "types": upkeep.types,
 }

@@ -1,0 +1,170 @@
+"""Reading workflow state, and what all the `state` verbs share."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Annotated, Any
+
+from strauss_kb.commands.command import Command, P, Params, R, Result, arg
+from strauss_kb.commands.request import Request
+from strauss_kb.commands.validate import has_errors
+from strauss_kb.errors import KbError
+from strauss_kb.format.anchor import Text
+from strauss_kb.format.record import Record
+from strauss_kb.graph.validation import Problem
+from strauss_kb.state import change as changes
+from strauss_kb.state import derived
+from strauss_kb.state.catalog import Kind, Lifecycle
+from strauss_kb.state.findings import findings
+from strauss_kb.state.references import Records, Reference, references
+from strauss_kb.state.schema import schema_of
+from strauss_kb.state.spine import Entity, Spine
+
+KindWord = Annotated[Text, arg("A kind of state; `state kinds` lists them.", word="one")]
+IdWord = Annotated[Text | None, arg("Its id. A kind with one file takes none.", word="one")]
+
+
+def state_verb(**options: Any) -> Callable[[Callable[[Request, P], R]], Command[P, R]]:
+    """`state_put` becomes `state put`. Agents reach these through two tools, not one each."""
+    return lambda run: Command(run, cli_only=True, subverb=True, **options)
+
+
+def spine_of(request: Request) -> Spine:
+    return Spine(request.workspace)
+
+
+def records_of(request: Request) -> Records:
+    @cache
+    def graphs() -> list[Any]:
+        return [request.snapshot(str(base)).graph for base in request.known_bases()]
+
+    def find(concept_id: str) -> Record | None:
+        return next((g.records[concept_id] for g in graphs() if concept_id in g.records), None)
+
+    return find
+
+
+def changing(request: Request) -> AbstractContextManager[changes.Change]:
+    umask = request.caller.umask
+    return changes.changing(request.workspace, request.actor, umask, records_of(request))
+
+
+class One(Params, kw_only=True):
+    kind: KindWord
+    id: IdWord = None
+
+
+class State(Result):
+    kind: str
+    id: str
+    path: str
+    status: str | None
+    data: dict[str, Any]
+    body: str = ""
+    references: list[Reference] = []
+
+
+def shown(request: Request, spine: Spine, entity: Entity) -> State:
+    data = entity.data | derived.computed(spine, entity.kind, entity.id, entity.data)
+    resolved = list(references(spine, entity, records_of(request)))
+    return State(
+        entity.kind.name, entity.id, entity.path, entity.status, data, entity.body, resolved
+    )
+
+
+@state_verb()
+def state_get(request: Request, params: One) -> State:
+    """One entity, with its references resolved.
+
+    For a write-once one that was corrected, this is the latest correction.
+    """
+    spine = spine_of(request)
+    kind = spine.kind(params.kind)
+    if not kind.path:
+        fired = [
+            gate for gate in derived.gates(spine) if params.id in (gate.id, gate.data.get("gate"))
+        ]
+        if not fired:
+            raise KbError("not-found", f"no gate {params.id} has fired; see `state list gate`")
+        return shown(request, spine, fired[-1])
+    entity = spine.get(kind, params.id)
+    latest = spine.latest(entity)
+    if latest.id != entity.id:
+        request.notice(f"{entity.id} was corrected by {latest.id}, which is shown")
+    return shown(request, spine, latest)
+
+
+class ListState(Params, kw_only=True):
+    kind: Annotated[Text | None, arg("Only this kind.", word="one")] = None
+    status: Annotated[Text | None, arg("Only this status.")] = None
+    all: Annotated[bool, arg("Include write-once entities that were corrected.")] = False
+
+
+class Row(Result):
+    kind: str
+    id: str
+    path: str
+    status: str | None
+    title: str | None = None
+    claimed_by: str | None = None
+
+
+@state_verb()
+def state_list(request: Request, params: ListState) -> list[Row]:
+    """The entities of one kind, or of all."""
+    spine = spine_of(request)
+    kinds = [spine.kind(params.kind)] if params.kind else spine.kinds.values()
+    return [
+        Row(kind.name, e.id, e.path, e.status, *(next(iter(e.names(k)), None) for k in _IN_A_ROW))
+        for kind in kinds
+        for e in _entities(request, spine, kind, corrected=params.all)
+        if params.status in (None, e.status)
+    ]
+
+
+_IN_A_ROW = ("title", "claimed_by")
+
+
+def _entities(request: Request, spine: Spine, kind: Kind, *, corrected: bool) -> list[Entity]:
+    if not kind.path:
+        return derived.gates(spine)
+    for unreadable in spine.scan(kind).unreadable:
+        request.notice(f"skipped {unreadable}")
+    return spine.scan(kind).entities if corrected else spine.standing(kind)
+
+
+class KindRow(Result):
+    kind: str
+    path: str | None
+    shape: str | None
+    write_once: bool
+    lifecycle: Lifecycle | None = None
+
+
+@state_verb()
+def state_kinds(request: Request, params: Params) -> list[KindRow]:
+    """Each kind's location, storage shape and lifecycle."""
+    return [
+        KindRow(k.name, k.path or None, k.shape if k.path else None, k.write_once, k.lifecycle)
+        for k in spine_of(request).kinds.values()
+    ]
+
+
+class OneKind(Params, kw_only=True):
+    kind: KindWord
+
+
+@state_verb()
+def state_schema(request: Request, params: OneKind) -> dict[str, Any]:
+    """The JSON Schema that a kind's data must fit."""
+    spine = spine_of(request)
+    return schema_of(spine, spine.kind(params.kind))
+
+
+@state_verb(exit_code=lambda params, result: has_errors(result))
+def state_validate(request: Request, params: Params) -> list[Problem]:
+    """Check every state file: its schema, references and derived fields.
+
+    Exits 1 on an error.
+    """
+    return findings(spine_of(request), records_of(request))

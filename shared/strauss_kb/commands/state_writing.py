@@ -1,0 +1,177 @@
+"""Changing workflow state."""
+
+from typing import Annotated, Any
+
+import msgspec
+
+from strauss_kb.commands.command import NOT_A_FLAG, Params, Result, arg
+from strauss_kb.commands.request import Request
+from strauss_kb.commands.state import KindWord, One, State, changing, shown, state_verb
+from strauss_kb.errors import KbError
+from strauss_kb.format.anchor import Text
+from strauss_kb.format.yaml_text import MAX_DEPTH
+from strauss_kb.state.catalog import SETTINGS, Kind, Settings
+from strauss_kb.state.change import Change
+from strauss_kb.state.schema import schema_of
+from strauss_kb.state.spine import Entity
+
+
+class Enabled(Result):
+    path: str
+    created: bool
+
+
+@state_verb(effect="writes", idempotent=True)
+def state_init(request: Request, params: Params) -> Enabled:
+    """Turn state on for `check`, `brief`, the context block and the hooks."""
+    with changing(request) as change:
+        if created := not change.spine.enabled:
+            change.write(SETTINGS, msgspec.json.format(msgspec.json.encode(Settings())) + b"\n")
+    return Enabled(SETTINGS, created)
+
+
+class Put(One, kw_only=True):
+    data: Annotated[dict[str, Any], NOT_A_FLAG]
+
+
+@state_verb(effect="writes", stdin="data")
+def state_put(request: Request, params: Put) -> State:
+    """Create or replace an entity from JSON.
+
+    For a markdown kind the key `body` is its text; without that key, the text stays.
+    """
+    with changing(request) as change:
+        kind, data = change.spine.kind(params.kind), dict(params.data)
+        has_body = kind.shape == "markdown" and isinstance(data.get("body"), str)
+        body = data.pop("body") if has_body else None
+        entity = change.put(kind, params.id, data, body)
+    return shown(request, change.spine, entity)
+
+
+class Addressed(Params, kw_only=True):
+    """The id comes first in `words`, unless the kind has only one file."""
+
+    kind: KindWord
+    words: Annotated[
+        list[str], arg("[ID] FIELD VALUE. A dotted FIELD reaches inside.", word="rest")
+    ]
+
+
+@state_verb(effect="writes")
+def state_set(request: Request, params: Addressed) -> State:
+    """Set one field of an entity.
+
+    VALUE is read as JSON if it is JSON and the field is not text. `null` removes the field.
+    """
+    with changing(request) as change:
+        kind = change.spine.kind(params.kind)
+        id_, (field, text) = _split(kind, params.words, "FIELD VALUE")
+        old = change.spine.find(kind, id_) if kind.view else change.spine.get(kind, id_)
+        declared = schema_of(change.spine, kind)["properties"].get(field, {})
+        data = _with(old.data if old else {}, field.split(".")[:MAX_DEPTH], _value(text, declared))
+        if kind.name == "whereami" and not field.startswith("last_updated"):
+            data["last_updated"] = {"at": change.at, "by": change.actor}
+        entity = change.put(kind, id_, data)
+    return shown(request, change.spine, entity)
+
+
+class Transition(Params, kw_only=True):
+    kind: KindWord
+    words: Annotated[list[Text], arg("[ID] STATUS.", word="rest")]
+
+
+@state_verb(effect="writes")
+def state_transition(request: Request, params: Transition) -> State:
+    """Move an entity along its lifecycle.
+
+    A write-once one is not changed: a newer one supersedes it.
+    """
+    with changing(request) as change:
+        kind = change.spine.kind(params.kind)
+        id_, (status,) = _split(kind, params.words, "STATUS")
+        if not kind.lifecycle:
+            raise KbError("refused", f"a {kind.name} has no lifecycle; use `state set`")
+        old = change.spine.latest(change.spine.get(kind, id_))
+        if status == kind.lifecycle.claimed:
+            entity = _claim(change, old)
+        elif kind.write_once:
+            change.check_move(old, status)
+            data = old.data | {"status": status, "supersedes": old.id}
+            entity = change.put(
+                kind, f"{old.id}.{status}", data | {"at": change.at, "by": change.actor}
+            )
+        else:
+            entity = change.put(kind, id_, old.data | {"status": status})
+    return shown(request, change.spine, entity)
+
+
+@state_verb(effect="writes")
+def state_claim(request: Request, params: One) -> State:
+    """Take a step, task or hand-off. Of all who try in one work tree, one wins.
+
+    It is refused while a gate has not passed or a dependency is unfinished.
+    """
+    with changing(request) as change:
+        entity = _claim(change, change.spine.get(change.spine.kind(params.kind), params.id))
+    return shown(request, change.spine, entity)
+
+
+class Release(One, kw_only=True):
+    force: Annotated[bool, arg("Release another actor's claim.")] = False
+
+
+@state_verb(effect="writes")
+def state_release(request: Request, params: Release) -> State:
+    """Give a claim back, so that someone else can take it."""
+    with changing(request) as change:
+        old = change.spine.get(change.spine.kind(params.kind), params.id)
+        lifecycle, holder = old.kind.lifecycle, old.data.get("claimed_by") or change.actor
+        if not lifecycle or old.status != lifecycle.claimed:
+            raise KbError("refused", f"{old.kind.name} {old.id} is not claimed")
+        if holder != change.actor and not params.force:
+            raise KbError(
+                "conflict", f"{old.id} is claimed by {holder}; --force releases it anyway"
+            )
+        entity = change.put(old.kind, old.id, old.data | {"status": lifecycle.initial})
+    return shown(request, change.spine, entity)
+
+
+def _claim(change: Change, old: Entity) -> Entity:
+    claimed = old.kind.lifecycle.claimed if old.kind.lifecycle else None
+    if not claimed:
+        able = [k.name for k in change.spine.kinds.values() if k.lifecycle and k.lifecycle.claimed]
+        raise KbError(
+            "refused", f"a {old.kind.name} cannot be claimed; these can: {', '.join(able)}"
+        )
+    # Even by the same name, since two agents may share one.
+    if old.status == claimed:
+        holder = old.data.get("claimed_by") or "someone"
+        raise KbError("conflict", f"{old.id} is already claimed by {holder}; take another")
+    return change.put(old.kind, old.id, old.data | {"status": claimed, "claimed_by": change.actor})
+
+
+def _split(kind: Kind, words: list[str], wanted: str) -> tuple[str | None, list[str]]:
+    count = len(wanted.split())
+    if len(words) == count + 1:
+        return words[0], words[1:]
+    if len(words) == count and kind.is_singleton:
+        return None, words
+    form = wanted if kind.is_singleton else f"ID {wanted}"
+    raise KbError("invalid-input", f"{kind.name}: give {form}, with quotes around spaces")
+
+
+def _value(text: str, declared: Any) -> Any:
+    types = declared.get("type", ()) if isinstance(declared, dict) else ()
+    try:
+        value = msgspec.json.decode(text)
+    except (ValueError, RecursionError):
+        return text
+    return text if "string" in types and isinstance(value, int | float) else value
+
+
+def _with(data: Any, keys: list[str], value: Any) -> dict[str, Any]:
+    changed = dict(data) if isinstance(data, dict) else {}
+    changed[keys[0]] = _with(changed.get(keys[0]), keys[1:], value) if keys[1:] else value
+    if changed[keys[0]] is None:
+        del changed[keys[0]]
+    return changed

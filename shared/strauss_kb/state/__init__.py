@@ -1,0 +1,1 @@
+"""Workflow state, checked against schemas. One mechanism, driven by kinds.toml."""

@@ -1,0 +1,82 @@
+"""What is wrong with a workspace's state. One bad file never hides the rest."""
+
+from collections.abc import Iterator
+
+from strauss_kb.errors import KbError
+from strauss_kb.format.text import flatten
+from strauss_kb.graph.validation import Problem
+from strauss_kb.state import derived, storage
+from strauss_kb.state.catalog import SETTINGS, Kind
+from strauss_kb.state.references import Records, references
+from strauss_kb.state.schema import checker
+from strauss_kb.state.spine import Entity, Spine
+
+
+def findings(spine: Spine, records: Records, only_path: str | None = None) -> list[Problem]:
+    try:
+        kinds = list(spine.kinds.values())
+    except KbError as error:
+        return [Problem("state_settings", "state", error.message, "error", SETTINGS)]
+    if only_path:
+        kinds = [at[0]] if (at := spine.kind_at(only_path)) else []
+    found: list[Problem] = []
+    for kind in kinds:
+        try:
+            found += _of_kind(spine, kind, records)
+        except KbError as error:
+            found.append(Problem("state_settings", kind.name, error.message, "error", SETTINGS))
+    return [each for each in found if not only_path or each.file in (only_path, SETTINGS)]
+
+
+def _of_kind(spine: Spine, kind: Kind, records: Records) -> Iterator[Problem]:
+    entities, unreadable = spine.scan(kind)
+    for each in unreadable:
+        yield Problem("state_parse", kind.name, str(each), "error", each.file, each.line)
+    if not entities:
+        return
+    violations = checker(spine, kind)
+    for entity in entities:
+        if entity.path.endswith(".marker") or (kind.view and entity.path.endswith(".md")):
+            if not entity.id.startswith("migration/"):
+                advice = "`state migrate` converts it" if kind.view else "`state fire` writes JSON"
+                yield _problem("state_legacy", entity, f"is free text; {advice}", warning=True)
+            continue
+        for violation in violations(entity.data):
+            yield _problem("state_schema", entity, violation)
+        for reference in references(spine, entity, records):
+            if reference.problem:
+                yield _problem("state_reference", entity, f"references: {reference.problem}")
+        yield from _derivation(spine, entity)
+        yield from _view(spine, entity)
+
+
+def _derivation(spine: Spine, entity: Entity) -> Iterator[Problem]:
+    if "derived_from" not in entity.data:
+        return
+    expected = derived.recomputed(spine, entity)
+    if expected is None:
+        note = f"has derived_from, but a {entity.kind.name} has no rule to recompute it by"
+        yield _problem("state_derived", entity, note, warning=True)
+    elif differing := [key for key, value in expected.items() if entity.data.get(key) != value]:
+        note = f"{', '.join(differing)} no longer follows from its sources; run `state recompute`"
+        yield _problem("state_derived", entity, note)
+
+
+def _view(spine: Spine, entity: Entity) -> Iterator[Problem]:
+    if not entity.kind.view:
+        return
+    path = entity.kind.view.replace("{id}", entity.id)
+    try:
+        there = spine.read(path)
+    except OSError as error:
+        yield _problem("state_view", entity, f"its view {path} cannot be read: {error.strerror}")
+        return
+    if there and there.replace(b"\r\n", b"\n") != storage.view(entity.id, entity.data):
+        note = f"{path} does not show this data; `state set` rewrites a view that is ours"
+        yield _problem("state_view", entity, note, warning=True)
+
+
+def _problem(check: str, entity: Entity, note: str, *, warning: bool = False) -> Problem:
+    name = entity.kind.name if entity.kind.is_singleton else f"{entity.kind.name}/{entity.id}"
+    text = flatten(f"{entity.path}: {note}")
+    return Problem(check, name, text, "warning" if warning else "error", entity.path)

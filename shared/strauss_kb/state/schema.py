@@ -1,0 +1,58 @@
+"""Each kind's JSON Schema, and what an entity's data gets wrong by it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from strauss_kb.errors import KbError
+from strauss_kb.format.json_schema import DIALECT
+from strauss_kb.format.text import flatten
+from strauss_kb.state.catalog import SETTINGS, Kind, our_schema
+from strauss_kb.state.spine import Spine
+
+_MAX_MESSAGE = 300
+
+
+def schema_of(spine: Spine, kind: Kind) -> dict[str, Any]:
+    """The kind's own fields, over the common ones and its lifecycle's statuses."""
+    own = spine.json_at(kind.schema) if isinstance(kind.schema, str) else kind.schema
+    own = our_schema(kind.name) if own is None else own
+    if not isinstance(own, dict) or not isinstance(own.get("properties", {}), dict):
+        raise _unusable(kind, "it must be an object")
+    statuses = {"status": {"enum": kind.lifecycle.statuses}} if kind.lifecycle else {}
+    properties = our_schema("common").get("properties", {}) | statuses | own.get("properties", {})
+    return {"$schema": DIALECT, "type": "object"} | own | {"properties": properties}
+
+
+def checker(spine: Spine, kind: Kind) -> Callable[[dict[str, Any]], list[str]]:
+    from jsonschema import Draft202012Validator, SchemaError
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+
+    schema = schema_of(spine, kind)
+    try:
+        if kind.schema is not None:
+            Draft202012Validator.check_schema(schema)
+    except SchemaError as error:
+        raise _unusable(kind, error.message[:_MAX_MESSAGE]) from None
+    validator = Draft202012Validator(schema, registry=Registry())  # empty, so it fetches nothing
+
+    def violations(data: dict[str, Any]) -> list[str]:
+        try:
+            return sorted(map(_explained, validator.iter_errors(data)))
+        except Unresolvable as error:
+            raise _unusable(kind, f"$ref {error.ref} is not in it, and none is fetched") from None
+        except RecursionError:
+            raise _unusable(kind, "its $refs run in a circle") from None
+
+    return violations
+
+
+def _explained(error: Any) -> str:
+    field, message = error.json_path.lstrip("$."), flatten(error.message)
+    if len(message) > _MAX_MESSAGE:  # the value comes first, and what is allowed last
+        message = f"{message[:60]}…{message[60 - _MAX_MESSAGE :]}"
+    return f"{field}: {message}" if field else message
+
+
+def _unusable(kind: Kind, cause: str) -> KbError:
+    return KbError("invalid-input", f"{SETTINGS}: the schema of {kind.name} is unusable: {cause}")
