@@ -9,7 +9,7 @@ from strauss_kb.commands.request import Request
 from strauss_kb.commands.state import KindWord, One, State, changing, shown, state_verb
 from strauss_kb.errors import KbError
 from strauss_kb.format.anchor import Text
-from strauss_kb.format.yaml_text import MAX_DEPTH
+from strauss_kb.format.yaml_errors import MAX_DEPTH
 from strauss_kb.state.catalog import SETTINGS, Kind, Settings
 from strauss_kb.state.change import Change
 from strauss_kb.state.schema import schema_of

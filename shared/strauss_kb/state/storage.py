@@ -8,6 +8,7 @@ from strauss_kb.errors import KbError
 from strauss_kb.format import document, shapes, yaml_text
 from strauss_kb.format.splice import splice
 from strauss_kb.format.text import flatten
+from strauss_kb.format.yaml_errors import MAX_DEPTH
 from strauss_kb.format.yaml_text import ParseError
 from strauss_kb.state import legacy
 from strauss_kb.state.catalog import Kind
@@ -70,11 +71,11 @@ def is_view(raw: bytes) -> bool:
 
 def check_depth(data: Data) -> None:
     level: list[Any] = [data]
-    for _ in range(yaml_text.MAX_DEPTH):
+    for _ in range(MAX_DEPTH):
         inner = (each.values() if isinstance(each, dict) else each for each in level)
         level = [item for items in inner for item in items if isinstance(item, dict | list)]
     if level:
-        raise ParseError(f"it is nested deeper than the limit of {yaml_text.MAX_DEPTH} levels")
+        raise ParseError(f"it is nested deeper than the limit of {MAX_DEPTH} levels")
 
 
 def _is_text(path: tuple[str, ...]) -> bool:
