@@ -1,0 +1,161 @@
+"""What follows from other state. It is computed on each call, so it cannot drift."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from strauss_kb.state.catalog import Kind
+from strauss_kb.state.spine import Entity, Spine
+from strauss_kb.state.storage import Data
+
+_WORST_FIRST = ("fail", "skip", "pass")
+MET = ("pass", "skip")
+
+
+def markers(spine: Spine) -> list[Entity]:
+    """The standing firings, oldest first. A migration leaves a marker too, but is no gate."""
+    standing = spine.standing(spine.kind("marker"))
+    return [each for each in standing if not each.id.startswith("migration/")]
+
+
+def subject(marker: Entity) -> tuple[str, str, str]:
+    """The gate, and the step or else the branch that it fired for."""
+    step = _text(marker, "step")
+    gate = _text(marker, "gate") or marker.id.partition("/")[0]
+    return gate, step, "" if step else _text(marker, "branch")
+
+
+def gates(spine: Spine) -> list[Entity]:
+    """Each gate's latest firing for each step or branch, oldest first."""
+    kind, found = spine.kind("gate"), []
+    for marker in _latest(markers(spine)):
+        data = marker.data | {"status": _outcome(marker), "marker": marker.id}
+        found.append(Entity(kind, "/".join(filter(None, subject(marker))), marker.path, data))
+    return found
+
+
+def unmet_gates(spine: Spine, entity: Entity) -> list[str]:
+    if not (wanted := entity.names("gates")):
+        return []
+    met = _outcomes(each for each in markers(spine) if _text(each, "step") == entity.id)
+    return [gate for gate in wanted if met.get(gate) not in MET]
+
+
+class Sitting(NamedTuple):
+    """A session, or a branch for the markers that name no session."""
+
+    session: str
+    branch: str
+    outcomes: dict[str, str]
+
+
+def sittings(spine: Spine) -> list[Sitting]:
+    """Oldest first. A session on record that fired nothing is one too."""
+    fired: dict[tuple[str, str], list[Entity]] = {}
+    times: dict[tuple[str, str], str] = {}
+    for entity in spine.scan(spine.kind("session")).entities:
+        if not entity.names("supersedes"):
+            times[entity.id, ""] = _text(entity, "at")
+    for marker in markers(spine):
+        session = _text(marker, "session")
+        key = session, "" if session else _text(marker, "branch")
+        fired.setdefault(key, []).append(marker)
+        times[key] = max(times.get(key, ""), _text(marker, "at"))
+    ordered = sorted(times, key=lambda key: (times[key], key))
+    return [Sitting(*key, _outcomes(fired.get(key, []))) for key in ordered]
+
+
+def computed(spine: Spine, kind: Kind, id_: str, data: Data) -> Data:
+    """Fields laid over an entity's own, on every read and write."""
+    return _chronicle(spine, Entity(kind, id_, "", data)) if kind.name == "chronicle" else {}
+
+
+def recomputed(spine: Spine, entity: Entity) -> Data | None:
+    """The fields that a file with `derived_from` must hold, where None means absent."""
+    rule = RULES.get(entity.kind.name)
+    if rule is None:
+        return None
+    is_corrected = spine.latest(entity).id != entity.id
+    return {} if is_corrected else rule.fields(spine, entity)
+
+
+def _whereami(spine: Spine, entity: Entity) -> Data:
+    bets = spine.standing(spine.kind("iteration-bet"))
+    steps = spine.standing(spine.kind("step"))
+    holders = {
+        holder
+        for kind in spine.kinds.values()
+        if kind.lifecycle and kind.lifecycle.claimed
+        for each in spine.standing(kind)
+        if each.status == kind.lifecycle.claimed
+        for holder in each.names("claimed_by")
+    }
+    return {
+        # Bets are named by their date, so the last is the newest.
+        "active_iteration": max((bet.id for bet in bets if bet.status == "active"), default=None),
+        "active_agents": sorted(holders),
+        "step_counts": dict(sorted(Counter(str(step.status) for step in steps).items())),
+    }
+
+
+def _preview_state(spine: Spine, entity: Entity) -> Data:
+    history = entity.data.get("escalation_history")
+    fields: Data = {}
+    for event in history if isinstance(history, list) else ():
+        if isinstance(event, dict):
+            fields |= {field: event[key] for key, field in _ESCALATED.items() if key in event}
+    return fields
+
+
+_ESCALATED = {"to": "current_tier", "selected_variant": "selected_variant"}
+
+
+def _chronicle(spine: Spine, entity: Entity) -> Data:
+    session = _session_of(spine, entity)
+    fired = (each for each in markers(spine) if _text(each, "session") == session)
+    return {"gates_fired": sorted(_outcomes(fired))}
+
+
+def _session_of(spine: Spine, chronicle: Entity) -> str:
+    """The one it names; else that of the chronicle it corrects; else its own id."""
+    if not chronicle.data.get("session") and chronicle.data.get("supersedes"):
+        others = {each.id: each for each in spine.scan(chronicle.kind).entities}
+        while not chronicle.data.get("session") and _text(chronicle, "supersedes") in others:
+            chronicle = others.pop(_text(chronicle, "supersedes"))
+    return _text(chronicle, "session") or chronicle.id
+
+
+class Rule(NamedTuple):
+    sources: list[str]  # what goes in `derived_from`
+    fields: Callable[[Spine, Entity], dict[str, Any]]
+
+
+RULES = {
+    "whereami": Rule(["iteration-bet", "step", "claims"], _whereami),
+    "preview-state": Rule(["escalation_history"], _preview_state),
+    "chronicle": Rule(["marker"], _chronicle),
+}
+
+
+def _latest(fired: Iterable[Entity]) -> list[Entity]:
+    latest: dict[tuple[str, str, str], Entity] = {}
+    for marker in fired:
+        latest.pop(subject(marker), None)
+        latest[subject(marker)] = marker
+    return list(latest.values())
+
+
+def _outcomes(fired: Iterable[Entity]) -> dict[str, str]:
+    """By gate. A pass on one step does not hide a failure on another."""
+    best_first = sorted(_latest(fired), key=lambda each: -_WORST_FIRST.index(_outcome(each)))
+    return {subject(each)[0]: _outcome(each) for each in best_first}
+
+
+def _outcome(marker: Entity) -> str:
+    """A free-text marker passes by being there. A word that we do not know opens no gate."""
+    outcome = _text(marker, "outcome") or "pass"
+    return outcome if outcome in _WORST_FIRST else "fail"
+
+
+def _text(entity: Entity, key: str) -> str:
+    return str(entity.data.get(key) or "")
