@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,9 @@ from support import (  # noqa: E402
 SAMPLES = Path(__file__).resolve().parents[2] / "shared/samples"
 # So that editing the source while tests run does not end their daemons.
 STEADY = ("--check-seconds", "3600")
+
+# A shell starts background jobs with Ctrl-C ignored, which the processes under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",

@@ -125,7 +125,7 @@ def test_a_watched_base_is_not_swept(resident, monkeypatch):
     resident.put_text("fact.b.md", text("queue"))
     assert titles(resident) == ["cache", "queue"]
     looked_at, lstat = [], os.lstat
-    monkeypatch.setattr(os, "lstat", lambda path: looked_at.append(str(path)) or lstat(path))
+    monkeypatch.setattr(os, "lstat", lambda p, **k: looked_at.append(str(p)) or lstat(p, **k))
     rewrite_keeping_size_and_mtime(resident.path("fact.a"), "token")
 
     assert titles(resident) == ["token", "queue"]

@@ -91,7 +91,7 @@ def test_a_watched_map_runs_no_git_and_looks_only_at_what_changed(repo, map_of, 
     repo.write("run.log", "2")
     repo.write("p/b.py", "import a")
     monkeypatch.delattr(Git, "run")
-    monkeypatch.setattr(os, "lstat", lambda path: looked_at.append(str(path)) or lstat(path))
+    monkeypatch.setattr(os, "lstat", lambda p, **k: looked_at.append(str(p)) or lstat(p, **k))
     assert map_of(repo, engine).importers("a.py") == ["p/b.py"]
     assert {path for path in looked_at if path.endswith(".py")} == {f"{repo}/p/b.py"}
 
