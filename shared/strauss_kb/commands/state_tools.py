@@ -41,7 +41,7 @@ def state_read(request: Request, params: ReadState) -> Any:
     """Read workflow state: phase, steps, tasks, hand-offs and gates.
 
     Arguments by action: kinds and validate, none; schema {kind}; get {kind, id}; list {kind?,
-    status?}; compliance, none.
+    status?}; compliance {last?}.
     """
     return _run(request, params)
 
@@ -52,7 +52,8 @@ def state_write(request: Request, params: WriteState) -> Any:
 
     Arguments by action: put {kind, id, data}; set {kind, words: [id, field, value]}; transition
     {kind, words: [id, status]}; claim and release {kind, id}; fire {gate, outcome?, step?,
-    session?}; instantiate {template, id, parameters}; init, recompute and migrate, none.
+    session?}; instantiate {template, id, parameters}; recompute {kind?, id?}; init and
+    migrate, none.
     """
     return _run(request, params)
 

@@ -80,7 +80,6 @@ def recomputed(spine: Spine, entity: Entity) -> Data | None:
 
 
 def _whereami(spine: Spine, entity: Entity) -> Data:
-    bets = spine.standing(spine.kind("iteration-bet"))
     steps = spine.standing(spine.kind("step"))
     holders = {
         holder
@@ -91,11 +90,20 @@ def _whereami(spine: Spine, entity: Entity) -> Data:
         for holder in each.names("claimed_by")
     }
     return {
-        # Bets are named by their date, so the last is the newest.
-        "active_iteration": max((bet.id for bet in bets if bet.status == "active"), default=None),
+        "iteration_bet": _active_bet(spine, entity.data.get("iteration_bet")),
         "active_agents": sorted(holders),
         "step_counts": dict(sorted(Counter(str(step.status) for step in steps).items())),
     }
+
+
+def _active_bet(spine: Spine, named: Any) -> Any:
+    """The one named by hand while it is active; else the last by id, as ids start with a date."""
+    bets = spine.standing(spine.kind("iteration-bet"))
+    status = next((bet.status for bet in bets if named in (bet.id, bet.path)), None)
+    if status == "active":
+        return named
+    kept = None if status in ("closed", "abandoned") else named
+    return max((bet.id for bet in bets if bet.status == "active"), default=kept)
 
 
 def _preview_state(spine: Spine, entity: Entity) -> Data:
@@ -118,16 +126,20 @@ def _chronicle(spine: Spine, entity: Entity) -> Data:
 
 def _session_of(spine: Spine, chronicle: Entity) -> str:
     """The one it names; else that of the chronicle it corrects; else its own id."""
-    if not chronicle.data.get("session") and chronicle.data.get("supersedes"):
-        others = {each.id: each for each in spine.scan(chronicle.kind).entities}
-        while not chronicle.data.get("session") and _text(chronicle, "supersedes") in others:
-            chronicle = others.pop(_text(chronicle, "supersedes"))
-    return _text(chronicle, "session") or chronicle.id
+    if named := _text(chronicle, "session") or _text(chronicle, "session_id"):
+        return named
+    if not chronicle.names("supersedes"):
+        return chronicle.id
+    others = {each.id: each for each in spine.scan(chronicle.kind).entities}
+    while not named and _text(chronicle, "supersedes") in others:
+        chronicle = others.pop(_text(chronicle, "supersedes"))
+        named = _text(chronicle, "session") or _text(chronicle, "session_id")
+    return named or chronicle.id
 
 
 class Rule(NamedTuple):
     sources: list[str]  # what goes in `derived_from`
-    fields: Callable[[Spine, Entity], dict[str, Any]]
+    fields: Callable[[Spine, Entity], Data]
 
 
 RULES = {

@@ -154,7 +154,10 @@ def _value(
 def _place(command: table.AnyCommand, slots: list[Option], words: list[str]) -> dict[Option, Any]:
     values: dict[Option, Any] = {}
     for slot in slots:
-        if words and slot.word == "one":
+        if words and slot.kind == "number":
+            named = slot._replace(flag=usage.spelled(slot))
+            values[slot] = _value(command, named, words.pop(0), iter(()))
+        elif words and slot.word == "one":
             values[slot] = words.pop(0)
         elif words:
             values[slot], words = words if slot.kind == "list" else " ".join(words).strip(), []

@@ -1,0 +1,218 @@
+"""Firing gates, and the state that is made from other state."""
+
+from typing import Annotated, Any, Literal
+from uuid import uuid4
+
+from strauss_kb.code.git import Git
+from strauss_kb.commands.command import NOT_A_FLAG, Count, Params, Result, arg
+from strauss_kb.commands.request import Request
+from strauss_kb.commands.state import IdWord, State, changing, shown, spine_of, state_verb
+from strauss_kb.errors import KbError
+from strauss_kb.format.anchor import Text
+from strauss_kb.state import derived, templates
+from strauss_kb.state.catalog import Kind
+from strauss_kb.state.change import Change
+from strauss_kb.state.spine import Entity, Spine
+from strauss_kb.state.storage import Data
+from strauss_kb.workspace.root import home
+
+
+class Fire(Params, kw_only=True):
+    gate: Annotated[Text, arg("The gate, such as verify.", word="one")]
+    outcome: Annotated[Literal["pass", "fail", "skip"], arg("How it went.")] = "pass"
+    step: Annotated[Text | None, arg("The step that it guards.")] = None
+    session: Annotated[Text | None, arg("The session that it fired in.")] = None
+    branch: Annotated[Text | None, arg("The branch. Default: the current one.")] = None
+    note: Annotated[Text | None, arg("What was checked, or why it was skipped.")] = None
+
+
+@state_verb(effect="writes")
+def state_fire(request: Request, params: Fire) -> State:
+    """Record that a gate fired, as a new marker.
+
+    A later marker for the same gate and step corrects the earlier. Without a step, the branch
+    takes its place. An earlier session keeps the outcome that it had.
+    """
+    if params.gate == "migration":
+        raise KbError("invalid-input", "`state migrate` keeps that name; call the gate another")
+    git = Git(request.workspace, home(request.caller))
+    branch = params.branch or git.line("branch", "--show-current")
+    given = {name: getattr(params, name) for name in Fire.__struct_fields__} | {"branch": branch}
+    data = {name: value for name, value in given.items() if value}
+    with changing(request) as change:
+        kind = change.spine.kind("marker")
+        id_ = f"{Kind('gate').checked_id(params.gate)}/{uuid4()}"
+        subject = derived.subject(Entity(kind, id_, "", data))
+        for earlier in derived.markers(change.spine):
+            if (derived.subject(earlier), earlier.data.get("session")) == (subject, params.session):
+                data["supersedes"] = earlier.id
+        marker = change.put(kind, id_, data)
+    return shown(request, change.spine, marker)
+
+
+class Recent(Params, kw_only=True):
+    last: Annotated[Count, arg("How many sessions to count.", word="one")] = 10
+
+
+class SessionGates(Result):
+    gates: dict[str, str]
+    session: str = ""
+    branch: str = ""
+
+
+class Compliance(Result):
+    rate: float | None
+    met: int
+    expected: int
+    sessions: list[SessionGates]
+
+
+@state_verb()
+def state_compliance(request: Request, params: Recent) -> Compliance:
+    """How many of the expected gates the last sessions met, newest first.
+
+    The rate is met / expected, where expected is the number of sessions times the number of `gates`
+    in .strauss/state.json. A session meets a gate if it fired it, and its latest marker for each
+    step or branch is a pass or a skip. Markers that name no session count as one session for each
+    branch. With nothing expected, the rate is null.
+    """
+    spine = spine_of(request)
+    _name_unreadable(request, spine, "marker", "session")
+    rows = [
+        SessionGates(
+            {gate: outcomes.get(gate, "missing") for gate in spine.settings.gates}, session, branch
+        )
+        for session, branch, outcomes in reversed(derived.sittings(spine)[-params.last :])
+    ]
+    met = [outcome in derived.MET for row in rows for outcome in row.gates.values()]
+    return Compliance(round(sum(met) / len(met), 3) if met else None, sum(met), len(met), rows)
+
+
+class Instantiate(Params, kw_only=True):
+    template: Annotated[Text, arg("The id of a stack-template.", word="one")]
+    id: Annotated[Text, arg("The id of the new stack.", word="one")]
+    param: Annotated[list[Text], arg("NAME=VALUE. Put commas between a list's items.")] = []
+    parameters: Annotated[dict[str, Any], NOT_A_FLAG] = {}
+
+
+class Instantiated(Result):
+    stack: str
+    steps: list[str]
+    instance: str
+    parameters: dict[str, Any]
+
+
+@state_verb(effect="writes")
+def state_instantiate(request: Request, params: Instantiate) -> Instantiated:
+    """Make a stack, its steps and an audit record from a template, all or nothing.
+
+    In the template's text, `{{name}}` is a parameter and `{{stack}}` is the new stack's id. A step
+    whose `for_each` names a list parameter is made once for each `{{item}}`. Another step that has
+    its id in `depends_on`, spelled as in the template, waits for all the copies.
+    """
+    given = params.parameters | _pairs(params.param)
+    with changing(request) as change:
+        spine = change.spine
+        template = spine.get(spine.kind("stack-template"), params.template)
+        made = templates.expand(template, spine.kind("stack").checked_id(params.id), given)
+        _create(change, "stack", params.id, made.stack | {"template": template.id})
+        for id_, step in made.steps.items():
+            _create(change, "step", id_, step)
+            for needed in step.get("depends_on", ()):
+                if needed not in made.steps:
+                    spine.get(spine.kind("step"), needed)
+        steps = list(made.steps)
+        audit: Data = {"template": template.id, "stack": params.id, "steps": steps}
+        audit["parameters"] = made.parameters
+        instance = change.put(spine.kind("template-instance"), str(uuid4()), audit)
+    return Instantiated(params.id, steps, instance.id, made.parameters)
+
+
+def _pairs(words: list[str]) -> Data:
+    pairs: Data = {}
+    for word in words:
+        name, equals, value = word.partition("=")
+        if not equals:
+            raise KbError("invalid-input", f"--param takes NAME=VALUE, not {word[:80]!r}")
+        if name in pairs:
+            raise KbError("invalid-input", f"--param {name[:80]} is given twice; a list is a,b")
+        pairs[name] = value
+    return pairs
+
+
+def _create(change: Change, kind_name: str, id_: str, data: Data) -> None:
+    kind, fields = change.spine.kind(kind_name), dict(data)
+    if old := change.spine.find(kind, id_):
+        advice = "choose another id" if kind_name == "stack" else "put {{stack}} in the step's id"
+        raise KbError("conflict", f"{old.path} exists, so nothing was made; {advice}")
+    body = fields.pop("body") if isinstance(fields.get("body"), str) else None
+    change.put(kind, id_, fields, body)
+
+
+class Recompute(Params, kw_only=True):
+    kind: Annotated[Text | None, arg("whereami, preview-state or chronicle.", word="one")] = None
+    id: IdWord = None
+
+
+class Recomputed(Result):
+    kind: str
+    id: str
+    path: str
+    changed: list[str]
+
+
+@state_verb(effect="writes", idempotent=True)
+def state_recompute(request: Request, params: Recompute) -> list[Recomputed]:
+    """Bring derived fields up to date, and set `derived_from` so that `validate` checks them.
+
+    whereami takes `iteration_bet`, `active_agents` and `step_counts` from bets, claims and
+    steps. A preview-state takes `current_tier` and `selected_variant` from the last `to` and
+    `selected_variant` in its `escalation_history`. A chronicle takes `gates_fired` from its
+    session's markers; being write-once, it is superseded if they differ. Other fields stay. With no
+    kind, this does whereami and every file that has `derived_from`.
+    """
+    with changing(request) as change:
+        _name_unreadable(request, change.spine, *change.spine.kinds)
+        return [_recompute(change, each) for each in _targets(change.spine, params)]
+
+
+def _targets(spine: Spine, params: Recompute) -> list[Entity]:
+    if not params.kind:
+        marked = (
+            each
+            for kind in map(spine.kind, derived.RULES)
+            for each in spine.standing(kind)
+            if "derived_from" in each.data and not kind.is_singleton
+        )
+        return [*_targets(spine, Recompute(kind="whereami")), *marked]
+    kind = spine.kind(params.kind)
+    if kind.name not in derived.RULES:
+        problem = f"a {kind.name} is not derived; these are: {', '.join(derived.RULES)}"
+        raise KbError("invalid-input", problem)
+    if kind.is_singleton:
+        return [spine.find(kind, None) or Entity(kind, kind.name, kind.path, {})]
+    return [spine.latest(spine.get(kind, params.id))] if params.id else spine.standing(kind)
+
+
+def _recompute(change: Change, old: Entity) -> Recomputed:
+    kind, new = old.kind, old
+    sources = {"derived_from": derived.RULES[kind.name].sources}
+    fields = derived.recomputed(change.spine, old) or {}
+    # A write-once file is not superseded only to gain the annotation.
+    compared = fields if kind.write_once else fields | sources
+    if changed := [key for key, value in compared.items() if old.data.get(key) != value]:
+        absent = [key for key, value in fields.items() if value is None]
+        data = {k: v for k, v in (old.data | fields | sources).items() if k not in absent}
+        id_, stamp = old.id, {"at": change.at, "by": change.actor}
+        if kind.write_once:
+            id_, data = f"{old.id}.{uuid4().hex[:6]}", data | stamp | {"supersedes": old.id}
+        elif kind.name == "whereami":
+            data["last_updated"] = stamp
+        new = change.put(kind, id_, data, old.body or None)
+    return Recomputed(kind.name, new.id, new.path, changed)
+
+
+def _name_unreadable(request: Request, spine: Spine, *kinds: str) -> None:
+    for kind in kinds:
+        for unreadable in spine.scan(spine.kind(kind)).unreadable:
+            request.notice(f"skipped {unreadable}")
