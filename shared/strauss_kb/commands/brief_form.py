@@ -38,6 +38,25 @@ class Change(Result):
         return f"- {self.commit[:10]} {self.date[:10]} {headline(self.subject)}"
 
 
+class Work(Result):
+    kind: str
+    id: str
+    path: str
+    status: str | None
+    title: str | None = None
+    claimed_by: str | None = None
+    needs: list[str] = []
+
+    def __str__(self) -> str:
+        status, title = headline(self.status or "open"), headline(self.title or "")
+        parts = [
+            f"- {self.kind} {self.id} [{status}] {title}",
+            self.claimed_by and f"claimed by {headline(self.claimed_by)}",
+            f"needs {headline(', '.join(self.needs))}" if self.needs else None,
+        ]
+        return flatten(" · ".join(part for part in parts if part))
+
+
 class Cut(Result):
     section: str
     omitted: int
@@ -57,6 +76,7 @@ class Brief(Result):
     busiest: list[CodeFile]
     commits: list[Change]
     cuts: list[Cut]
+    work: list[Work] = []
 
 
 class Section(NamedTuple):
@@ -68,6 +88,7 @@ class Section(NamedTuple):
 SECTIONS = {
     "open": Section("Open risks and questions"),
     "in_force": Section("In force"),
+    "work": Section("Open work", 15),
     "rejected": Section("Rejected here"),
     "drift": Section("Drift"),
     "dependants": Section("Records that depend on these"),

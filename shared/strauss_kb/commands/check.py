@@ -61,6 +61,10 @@ def check(request: Request, params: Check) -> Checked:
     for record in records:
         findings += _drift(classifier, record, f"{folder}/{record.id}.md", branch)
     findings += _changed_sources(judge, folder, branch)
+    if request.uses_state:
+        from strauss_kb.commands.state_elsewhere import check_findings
+
+        findings += check_findings(request, codebase.root, branch)
     errors = sum(finding.severity == "error" for finding in findings)
     return Checked(
         ok=not errors,

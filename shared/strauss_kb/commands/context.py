@@ -13,6 +13,7 @@ from strauss_kb.drift.judge import watched_records
 from strauss_kb.format.anchor import Text
 from strauss_kb.format.record import Record
 from strauss_kb.format.text import counted, few, flatten
+from strauss_kb.graph.budget import text_tokens
 from strauss_kb.graph.graph import Graph, once_per_graph
 from strauss_kb.graph.provenance import rivals
 from strauss_kb.graph.warnings import is_stale
@@ -65,7 +66,7 @@ def context(request: Request, params: Context) -> str:
 
 
 def context_block(request: Request, profile: str | None, max_characters: int | None = None) -> str:
-    """Empty when nothing is pinned under the profile."""
+    """Empty when nothing is pinned under the profile, and there is no state to tell."""
     params = BlockParams(profile=profile)
     settings = settings_for(request.pins, params, {})
     if max_characters is not None:
@@ -89,6 +90,19 @@ def render(
     portable: bool = False,
 ) -> str:
     """A portable block is the same in every clone on every day, so it can be committed."""
+    if portable or not request.uses_state:
+        return _pinned(request, pins, params, settings, portable)
+    from strauss_kb.commands.state_elsewhere import context_section
+
+    most = settings["budgetTokens"]
+    state = context_section(request, most // 2 if pins.winners else most)
+    rest = settings | {"budgetTokens": most - text_tokens(state and f"{state}\n")}
+    return "\n".join(filter(None, [state, _pinned(request, pins, params, rest, portable)]))
+
+
+def _pinned(
+    request: Request, pins: Pins, params: BlockParams, settings: dict[str, Any], portable: bool
+) -> str:
     report_problems(request, pins)
     sections = [
         _section(request, pin, settings["excludeTags"], portable)

@@ -41,6 +41,11 @@ def hook(request: Request, params: Hook) -> str:
 
 def _objection(request: Request, params: Hook) -> str | None:
     event = params.event
+    if event.edits and request.uses_state:
+        from strauss_kb.commands.state_elsewhere import why_not_edit
+
+        if reason := why_not_edit(request, _in_workspace(request, event)):
+            return reason
     why_not = guard.why_not_edit if event.edits else guard.why_not_read
     if event.edits or (params.deny_reads and (event.reads or event.searches)):
         reasons = (why_not(request.path(path), request.known_bases()) for path in event.paths)
@@ -104,6 +109,19 @@ def _drift_from_edit(request: Request, event: Event, session: str | None) -> str
 def _validation(request: Request, event: Event) -> str:
     if request.caller.env.get("STRAUSS_KB_NO_VALIDATE_HOOK", "") not in ("", "0", "false"):
         return ""
+    lines = []
+    if request.uses_state:
+        from strauss_kb.commands.state_elsewhere import errors_after_edit
+
+        lines = errors_after_edit(request, _in_workspace(request, event))
+    # One patch may touch both. Only one report fits, so the other is pointed at.
+    records = _record_problems(request, event)
+    if records and lines:
+        return f"{records}\nWorkflow state has errors too; see `strauss-kb state validate`."
+    return records or news.state_problems(lines)
+
+
+def _record_problems(request: Request, event: Event) -> str:
     edited = [request.path(path) for path in event.paths if path.lower().endswith(".md")]
     for path in edited:
         if base := guard.base_holding(path, request.known_bases()):

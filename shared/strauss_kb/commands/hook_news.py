@@ -148,6 +148,12 @@ def problems_after_edit(request: Request, base: Path, edited: list[str]) -> str:
     return framed(lead, lines, len(found), "`strauss-kb validate` lists them")
 
 
+def state_problems(lines: list[str]) -> str:
+    lead = "workflow state was edited by hand, and `state validate` now reports this."
+    more = "`strauss-kb state validate` lists them"
+    return framed(lead, fitting(lines[:MAX_PROBLEMS]), len(lines), more)
+
+
 def _key(base: OpenBase, record: Record) -> str:
     return f"{base.snapshot.path}/{record.id}"
 

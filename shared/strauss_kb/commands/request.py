@@ -78,6 +78,11 @@ class Request:
         return find_workspace(self.caller)
 
     @cached_property
+    def uses_state(self) -> bool:
+        """Whether `state init` was run here. It takes one stat, and none of the state code."""
+        return os.path.lexists(self.workspace / FOLDER / "state.json")
+
+    @cached_property
     def cache(self) -> Cache:
         return Cache(self.caller.env, home(self.caller))
 

@@ -42,6 +42,10 @@ class Branch:
             if (os.path.dirname(path) or ".") == folder
         }
 
+    @property
+    def touched(self) -> list[Path]:
+        return [self._codebase.root / path for path in self._paths]
+
     def touched_record(self, concept_id: str) -> bool:
         return concept_id in self._base_files
 
