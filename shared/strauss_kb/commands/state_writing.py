@@ -14,6 +14,7 @@ from strauss_kb.state.catalog import SETTINGS, Kind, Settings
 from strauss_kb.state.change import Change
 from strauss_kb.state.schema import schema_of
 from strauss_kb.state.spine import Entity
+from strauss_kb.state.work import is_open
 
 
 class Enabled(Result):
@@ -132,7 +133,8 @@ def state_release(request: Request, params: Release) -> State:
             raise KbError(
                 "conflict", f"{old.id} is claimed by {holder}; --force releases it anyway"
             )
-        entity = change.put(old.kind, old.id, old.data | {"status": lifecycle.initial})
+        data = old.data | {"status": lifecycle.initial}
+        entity = change.put(old.kind, old.id, data, releasing=True)
     return shown(request, change.spine, entity)
 
 
@@ -147,6 +149,8 @@ def _claim(change: Change, old: Entity) -> Entity:
     if old.status == claimed:
         holder = old.data.get("claimed_by") or "someone"
         raise KbError("conflict", f"{old.id} is already claimed by {holder}; take another")
+    if not is_open(old):
+        raise KbError("refused", f"{old.path} is finished; take another")
     return change.put(old.kind, old.id, old.data | {"status": claimed, "claimed_by": change.actor})
 
 
@@ -166,6 +170,8 @@ def _value(text: str, declared: Any) -> Any:
         value = msgspec.json.decode(text)
     except (ValueError, RecursionError):
         return text
+    if isinstance(value, list | dict):
+        return text if types in ("string", ["string", "null"]) else value
     return text if "string" in types and isinstance(value, int | float) else value
 
 

@@ -30,7 +30,15 @@ class Change:
         self.at = timestamp(datetime.now(UTC))
         self.files: dict[str, publish.Change] = {}
 
-    def put(self, kind: Kind, id_: str | None, data: Data, body: str | None = None) -> Entity:
+    def put(
+        self,
+        kind: Kind,
+        id_: str | None,
+        data: Data,
+        body: str | None = None,
+        *,
+        releasing: bool = False,
+    ) -> Entity:
         if not kind.path:
             raise KbError("refused", f"a {kind.name} is computed from markers; use `state fire`")
         id_, old = kind.checked_id(id_), self.spine.find(kind, id_)
@@ -41,7 +49,7 @@ class Change:
         new = Entity(kind, id_, path, self._completed(kind, id_, plain(data), old), body or "")
         try:
             storage.check_depth(new.data)
-            self._check(old, new)
+            self._check(old, new, releasing)
             raw = storage.encode(kind, new.data, body, self.spine.read(path))
             written = Entity(kind, id_, path, *storage.decode(kind, id_, path, raw))
         except ParseError as error:
@@ -80,7 +88,7 @@ class Change:
             data = data | {"at": data.get("at", self.at), "by": data.get("by", self.actor)}
         return data | derived.computed(self.spine, kind, id_, data)
 
-    def _check(self, old: Entity | None, new: Entity) -> None:
+    def _check(self, old: Entity | None, new: Entity, releasing: bool) -> None:
         kind, spine = new.kind, self.spine
         if kind.write_once and old:
             raise KbError(
@@ -99,7 +107,7 @@ class Change:
             )
         for corrected in new.names("supersedes") if kind.write_once else ():
             spine.get(kind, corrected)
-        if old:
+        if old and not releasing:
             self.check_move(old, new.status)
         claimed = kind.lifecycle and kind.lifecycle.claimed
         if claimed and new.status == claimed and (old is None or old.status != claimed):
@@ -110,9 +118,9 @@ class Change:
         lifecycle = old.kind.lifecycle
         if not lifecycle or status == old.status or old.status not in lifecycle.statuses:
             return
-        allowed = list(lifecycle.moves.get(old.status, ()))
-        if old.status == lifecycle.claimed and lifecycle.initial not in allowed:
-            allowed.append(lifecycle.initial)
+        if (old.status, status) == (lifecycle.claimed, lifecycle.initial):
+            raise KbError("refused", f"{old.id} is claimed; `state release` gives it back")
+        allowed = lifecycle.moves.get(old.status, ())
         if status not in allowed:
             instead = f"it can go to {', '.join(allowed)}" if allowed else "that status is final"
             problem = f"{old.path}: status cannot go from {old.status} to {status}; {instead}"
