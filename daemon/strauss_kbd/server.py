@@ -25,6 +25,7 @@ MAX_REQUESTS_PER_CONNECTION = 16
 # How long a stopping daemon waits for clients to take their replies. Work is never cut short.
 GRACE_SECONDS = 15.0
 ACCEPT_RETRY_SECONDS = 0.1
+GATHER_SECONDS = 0.05  # so that a file written without pause cannot keep the daemon busy
 # A subscriber whose socket stays full for this long is dropped.
 DEAF_SECONDS = 5.0
 
@@ -57,6 +58,7 @@ class Server:
             async with anyio.create_task_group() as background:
                 background.start_soon(self._stop_on, signals)
                 background.start_soon(self._stop_when_due)
+                background.start_soon(self._catch_up_on_changes)
                 async with anyio.create_task_group() as connections:
                     async with listener:
                         await self._accept(listener, connections)
@@ -82,6 +84,15 @@ class Server:
         while not (reason := self._lifetime.reason_to_exit()):
             await anyio.sleep(self._lifetime.check_seconds)
         self.stop(reason)
+
+    async def _catch_up_on_changes(self) -> None:
+        while (changes := self._engine.change_signal()) is not None:
+            await anyio.wait_readable(changes)
+            await anyio.sleep(GATHER_SECONDS)
+            try:
+                await anyio.to_thread.run_sync(self._engine.catch_up)
+            except Exception:  # requests do the same work themselves
+                log.exception("catching up failed")
 
     def _stop_reading(self) -> None:
         # What has arrived is still read and answered. A later send fails at the client, which

@@ -65,6 +65,14 @@ class Engine:
         except KbError as error:
             return failure(error)
 
+    def change_signal(self) -> int | None:
+        """A descriptor that turns readable when `catch_up` may have work. None if there is none."""
+        return self._warm.change_signal()
+
+    def catch_up(self) -> None:
+        """Prepare for the next request. Answers never depend on this having run."""
+        self._warm.catch_up()
+
     def held(self) -> list[HeldBase]:
         return [
             HeldBase(str(base.path), len(base.latest.graph.records), base.watched_by)

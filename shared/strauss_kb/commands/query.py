@@ -89,7 +89,8 @@ def query(request: Request, params: Query) -> list[Hit]:
             f"showing the best {len(kept)} of {total} hits; "
             f"use --limit N or --all (limit, all) for the other {cut}"
         )
-    request.surfaced(snapshot, (m.id for m in kept), missed=None if found.total else params.text)
+    is_a_gap = not (found.total or params.type or params.tags)
+    request.surfaced(snapshot, (m.id for m in kept), missed=params.text if is_a_gap else None)
     records = [graph.records[match.id] for match in kept]
     return [
         Hit(

@@ -148,7 +148,8 @@ class Request:
         return flatten(given or printable(str(self.bundle(None))))
 
     def warm(self, given: str | None) -> WarmBase:
-        return self._warm.get(Path(os.path.realpath(confined(self.bundle(given), self.workspace))))
+        real_path = os.path.realpath(confined(self.bundle(given), self.workspace))
+        return self._warm.get(Path(real_path), self.cache)
 
     def snapshot(self, given: str | None) -> Snapshot:
         return self.noticing(self.warm(given).base.snapshot())

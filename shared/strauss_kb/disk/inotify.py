@@ -92,6 +92,19 @@ class Inotify:
     def _hold(self, descriptor: int, watch: Watch, prefix: str) -> None:
         self._watches.setdefault(descriptor, WeakKeyDictionary())[watch] = prefix
 
+    def fileno(self) -> int | None:
+        """Readable while events wait to be drained."""
+        with self._guard, suppress(OSError):
+            if sys.platform == "linux":
+                self._kernel = self._kernel or INotify()
+                return int(self._kernel.fileno())
+        return None
+
+    def drain(self) -> None:
+        with self._guard:
+            if self._kernel:
+                self._drain(self._kernel)
+
     def take(self, watch: Watch) -> set[str] | None:
         with self._guard:
             if self._kernel:

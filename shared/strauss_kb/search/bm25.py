@@ -51,8 +51,9 @@ class Entry:
         return document
 
 
-def new_index() -> Index:
-    index = Index(_SCHEMA)
+def new_index(folder: str | None = None) -> Index:
+    """In memory, or in a folder, where it opens what is there."""
+    index = Index(_SCHEMA, folder)
     index.config_reader("manual")
     return index
 

@@ -14,6 +14,7 @@ from strauss_kb.errors import KbError
 from strauss_kb.format.record import Record
 from strauss_kb.search import bm25
 from strauss_kb.search.question import Question
+from strauss_kb.search.saved import Shelf
 
 MAX_QUERY_CHARACTERS = 4_000
 # A request that took its snapshot just before a write should not cost a rebuild.
@@ -47,14 +48,16 @@ class _View(NamedTuple):
     records: Mapping[str, Record]
     entries: dict[int, _Entry]
     """By key, in base order."""
-    tantivy: Index
+    tantivy: Index | None
+    """None once nothing can be added to it."""
     searcher: Searcher
 
 
 class SearchIndex:
     """One per base, shared by threads. Scores always equal those of a freshly built index."""
 
-    def __init__(self) -> None:
+    def __init__(self, shelf: Shelf | None = None) -> None:
+        self._shelf = shelf
         self._catching_up = threading.Lock()
         self._views: tuple[_View, ...] = ()  # newest first
 
@@ -90,6 +93,9 @@ class SearchIndex:
         holders = [entry.record for entry in view.entries.values() if needle in entry.caseless_text]
         return _unranked(holders, [text], type, tags, limit)
 
+    def is_behind(self, records: Mapping[str, Record]) -> bool:
+        return bool(self._views) and not self._kept_view(records)
+
     def catch_up(self, records: Mapping[str, Record]) -> None:
         """Do now the indexing that the first search of this snapshot would wait for."""
         self._view_of(records)
@@ -100,7 +106,7 @@ class SearchIndex:
         with self._catching_up:
             if view := self._kept_view(records):
                 return view
-            view = _next_view(self._views[0] if self._views else None, records)
+            view = _next_view(self._views[0] if self._views else None, records, self._shelf)
             self._views = (view, *self._views[: _VIEWS_KEPT - 1])
             return view
 
@@ -108,7 +114,7 @@ class SearchIndex:
         return next((view for view in self._views if view.records is records), None)
 
 
-def _next_view(last: _View | None, records: Mapping[str, Record]) -> _View:
+def _next_view(last: _View | None, records: Mapping[str, Record], shelf: Shelf | None) -> _View:
     held = last.entries if last else {}
     known = {entry.record.id: entry for entry in held.values()}
     entries = {}
@@ -118,11 +124,15 @@ def _next_view(last: _View | None, records: Mapping[str, Record]) -> _View:
             entry = _Entry(record)
         entries[entry.key] = entry
 
+    if last and held.keys() == entries.keys():
+        return last._replace(records=records, entries=entries)
+    if not last and shelf and (saved := shelf.index_of(entries)):
+        return _View(records, entries, None, saved.searcher())
+
     # Deleted documents would stay in BM25's statistics, so an index only ever grows. The count
     # differs if an earlier addition was interrupted after its commit.
-    if last and held.keys() <= entries.keys() and bm25.size(last.tantivy) == len(held):
-        index = last.tantivy
-    else:
+    index = last.tantivy if last and held.keys() <= entries.keys() else None
+    if index is None or bm25.size(index) != len(held):
         index, held = bm25.new_index(), {}
     if missing := [entry for key, entry in entries.items() if key not in held]:
         bm25.add(index, missing)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from strauss_kb.disk.cache import Cache
 from strauss_kb.disk.lock import locked
 from strauss_kb.disk.publish import STAGING_NAME
 from strauss_kb.disk.stamps import file_stamp
@@ -21,10 +22,18 @@ from strauss_kb.store.snapshot import Snapshot, Unreadable
 if TYPE_CHECKING:
     from strauss_kb.disk.inotify import Inotify, Watch
 
+# Rough costs for one record, to judge whether writing the whole cache again pays.
+_READS_PER_PARSE = 20
+_SAVES_PER_READ = 50
+
 
 class Base:
-    def __init__(self, path: Path, inotify: "Inotify | None" = None) -> None:
+    def __init__(
+        self, path: Path, inotify: "Inotify | None" = None, cache: Cache | None = None
+    ) -> None:
         self.path = path
+        self._cache = cache  # until the first snapshot
+        self._reads_to_spare = 0  # what the next process would save if the cache were up to date
         self._inotify = inotify
         self._watch: Watch | None = None
         self._unwatchable: set[str] = set()  # files that can change with no event in this folder
@@ -43,7 +52,13 @@ class Base:
     def snapshot(self) -> Snapshot:
         """Holds every change that finished before this call."""
         with self._guard:
+            cache, self._cache = self._cache, None
+            if cache:
+                self._entries = cache.load("records", str(self.path), dict[str, Entry]) or {}
+                self._changed.update(self._entries)
             exists = self._catch_up()
+            if cache and self._reads_to_spare > len(self._entries) // _SAVES_PER_READ:
+                cache.save("records", str(self.path), self._entries)
             if self._changed:
                 self._rebuild()
             self.latest = self.latest._replace(exists=exists, staging=sorted(self._staging))
@@ -121,6 +136,7 @@ class Base:
             entry = self._entries[name] = read_entry(self.path, name, status, known)
             if entry is not known:
                 self._changed.add(name)
+            self._reads_to_spare += bool(entry.stamp) if entry is known else _READS_PER_PARSE
         if status.st_nlink > 1 or stat.S_ISLNK(status.st_mode) or not (entry.record or entry.stamp):
             self._unwatchable.add(name)
 
