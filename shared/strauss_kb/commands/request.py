@@ -16,7 +16,7 @@ from msgspec import structs
 from strauss_kb.caller import Caller
 from strauss_kb.commands.warm import Warm, WarmBase
 from strauss_kb.disk.cache import Cache
-from strauss_kb.disk.files import printable
+from strauss_kb.disk.files import lies_in, printable
 from strauss_kb.drift.codebase import Codebase
 from strauss_kb.drift.judge import Judge
 from strauss_kb.errors import KbError, RunLocally
@@ -148,7 +148,10 @@ class Request:
         return flatten(given or printable(str(self.bundle(None))))
 
     def warm(self, given: str | None) -> WarmBase:
-        real_path = os.path.realpath(confined(self.bundle(given), self.workspace))
+        path = self.bundle(given)
+        real_path = os.path.realpath(path)
+        if not lies_in(real_path, str(self.workspace)):
+            confined(path, self.workspace)
         return self._warm.get(Path(real_path), self.cache)
 
     def snapshot(self, given: str | None) -> Snapshot:

@@ -10,10 +10,13 @@ from strauss_kb.errors import KbError
 
 def is_inside(path: Path, root: Path) -> bool:
     """Whether `path`, with symlinks followed, is in `root` and outside any `.git`."""
-    real, real_root = Path(os.path.realpath(path)), os.path.realpath(root)
-    if not real.is_relative_to(real_root):
-        return False
-    return all(part.lower() != ".git" for part in real.relative_to(real_root).parts)
+    return lies_in(os.path.realpath(path), os.path.realpath(root))
+
+
+def lies_in(path: str, root: str) -> bool:
+    """The same, going by the text alone. Strings, since every request asks."""
+    prefix = os.path.join(root, "")
+    return f"{path}/".startswith(prefix) and "/.git/" not in f"/{path[len(prefix) :]}/".lower()
 
 
 def open_regular(path: Path | str, flags: int = os.O_RDONLY) -> int:

@@ -3,6 +3,7 @@
 import os
 import pwd
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from strauss_kb.caller import Caller
@@ -25,10 +26,9 @@ def find_workspace(caller: Caller) -> Path:
 
 def workspaces_around(start: Path, caller: Caller) -> Iterator[Path]:
     """From the nearest outwards, as far as the root of the work tree."""
-    user_home = os.path.realpath(home(caller))
-    for directory in (start, *start.parents):
+    for directory in chain([start], start.parents):
         # ~/.strauss holds the user's own settings, and claims nothing below it.
-        if directory != start and str(directory) == user_home:
+        if directory is not start and str(directory) == os.path.realpath(home(caller)):
             return
         if os.path.lexists(f"{directory}/.git"):
             yield directory
