@@ -127,6 +127,8 @@ def at_call(n, fault, *, onward=False):
 
     def watched(name, real):
         def call(*arguments, **options):
+            if str(arguments[0]).endswith(".cache"):  # a fresh process may save one on its way
+                return real(*arguments, **options)
             step(name)
             result = real(*arguments, **options)
             step(None)
