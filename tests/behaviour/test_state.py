@@ -146,6 +146,7 @@ def test_set_renders_the_view_and_says_who_wrote(kb):
         ("title", "[1]", "[1]"),
         ("parallel_safe", "true", True),
         ("affects", '["a.py"]', ["a.py"]),
+        ("affects", "a.py", ["a.py"]),
         ("branch", "null", None),
     ],
 )
@@ -172,6 +173,36 @@ def test_put_without_a_body_keeps_the_text(direct):
     replaced = put(direct, "step", title="New")
     assert replaced["data"] == {"title": "New", "status": "pending"}
     assert replaced["body"].strip() == "Keep this."
+
+
+def test_set_body_writes_the_text(direct):
+    before = put(direct, "step", body="Old.")
+    after = direct.json("state", "set", "step", "a", "body", "New.")
+    assert (after["data"], after["body"].strip()) == (before["data"], "New.")
+
+
+def test_what_get_prints_can_be_put_back(direct):
+    got = put(direct, "step", title="Old", body="Text.")
+    got["data"]["title"] = "New"
+    assert direct.json("state", "put", "step", "a", stdin=got) == got
+
+
+def test_an_untidy_file_is_worked_on_and_mended_a_field_at_a_time(direct, repo):
+    untidy = "affects: a.py\nbranch:\nreferences: [{type: ticket, id: 7}]"
+    repo.write("docs/workunits/a.md", f"---\n{untidy}\n---\n")
+
+    claimed = direct.run("state", "claim", "step", "a")
+    assert claimed.code == 0 and "3 earlier faults" in claimed.stderr
+    assert "boolean" in direct.refuses("state", "set", "step", "a", "parallel_safe", "maybe")
+    assert "affects" in refused_put(direct, "step", affects="a.py")
+    for field, value in [("affects", "a.py"), ("branch", "main"), ("references", "null")]:
+        assert direct.run("state", "set", "step", "a", field, value).code == 0
+    assert direct.json("state", "validate") == []
+
+
+def test_a_move_to_the_same_status_supersedes_nothing(direct):
+    session = put(direct, "session")
+    assert direct.json("state", "transition", "session", "a", "started") == session
 
 
 def test_a_view_never_replaces_handwriting_and_the_json_is_not_written_alone(direct, repo):
@@ -284,6 +315,21 @@ def test_anothers_claim_is_taken_away_only_by_force(direct):
     assert direct.json("state", "release", "step", "a", "--force")["status"] == "pending"
 
 
+@pytest.mark.parametrize("status", ["completed", "abandoned"])
+def test_anothers_claim_is_ended_only_by_force(direct, status):
+    put(direct, "step")
+    direct.json("state", "claim", "step", "a", actor="agent:other")
+
+    for message in (
+        direct.refuses("state", "transition", "step", "a", status),
+        direct.refuses("state", "set", "step", "a", "status", status),
+        refused_put(direct, "step", status=status, claimed_by=ACTOR),
+    ):
+        assert "claimed by agent:other" in message and "transition --force" in message
+
+    assert direct.json("state", "transition", "step", "a", status, "--force")["status"] == status
+
+
 @pytest.mark.parametrize(
     ("kind", "path", "status"),
     [
@@ -304,6 +350,23 @@ def test_a_claim_waits_for_its_dependencies(direct):
     assert "depends on a" in direct.refuses("state", "claim", "step", "b")
     direct.json("state", "transition", "step", "a", "completed")
     assert direct.json("state", "claim", "step", "b")["status"] == "in_progress"
+
+
+def test_a_missing_dependency_is_named(direct):
+    put(direct, "step", depends_on=["typo"])
+    assert "depends on typo, which does not exist" in direct.refuses("state", "claim", "step", "a")
+    found = direct.json("state", "validate")
+    assert pick(found, "check", "severity") == [("state_reference", "warning")]
+
+
+def test_any_final_status_but_abandoned_meets_a_dependency(direct, repo):
+    moves = {"new": ["taken", "shipped", "abandoned"]}
+    configure(repo, step={"lifecycle": {"initial": "new", "claimed": "taken", "moves": moves}})
+    for status in ("shipped", "abandoned"):
+        put(direct, "step", status, status=status)
+        put(direct, "step", f"after-{status}", depends_on=[status])
+    assert direct.json("state", "claim", "step", "after-shipped")["status"] == "taken"
+    assert "which is abandoned" in direct.refuses("state", "claim", "step", "after-abandoned")
 
 
 def test_a_claim_waits_for_its_gates(direct):
@@ -390,12 +453,37 @@ def test_an_id_cannot_leave_its_folder(direct, kind, id_):
         ("set step a title", None, "ID FIELD VALUE"),
         ("transition roadmap a done", None, "no lifecycle"),
         ("claim roadmap a", None, "step"),
+        ("claim task a", None, "Did you mean roadmap a?"),
+        ("get gate", None, "give an id"),
+        ("set step a title. x", None, "not a field"),
+        ("set step a affects [a.py,", None, "array"),
+        ("set whereami phase In Review", None, "quotes"),
     ],
 )
 def test_a_mistake_gets_one_line(direct, line, stdin, hint):
     put(direct, "step")
     put(direct, "roadmap")
     assert hint in direct.refuses("state", *line.split(), stdin=stdin)
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("set whereami phse Inception", "Did you mean phase?"),
+        ("list step --status in-progress", "in_progress"),
+        ("init", "`strauss-kb init`"),
+    ],
+)
+def test_a_likely_slip_gets_a_notice(direct, line, hint):
+    done = direct.run("state", *line.split())
+    assert done.code == 0 and hint in done.stderr
+
+
+def test_a_file_whose_name_is_no_id_is_named(direct, repo):
+    for name in ("my step.md", "README.md", ".#a.md", "a picture.png"):
+        repo.write(f"docs/workunits/{name}", "---\ntitle: A\n---\n")
+    assert "my step.md" in direct.run("state", "list").stderr
+    assert pick(errors(direct), "check", "file") == [("state_parse", "docs/workunits/my step.md")]
 
 
 def test_what_could_not_be_read_back_is_not_written(direct):
@@ -529,6 +617,17 @@ def test_the_tools_answer_as_the_verbs_do(kb):
         assert answer == kb.json("state", action, *arguments.values())
 
 
+def test_the_tools_take_a_field_and_a_status_by_name(direct):
+    def write(action, **arguments):
+        return direct.call("kb_state_write", action=action, arguments=arguments)["data"]
+
+    put(direct, "step")
+    write("set", kind="step", id="a", field="affects", value=["a.py"])
+    moved = write("transition", kind="step", id="a", status="abandoned")
+    assert moved == {"affects": ["a.py"], "status": "abandoned"}
+    assert write("set", kind="whereami", field="phase", value="Inception")["phase"] == "Inception"
+
+
 @pytest.mark.parametrize(
     ("tool", "action", "arguments", "code"),
     [
@@ -536,6 +635,7 @@ def test_the_tools_answer_as_the_verbs_do(kb):
         ("kb_state_read", "get", {"kind": "step", "name": "a"}, "invalid-input"),
         ("kb_state_read", "get", {"kind": "step", "id": "b"}, "not-found"),
         ("kb_state_write", "claim", {"kind": "step", "id": "a"}, "conflict"),
+        ("kb_state_write", "set", {"kind": "step", "id": "a", "field": "pr"}, "invalid-input"),
     ],
 )
 def test_a_tool_refuses_with_a_code(direct, tool, action, arguments, code):

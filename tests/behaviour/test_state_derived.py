@@ -128,13 +128,13 @@ def test_a_stale_chronicle_is_superseded_and_not_rewritten(direct, repo):
     assert stale(direct) == []
 
 
-def test_whereami_follows_bets_steps_and_claims(kb):
+def test_whereami_follows_bets_steps_and_claims(kb, repo):
     put(kb, "whereami", phase="Construction", note="By hand.")
     put(kb, "iteration-bet", "one")
     put(kb, "iteration-bet", "two", status="closed")
     put(kb, "step", "a")
     kb.json("state", "recompute")
-    kb.json("state", "claim", "step", "a", actor="agent:one")
+    repo.write("docs/workunits/a.md", "---\nstatus: in_progress\nclaimed_by: agent:one\n---\n")
     assert stale(kb) == ["docs/whereami.json"]
     assert kb.json("state", "recompute")[0]["changed"] == ["active_agents", "step_counts"]
     wanted = {
@@ -148,6 +148,44 @@ def test_whereami_follows_bets_steps_and_claims(kb):
     before = kb.files()
     kb.json("state", "recompute", "whereami")
     assert (kb.files(), stale(kb)) == (before, [])
+
+
+def test_a_derived_whereami_moves_with_each_verb(kb):
+    put(kb, "whereami", phase="Construction")
+    put(kb, "step", "a")
+    assert get(kb, "whereami") == {"phase": "Construction"}
+    kb.json("state", "recompute")
+
+    put(kb, "step", "b")
+    put(kb, "iteration-bet", "one")
+    kb.json("state", "claim", "step", "a", actor="agent:one")
+
+    data = get(kb, "whereami")
+    assert (data["iteration_bet"], data["active_agents"]) == ("one", ["agent:one"])
+    assert data["step_counts"] == {"in_progress": 1, "pending": 1}
+    assert set(data) <= set(kb.json("state", "schema", "whereami")["properties"])
+    assert kb.json("state", "validate") == []
+
+
+@pytest.mark.parametrize("broken", ["docs/whereami.json", "docs/whereami.md"])
+def test_a_broken_whereami_holds_up_no_claim(direct, repo, broken):
+    put(direct, "step", "a")
+    direct.json("state", "recompute")
+    repo.write(broken, "By hand.")
+    before = (repo / "docs/whereami.json").read_bytes()
+
+    done = direct.run("state", "claim", "step", "a")
+
+    assert done.code == 0 and broken in done.stderr
+    assert get(direct, "step", "a")["status"] == "in_progress"
+    assert (repo / "docs/whereami.json").read_bytes() == before
+
+
+def test_a_free_text_marker_counts_for_the_branch_in_its_name(direct, repo):
+    repo.write("state/markers/temperance/feat-a.marker", "")
+    repo.write("state/markers/verify/feat-b.marker", "")
+    assert gates(direct) == {"temperance/feat-a": "pass", "verify/feat-b": "pass"}
+    assert direct.json("state", "compliance")["rate"] == 0.5
 
 
 def test_a_bet_named_by_hand_stays_until_it_ends(direct):

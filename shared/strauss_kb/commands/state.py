@@ -46,7 +46,9 @@ def records_of(request: Request) -> Records:
 
 def changing(request: Request) -> AbstractContextManager[changes.Change]:
     umask = request.caller.umask
-    return changes.changing(request.workspace, request.actor, umask, records_of(request))
+    return changes.changing(
+        request.workspace, request.actor, umask, records_of(request), request.notice
+    )
 
 
 class One(Params, kw_only=True):
@@ -81,6 +83,8 @@ def state_get(request: Request, params: One) -> State:
     spine = spine_of(request)
     kind = spine.kind(params.kind)
     if not kind.path:
+        if not params.id:
+            raise KbError("invalid-input", "gate: give an id; `state list gate` has them")
         fired = [
             gate for gate in derived.gates(spine) if params.id in (gate.id, gate.data.get("gate"))
         ]
@@ -114,12 +118,17 @@ def state_list(request: Request, params: ListState) -> list[Row]:
     """The entities of one kind, or of all."""
     spine = spine_of(request)
     kinds = [spine.kind(params.kind)] if params.kind else spine.kinds.values()
-    return [
+    rows = [
         Row(kind.name, e.id, e.path, e.status, *(next(iter(e.names(k)), None) for k in _IN_A_ROW))
         for kind in kinds
         for e in _entities(request, spine, kind, corrected=params.all)
         if params.status in (None, e.status)
     ]
+    lifecycle = spine.kind(params.kind).lifecycle if params.kind else None
+    if lifecycle and not rows and params.status not in (None, *lifecycle.statuses):
+        known = ", ".join(lifecycle.statuses)
+        request.notice(f"{params.status} is no status of a {params.kind}; these are: {known}")
+    return rows
 
 
 _IN_A_ROW = ("title", "claimed_by")

@@ -169,7 +169,8 @@ def state_recompute(request: Request, params: Recompute) -> list[Recomputed]:
     steps. A preview-state takes `current_tier` and `selected_variant` from the last `to` and
     `selected_variant` in its `escalation_history`. A chronicle takes `gates_fired` from its
     session's markers; being write-once, it is superseded if they differ. Other fields stay. With no
-    kind, this does whereami and every file that has `derived_from`.
+    kind, this does whereami and every file that has `derived_from`. From then on, a verb that
+    changes a bet, step or claim updates whereami too.
     """
     with changing(request) as change:
         _name_unreadable(request, change.spine, *change.spine.kinds)
@@ -195,21 +196,8 @@ def _targets(spine: Spine, params: Recompute) -> list[Entity]:
 
 
 def _recompute(change: Change, old: Entity) -> Recomputed:
-    kind, new = old.kind, old
-    sources = {"derived_from": derived.RULES[kind.name].sources}
-    fields = derived.recomputed(change.spine, old) or {}
-    # A write-once file is not superseded only to gain the annotation.
-    compared = fields if kind.write_once else fields | sources
-    if changed := [key for key, value in compared.items() if old.data.get(key) != value]:
-        absent = [key for key, value in fields.items() if value is None]
-        data = {k: v for k, v in (old.data | fields | sources).items() if k not in absent}
-        id_, stamp = old.id, {"at": change.at, "by": change.actor}
-        if kind.write_once:
-            id_, data = f"{old.id}.{uuid4().hex[:6]}", data | stamp | {"supersedes": old.id}
-        elif kind.name == "whereami":
-            data["last_updated"] = stamp
-        new = change.put(kind, id_, data, old.body or None)
-    return Recomputed(kind.name, new.id, new.path, changed)
+    new, changed = change.recompute(old)
+    return Recomputed(new.kind.name, new.id, new.path, changed)
 
 
 def _name_unreadable(request: Request, spine: Spine, *kinds: str) -> None:

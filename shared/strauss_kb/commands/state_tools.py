@@ -2,12 +2,18 @@
 
 from typing import Annotated, Any, Literal
 
+import msgspec
+
 from strauss_kb.commands import table
 from strauss_kb.commands.command import NOT_A_FLAG, Params, arg, command
 from strauss_kb.commands.request import Request
+from strauss_kb.errors import KbError
 from strauss_kb.format import shapes
 
 Arguments = Annotated[dict[str, Any], NOT_A_FLAG]
+
+# A command line gives these as bare words, of which the id is optional.
+_WORDS = {"set": ("field", "value"), "transition": ("status",)}
 
 
 class ReadState(Params, kw_only=True):
@@ -50,10 +56,9 @@ def state_read(request: Request, params: ReadState) -> Any:
 def state_write(request: Request, params: WriteState) -> Any:
     """Change workflow state. Claim a step before you work on it; only one claimant wins.
 
-    Arguments by action: put {kind, id, data}; set {kind, words: [id, field, value]}; transition
-    {kind, words: [id, status]}; claim and release {kind, id}; fire {gate, outcome?, step?,
-    session?}; instantiate {template, id, parameters}; recompute {kind?, id?}; init and
-    migrate, none.
+    Arguments by action: put {kind, id, data}; set {kind, id, field, value}; transition
+    {kind, id, status}; claim and release {kind, id}; fire {gate, outcome?, step?, session?};
+    instantiate {template, id, parameters}; recompute {kind?, id?}; init and migrate, none.
     """
     return _run(request, params)
 
@@ -61,4 +66,17 @@ def state_write(request: Request, params: WriteState) -> Any:
 def _run(request: Request, params: ReadState | WriteState) -> Any:
     verb = table.by_name(f"state {params.action}")
     assert verb
-    return verb.run(request, shapes.convert(params.arguments, verb.params, verb.name))
+    arguments = dict(params.arguments)
+    if params.action in _WORDS and "words" not in arguments:
+        arguments["words"] = _take_words(arguments, _WORDS[params.action], verb.name)
+    return verb.run(request, shapes.convert(arguments, verb.params, verb.name))
+
+
+def _take_words(arguments: dict[str, Any], names: tuple[str, ...], verb: str) -> list[str]:
+    if missing := [name for name in names if name not in arguments]:
+        raise KbError("invalid-input", f"{verb}: {missing[0]}: is required")
+    id_ = arguments.pop("id", None)
+    values = [*([id_] if id_ else []), *map(arguments.pop, names)]
+    return [
+        each if isinstance(each, str) else msgspec.json.encode(each).decode() for each in values
+    ]

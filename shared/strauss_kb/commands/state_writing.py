@@ -1,5 +1,6 @@
 """Changing workflow state."""
 
+import os
 from typing import Annotated, Any
 
 import msgspec
@@ -7,7 +8,7 @@ import msgspec
 from strauss_kb.commands.command import NOT_A_FLAG, Params, Result, arg
 from strauss_kb.commands.request import Request
 from strauss_kb.commands.state import KindWord, One, State, changing, shown, state_verb
-from strauss_kb.errors import KbError
+from strauss_kb.errors import KbError, did_you_mean
 from strauss_kb.format.anchor import Text
 from strauss_kb.format.yaml_errors import MAX_DEPTH
 from strauss_kb.state.catalog import SETTINGS, Kind, Settings
@@ -28,6 +29,8 @@ def state_init(request: Request, params: Params) -> Enabled:
     with changing(request) as change:
         if created := not change.spine.enabled:
             change.write(SETTINGS, msgspec.json.format(msgspec.json.encode(Settings())) + b"\n")
+    if created and not os.path.isdir(request.bundle(None)):
+        request.notice("`check` also needs a base; `strauss-kb init` makes one")
     return Enabled(SETTINGS, created)
 
 
@@ -39,14 +42,21 @@ class Put(One, kw_only=True):
 def state_put(request: Request, params: Put) -> State:
     """Create or replace an entity from JSON.
 
-    For a markdown kind the key `body` is its text; without that key, the text stays.
+    For a markdown kind the key `body` is its text; without that key, the text stays. What
+    `state get` prints is accepted too.
     """
     with changing(request) as change:
         kind, data = change.spine.kind(params.kind), dict(params.data)
+        if data.get("kind") == kind.name and "path" in data and isinstance(data.get("data"), dict):
+            data = _unwrapped(data)
         has_body = kind.shape == "markdown" and isinstance(data.get("body"), str)
         body = data.pop("body") if has_body else None
         entity = change.put(kind, params.id, data, body)
     return shown(request, change.spine, entity)
+
+
+def _unwrapped(got: dict[str, Any]) -> dict[str, Any]:
+    return {**got["data"], **({"body": got["body"]} if "body" in got else {})}
 
 
 class Addressed(Params, kw_only=True):
@@ -63,29 +73,40 @@ def state_set(request: Request, params: Addressed) -> State:
     """Set one field of an entity.
 
     VALUE is read as JSON if it is JSON and the field is not text. `null` removes the field.
+    Plain text for a list is its one item. The FIELD `body` is a markdown kind's text.
     """
     with changing(request) as change:
         kind = change.spine.kind(params.kind)
         id_, (field, text) = _split(kind, params.words, "FIELD VALUE")
         old = change.spine.find(kind, id_) if kind.view else change.spine.get(kind, id_)
-        declared = schema_of(change.spine, kind)["properties"].get(field, {})
-        data = _with(old.data if old else {}, field.split(".")[:MAX_DEPTH], _value(text, declared))
+        data, body, keys = old.data if old else {}, None, field.split(".")[:MAX_DEPTH]
+        fields = schema_of(change.spine, kind)["properties"]
+        if not all(keys):
+            raise KbError("invalid-input", f"{field[:80]!r} is not a field; give NAME or NAME.NAME")
+        if keys[0] not in (*fields, *data) and (near := did_you_mean(keys[0], fields)):
+            request.notice(f"{keys[0]} is not in the schema of {kind.name}.{near}")
+        if kind.shape == "markdown" and field == "body":
+            body = "" if text == "null" else text
+        else:
+            data = _with(data, keys, _value(text, fields.get(field, {})))
         if kind.name == "whereami" and not field.startswith("last_updated"):
-            data["last_updated"] = {"at": change.at, "by": change.actor}
-        entity = change.put(kind, id_, data)
+            data = data | {"last_updated": {"at": change.at, "by": change.actor}}
+        entity = change.amend(old, data, body) if old else change.put(kind, id_, data)
     return shown(request, change.spine, entity)
 
 
 class Transition(Params, kw_only=True):
     kind: KindWord
     words: Annotated[list[Text], arg("[ID] STATUS.", word="rest")]
+    force: Annotated[bool, arg("Move what another actor has claimed.")] = False
 
 
 @state_verb(effect="writes")
 def state_transition(request: Request, params: Transition) -> State:
     """Move an entity along its lifecycle.
 
-    A write-once one is not changed: a newer one supersedes it.
+    A claimed one is moved by its holder. A write-once one is not changed: a newer one supersedes
+    it.
     """
     with changing(request) as change:
         kind = change.spine.kind(params.kind)
@@ -95,6 +116,8 @@ def state_transition(request: Request, params: Transition) -> State:
         old = change.spine.latest(change.spine.get(kind, id_))
         if status == kind.lifecycle.claimed:
             entity = _claim(change, old)
+        elif kind.write_once and status == old.status:
+            entity = old
         elif kind.write_once:
             change.check_move(old, status)
             data = old.data | {"status": status, "supersedes": old.id}
@@ -102,7 +125,7 @@ def state_transition(request: Request, params: Transition) -> State:
                 kind, f"{old.id}.{status}", data | {"at": change.at, "by": change.actor}
             )
         else:
-            entity = change.put(kind, id_, old.data | {"status": status})
+            entity = change.amend(old, old.data | {"status": status}, force=params.force)
     return shown(request, change.spine, entity)
 
 
@@ -126,15 +149,11 @@ def state_release(request: Request, params: Release) -> State:
     """Give a claim back, so that someone else can take it."""
     with changing(request) as change:
         old = change.spine.get(change.spine.kind(params.kind), params.id)
-        lifecycle, holder = old.kind.lifecycle, old.data.get("claimed_by") or change.actor
+        lifecycle = old.kind.lifecycle
         if not lifecycle or old.status != lifecycle.claimed:
             raise KbError("refused", f"{old.kind.name} {old.id} is not claimed")
-        if holder != change.actor and not params.force:
-            raise KbError(
-                "conflict", f"{old.id} is claimed by {holder}; --force releases it anyway"
-            )
         data = old.data | {"status": lifecycle.initial}
-        entity = change.put(old.kind, old.id, data, releasing=True)
+        entity = change.amend(old, data, releasing=True, force=params.force)
     return shown(request, change.spine, entity)
 
 
@@ -151,12 +170,12 @@ def _claim(change: Change, old: Entity) -> Entity:
         raise KbError("conflict", f"{old.id} is already claimed by {holder}; take another")
     if not is_open(old):
         raise KbError("refused", f"{old.path} is finished; take another")
-    return change.put(old.kind, old.id, old.data | {"status": claimed, "claimed_by": change.actor})
+    return change.amend(old, old.data | {"status": claimed, "claimed_by": change.actor})
 
 
 def _split(kind: Kind, words: list[str], wanted: str) -> tuple[str | None, list[str]]:
     count = len(wanted.split())
-    if len(words) == count + 1:
+    if len(words) == count + 1 and (not kind.is_singleton or words[0] == kind.name):
         return words[0], words[1:]
     if len(words) == count and kind.is_singleton:
         return None, words
@@ -169,7 +188,7 @@ def _value(text: str, declared: Any) -> Any:
     try:
         value = msgspec.json.decode(text)
     except (ValueError, RecursionError):
-        return text
+        return [text] if types == "array" and not text.lstrip().startswith(("[", "{")) else text
     if isinstance(value, list | dict):
         return text if types in ("string", ["string", "null"]) else value
     return text if "string" in types and isinstance(value, int | float) else value

@@ -71,14 +71,19 @@ class Kind(Struct, forbid_unknown_fields=True):
         return id_
 
     def id_at(self, place: str, path: str) -> str | None:
+        name = self.name_at(place, path)
+        return name if name and re.fullmatch(self.id_pattern, name) else None
+
+    def name_at(self, place: str, path: str) -> str | None:
+        """What stands for {id} in a file that is meant as state, be it a valid id or not."""
         before, marked, after = place.partition("{id}")
         if not (path.startswith(before) and path.endswith(after)):
             return None
         if not marked:
             return self.name if path == place else None
-        id_ = path[len(before) : len(path) - len(after)]
-        is_other = id_.lower() in ("readme", "index") or id_.endswith(".before-migration")
-        return id_ if re.fullmatch(self.id_pattern, id_) and not is_other else None
+        name = path[len(before) : len(path) - len(after)]
+        is_other = name.lower() in ("readme", "index") or name.endswith(".before-migration")
+        return None if is_other or "/." in f"/{name}" else name
 
 
 class Settings(Struct, forbid_unknown_fields=True):

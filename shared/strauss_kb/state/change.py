@@ -1,43 +1,98 @@
 """Changing state: every rule is checked here, under one lock, before anything is written."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from uuid import uuid4
 
 from strauss_kb.disk import publish
 from strauss_kb.disk.files import is_inside, make_directory
 from strauss_kb.disk.lock import locked
 from strauss_kb.errors import KbError
 from strauss_kb.format.shapes import plain
+from strauss_kb.format.text import counted
 from strauss_kb.format.times import timestamp
 from strauss_kb.format.yaml_text import ParseError
-from strauss_kb.state import derived, storage
+from strauss_kb.state import derived, storage, work
 from strauss_kb.state.catalog import Kind
 from strauss_kb.state.references import Records, references
 from strauss_kb.state.schema import checker
 from strauss_kb.state.spine import Entity, Spine
 from strauss_kb.state.storage import Data
 
-_FINISHED = ("completed", "done", "resolved", "merged")
 _MAX_VIOLATIONS_NAMED = 5
+
+Notice = Callable[[str], None]
 
 
 class Change:
-    def __init__(self, spine: Spine, actor: str, records: Records) -> None:
-        self.spine, self.actor, self._records = spine, actor, records
+    def __init__(self, spine: Spine, actor: str, records: Records, notice: Notice) -> None:
+        self.spine, self.actor, self._records, self._notice = spine, actor, records, notice
         self.at = timestamp(datetime.now(UTC))
         self.files: dict[str, publish.Change] = {}
 
-    def put(
+    def put(self, kind: Kind, id_: str | None, data: Data, body: str | None = None) -> Entity:
+        """Create or replace an entity, which must be free of faults."""
+        return self._put(kind, id_, data, body, [])
+
+    def amend(
         self,
-        kind: Kind,
-        id_: str | None,
+        old: Entity,
         data: Data,
         body: str | None = None,
         *,
         releasing: bool = False,
+        force: bool = False,
+    ) -> Entity:
+        """Change some fields. Faults that were there may stay, or none could be mended alone."""
+        faults = self._faults(old)
+        return self._put(old.kind, old.id, data, body, faults, releasing=releasing, force=force)
+
+    def recompute(self, old: Entity) -> tuple[Entity, list[str]]:
+        """The entity with its derived fields up to date, and the fields that this changed."""
+        kind, sources = old.kind, {"derived_from": derived.RULES[old.kind.name].sources}
+        fields = derived.recomputed(self.spine, old) or {}
+        # A write-once file is not superseded only to gain the annotation.
+        compared = fields if kind.write_once else fields | sources
+        changed = [key for key, value in compared.items() if old.data.get(key) != value]
+        if not changed:
+            return old, []
+        absent = [key for key, value in fields.items() if value is None]
+        data = {k: v for k, v in (old.data | fields | sources).items() if k not in absent}
+        id_, stamp = old.id, {"at": self.at, "by": self.actor}
+        if kind.write_once:
+            id_, data = f"{old.id}.{uuid4().hex[:6]}", data | stamp | {"supersedes": old.id}
+        elif kind.name == "whereami":
+            data["last_updated"] = stamp
+        return self.put(kind, id_, data, old.body or None), changed
+
+    def keep_whereami_current(self) -> None:
+        """Once it is derived, it moves with its sources. Its own faults hold up no other work."""
+        written = filter(None, map(self.spine.kind_at, self.files))
+        if not any(derived.feeds_whereami(kind) for kind, _ in written):
+            return
+        planned = dict(self.files)
+        self.spine = Spine(self.spine.root, {path: each.after for path, each in planned.items()})
+        try:
+            whereami = self.spine.find(self.spine.kind("whereami"), None)
+            if whereami and "derived_from" in whereami.data:
+                self.recompute(whereami)
+        except (KbError, OSError) as error:
+            self.files = planned
+            self._notice(f"whereami was left as it is: {error}")
+
+    def _put(
+        self,
+        kind: Kind,
+        id_: str | None,
+        data: Data,
+        body: str | None,
+        old_faults: list[str],
+        *,
+        releasing: bool = False,
+        force: bool = False,
     ) -> Entity:
         if not kind.path:
             raise KbError("refused", f"a {kind.name} is computed from markers; use `state fire`")
@@ -49,7 +104,8 @@ class Change:
         new = Entity(kind, id_, path, self._completed(kind, id_, plain(data), old), body or "")
         try:
             storage.check_depth(new.data)
-            self._check(old, new, releasing)
+            self._check_content(old, new, old_faults)
+            self._check_status(old, new, releasing=releasing, force=force)
             raw = storage.encode(kind, new.data, body, self.spine.read(path))
             written = Entity(kind, id_, path, *storage.decode(kind, id_, path, raw))
         except ParseError as error:
@@ -88,7 +144,12 @@ class Change:
             data = data | {"at": data.get("at", self.at), "by": data.get("by", self.actor)}
         return data | derived.computed(self.spine, kind, id_, data)
 
-    def _check(self, old: Entity | None, new: Entity, releasing: bool) -> None:
+    def _faults(self, entity: Entity) -> list[str]:
+        found = references(self.spine, entity, self._records, self.files)
+        dangling = [f"references: {each.problem}" for each in found if each.problem]
+        return checker(self.spine, entity.kind)(entity.data) + dangling
+
+    def _check_content(self, old: Entity | None, new: Entity, old_faults: list[str]) -> None:
         kind, spine = new.kind, self.spine
         if kind.write_once and old:
             raise KbError(
@@ -97,21 +158,33 @@ class Change:
             )
         if new.body and kind.shape != "markdown":
             raise KbError("invalid-input", f"{new.path}: a {kind.name} has no body")
-        dangling = [
-            r.problem for r in references(spine, new, self._records, self.files) if r.problem
-        ]
-        faults = checker(spine, kind)(new.data) or [f"references: {each}" for each in dangling]
-        if faults:
+        faults = self._faults(new)
+        if added := [each for each in faults if each not in old_faults]:
             raise KbError(
-                "invalid-input", f"{new.path}: {'; '.join(faults[:_MAX_VIOLATIONS_NAMED])}"
+                "invalid-input", f"{new.path}: {'; '.join(added[:_MAX_VIOLATIONS_NAMED])}"
             )
+        if faults:
+            count = counted(len(faults), "earlier fault")
+            self._notice(f"{new.path} still has {count}; see `strauss-kb state validate`")
         for corrected in new.names("supersedes") if kind.write_once else ():
             spine.get(kind, corrected)
+
+    def _check_status(
+        self, old: Entity | None, new: Entity, *, releasing: bool, force: bool
+    ) -> None:
         if old and not releasing:
             self.check_move(old, new.status)
-        claimed = kind.lifecycle and kind.lifecycle.claimed
-        if claimed and new.status == claimed and (old is None or old.status != claimed):
+        claimed = new.kind.lifecycle and new.kind.lifecycle.claimed
+        if not claimed or (old and old.status == new.status):
+            return
+        if new.status == claimed:
             self._check_ready(new)
+        elif old and old.status == claimed and not force:
+            holder = old.data.get("claimed_by") or self.actor
+            if holder != self.actor:
+                verb = "release" if releasing else "transition"
+                problem = f"{old.id} is claimed by {holder}, and you are {self.actor}"
+                raise KbError("conflict", f"{problem}; `state {verb} --force` overrides that")
 
     def check_move(self, old: Entity, status: str | None) -> None:
         """From a status that the lifecycle does not know, as untidy files have, any move mends."""
@@ -131,8 +204,10 @@ class Change:
             fire = f"state fire {gates[0]} --step {entity.id}"
             raise KbError("refused", f"{entity.id} waits on the gates {', '.join(gates)}; `{fire}`")
         for id_ in entity.names("depends_on"):
-            if (status := self.spine.get(entity.kind, id_).status) not in _FINISHED:
-                raise KbError("refused", f"{entity.id} depends on {id_}, which is {status}")
+            needed = self.spine.find(entity.kind, id_)
+            if not needed or not work.is_done(needed):
+                standing = f"is {needed.status}" if needed else "does not exist"
+                raise KbError("refused", f"{entity.id} depends on {id_}, which {standing}")
 
     def _render(self, entity: Entity, path: str) -> None:
         there = self.spine.read(path)
@@ -144,10 +219,13 @@ class Change:
 
 
 @contextmanager
-def changing(root: Path, actor: str, umask: int, records: Records) -> Iterator[Change]:
+def changing(
+    root: Path, actor: str, umask: int, records: Records, notice: Notice
+) -> Iterator[Change]:
     with locked(root):
-        change = Change(Spine(root), actor, records)
+        change = Change(Spine(root), actor, records, notice)
         yield change
+        change.keep_whereami_current()
         files = {
             root / path: each for path, each in change.files.items() if each.before != each.after
         }

@@ -79,6 +79,10 @@ def recomputed(spine: Spine, entity: Entity) -> Data | None:
     return {} if is_corrected else rule.fields(spine, entity)
 
 
+def feeds_whereami(kind: Kind) -> bool:
+    return kind.name in RULES["whereami"].sources or bool(kind.lifecycle and kind.lifecycle.claimed)
+
+
 def _whereami(spine: Spine, entity: Entity) -> Data:
     steps = spine.standing(spine.kind("step"))
     holders = {

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from strauss_kb.errors import KbError
 from strauss_kb.format.text import flatten
 from strauss_kb.graph.validation import Problem
-from strauss_kb.state import derived, storage
+from strauss_kb.state import derived, storage, work
 from strauss_kb.state.catalog import SETTINGS, Kind
 from strauss_kb.state.references import Records, references
 from strauss_kb.state.schema import checker
@@ -34,7 +34,7 @@ def _of_kind(spine: Spine, kind: Kind, records: Records) -> Iterator[Problem]:
         yield Problem("state_parse", kind.name, str(each), "error", each.file, each.line)
     if not entities:
         return
-    violations = checker(spine, kind)
+    violations, ids = checker(spine, kind), {entity.id for entity in entities}
     for entity in entities:
         if entity.path.endswith(".marker") or (kind.view and entity.path.endswith(".md")):
             if not entity.id.startswith("migration/"):
@@ -46,6 +46,10 @@ def _of_kind(spine: Spine, kind: Kind, records: Records) -> Iterator[Problem]:
         for reference in references(spine, entity, records):
             if reference.problem:
                 yield _problem("state_reference", entity, f"references: {reference.problem}")
+        for needed in entity.names("depends_on") if work.is_open(entity) else ():
+            if needed not in ids:
+                note = f"depends_on: there is no {kind.name} {needed}"
+                yield _problem("state_reference", entity, note, warning=True)
         yield from _derivation(spine, entity)
         yield from _view(spine, entity)
 

@@ -35,6 +35,8 @@ def read_marker(id_: str, text: str) -> dict[str, Any]:
     with suppress(ParseError):
         fields = _fields(re.sub(r"^- ", "", text, flags=re.M), 0)
     fields.setdefault("at", fields.get("date") or fields.get("sign_off"))
+    if not fields.get("branch") and not id_.startswith("migration/"):
+        fields["branch"] = id_.partition("/")[2]  # such files are named for their branch
     named = {key: fields.get(key) for key in ("at", "by", "branch", "session", "step")}
     return {
         "gate": id_.partition("/")[0],

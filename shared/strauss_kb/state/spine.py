@@ -1,18 +1,20 @@
 """Reading a workspace's state. Nothing is kept between requests, so nothing can be stale."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from strauss_kb.disk.files import is_inside, read_inside
+from strauss_kb.disk.files import is_inside, printable, read_inside
 from strauss_kb.errors import KbError, did_you_mean
 from strauss_kb.format import document, shapes
 from strauss_kb.format.yaml_text import ParseError
 from strauss_kb.state import storage
 from strauss_kb.state.catalog import SETTINGS, Kind, Settings, kinds_of
 from strauss_kb.store.snapshot import Unreadable
+
+_MISNAMED = "its name is not an id; rename it with letters, digits and ._+@- only"
 
 
 class Entity(NamedTuple):
@@ -40,8 +42,9 @@ class Scan(NamedTuple):
 
 
 class Spine:
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, planned: Mapping[str, bytes | None] | None = None) -> None:
+        """`planned` holds files that are about to be written, and are read as if they were."""
+        self.root, self._planned = root, planned or {}
         self._scans: dict[str, Scan] = {}
 
     @cached_property
@@ -74,6 +77,8 @@ class Spine:
         return next((k for k in self.kinds.values() if k.view and k.id_at(k.view, path)), None)
 
     def read(self, path: str) -> bytes | None:
+        if path in self._planned:
+            return self._planned[path]
         try:
             return read_inside(self.root / path, self.root, storage.MAX_BYTES + 1)
         except (FileNotFoundError, NotADirectoryError):
@@ -101,7 +106,14 @@ class Spine:
         if found := self.find(kind, id_):
             return found
         name = kind.name if kind.is_singleton else f"{kind.name} {id_}"
-        near = did_you_mean(id_ or "", (each.id for each in self.scan(kind).entities))
+        namesakes = (
+            f" Did you mean {other.name} {id_}?"
+            for other in self.kinds.values()
+            if id_ and "{id}" in other.path and "/" not in id_ and not kind.is_singleton
+            if os.path.isfile(self.root / other.path.replace("{id}", id_))
+        )
+        ids = (each.id for each in self.scan(kind).entities)
+        near = next(namesakes, "") or did_you_mean(id_ or "", ids)
         raise KbError("not-found", f"there is no {name}.{near or ' `state put` makes one.'}")
 
     def scan(self, kind: Kind) -> Scan:
@@ -110,7 +122,9 @@ class Spine:
             for place in kind.places:
                 for path in self._files(kind, place, scan.unreadable):
                     id_ = kind.id_at(place, path)
-                    if id_ and id_ not in seen and (found := self._load(kind, id_, path)):
+                    if not id_ and kind.name_at(place, path):
+                        scan.unreadable.append(Unreadable(printable(path), 1, _MISNAMED))
+                    elif id_ and id_ not in seen and (found := self._load(kind, id_, path)):
                         seen.add(id_)
                         if isinstance(found, Unreadable):
                             scan.unreadable.append(found)
@@ -147,7 +161,8 @@ class Spine:
             unreadable.append(Unreadable(os.path.dirname(place), 1, cause))
             return
         paths = folder.glob("*/*" if "/" in kind.id_pattern else "*")
-        yield from sorted(path.relative_to(self.root).as_posix() for path in paths)
+        there = (path.relative_to(self.root).as_posix() for path in paths)
+        yield from sorted({*there, *(path for path in self._planned if kind.id_at(place, path))})
 
     def _load(self, kind: Kind, id_: str, path: str) -> Entity | Unreadable | None:
         try:

@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 from strauss_kb.state.spine import Entity
 
 # Also as untidy files say it, whatever their lifecycle calls it.
-_CLOSED = {"completed", "done", "resolved", "merged", "abandoned", "closed", "cancelled"}
+_DROPPED = {"abandoned", "cancelled"}
+_CLOSED = {"completed", "done", "resolved", "merged", "closed", *_DROPPED}
 
 
 def is_open(entity: Entity) -> bool:
@@ -15,6 +16,11 @@ def is_open(entity: Entity) -> bool:
     lifecycle, status = entity.kind.lifecycle, entity.status or ""
     final = lifecycle and status in lifecycle.statuses and not lifecycle.moves.get(status)
     return not (final or status in _CLOSED or PurePosixPath(entity.path).parent.name == "completed")
+
+
+def is_done(entity: Entity) -> bool:
+    """Whether work that depends on it may start."""
+    return not is_open(entity) and entity.status not in _DROPPED
 
 
 def affects(entity: Entity, path: str, *, is_folder: bool) -> bool:
