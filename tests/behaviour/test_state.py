@@ -145,6 +145,7 @@ def test_set_renders_the_view_and_says_who_wrote(kb):
         ("title", "true", "true"),
         ("title", "[1]", "[1]"),
         ("parallel_safe", "true", True),
+        ("pr", "12", 12),
         ("affects", '["a.py"]', ["a.py"]),
         ("affects", "a.py", ["a.py"]),
         ("branch", "null", None),

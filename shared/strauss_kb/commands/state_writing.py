@@ -191,6 +191,8 @@ def _value(text: str, declared: Any) -> Any:
         return [text] if types == "array" and not text.lstrip().startswith(("[", "{")) else text
     if isinstance(value, list | dict):
         return text if types in ("string", ["string", "null"]) else value
+    if type(value) is int and "integer" in types:
+        return value
     return text if "string" in types and isinstance(value, int | float) else value
 
 
