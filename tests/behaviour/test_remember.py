@@ -52,8 +52,12 @@ def test_a_document_changes_and_its_facts_are_renewed(kb, repo, own_hashes):
     report = kb.json("validate-source", DOC, *hashed("--hash", "sha256:bbb"))
     assert report.pop("currentHash").startswith("sha256:bbb" if own_hashes else "sha256:")
     assert report == {
-        "sourceId": DOC, "checked": 2, "staleIds": [second, first], "conflictIds": [],
-        "staleCount": 2, "conflictCount": 0,
+        "sourceId": DOC,
+        "checked": 2,
+        "staleIds": [second, first],
+        "conflictIds": [],
+        "staleCount": 2,
+        "conflictCount": 0,
     }
     hits = {hit["conceptId"]: kinds(hit) for hit in kb.json("query", "staging", *new)}
     assert hits == {first: ["source-changed"], second: ["source-changed"], other: []}

@@ -259,3 +259,9 @@ def test_instantiating_is_all_or_nothing(direct, step, words, complaint):
     put(direct, "stack-template", "fan", **FAN_OUT | {"steps": steps})
     flags = [f"--param={word}" for word in words]
     assert complaint in direct.refuses("state", "instantiate", "fan", "q3", *flags)
+
+
+def test_firing_for_an_unknown_step_says_so(direct):
+    direct.json("state", "put", "step", "cache", stdin={})
+    assert direct.run("state", "fire", "verify", "--step", "cache").stderr == ""
+    assert "no step cahce" in direct.run("state", "fire", "verify", "--step", "cahce").stderr

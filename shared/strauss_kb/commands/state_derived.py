@@ -47,6 +47,8 @@ def state_fire(request: Request, params: Fire) -> State:
             if (derived.subject(earlier), earlier.data.get("session")) == (subject, params.session):
                 data["supersedes"] = earlier.id
         marker = change.put(kind, id_, data)
+        if params.step and not change.spine.find(change.spine.kind("step"), params.step):
+            request.notice(f"there is no step {params.step} yet; `state list step` has the ids")
     return shown(request, change.spine, marker)
 
 
