@@ -18,8 +18,8 @@ from pygls.uris import to_fs_path
 
 from strauss_kb.code.worktree import MAX_FILE_BYTES
 from strauss_kb.commands.annotate import Annotations
+from strauss_kb.commands.parts.resolving import Resolution
 from strauss_kb.commands.reassess import Reassessment, as_text
-from strauss_kb.commands.resolve import Resolution
 from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError
 from strauss_kb.format.text import counted, flatten, inert

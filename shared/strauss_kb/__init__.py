@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from strauss_kb.commands.match import MatchedHunk, MatchedRecord
+    from strauss_kb.commands.parts.edges import Backlink
     from strauss_kb.commands.query import Hit
     from strauss_kb.commands.reading import Loaded, Shown
-    from strauss_kb.commands.walking import Backlink, ImpactSet, Step
+    from strauss_kb.commands.walking import ImpactSet, Step
     from strauss_kb.commands.writing import Written
     from strauss_kb.errors import KbError
     from strauss_kb.format.draft import Draft

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from strauss_kb.caller import Caller
 from strauss_kb.commands import match, pack, query, reading, walking, writing
 from strauss_kb.commands.command import Command, P
+from strauss_kb.commands.parts.edges import Backlink
 from strauss_kb.engine import Engine
 from strauss_kb.format import shapes
 from strauss_kb.format.draft import Draft
@@ -82,7 +83,7 @@ class KnowledgeBase:
         assert isinstance(found, walking.ImpactSet)  # only a diagram is text
         return found
 
-    def backlinks(self, concept_id: str) -> list[walking.Backlink]:
+    def backlinks(self, concept_id: str) -> list[Backlink]:
         return self._run(walking.backlinks, conceptId=concept_id).backlinks
 
     def pack(self, concept_id: str, *, hops: int = 2, max_nodes: int = 20) -> str:

@@ -16,9 +16,9 @@ from strauss_kb.commands.command import (
     arg,
     command,
 )
+from strauss_kb.commands.parts.resolving import resolve_records
+from strauss_kb.commands.parts.shorthand import AnchorWords, parse_anchor
 from strauss_kb.commands.request import Request
-from strauss_kb.commands.resolve import resolve_records
-from strauss_kb.commands.shorthand import AnchorWords, parse_anchor
 from strauss_kb.drift.stamping import AnchorResult, Policy
 from strauss_kb.errors import KbError
 from strauss_kb.format.anchor import Anchor, Text

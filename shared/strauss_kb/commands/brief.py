@@ -9,8 +9,9 @@ from typing import Annotated, Any, NamedTuple
 from msgspec import Meta, structs
 
 from strauss_kb.code.source import Unresolved
-from strauss_kb.commands.bases import OpenBase, note_surfaced, open_bases
-from strauss_kb.commands.brief_form import (
+from strauss_kb.commands.command import Count, Params, PathText, arg, command
+from strauss_kb.commands.parts.bases import OpenBase, note_surfaced, open_bases
+from strauss_kb.commands.parts.brief_form import (
     DEFAULT_BUDGET,
     SECTIONS,
     Brief,
@@ -21,9 +22,8 @@ from strauss_kb.commands.brief_form import (
     as_markdown,
     fitted,
 )
-from strauss_kb.commands.command import Count, Params, PathText, arg, command
+from strauss_kb.commands.parts.shorthand import parse_anchor
 from strauss_kb.commands.request import Request
-from strauss_kb.commands.shorthand import parse_anchor
 from strauss_kb.drift.governing import Governing, governing, is_worth_telling, urgency
 from strauss_kb.drift.judge import watched_records
 from strauss_kb.format.anchor import Anchor
@@ -69,7 +69,7 @@ def brief(request: Request, params: AskBrief) -> Brief:
     targets = [parse_anchor(request, word) for word in dict.fromkeys(params.targets)]
     summary, offers = _about(request, bases, targets) if targets else _overview(request, bases)
     if request.uses_state:
-        from strauss_kb.commands.state_elsewhere import open_work
+        from strauss_kb.commands.parts.state_elsewhere import open_work
 
         offers["work"] = _listed(open_work(request, [target.path for target in targets]))
     result = fitted([target.label for target in targets], summary, offers, params.budget_tokens)

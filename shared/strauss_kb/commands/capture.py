@@ -12,10 +12,10 @@ from typing import Annotated, Literal, TypeVar
 from strauss_kb.code.commits import Commit, changed_symbols, commits_matching
 from strauss_kb.code.diff import of_commit
 from strauss_kb.code.git import GitError
-from strauss_kb.commands.capture_marks import KEY, Captured, Mark
 from strauss_kb.commands.command import BaseParams, PathText, Result, arg, command
+from strauss_kb.commands.parts.capture_marks import KEY, Captured, Mark
+from strauss_kb.commands.parts.shorthand import parse_anchor, parse_link
 from strauss_kb.commands.request import MAX_ACTOR, Request
-from strauss_kb.commands.shorthand import parse_anchor, parse_link
 from strauss_kb.commands.writing import add_record
 from strauss_kb.drift.stamping import stamped
 from strauss_kb.drift.verdict import compare

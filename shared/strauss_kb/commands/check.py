@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from strauss_kb.commands.command import BaseParams, PathText, RepoRoot, arg, command
-from strauss_kb.commands.findings import Checked, Finding, as_github, as_sarif, as_text
+from strauss_kb.commands.parts.findings import Checked, Finding, as_github, as_sarif, as_text
+from strauss_kb.commands.parts.problems import existing_snapshot, manifest_problems, problems_of
 from strauss_kb.commands.request import Request
-from strauss_kb.commands.validate import existing_snapshot, manifest_problems, problems_of
 from strauss_kb.drift.classes import Classifier
 from strauss_kb.drift.judge import Judge, stamped_records, watched_records
 from strauss_kb.drift.since import Branch
@@ -62,7 +62,7 @@ def check(request: Request, params: Check) -> Checked:
         findings += _drift(classifier, record, f"{folder}/{record.id}.md", branch)
     findings += _changed_sources(judge, folder, branch)
     if request.uses_state:
-        from strauss_kb.commands.state_elsewhere import check_findings
+        from strauss_kb.commands.parts.state_elsewhere import check_findings
 
         findings += check_findings(request, codebase.root, branch)
     errors = sum(finding.severity == "error" for finding in findings)

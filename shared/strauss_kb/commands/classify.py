@@ -2,8 +2,8 @@
 
 from msgspec import field
 
-from strauss_kb.commands.changes import ChangeParams, diffed
 from strauss_kb.commands.command import Piped, Result, command
+from strauss_kb.commands.parts.changes import ChangeParams, diffed
 from strauss_kb.commands.request import Request
 from strauss_kb.format.anchor import Side
 from strauss_kb.format.text import flatten

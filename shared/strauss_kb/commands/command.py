@@ -32,6 +32,7 @@ TypeWord = Annotated[TypeName | None, arg("Only this type.", word="one")]
 Tags = Annotated[list[Text], arg("Only records with every one of these tags.", flag="tag")]
 RepoRoot = Annotated[PathText | None, arg("Where anchored code is. Default: the workspace.")]
 Offline = Annotated[bool, arg("Fetch nothing; read other repositories from the cache.")]
+WithDiff = Annotated[bool, arg("Show how each anchor's code changed, from git history.")]
 
 
 class Params(Struct, kw_only=True, rename="camel", forbid_unknown_fields=True):

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from strauss_kb.commands.command import Count, Params, arg, command
-from strauss_kb.commands.pins import pinned_snapshot, report_problems
+from strauss_kb.commands.parts.bases import pinned_snapshot, report_problems
 from strauss_kb.commands.request import Request
 from strauss_kb.commands.stamp import drifted_records
 from strauss_kb.disk.files import printable
@@ -92,7 +92,7 @@ def render(
     """A portable block is the same in every clone on every day, so it can be committed."""
     if portable or not request.uses_state:
         return _pinned(request, pins, params, settings, portable)
-    from strauss_kb.commands.state_elsewhere import context_section
+    from strauss_kb.commands.parts.state_elsewhere import context_section
 
     most = settings["budgetTokens"]
     state = context_section(request, most // 2 if pins.winners else most)

@@ -3,10 +3,19 @@
 from collections import Counter
 from typing import Annotated
 
-from strauss_kb.commands.command import BaseParams, Count, Offline, RepoRoot, Result, arg, command
-from strauss_kb.commands.reassess import WithDiff, packet_lines
+from strauss_kb.commands.command import (
+    BaseParams,
+    Count,
+    Offline,
+    RepoRoot,
+    Result,
+    WithDiff,
+    arg,
+    command,
+)
+from strauss_kb.commands.parts.packet_text import packet_lines
+from strauss_kb.commands.parts.resolving import GRAMMAR_HINT
 from strauss_kb.commands.request import Request
-from strauss_kb.commands.resolve import GRAMMAR_HINT
 from strauss_kb.drift.classes import Classifier
 from strauss_kb.drift.judge import watched_records
 from strauss_kb.drift.packet import Packet, packet

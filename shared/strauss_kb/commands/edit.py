@@ -3,8 +3,8 @@
 from typing import Annotated, Any
 
 from strauss_kb.commands.command import BaseParams, ConceptId, Result, arg, command
+from strauss_kb.commands.parts.shorthand import parse_link
 from strauss_kb.commands.request import Request
-from strauss_kb.commands.shorthand import parse_link
 from strauss_kb.errors import KbError
 from strauss_kb.format.anchor import Text
 from strauss_kb.format.body import link_sentences

@@ -3,8 +3,8 @@
 from typing import Annotated
 
 from strauss_kb.commands.command import BaseParams, PathText, Result, arg, command
+from strauss_kb.commands.parts.sources import SourceHash, records_from, require_source, stale_among
 from strauss_kb.commands.request import Request
-from strauss_kb.commands.sources import SourceHash, records_from, require_source, stale_among
 from strauss_kb.errors import KbError
 from strauss_kb.format.anchor import Text
 from strauss_kb.format.record import Record

@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 from typing import Annotated
 
-from strauss_kb.commands import hook_news as news
-from strauss_kb.commands.bases import OpenBase, open_bases
 from strauss_kb.commands.command import NOT_A_FLAG, Params, arg, command
 from strauss_kb.commands.context import context_block
+from strauss_kb.commands.parts import hook_news as news
+from strauss_kb.commands.parts.bases import OpenBase, open_bases
 from strauss_kb.commands.request import Request
 from strauss_kb.workspace import guard
 from strauss_kb.workspace.runtimes import MAX_ANSWER, Event, Runtime, deny, inform
@@ -42,7 +42,7 @@ def hook(request: Request, params: Hook) -> str:
 def _objection(request: Request, params: Hook) -> str | None:
     event = params.event
     if event.edits and request.uses_state:
-        from strauss_kb.commands.state_elsewhere import why_not_edit
+        from strauss_kb.commands.parts.state_elsewhere import why_not_edit
 
         if reason := why_not_edit(request, _in_workspace(request, event)):
             return reason
@@ -111,7 +111,7 @@ def _validation(request: Request, event: Event) -> str:
         return ""
     lines = []
     if request.uses_state:
-        from strauss_kb.commands.state_elsewhere import errors_after_edit
+        from strauss_kb.commands.parts.state_elsewhere import errors_after_edit
 
         lines = errors_after_edit(request, _in_workspace(request, event))
     # One patch may touch both. Only one report fits, so the other is pointed at.

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from strauss_kb.commands.command import BaseParams, PathText, Result, arg, command
-from strauss_kb.commands.lifecycle import list_superseded, mark_superseded
+from strauss_kb.commands.parts.supersession import list_superseded, mark_superseded
 from strauss_kb.commands.request import Request
 from strauss_kb.errors import KbError
 from strauss_kb.format.record import Record, Stamp

@@ -3,13 +3,16 @@
 from typing import Annotated
 
 from strauss_kb.commands.command import BaseParams, ConceptId, Result, arg, command
+from strauss_kb.commands.parts.supersession import (
+    list_superseded,
+    mark_superseded,
+    name_other_replacements,
+)
 from strauss_kb.commands.request import Request
 from strauss_kb.errors import KbError
 from strauss_kb.format.anchor import Text
 from strauss_kb.format.record import Stamp
 from strauss_kb.format.vocabulary import Status
-from strauss_kb.graph.chains import reachable
-from strauss_kb.store.transaction import Transaction
 
 
 class SetStatus(BaseParams, kw_only=True):
@@ -32,7 +35,7 @@ def status(request: Request, params: SetStatus) -> StatusSet:
         change.revise(params.concept_id, {"strauss_status": params.status})
         change.log(f"status:{params.status}", params.concept_id)
         if params.status != "superseded":
-            _name_other_replacements(request, change, params.concept_id, None)
+            name_other_replacements(request, change, params.concept_id, None)
     return StatusSet(params.concept_id, params.status)
 
 
@@ -58,35 +61,6 @@ def supersede(request: Request, params: Supersede) -> Superseded:
         mark_superseded(request, change, old, new)
         list_superseded(change, old, new)
     return Superseded(old, new)
-
-
-def mark_superseded(request: Request, change: Transaction, old: str, new: str) -> None:
-    if old == new:
-        raise KbError("refused", f"{old} cannot supersede itself; name its replacement")
-    if old in reachable(change.snapshot.graph, new):
-        raise KbError(
-            "refused",
-            f"{old} already replaces {new}, so this would make a cycle; write a new record instead",
-        )
-    _name_other_replacements(request, change, old, new)
-    change.revise(old, {"strauss_status": "superseded", "strauss_superseded_by": new})
-    change.log("supersede", old, target=new)
-
-
-def _name_other_replacements(
-    request: Request, change: Transaction, old: str, new: str | None
-) -> None:
-    for other in change.snapshot.graph.successors(old):
-        if other != new:
-            undo = f"strauss-kb edit {other} --remove-supersedes {old}"
-            request.notice(f"{other} still claims to replace {old}; `{undo}` withdraws that")
-
-
-def list_superseded(change: Transaction, old: str, new: str) -> None:
-    listed = change.record(new).meta.supersedes
-    if old not in listed:
-        change.revise(new, {"strauss_supersedes": [*listed, old]})
-    change.log("supersedes", new, target=old)
 
 
 class AnswerQuestion(BaseParams, kw_only=True):

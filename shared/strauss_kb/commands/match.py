@@ -5,8 +5,8 @@ from functools import cache
 from typing import Annotated, Any
 
 from strauss_kb.code.diff import FileChange, Hunk
-from strauss_kb.commands.changes import ChangeParams, diffed
 from strauss_kb.commands.command import NOT_A_FLAG, Piped, Result, arg, command
+from strauss_kb.commands.parts.changes import ChangeParams, diffed
 from strauss_kb.commands.request import Request
 from strauss_kb.format.anchor import Anchor
 from strauss_kb.format.record import Record

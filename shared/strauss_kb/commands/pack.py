@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from strauss_kb.commands.command import BaseParams, ConceptId, Count, arg, command
+from strauss_kb.commands.parts.edges import drawn
 from strauss_kb.commands.request import Request
-from strauss_kb.commands.walking import drawn
 from strauss_kb.drift.judge import Judge
 from strauss_kb.errors import KbError
 from strauss_kb.format.mermaid import MAX_NODES

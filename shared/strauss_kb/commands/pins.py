@@ -14,18 +14,16 @@ from strauss_kb.commands.command import (
     arg,
     command,
 )
+from strauss_kb.commands.parts.bases import pinned_snapshot, report_problems
 from strauss_kb.commands.request import Request
-from strauss_kb.disk.files import describe, printable
+from strauss_kb.disk.files import printable
 from strauss_kb.errors import KbError
 from strauss_kb.format.anchor import Text
 from strauss_kb.format.times import timestamp
-from strauss_kb.graph.graph import Graph
 from strauss_kb.store.snapshot import Snapshot
 from strauss_kb.workspace.manifests import Layer, LayerName, changing, layers_of, read_manifest
 from strauss_kb.workspace.pins import Mode, Pin, Pins, stored_path
 from strauss_kb.workspace.root import ignore_local_pins
-
-MAX_PROBLEMS_NAMED = 10
 
 
 class Unpin(BaseParams, kw_only=True):
@@ -211,20 +209,3 @@ def _listed(request: Request, pin: Pin) -> ListedPin:
         profiles=pin.profiles,
         frozen=any(each.freeze_of(pin.absolute) for each in over),
     )
-
-
-def report_problems(request: Request, pins: Pins) -> None:
-    for problem in pins.problems[:MAX_PROBLEMS_NAMED]:
-        request.notice(problem)
-    if (more := len(pins.problems) - MAX_PROBLEMS_NAMED) > 0:
-        request.notice(f"{more} more faults in the pin manifests; `strauss-kb validate` names all")
-
-
-def pinned_snapshot(request: Request, pin: Pin) -> Snapshot:
-    """A base that cannot be opened is named and counts as missing, so it hides no other."""
-    try:
-        return request.snapshot(str(pin.absolute))
-    except (KbError, OSError) as error:
-        cause = describe(error) if isinstance(error, OSError) else error.message
-        request.notice(f"skipped the pin {pin.path}: {cause}")
-        return Snapshot(pin.absolute, False, Graph({}))

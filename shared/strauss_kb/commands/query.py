@@ -12,8 +12,8 @@ from strauss_kb.commands.command import (
     arg,
     command,
 )
+from strauss_kb.commands.parts.sources import SourceHash, records_from, require_source
 from strauss_kb.commands.request import Request
-from strauss_kb.commands.sources import SourceHash, records_from, require_source
 from strauss_kb.drift.judge import Judge
 from strauss_kb.drift.sources import Reported
 from strauss_kb.errors import KbError

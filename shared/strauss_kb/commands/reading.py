@@ -14,8 +14,8 @@ from strauss_kb.commands.command import (
     arg,
     command,
 )
+from strauss_kb.commands.parts.edges import Backlink, backlinks_of
 from strauss_kb.commands.request import Request
-from strauss_kb.commands.walking import Backlink, backlinks_of
 from strauss_kb.errors import KbError
 from strauss_kb.format.anchor import Anchor
 from strauss_kb.format.record import Link, Record

@@ -9,10 +9,10 @@ from strauss_kb.code.source import Unresolved
 from strauss_kb.code.tokens import hash_text
 from strauss_kb.code.worktree import WorkTree
 from strauss_kb.commands.command import BaseParams, PathText, Result, arg, command
-from strauss_kb.commands.lifecycle import list_superseded, mark_superseded
+from strauss_kb.commands.parts.shorthand import AnchorWords, parse_anchor
+from strauss_kb.commands.parts.sources import require_source, source_name
+from strauss_kb.commands.parts.supersession import list_superseded, mark_superseded
 from strauss_kb.commands.request import Request
-from strauss_kb.commands.shorthand import AnchorWords, parse_anchor
-from strauss_kb.commands.sources import require_source, source_name
 from strauss_kb.commands.writing import add_record, with_stamps
 from strauss_kb.drift.sources import current_hash
 from strauss_kb.errors import KbError

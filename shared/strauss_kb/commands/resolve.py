@@ -1,22 +1,13 @@
 """`anchor-resolve`: stamp anchors, or compare them with the code."""
 
-from collections.abc import Iterable
 from typing import Annotated
 
-from strauss_kb.commands.command import BaseParams, Offline, RepoRoot, Result, arg, command
+from strauss_kb.commands.command import BaseParams, Offline, RepoRoot, arg, command
+from strauss_kb.commands.parts.resolving import Resolution, resolve_records
 from strauss_kb.commands.request import Request
-from strauss_kb.disk.files import describe
-from strauss_kb.drift.codebase import Codebase
-from strauss_kb.drift.stamping import AnchorResult, Policy, resolve
-from strauss_kb.drift.verdict import UNCHECKED_REASONS
+from strauss_kb.drift.stamping import Policy
 from strauss_kb.errors import KbError
 from strauss_kb.format.anchor import Text
-from strauss_kb.format.fingerprints import as_fields, baselines
-from strauss_kb.format.record import Record
-from strauss_kb.format.text import counted
-from strauss_kb.format.times import timestamp
-
-GRAMMAR_HINT = "A grammar would not load; reinstall strauss-kb to restore it."
 
 
 class Resolve(BaseParams, kw_only=True):
@@ -27,14 +18,6 @@ class Resolve(BaseParams, kw_only=True):
     check: Annotated[bool, arg("Write nothing.")] = False
     offline: Offline = False
     repo_root: RepoRoot = None
-
-
-class Resolution(Result):
-    concept_id: str
-    results: list[AnchorResult]
-    note: str | None = None
-    frozen: bool = False
-    hints: list[str] = []
 
 
 def each_of(result: Resolution | list[Resolution]) -> list[Resolution]:
@@ -68,52 +51,3 @@ def anchor_resolve(request: Request, params: Resolve) -> Resolution | list[Resol
     policy = Policy(params.rebaseline, params.restamp, params.check)
     found = resolve_records(request, params.bundle_path, records, codebase, policy)
     return found if params.all else found[0]
-
-
-def resolve_records(
-    request: Request, bundle: str | None, records: list[Record], codebase: Codebase, policy: Policy
-) -> list[Resolution]:
-    at = timestamp(request.now)
-    # Parsing and fetching happen here, before the lock; under it, their answers are remembered.
-    plans = {record.id: plan(record, codebase, policy, at) for record in records}
-    due = [concept_id for concept_id, (_, changes) in plans.items() if changes]
-    try:
-        if due:
-            with request.transaction(bundle) as change:
-                for concept_id in due:
-                    plans[concept_id] = plan(change.record(concept_id), codebase, policy, at)
-                    if changes := plans[concept_id][1]:
-                        change.revise(concept_id, changes)
-                        change.log("anchor-resolve", concept_id)
-    except OSError as error:
-        _did_not_land((plans[id_][0] for id_ in due), "write-failed", describe(error))
-    except KbError as error:
-        if error.code != "frozen":
-            raise
-        _did_not_land((plans[id_][0] for id_ in due), "frozen", error.message)
-    return [resolution for resolution, _ in plans.values()]
-
-
-def plan(
-    record: Record, codebase: Codebase, policy: Policy, at: str
-) -> tuple[Resolution, dict[str, object]]:
-    """What was found, and the keys to change."""
-    before = baselines(record)
-    outcomes = [resolve(codebase.check(baseline), policy, at) for baseline in before]
-    found, after = Resolution(record.id, [r for r, _ in outcomes]), [b for _, b in outcomes]
-    reasons = [result.reason for result in found.results if result.reason in UNCHECKED_REASONS]
-    if not before:
-        found.note = "This record has no anchors."
-    elif reasons:
-        found.note = f"{counted(len(reasons), 'anchor')} could not be reached, so not checked."
-    if "resolver-unavailable" in reasons:
-        found.hints = [GRAMMAR_HINT]
-    return found, as_fields(record, after) if after != before else {}
-
-
-def _did_not_land(resolutions: Iterable[Resolution], reason: str, cause: str) -> None:
-    for resolution in resolutions:
-        for result in resolution.results:
-            result.did_not_land(reason)
-        if any(result.outcome == "failed" for result in resolution.results):
-            resolution.note, resolution.frozen = f"Not written: {cause}", reason == "frozen"

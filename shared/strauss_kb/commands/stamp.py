@@ -8,7 +8,7 @@ from typing import Annotated, NamedTuple
 import msgspec
 
 from strauss_kb.commands.command import Params, PathText, Result, arg, command
-from strauss_kb.commands.pins import pinned_snapshot, report_problems
+from strauss_kb.commands.parts.bases import pinned_snapshot, report_problems
 from strauss_kb.commands.request import Request
 from strauss_kb.disk.files import printable, read_regular
 from strauss_kb.drift.judge import stamped_records

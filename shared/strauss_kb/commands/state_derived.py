@@ -5,8 +5,16 @@ from uuid import uuid4
 
 from strauss_kb.code.git import Git
 from strauss_kb.commands.command import NOT_A_FLAG, Count, Params, Result, arg
+from strauss_kb.commands.parts.state import (
+    IdWord,
+    State,
+    changing,
+    name_unreadable,
+    shown,
+    spine_of,
+    state_verb,
+)
 from strauss_kb.commands.request import Request
-from strauss_kb.commands.state import IdWord, State, changing, shown, spine_of, state_verb
 from strauss_kb.errors import KbError
 from strauss_kb.format.anchor import Text
 from strauss_kb.state import derived, templates
@@ -79,7 +87,7 @@ def state_compliance(request: Request, params: Recent) -> Compliance:
     branch. With nothing expected, the rate is null.
     """
     spine = spine_of(request)
-    _name_unreadable(request, spine, "marker", "session")
+    name_unreadable(request, spine, "marker", "session")
     rows = [
         SessionGates(
             {gate: outcomes.get(gate, "missing") for gate in spine.settings.gates}, session, branch
@@ -175,7 +183,7 @@ def state_recompute(request: Request, params: Recompute) -> list[Recomputed]:
     changes a bet, step or claim updates whereami too.
     """
     with changing(request) as change:
-        _name_unreadable(request, change.spine, *change.spine.kinds)
+        name_unreadable(request, change.spine, *change.spine.kinds)
         return [_recompute(change, each) for each in _targets(change.spine, params)]
 
 
@@ -200,9 +208,3 @@ def _targets(spine: Spine, params: Recompute) -> list[Entity]:
 def _recompute(change: Change, old: Entity) -> Recomputed:
     new, changed = change.recompute(old)
     return Recomputed(new.kind.name, new.id, new.path, changed)
-
-
-def _name_unreadable(request: Request, spine: Spine, *kinds: str) -> None:
-    for kind in kinds:
-        for unreadable in spine.scan(spine.kind(kind)).unreadable:
-            request.notice(f"skipped {unreadable}")

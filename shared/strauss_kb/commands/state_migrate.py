@@ -5,8 +5,8 @@ from itertools import count
 from typing import Annotated, Literal
 
 from strauss_kb.commands.command import Params, Result, arg
+from strauss_kb.commands.parts.state import changing, records_of, spine_of, state_verb
 from strauss_kb.commands.request import Request
-from strauss_kb.commands.state import changing, records_of, spine_of, state_verb
 from strauss_kb.disk.files import describe
 from strauss_kb.errors import KbError
 from strauss_kb.format.anchor import Text

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import msgspec
 
 from strauss_kb.commands.command import NOT_A_FLAG, Params, Result, arg
+from strauss_kb.commands.parts.state import KindWord, One, State, changing, shown, state_verb
 from strauss_kb.commands.request import Request
-from strauss_kb.commands.state import KindWord, One, State, changing, shown, state_verb
 from strauss_kb.errors import KbError, did_you_mean
 from strauss_kb.format.anchor import Text
 from strauss_kb.format.yaml_errors import MAX_DEPTH

@@ -1,31 +1,28 @@
 """`validate`: everything that is wrong with a base's files."""
 
-import os
 from collections.abc import Iterator
 from typing import Annotated
 
 from strauss_kb.commands.command import BaseParams, arg, command
-from strauss_kb.commands.lifecycle import list_superseded, mark_superseded
+from strauss_kb.commands.parts.problems import (
+    existing_snapshot,
+    has_errors,
+    manifest_problems,
+    problems_of,
+    staged_for,
+)
+from strauss_kb.commands.parts.supersession import list_superseded, mark_superseded
 from strauss_kb.commands.request import Request
-from strauss_kb.disk.files import printable
-from strauss_kb.disk.publish import STAGING_NAME
-from strauss_kb.errors import KbError
 from strauss_kb.format.vocabulary import CONCEPT_ID
 from strauss_kb.graph.chains import reachable
 from strauss_kb.graph.graph import Graph
-from strauss_kb.graph.validation import Problem, problems
-from strauss_kb.store.owned import owned_file_faults
-from strauss_kb.store.snapshot import Snapshot
+from strauss_kb.graph.validation import Problem
 
 
 class Validate(BaseParams, kw_only=True):
     fix: Annotated[
         bool, arg("First complete half-done supersessions and remove what a crash left.")
     ] = False
-
-
-def has_errors(found: list[Problem]) -> bool:
-    return any(problem.severity == "error" for problem in found)
 
 
 @command(effect="writes", idempotent=True, exit_code=lambda params, result: has_errors(result))
@@ -40,20 +37,6 @@ def validate(request: Request, params: Validate) -> list[Problem]:
     return problems_of(snapshot) + manifest_problems(request, snapshot)
 
 
-def manifest_problems(request: Request, snapshot: Snapshot) -> list[Problem]:
-    return [
-        Problem(
-            "manifest",
-            fault.file.name,
-            fault.note,
-            "error" if fault.severe else "warning",
-            printable(os.path.relpath(fault.file, snapshot.path)),
-        )
-        for pins in request.pins_over(snapshot.path)
-        for fault in pins.faults
-    ]
-
-
 def _fix(request: Request, bundle: str | None) -> None:
     with request.transaction(bundle) as change:
         for old, new in _half_done(change.snapshot.graph):
@@ -63,7 +46,7 @@ def _fix(request: Request, bundle: str | None) -> None:
                 list_superseded(change, old, new)
             request.notice(f"fixed: {new} now supersedes {old}")
         # Under the lock, no staging file belongs to a write that is still going on.
-        for target in dict.fromkeys(map(_staged_for, change.snapshot.staging)):
+        for target in dict.fromkeys(map(staged_for, change.snapshot.staging)):
             request.notice(f"fixed: removed what a cut-short write to {target} left")
             if CONCEPT_ID.fullmatch(target):
                 change.log("validate:fix", target, reason="a write to it was cut short")
@@ -79,28 +62,3 @@ def _half_done(graph: Graph) -> Iterator[tuple[str, str]]:
             unfinished = not listed if marked else not old.meta.superseded_by
             if unfinished and old.id not in reachable(graph, new):
                 yield old.id, new
-
-
-def _staged_for(name: str) -> str:
-    return STAGING_NAME.sub(r"\1", printable(name)).removesuffix(".md")
-
-
-def existing_snapshot(request: Request, bundle: str | None) -> Snapshot:
-    snapshot = request.warm(bundle).base.snapshot_between_writes()
-    if not snapshot.exists:
-        raise KbError("not-found", snapshot.absence)
-    return snapshot
-
-
-def problems_of(snapshot: Snapshot) -> list[Problem]:
-    return [*_file_problems(snapshot), *problems(snapshot.graph)]
-
-
-def _file_problems(snapshot: Snapshot) -> Iterator[Problem]:
-    for each in snapshot.unreadable:
-        yield Problem("parse", each.file[:-3], str(each), "error", each.file, each.line)
-    for name, fault in owned_file_faults(snapshot.path).items():
-        yield Problem("store_file", name, f"{name}: {fault}", "error", name)
-    for name in map(printable, snapshot.staging):
-        note = f"{name} was left by a write that was cut short; check the record, then use --fix"
-        yield Problem("staging", _staged_for(name), note, "error", name)

@@ -1,9 +1,6 @@
 """Following edges from one record: its history, its dependants, and who points at it."""
 
-from collections.abc import Iterable
 from typing import Annotated, Literal
-
-from msgspec import field
 
 from strauss_kb.commands.command import (
     COMMA_SEPARATED,
@@ -14,11 +11,9 @@ from strauss_kb.commands.command import (
     arg,
     command,
 )
+from strauss_kb.commands.parts.edges import Backlink, backlinks_of, drawn
 from strauss_kb.commands.request import Request
-from strauss_kb.drift.judge import Judge
 from strauss_kb.errors import KbError
-from strauss_kb.format.mermaid import Node, diagram
-from strauss_kb.format.record import Record
 from strauss_kb.format.vocabulary import CAUSAL_RELS, RelName, Standing, Status
 from strauss_kb.graph.walks import EDGE_KINDS, EdgeKind, Neighbourhood, dependants
 from strauss_kb.graph.warnings import RecordWarning
@@ -91,17 +86,6 @@ class ImpactSet(Result):
     unexpanded: list[str]
 
 
-def drawn(
-    judge: Judge, records: list[Record], edges: Iterable[tuple[str, str, str]], left_out: int = 0
-) -> str:
-    nodes = [Node(r.id, r.meta.title, r.standing, _has_drifted(judge, r)) for r in records]
-    return diagram(nodes, edges, left_out)
-
-
-def _has_drifted(judge: Judge, record: Record) -> bool:
-    return any(warning.kind == "drifted" for warning in judge.code_warnings(record))
-
-
 @command()
 def impact(request: Request, params: Impact) -> ImpactSet | str:
     """What depends on a record, directly or not.
@@ -128,14 +112,6 @@ class OneRecord(BaseParams, kw_only=True):
     concept_id: ConceptId
 
 
-class Backlink(Result, kw_only=True):
-    source: str = field(name="from")
-    rel: str
-    title: str | None
-    standing: Standing
-    warnings: list[RecordWarning]
-
-
 class Backlinks(Result):
     target: str
     backlinks: list[Backlink]
@@ -147,18 +123,3 @@ def backlinks(request: Request, params: OneRecord) -> Backlinks:
     snapshot = request.snapshot(params.bundle_path)
     record = snapshot.record(params.concept_id)
     return Backlinks(record.id, backlinks_of(request.judge(snapshot), record))
-
-
-def backlinks_of(judge: Judge, target: Record) -> list[Backlink]:
-    graph = judge.graph
-    edges = sorted(graph.inbound.get(target.id, ()))
-    return [
-        Backlink(
-            source=record.id,
-            rel=rel,
-            title=record.meta.title,
-            standing=record.standing,
-            warnings=judge.warnings(record),
-        )
-        for record, rel in ((graph.records[edge.source], edge.rel) for edge in edges)
-    ]

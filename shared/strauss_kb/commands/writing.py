@@ -3,10 +3,10 @@
 from typing import Annotated, Literal
 
 from strauss_kb.commands.command import NOT_A_FLAG, BaseParams, RepoRoot, Result, arg, command
-from strauss_kb.commands.lifecycle import mark_superseded
+from strauss_kb.commands.parts.resolving import plan
+from strauss_kb.commands.parts.shorthand import DecisionFlags, RecordFlags
+from strauss_kb.commands.parts.supersession import mark_superseded
 from strauss_kb.commands.request import Request
-from strauss_kb.commands.resolve import plan
-from strauss_kb.commands.shorthand import DecisionFlags, RecordFlags
 from strauss_kb.drift.codebase import Codebase
 from strauss_kb.drift.stamping import AnchorResult, Policy
 from strauss_kb.errors import KbError

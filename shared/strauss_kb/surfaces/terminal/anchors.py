@@ -12,8 +12,8 @@ from strauss_kb.surfaces.terminal.parts import View, done, indented, line, name,
 
 if TYPE_CHECKING:
     from strauss_kb.commands.anchor_set import AnchorsSet
-    from strauss_kb.commands.findings import Checked
-    from strauss_kb.commands.resolve import Resolution
+    from strauss_kb.commands.parts.findings import Checked
+    from strauss_kb.commands.parts.resolving import Resolution
     from strauss_kb.drift.stamping import AnchorResult
 
 

@@ -8,8 +8,12 @@ from strauss_kb.commands.request import Request
 from strauss_kb.disk.files import describe
 from strauss_kb.drift.judge import Judge
 from strauss_kb.errors import KbError
+from strauss_kb.graph.graph import Graph
 from strauss_kb.store.snapshot import Snapshot
 from strauss_kb.workspace.notes import Note
+from strauss_kb.workspace.pins import Pin, Pins
+
+MAX_PROBLEMS_NAMED = 10
 
 
 class OpenBase(NamedTuple):
@@ -36,3 +40,20 @@ def open_bases(request: Request, only: str | None = None) -> list[OpenBase]:
         name = None if path == default else os.path.relpath(path, request.workspace)
         opened.append(OpenBase(name, snapshot, request.judge(snapshot)))
     return opened
+
+
+def report_problems(request: Request, pins: Pins) -> None:
+    for problem in pins.problems[:MAX_PROBLEMS_NAMED]:
+        request.notice(problem)
+    if (more := len(pins.problems) - MAX_PROBLEMS_NAMED) > 0:
+        request.notice(f"{more} more faults in the pin manifests; `strauss-kb validate` names all")
+
+
+def pinned_snapshot(request: Request, pin: Pin) -> Snapshot:
+    """A base that cannot be opened is named and counts as missing, so it hides no other."""
+    try:
+        return request.snapshot(str(pin.absolute))
+    except (KbError, OSError) as error:
+        cause = describe(error) if isinstance(error, OSError) else error.message
+        request.notice(f"skipped the pin {pin.path}: {cause}")
+        return Snapshot(pin.absolute, False, Graph({}))

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from strauss_kb.commands.bases import OpenBase
+from strauss_kb.commands.parts.bases import OpenBase
+from strauss_kb.commands.parts.problems import problems_of
 from strauss_kb.commands.request import Request
-from strauss_kb.commands.validate import problems_of
 from strauss_kb.drift.governing import governing
 from strauss_kb.drift.judge import watched_records
 from strauss_kb.format.anchor import Anchor

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from strauss_kb.commands.brief_form import Work
-from strauss_kb.commands.findings import Finding
+from strauss_kb.commands.parts.brief_form import Work
+from strauss_kb.commands.parts.findings import Finding
+from strauss_kb.commands.parts.state import name_unreadable, records_of, spine_of
 from strauss_kb.commands.request import Request
-from strauss_kb.commands.state import records_of, spine_of
 from strauss_kb.drift.since import Branch
 from strauss_kb.errors import KbError
 from strauss_kb.format.text import counted, flatten, headline
@@ -102,10 +102,9 @@ def _read(request: Request, names: tuple[str, ...]) -> tuple[list[Entity], bool]
     except KbError as error:
         request.notice(f"workflow state is left out: {error.message}")
         return [], False
-    unreadable = [each for kind in kinds for each in spine.scan(kind).unreadable]
-    for each in unreadable:
-        request.notice(f"skipped {each}")
-    return [entity for kind in kinds for entity in spine.standing(kind)], not unreadable
+    name_unreadable(request, spine, *names)
+    whole = not any(spine.scan(kind).unreadable for kind in kinds)
+    return [entity for kind in kinds for entity in spine.standing(kind)], whole
 
 
 def _as_work(entity: Entity) -> Work:

@@ -1,0 +1,1 @@
+"""What verbs are made of. Nothing here is a verb, or imports one."""

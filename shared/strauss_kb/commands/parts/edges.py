@@ -1,0 +1,48 @@
+"""A record's edges as a reader sees them: listed with their standing, or drawn."""
+
+from collections.abc import Iterable
+
+from msgspec import field
+
+from strauss_kb.commands.command import (
+    Result,
+)
+from strauss_kb.drift.judge import Judge
+from strauss_kb.format.mermaid import Node, diagram
+from strauss_kb.format.record import Record
+from strauss_kb.format.vocabulary import Standing
+from strauss_kb.graph.warnings import RecordWarning
+
+
+def drawn(
+    judge: Judge, records: list[Record], edges: Iterable[tuple[str, str, str]], left_out: int = 0
+) -> str:
+    nodes = [Node(r.id, r.meta.title, r.standing, _has_drifted(judge, r)) for r in records]
+    return diagram(nodes, edges, left_out)
+
+
+def _has_drifted(judge: Judge, record: Record) -> bool:
+    return any(warning.kind == "drifted" for warning in judge.code_warnings(record))
+
+
+class Backlink(Result, kw_only=True):
+    source: str = field(name="from")
+    rel: str
+    title: str | None
+    standing: Standing
+    warnings: list[RecordWarning]
+
+
+def backlinks_of(judge: Judge, target: Record) -> list[Backlink]:
+    graph = judge.graph
+    edges = sorted(graph.inbound.get(target.id, ()))
+    return [
+        Backlink(
+            source=record.id,
+            rel=rel,
+            title=record.meta.title,
+            standing=record.standing,
+            warnings=judge.warnings(record),
+        )
+        for record, rel in ((graph.records[edge.source], edge.rel) for edge in edges)
+    ]
