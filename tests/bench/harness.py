@@ -1,6 +1,7 @@
 """A scratch workspace with a daemon, and ways to measure what runs in it."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -10,8 +11,6 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from make_base import write_base
-
 from support.daemon import Daemon
 from support.environment import hermetic_env, program, short_directory
 
@@ -19,6 +18,7 @@ from support.environment import hermetic_env, program, short_directory
 SETTLE_SECONDS = 2.5
 STAMPED_ANCHORS = 1_000
 SOURCE_FILES = 5_000
+STREAMS = ("stdin", "stdout", "stderr")
 
 
 class Figure(NamedTuple):
@@ -32,6 +32,7 @@ class Bench:
     def __init__(self, root, size, runs, daemon):
         self.root, self.size, self.runs, self.daemon = root, size, runs, daemon
         self.base = root / ".strauss/kb"
+        self._peaks = []  # of the processes that were run, in MB
 
     @cached_property
     def code(self):
@@ -52,14 +53,17 @@ class Bench:
             used = number % len(files)
             path.write_text(f"from app.part{used % 20}.module{used} import step0\n")
         self.cli("anchor-resolve", "--all")
-        for git in (["add", "app"], ["commit", "--quiet", "--message", "Add the code"]):
-            self._run(["git", "-c", "gc.auto=0", *git], {})
+        self.git("add", "app")
+        self.git("commit", "--message", "Add the code")
         time.sleep(SETTLE_SECONDS)
         return files
 
     def cli(self, *arguments, may_fail=False, stdin=b"", **variables):
         """Run the installed command to its end. Unless told otherwise it must use the daemon."""
         return self._run([program("strauss-kb"), *arguments], variables, may_fail, stdin)
+
+    def git(self, *arguments):
+        self._run(["git", "-c", "gc.auto=0", *arguments], {})
 
     def against_p(self, action, *, before=None, runs=None, repeat=1, summary=median):
         """Time `action` in turn with `python -c pass`, `repeat` times a turn, after a warm-up."""
@@ -72,9 +76,17 @@ class Bench:
         unit, taken = median(units[1:]), summary(times[repeat:])
         return Figure(taken / unit, f"{taken * 1000:,.1f} ms, P {unit * 1000:.1f} ms")
 
-    def daemon_megabytes(self):
-        pages = int(Path(f"/proc/{self.daemon.pid}/statm").read_text().split()[1])
-        return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+    def daemon_megabytes(self, field="VmRSS"):
+        status = Path(f"/proc/{self.daemon.pid}/status").read_text()
+        return int(re.search(rf"{field}:\s*(\d+)", status)[1]) * 1024 / 1e6
+
+    @contextmanager
+    def added_megabytes(self):
+        """Gives the daemon's peak over its start, plus the largest client over the smallest."""
+        Path(f"/proc/{self.daemon.pid}/clear_refs").write_text("5")  # forget the last peak
+        start, self._peaks = self.daemon_megabytes(), []
+        yield lambda: added
+        added = self.daemon_megabytes("VmHWM") - start + max(self._peaks) - min(self._peaks)
 
     def daemon_cpu_seconds(self):
         after_name = Path(f"/proc/{self.daemon.pid}/stat").read_text().rpartition(")")[2].split()
@@ -82,16 +94,16 @@ class Bench:
         return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
     def _run(self, command, variables, may_fail=False, stdin=b""):
-        done = subprocess.run(
-            command,
-            cwd=self.root,
-            env=self.daemon.env | variables,
-            input=stdin,
-            capture_output=True,
-        )
-        if done.returncode and not (may_fail and done.stdout):
-            raise SystemExit(f"{' '.join(command)} failed:\n{done.stderr.decode()}")
-        return done.stdout
+        env, pipes = self.daemon.env | variables, dict.fromkeys(STREAMS, subprocess.PIPE)
+        with subprocess.Popen(command, cwd=self.root, env=env, **pipes) as process:
+            process.stdin.write(stdin)
+            process.stdin.close()
+            stdout, stderr = process.stdout.read(), process.stderr.read()
+            _, status, usage = os.wait4(process.pid, 0)
+        self._peaks.append(usage.ru_maxrss * 1024 / 1e6)
+        if status and not (may_fail and stdout):
+            raise SystemExit(f"{' '.join(command)} failed:\n{stderr.decode()}")
+        return stdout
 
 
 @contextmanager
@@ -102,7 +114,9 @@ def bench_of(size, runs):
         runtime.mkdir(mode=0o700)
         env = hermetic_env(home, runtime) | {"STRAUSS_KB_SOCKET": str(runtime / "kbd.sock")}
         env.pop("PYTHONDONTWRITEBYTECODE", None)
-        write_base(root / ".strauss/kb", size, seed=1)
+        # Not in this process, whose size would count towards that of each one it starts.
+        maker = [sys.executable, Path(__file__).with_name("make_base.py")]
+        subprocess.run([*maker, root / ".strauss/kb", str(size)], check=True)
         subprocess.run(["git", "init", "--quiet", root], env=env, check=True)
         time.sleep(SETTLE_SECONDS)
         with Daemon(env) as daemon:
