@@ -1,6 +1,7 @@
 """Parsing, finding the base, init and schema."""
 
 import json
+import re
 
 import jsonschema
 import pytest
@@ -18,6 +19,17 @@ def test_usage_lists_every_verb(kb):
     usage = kb.text("--help")
     assert kb.text() == kb.text("-h") == usage
     assert [verb for verb in VERBS if verb not in usage.split()] == []
+
+
+def test_usage_groups_verbs_by_task_with_the_everyday_ones_first(direct):
+    paragraphs = direct.text("--help").split("\n\n")[2:-1]
+    groups = {each.splitlines()[0]: re.findall(r"^  (\S.*?)  ", each, re.M) for each in paragraphs}
+    assert next(iter(groups)) == "Everyday"
+    assert {"init", "write", "query", "show", "check"} <= set(groups["Everyday"])
+    assert len(groups["Everyday"]) <= 8
+    assert groups["This machine"] == ["watch", "daemon", "completion"]
+    listed = [verb for verbs in groups.values() for verb in verbs]
+    assert len(listed) == len(set(listed))
 
 
 def test_every_verb_has_help_that_runs_nothing(kb):

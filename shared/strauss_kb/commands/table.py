@@ -134,5 +134,10 @@ def by_tool(tool: str) -> AnyCommand | None:
     return found if found and found.tool == tool else None
 
 
+def family(verb: str) -> list[str]:
+    """The verbs that start with this word, as `state put` does with `state`."""
+    return [name for name in MODULES if name.startswith(f"{verb} ")]
+
+
 def commands(verbs: Iterable[str] = MODULES) -> list[AnyCommand]:
     return [found for verb in verbs if (found := by_name(verb))]

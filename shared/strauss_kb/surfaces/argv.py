@@ -14,7 +14,7 @@ from strauss_kb.surfaces import usage
 from strauss_kb.surfaces.options import ACTOR, JSON, STDIN, Option, options
 
 _FLAG = re.compile(r"(--[A-Za-z][\w-]*)(?:=(.*))?", re.S)
-_TAKES_VALUE_BEFORE_VERB = ("--bundle", "--actor")
+TAKES_VALUE_BEFORE_VERB = ("--bundle", "--actor")
 
 
 @dataclass
@@ -58,10 +58,10 @@ def parse(argv: Sequence[str]) -> CommandLine | str:
     """A string is the whole answer: help, or the version."""
     cut = argv.index("--") if "--" in argv else len(argv)
     words, literal = list(argv[:cut]), argv[cut + 1 :]
-    verb = _take_verb(words)
+    verb = take_verb(words)
     wants_help = "--help" in words or "-h" in words
     if verb == "help":
-        verb, wants_help = _take_verb(words), True
+        verb, wants_help = take_verb(words), True
     if verb is None:
         if "--version" in words or "-v" in words:
             return usage.version()
@@ -71,17 +71,26 @@ def parse(argv: Sequence[str]) -> CommandLine | str:
         return usage.overview()
     if verb in usage.CLIENT_VERBS:
         raise KbError("invalid-input", f"put {verb} first, as in `strauss-kb {verb} --help`")
-    if any(name.startswith(f"{verb} ") for name in table.MODULES):
-        if (subverb := _take_verb(words)) is None:
+    if table.family(verb):
+        if (subverb := take_verb(words)) is None:
             return usage.family(verb)
         verb = f"{verb} {subverb}"
-    command = table.by_name(verb)
-    if command is None or command.tool_only:
-        hint = did_you_mean(verb, {*table.MODULES, *usage.CLIENT_VERBS} - {verb})
+    command = command_named(verb)
+    if command is None:
+        hint = did_you_mean(verb, {*table.MODULES, *usage.OWN_VERBS} - {verb})
         raise KbError(
             "invalid-input", f"unknown command {verb[:80]!r}.{hint} See `strauss-kb --help`."
         )
     return usage.of(command) if wants_help else _read(command, words, literal)
+
+
+def command_named(verb: str) -> table.AnyCommand | None:
+    if verb == "completion":
+        from strauss_kb.surfaces.completion.verb import completion
+
+        return completion
+    command = table.by_name(verb)
+    return None if command is None or command.tool_only else command
 
 
 def writes(argv: Sequence[str]) -> bool:
@@ -93,9 +102,9 @@ def writes(argv: Sequence[str]) -> bool:
     return not isinstance(line, str) and line.command.unsafe_to_repeat
 
 
-def _take_verb(words: list[str]) -> str | None:
+def take_verb(words: list[str]) -> str | None:
     for position, word in enumerate(words):
-        is_value = position > 0 and words[position - 1] in _TAKES_VALUE_BEFORE_VERB
+        is_value = position > 0 and words[position - 1] in TAKES_VALUE_BEFORE_VERB
         if not word.startswith("-") and not is_value:
             return words.pop(position)
     return None

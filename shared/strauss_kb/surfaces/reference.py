@@ -5,6 +5,7 @@ from typing import Any
 
 from strauss_kb.commands import table
 from strauss_kb.surfaces import usage
+from strauss_kb.surfaces.completion.verb import completion
 from strauss_kb.surfaces.options import ACTOR, JSON, STDIN, options
 from strauss_kb.surfaces.schemas import result_schema
 
@@ -12,7 +13,8 @@ INTRODUCTION = """\
 <!-- Generated from the command table: python -m strauss_kb.surfaces.reference -->
 # Commands
 
-Each verb is also an MCP tool and a method on the socket, with the parameter names given here.
+A verb that names a tool is also an MCP tool and a method on the socket, with the parameter names
+given here. `watch` and `daemon` are in [The daemon](daemon.md).
 
 | Flag | Parameter | Meaning |
 |---|---|---|
@@ -25,8 +27,9 @@ The workspace is the nearest directory at or above the current one that holds `.
 `.git`, else the current one. The home directory counts only when you are in it. Paths on the
 command line are relative to the current directory; anchor paths in JSON, to the workspace.
 
-Results go to standard output. An error is one line on standard error, with exit 1. A failed check
-prints its result and exits 1. Whatever an answer skipped or cut is named on standard error.
+Results go to standard output, in a readable form on a terminal. In a pipe they are JSON, unless the
+verb's entry says text. An error is one line on standard error, with exit 1. A failed check prints
+its result and exits 1. Whatever an answer skipped or cut is named on standard error.
 """
 
 
@@ -36,6 +39,7 @@ def reference() -> str:
         blocks.append(f"## {heading}")
         for command in filter(None, map(table.by_name, verbs)):
             blocks += _entry(command)
+    blocks += ["## Your shell", *_entry(completion)]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -60,7 +64,8 @@ def _entry(command: table.AnyCommand) -> Iterator[str]:
     if rows:
         yield "\n".join(["| Argument | Parameter | Meaning |", "|---|---|---|", *rows])
     tool = f"Tool: `{command.tool}`. " if command.tool else ""
-    yield f"{tool}Result: {_shape(result_schema(command))}."
+    piped = " In a pipe it is text, unless you pass `--json`." if command.text else ""
+    yield f"{tool}Result: {_shape(result_schema(command))}.{piped}"
 
 
 def _shape(schema: dict[str, Any]) -> str:

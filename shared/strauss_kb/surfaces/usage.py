@@ -11,6 +11,8 @@ CLIENT_VERBS = {
     "watch": "Print changes to records, and drift, as they happen.",
     "daemon": "Start, inspect or stop the background daemon.",
 }
+# The command line's own verbs, which are in no table and are not tools.
+OWN_VERBS = CLIENT_VERBS | {"completion": "Print the Tab completion script for bash, zsh or fish."}
 
 
 def version() -> str:
@@ -20,8 +22,8 @@ def version() -> str:
 
 
 def overview() -> str:
-    groups = {heading: _summaries(verbs) for heading, verbs in table.GROUPS.items()} | {
-        "This machine": CLIENT_VERBS
+    groups = {heading: summaries(verbs) for heading, verbs in table.GROUPS.items()} | {
+        "This machine": OWN_VERBS
     }
     width = max(len(verb) for verbs in groups.values() for verb in verbs)
     return "\n".join(
@@ -29,18 +31,19 @@ def overview() -> str:
             "strauss-kb: what a team decided and learned, and whether it still holds.\n",
             "Usage: strauss-kb [--bundle PATH] <command> [arguments]\n",
             *(f"{heading}\n{_columns(verbs, width)}" for heading, verbs in groups.items()),
-            "`strauss-kb <command> --help` explains one command. Output is readable on a terminal",
-            "and JSON in a pipe. STRAUSS_KB_ACTOR names the writer, such as human:me.\n",
+            "`strauss-kb <command> --help` explains one command. Output is readable on a terminal.",
+            "In a pipe it is JSON, but reports such as check, brief and catalog stay text: scripts",
+            "should pass --json. STRAUSS_KB_ACTOR names the writer, such as human:me.\n",
         ]
     )
 
 
 def family(verb: str) -> str:
-    rows = _summaries(name for name in table.MODULES if name.startswith(f"{verb} "))
+    rows = summaries(table.family(verb))
     return f"Usage: strauss-kb {verb} <command>\n\n{_columns(rows, max(map(len, rows)))}"
 
 
-def _summaries(verbs: Iterable[str]) -> dict[str, str]:
+def summaries(verbs: Iterable[str]) -> dict[str, str]:
     return {each.name: each.summary for each in table.commands(verbs) if not each.tool_only}
 
 
