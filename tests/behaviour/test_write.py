@@ -1,6 +1,7 @@
 """write, write-decision and no-decision."""
 
 import re
+import shlex
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -238,3 +239,21 @@ def test_the_actor_is_stamped_and_logged(kb, actor):
 def test_the_default_actor_is_unknown(kb):
     kb.write("fact", "a", actor=None)
     assert kb.log()[0]["by"] == "unknown"
+
+
+@pytest.mark.parametrize("where", [(), ("--bundle", "team kb")])
+def test_an_unstamped_anchor_gets_a_notice_whose_command_stamps_it(kb, repo, where):
+    repo.write("a.py", "def f():\n    return 1\n")
+    done = kb.run("write", "fact", "--title", "A", "--why", "B", "--anchor", "a.py#f", *where)
+    assert done.code == 0 and "drift goes unnoticed" in done.stderr
+
+    kb.text(*shlex.split(done.stderr.split("`")[1])[1:])
+    repo.write("a.py", "def f():\n    return 2\n")
+    assert "fact.a" in kb.text("check", *where, code=1)
+
+
+@pytest.mark.parametrize("flags", [(), ("--anchor", "a.py#f", "--resolve")])
+def test_a_write_that_leaves_nothing_to_stamp_gets_no_notice(kb, repo, flags):
+    repo.write("a.py", "def f():\n    return 1\n")
+    done = kb.run("write", "fact", "--title", "A", "--why", "B", *flags)
+    assert (done.code, done.stderr) == (0, "")

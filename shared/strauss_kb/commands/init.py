@@ -32,7 +32,9 @@ def init(request: Request, params: BaseParams) -> Initialised:
 
         tool += f" --bundle {quote(params.bundle_path)}"
     steps = [
-        f'{tool} write decision --title "What you chose" --why "What breaks otherwise"',
+        f'{tool} write decision --title "What you chose" --why "What breaks otherwise" '
+        '--anchor "FILE#SYMBOL" --resolve',
         f"{tool} query what you chose",
+        f"{tool} check",
     ]
     return Initialised(str(request.bundle(params.bundle_path)), created, steps)

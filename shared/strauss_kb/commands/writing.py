@@ -91,7 +91,21 @@ def _write(request: Request, params: _Writing, draft: Draft) -> Written:
         draft, resolved = with_stamps(request, draft, request.codebase(params.repo_root))
     written = write_draft(request, params.bundle_path, draft)
     written.resolved = resolved
+    if not params.resolve and any(not anchor.hash for anchor in draft.record.meta.anchors):
+        request.notice(_how_to_stamp(params, written.concept_id))
     return written
+
+
+def _how_to_stamp(params: _Writing, concept_id: str) -> str:
+    from shlex import join
+
+    words = ["strauss-kb", "anchor-resolve", concept_id]
+    for flag, path in (("--bundle", params.bundle_path), ("--repo-root", params.repo_root)):
+        words += [flag, path] if path else []
+    return (
+        "drift goes unnoticed until the anchors are stamped: "
+        f"run `{join(words)}`, or write with --resolve"
+    )
 
 
 def with_stamps(
