@@ -124,7 +124,7 @@ def start_project(bench):
     for name, text in files.items():
         (bench.root / name).parent.mkdir(parents=True, exist_ok=True)
         (bench.root / name).write_text(text)
-    bench.git("add", ".")
+    bench.git("add", *files)
     bench.git("commit", "--message", "Add the code\n\nKb-Fact: It adds one")
     bench.cli("remember", "Probe", "--anchor", f"{CODE}#step", "--source", "notes.md")
     (bench.root / CODE).write_text(code.replace("+ 1", "- 1"))
@@ -227,6 +227,8 @@ def main():
             start_project(bench)
             if add:
                 add(bench)
+            bench.git("add", ".strauss")
+            bench.git("commit", "--message", "Add the records")
             time.sleep(SETTLE_SECONDS)
             bench.cli("query", "probe")
             for call, row in rows.items():

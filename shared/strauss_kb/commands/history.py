@@ -1,16 +1,16 @@
 """`log`: who did what to which record, and when."""
 
 from datetime import datetime, timedelta
-from typing import Annotated, Any
+from typing import Annotated
 
 from strauss_kb.commands.command import BaseParams, Count, arg, command
 from strauss_kb.commands.request import Request
 from strauss_kb.errors import KbError
 from strauss_kb.format.anchor import Text
-from strauss_kb.format.log import Log, parse_log
+from strauss_kb.format.log import Gist, Log, parse_log
 from strauss_kb.format.text import counted
 from strauss_kb.format.times import parse_moment
-from strauss_kb.store.owned import LOG, read_log
+from strauss_kb.store.owned import LOG, log_lines
 
 
 class ReadLog(BaseParams, kw_only=True):
@@ -28,26 +28,24 @@ def log(request: Request, params: ReadLog) -> Log:
     if until and len(params.until or "") <= len("YYYY-MM-DD"):
         until += timedelta(days=1, microseconds=-1)
 
-    def wanted(entry: dict[str, Any]) -> bool:
-        if params.concept_id and params.concept_id not in (entry["conceptId"], entry.get("target")):
+    def wanted(entry: Gist) -> bool:
+        if params.concept_id and params.concept_id not in (entry.concept_id, entry.target):
             return False
-        if params.actor and params.actor not in (entry["by"], entry["by"].partition(":")[0]):
+        if params.actor and params.actor not in (entry.by, entry.by.partition(":")[0]):
             return False
-        at = parse_moment(entry["at"]) if since or until else None
+        at = parse_moment(entry.at) if since or until else None
         return at is None or (since or at) <= at <= (until or at)
 
     base = request.warm(params.bundle_path).base
     if not base.path.exists():
         request.notice(base.latest.absence)
-    found = parse_log(read_log(base.path))
-    found.entries = list(filter(wanted, found.entries))
+    found, cut = parse_log(log_lines(base.path), wanted, params.limit)
     if params.concept_id and not found.entries:
         snapshot = base.snapshot()
         if params.concept_id not in snapshot.graph.records:
             request.notice(snapshot.not_found(params.concept_id).message)
-    if params.limit and len(found.entries) > params.limit:
-        request.notice(f"showing the newest {params.limit} of {len(found.entries)} entries")
-        found.entries = found.entries[-params.limit :]
+    if cut:
+        request.notice(f"showing the newest {params.limit}; raise --limit for older entries")
     if found.conflicted:
         request.notice(f"{LOG} holds conflict markers; both sides were read")
     if found.malformed:

@@ -11,10 +11,11 @@ from strauss_kb.disk.publish import replace_file
 from strauss_kb.errors import KbError
 from strauss_kb.format.log import parse_log
 from strauss_kb.format.text import counted, flatten
-from strauss_kb.store.owned import LOG, read_log
+from strauss_kb.store.owned import LOG, log_lines
 from strauss_kb.workspace.root import confined, work_tree
 
 DEFAULT_NAME = "kb-report.html"
+MAX_LOG_ENTRIES = 50_000
 
 
 class Report(BaseParams, kw_only=True):
@@ -49,7 +50,9 @@ def report(request: Request, params: Report) -> Reported:
 
     snapshot = request.snapshot(params.bundle_path)
     file = _target(request, params.out, snapshot.path, BANNER)
-    log = parse_log(read_log(snapshot.path))
+    log, cut = parse_log(log_lines(snapshot.path), newest=MAX_LOG_ENTRIES)
+    if cut:
+        request.notice(f"the timeline has the log's newest {MAX_LOG_ENTRIES:,} entries")
     if log.malformed:
         request.notice(f"{LOG} has {counted(len(log.malformed), 'malformed line')}")
     name = printable((snapshot.path if params.bundle_path else request.workspace).name)

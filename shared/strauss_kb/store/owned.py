@@ -15,11 +15,9 @@ LOG, INDEX, ATTRIBUTES = "log.jsonl", "INDEX.md", ".gitattributes"
 _INDEX_START = 1024
 
 
-def read_log(base: Path) -> bytes:
-    try:
-        return read_regular(base / LOG)
-    except FileNotFoundError:
-        return b""
+def log_lines(base: Path) -> Iterator[bytes]:
+    with suppress(FileNotFoundError), open(open_regular(base / LOG), "rb") as file:
+        yield from file
 
 
 @contextmanager
