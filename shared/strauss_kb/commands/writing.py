@@ -115,7 +115,10 @@ def with_stamps(
     for anchor, result in zip(draft.record.meta.anchors, found.results, strict=True):
         if result.state == "unresolved":
             near = f" Did you mean {', '.join(result.candidates)}?" if result.candidates else ""
-            request.notice(f"{anchor.label} is not stamped ({result.reason}).{near}")
+            request.notice(
+                f"{anchor.label} is not stamped ({result.reason}).{near} "
+                "If it is mistyped, `strauss-kb anchor-set` corrects it."
+            )
     return draft.revised(changes) if changes else draft, found.results
 
 

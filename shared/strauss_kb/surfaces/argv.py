@@ -15,6 +15,18 @@ from strauss_kb.surfaces.options import ACTOR, JSON, STDIN, Option, options
 
 _FLAG = re.compile(r"(--[A-Za-z][\w-]*)(?:=(.*))?", re.S)
 TAKES_VALUE_BEFORE_VERB = ("--bundle", "--actor")
+# What other tools call it, where no spelling is near.
+_KNOWN_AS = {
+    "search": "query",
+    "find": "query",
+    "add": "write",
+    "new": "write",
+    "get": "show",
+    "delete": "forget",
+    "remove": "forget",
+    "rm": "forget",
+    "version": "--version",
+}
 
 
 @dataclass
@@ -49,7 +61,8 @@ def _piped_json(command: table.AnyCommand, stdin: str | None) -> Any:
     if stdin is None:
         raise NeedStdin
     if not stdin.strip():
-        flags_too = ", or use flags" if command.shorthand else ""
+        needed = [each.flag for each in options(command) if each.shorthand and each.required]
+        flags_too = f", or give {' and '.join(needed)}" if needed else ""
         raise _mistake(command, f"standard input is empty; pipe JSON in{flags_too}.")
     return shapes.parse_json(stdin, f"{command.name}: standard input")
 
@@ -77,7 +90,8 @@ def parse(argv: Sequence[str]) -> CommandLine | str:
         verb = f"{verb} {subverb}"
     command = command_named(verb)
     if command is None:
-        hint = did_you_mean(verb, {*table.MODULES, *usage.OWN_VERBS} - {verb})
+        known = {*table.MODULES, *usage.OWN_VERBS, "--version"} - {verb}
+        hint = did_you_mean(_KNOWN_AS.get(verb, verb), known)
         raise KbError(
             "invalid-input", f"unknown command {verb[:80]!r}.{hint} See `strauss-kb --help`."
         )
@@ -137,7 +151,8 @@ def _read(command: table.AnyCommand, words: list[str], literal: Sequence[str]) -
         (line.shorthand if option.shorthand else line.arguments)[option.key] = value
     for option in known:
         if option.required and option not in values and (line.shorthand or not option.shorthand):
-            raise _mistake(command, f"{usage.spelled(option)} is required.")
+            problem = f"{usage.spelled(option)} is required. {usage.described(option)}"
+            raise _mistake(command, problem)
     return line
 
 

@@ -8,7 +8,17 @@ from rich.text import Text
 
 from strauss_kb.format.anchor import Anchor
 from strauss_kb.format.text import flatten
-from strauss_kb.surfaces.terminal.parts import View, done, indented, line, name, quiet, severity
+from strauss_kb.surfaces.terminal.parts import (
+    View,
+    advice,
+    done,
+    indented,
+    line,
+    name,
+    quiet,
+    severity,
+    unbroken,
+)
 
 if TYPE_CHECKING:
     from strauss_kb.commands.anchor_set import AnchorsSet
@@ -38,7 +48,8 @@ def resolved(result: Resolution | list[Resolution]) -> View:
         yield from results(record.results)
         yield from (indented(quiet(note)) for note in (record.note, *record.hints) if note)
         if any(each.fails and each.stored_hash for each in record.results):
-            yield indented(quiet(f"Next: strauss-kb reassess {record.concept_id} --with-diff"))
+            step = f"strauss-kb reassess {record.concept_id} --with-diff"
+            yield unbroken(Text(f"  Next: {step}", "dim"))
     if not records:
         yield quiet("No live record has an anchor.")
 
@@ -57,5 +68,5 @@ def checked(result: Checked) -> View:
         yield line(
             severity(each.severity), name(each.concept_id), quiet(f"{each.file}:{each.line}")
         )
-        yield from (indented(each.message), "")
+        yield from (*advice(each.message), "")
     yield done(result.summary) if result.ok else Text(result.summary, style="bold")

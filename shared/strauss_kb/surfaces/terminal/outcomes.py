@@ -4,9 +4,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from rich.text import Text
+
 from strauss_kb.format.text import counted
 from strauss_kb.surfaces.terminal.anchors import results
-from strauss_kb.surfaces.terminal.parts import View, done, indented, line, name, quiet, status_badge
+from strauss_kb.surfaces.terminal.parts import (
+    View,
+    done,
+    indented,
+    line,
+    name,
+    quiet,
+    status_badge,
+    unbroken,
+)
 
 if TYPE_CHECKING:
     from strauss_kb.commands.edit import Edited
@@ -23,7 +34,7 @@ def initialised(result: Initialised) -> View:
         "Created" if result.created else "There is already a base at", name(result.bundle_path)
     )
     yield quiet("Commit it with your code. Next:")
-    yield from map(indented, result.next)
+    yield from (unbroken(Text(f"  {step}")) for step in result.next)
 
 
 def written(result: Written) -> View:

@@ -24,6 +24,7 @@ BADGES: dict[Standing, tuple[str, str]] = {
     "superseded": ("→", "magenta"),
 }
 _SAID_BY_THE_BADGE = ("rejected", "unresolved-question", "unsettled")
+_COMMAND = "`strauss-kb "
 
 
 def badge(standing: Standing, word: str | None = None) -> Text:
@@ -77,6 +78,20 @@ def indented(content: RenderableType, by: int = 2) -> RenderableType:
     return Padding(content, (0, 0, 0, by), expand=False)
 
 
+def unbroken(text: Text) -> Text:
+    """Left for the terminal to wrap, so that a copy of it has no line break in the middle."""
+    text.no_wrap, text.overflow = True, "ignore"
+    return text
+
+
+def advice(message: str) -> View:
+    """An indented message. A command in it starts a new line, and stays whole."""
+    words, mark, rest = message.partition(_COMMAND)
+    yield indented(words.rstrip())
+    if mark:
+        yield unbroken(Text(f"  {mark}{rest}"))
+
+
 def columns(rows: Iterable[Iterable[RenderableType]], fixed: int = 1) -> Table:
     """The first `fixed` columns keep their width; the rest wrap."""
     table = Table.grid(padding=(0, 2))
@@ -98,14 +113,15 @@ def prose(body: str) -> Text:
     return text
 
 
-def report(markdown: str) -> View:
+def report(markdown: str, *, wrap: bool) -> View:
     text = prose(markdown)
     for standing, (_, colour) in BADGES.items():
         text.highlight_regex(rf"(?m)(?<=[\[·] ){standing}(?=$| [·→])|\[{standing}]$", colour)
     text.highlight_regex(r"(?m)(?<=· )stale$|^warnings: .*|^(?:changed|gone): .*", "yellow")
     text.highlight_regex(r"(?m)^    \+.*", "green")
     text.highlight_regex(r"(?m)^    -.*", "red")
-    return [text] if markdown else []
+    for row in text.split() if markdown else ():
+        yield row if wrap and _COMMAND not in row.plain else unbroken(row)
 
 
 def outline(result: object) -> View:

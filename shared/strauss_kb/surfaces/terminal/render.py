@@ -57,8 +57,10 @@ VIEWS: dict[str, Callable[[Any], View]] = {
 def render(command: AnyCommand, result: Any, terminal: Terminal) -> str:
     if command.name in VIEWS and not isinstance(result, str):
         view = VIEWS[command.name](result)
-    elif command.text or isinstance(result, str):
-        view = report(command.text(result) if command.text else result)
+    elif command.text:
+        view = report(command.text(result), wrap=True)
+    elif isinstance(result, str):  # a document, a diagram or a script, which may be copied
+        view = report(result, wrap=False)
     else:
         view = outline(result)
     screen = io.StringIO()
@@ -73,6 +75,6 @@ def render(command: AnyCommand, result: Any, terminal: Terminal) -> str:
         highlight=False,
         _environ={},  # the daemon's environment is not the caller's
     )
-    segments = console.render(Group(*view))
-    console.print(Segments(Segment(inert(each.text), each.style) for each in segments), end="")
+    segments = (Segment(inert(each.text), each.style) for each in console.render(Group(*view)))
+    console.print(Segments(segments), end="", crop=False)
     return re.sub(r"(?<! ) +((?:\x1b\[0m)?)$", r"\1", screen.getvalue(), flags=re.M)

@@ -55,7 +55,7 @@ def health(report: Health) -> View:
     if report.packets is not None:
         from strauss_kb.commands.doctor import as_text
 
-        yield from parts.report(as_text(report))
+        yield from parts.report(as_text(report), wrap=True)
         return
     for group in report.groups:
         if group.count:
