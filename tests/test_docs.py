@@ -2,10 +2,17 @@
 
 import json
 import os
+import pty
 import re
+import shlex
+import shutil
 import subprocess
 import sys
+import termios
+from contextlib import suppress
 from pathlib import Path
+
+import pytest
 
 from strauss_kb.surfaces.reference import reference
 
@@ -14,6 +21,11 @@ ROOT = Path(__file__).parents[1]
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
+
+
+def headings(path):
+    titles = re.findall(r"^#+ (.*)", path.read_text().lower(), re.M)
+    return [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
 
 
 def run(command, cwd):
@@ -26,10 +38,45 @@ def test_the_command_reference_is_current():
     assert (ROOT / "docs/commands.md").read_text() == reference()
 
 
-def test_the_readme_first_screen(repo):
-    printed = run(["bash", "-e", "-c", blocks("README.md", "sh")[1]], repo)
-    assert '"standing": "current"' in printed
-    assert '"matchedTerms"' in printed
+def on_a_terminal(command, cwd):
+    """The exit code, and what an 80-column terminal without colour shows."""
+    terminal, far_end = pty.openpty()
+    termios.tcsetwinsize(far_end, (24, 80))
+    env = os.environ | {"NO_COLOR": "1"}
+    with subprocess.Popen(command, cwd=cwd, env=env, stdout=far_end, stderr=far_end) as process:
+        os.close(far_end)
+        shown = b""
+        with suppress(OSError):  # how Linux says that the far end has closed
+            while chunk := os.read(terminal, 4096):
+                shown += chunk
+    os.close(terminal)
+    return process.returncode, shown.decode().replace("\r\n", "\n")
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
+def test_the_readme_first_screen(tmp_path, shell):
+    if not shutil.which(shell):
+        pytest.skip(f"{shell} is not installed")
+    pasted = [shell, "-c", blocks("README.md", "sh")[1]]
+    assert on_a_terminal(pasted, tmp_path) == (1, blocks("README.md", "text")[0])
+
+
+def test_the_readme_first_screen_passes_a_reformat(tmp_path):
+    reformatted = "# By region.\\n    return (\\n        region,\\n        order,\\n    )"
+    script = blocks("README.md", "sh")[1].replace(
+        "echo 'def cache_key(region, order): return order'",
+        f"printf 'def cache_key(region, order):  {reformatted}\\n'",
+    )
+    assert "0 errors, 0 warnings in 1 record and 1 anchor" in run(["bash", "-c", script], tmp_path)
+
+
+def test_the_readme_everyday_commands_follow_on(tmp_path):
+    on_a_terminal(["bash", "-c", blocks("README.md", "sh")[1]], tmp_path)
+    section = (ROOT / "README.md").read_text().partition("| To | Run |")[2].partition("\n\n")[0]
+    found, *others = (run(shlex.split(each), tmp_path) for each in re.findall("`(.*)`", section))
+    assert json.loads(found)[0]["conceptId"] == "decision.keys-include-the-region"
+    assert all(others) and json.loads(others[-1])["action"] == "superseded-prior"
+    assert "0 errors" in run(["strauss-kb", "check"], tmp_path)
 
 
 def test_the_format_examples(direct):
@@ -48,8 +95,10 @@ def test_the_library_example(repo):
 def test_links_between_pages_lead_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
-        for target in re.findall(r"]\(([\w./-]+)(?:#[\w-]+)?\)", prose):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        for file, heading in re.findall(r"]\(([\w./-]*)(?:#([\w-]+))?\)", prose):
+            target = page.parent / (file or page.name)
+            assert target.exists(), f"{page.name}: {file}"
+            assert not heading or heading in headings(target), f"{page.name}: {file}#{heading}"
 
 
 def test_the_two_agent_session(direct, repo):
