@@ -14,7 +14,7 @@ from strauss_kb.format.anchor import Text
 from strauss_kb.format.record import Record
 from strauss_kb.format.text import counted, few, flatten
 from strauss_kb.graph.budget import text_tokens
-from strauss_kb.graph.graph import Graph, once_per_graph
+from strauss_kb.graph.graph import records_where
 from strauss_kb.graph.provenance import rivals
 from strauss_kb.graph.warnings import is_stale
 from strauss_kb.workspace.context import Section, block
@@ -161,6 +161,6 @@ def _section(request: Request, pin: Pin, excluded: list[str], portable: bool) ->
     )
 
 
-@once_per_graph
-def _expiring(graph: Graph) -> list[Record]:
-    return [record for record in graph.records.values() if record.meta.stale_after]
+@records_where
+def _expiring(record: Record) -> bool:
+    return bool(record.meta.stale_after)

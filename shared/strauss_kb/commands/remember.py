@@ -26,7 +26,7 @@ from strauss_kb.format.text import MAX_TITLE_SHOWN, few, slugify
 from strauss_kb.format.times import timestamp
 from strauss_kb.format.vocabulary import TYPES, Confidence, TypeName
 from strauss_kb.graph.graph import Graph
-from strauss_kb.graph.provenance import by_key, claim_of, is_named
+from strauss_kb.graph.provenance import by_claim, claim_of, claims_under, is_named
 from strauss_kb.store.transaction import Transaction
 
 MEDIUM_FROM, HIGH_FROM = 0.4, 0.8
@@ -71,7 +71,7 @@ def remember(request: Request, params: Remember) -> Remembered:
     wanted = drafted(given).record  # bad input is refused before a base is made for it
     with request.transaction(params.bundle_path, create=True) as change:
         graph = change.snapshot.graph
-        claims = by_key(graph).get(wanted.meta.key or "", {})
+        claims = claims_under(graph, wanted.meta.key)
         others = [r for claim, said in claims.items() if claim != claim_of(wanted) for r in said]
         if known := _duplicate(graph, wanted):
             replaced = [r.id for r in others if source and _is_from(r, source)]
@@ -159,9 +159,9 @@ def _source(request: Request, tree: WorkTree, params: Remember) -> NewSource | N
 def _duplicate(graph: Graph, wanted: Record) -> Record | None:
     """A live record that says the same, under the same key or else where one of them has none."""
     key, claim = wanted.meta.key, claim_of(wanted)
-    if same := by_key(graph).get(key or "", {}).get(claim):
+    if same := claims_under(graph, key).get(claim):
         return same[0]
-    alike = (r for r in graph.records.values() if claim_of(r) == claim and r.live)
+    alike = by_claim(graph).get(claim, ())
     return next(
         (r for r in alike if r.meta.type == wanted.meta.type and not (key and r.meta.key)), None
     )

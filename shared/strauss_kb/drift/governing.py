@@ -54,7 +54,7 @@ def urgency(record: Record) -> tuple[int, int, int]:
 def _files_by_folder(graph: Graph) -> dict[str, list[str]]:
     return grouped(
         ("/".join(parts[:depth]) or ".", path)
-        for path in dict.fromkeys([*graph.by_file, *by_hashed_file(graph)])
+        for path in sorted({*graph.by_file, *by_hashed_file(graph)})
         for parts in [path.split("/")]
         for depth in range(len(parts))
     )

@@ -9,23 +9,23 @@ from strauss_kb.drift.sources import Reported, change_in, current_hash
 from strauss_kb.drift.verdict import Verdict
 from strauss_kb.format.fingerprints import baseline_of
 from strauss_kb.format.record import Record, Source
-from strauss_kb.graph.graph import Graph, once_per_graph
+from strauss_kb.graph.graph import Graph, records_where
 from strauss_kb.graph.provenance import by_hashed_file
 from strauss_kb.graph.warnings import AnchorDrift, RecordWarning, SourceChange, warnings
 
 _FILES_ASKED_OF_GIT = 50
 
 
-@once_per_graph
-def stamped_records(graph: Graph) -> list[Record]:
-    return [r for r in graph.records.values() if any(anchor.hash for anchor in r.meta.anchors)]
+@records_where
+def stamped_records(record: Record) -> bool:
+    return any(anchor.hash for anchor in record.meta.anchors)
 
 
-@once_per_graph
-def watched_records(graph: Graph) -> list[Record]:
+@records_where
+def watched_records(record: Record) -> bool:
     """Those that a change in the work tree can put in doubt."""
-    sourced = (record for records in by_hashed_file(graph).values() for record in records)
-    return list({record.id: record for record in (*stamped_records(graph), *sourced)}.values())
+    meta = record.meta
+    return any(anchor.hash for anchor in meta.anchors) or any(s.file_hash for s in meta.sources)
 
 
 class Judge:

@@ -28,8 +28,11 @@ class Moves:
         self._codebase, self._past = codebase, past
         self._stamped = cache(past.when_stamped)
         self._read = cache(codebase.tree.read)
+        # Thousands of records may share one anchor.
+        self.destination, self.new_name = cache(self._destination), cache(self._new_name)
+        self._elsewhere = cache(self._compared_elsewhere)
 
-    def destination(self, verdict: Verdict) -> Anchor | None:
+    def _destination(self, verdict: Verdict) -> Anchor | None:
         """The one new place that holds the stamped code."""
         if verdict.drift_class not in (("gone", "changed") if verdict.anchor.span else ("gone",)):
             return None  # it is still where it was, changed; a copy elsewhere is only a twin
@@ -47,7 +50,7 @@ class Moves:
             return ()
         return tuple(v.anchor.label for v in self._elsewhere(verdict) if v.located)[:MAX_NAMESAKES]
 
-    def new_name(self, verdict: Verdict) -> str | None:
+    def _new_name(self, verdict: Verdict) -> str | None:
         """A symbol of the same file that is the stamped code in all but its name."""
         anchor, source = verdict.anchor, verdict.source
         if not (source and anchor.symbol and verdict.reason == "symbol-not-found"):
@@ -66,7 +69,7 @@ class Moves:
                 return symbol
         return None
 
-    def _elsewhere(self, verdict: Verdict) -> list[Verdict]:
+    def _compared_elsewhere(self, verdict: Verdict) -> list[Verdict]:
         baseline = verdict.baseline
         return [
             compare(baseline._replace(anchor=at), source) for at, source in self._places(verdict)

@@ -1,8 +1,9 @@
 """A base's records, and the indexes over them. Each index is built once, when first needed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from functools import cached_property, wraps
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 from strauss_kb.format.record import Record, Source
@@ -11,6 +12,7 @@ K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
 PROMOTED_SOURCE = "promoted"
+_MOST_CHANGES_FOLLOWED = 1_000  # past this, an index is built afresh if it is needed again
 
 
 class Edge(NamedTuple):
@@ -23,6 +25,7 @@ class Graph:
     def __init__(self, records: Mapping[str, Record]) -> None:
         self.records = records  # in base order: by file name
         self.derived: dict[object, Any] = {}
+        self._indexes: dict[Callable[[Record], Any], dict[Any, list[Any]]] = {}
 
     def existing(self, ids: Iterable[str | None]) -> list[str]:
         return [id_ for id_ in dict.fromkeys(ids) if id_ and id_ in self.records]
@@ -35,43 +38,91 @@ class Graph:
 
     def predecessors(self, concept_id: str) -> list[str]:
         listed = self.records[concept_id].meta.supersedes
-        return self.existing([*listed, *self._replaced.get(concept_id, ())])
+        return self.existing([*listed, *self.index(_by_replacement).get(concept_id, ())])
 
     def outbound(self, concept_id: str) -> list[Edge]:
-        links = dict.fromkeys(self.records[concept_id].meta.links)
-        return [Edge(concept_id, x.target, x.rel) for x in links if x.target != concept_id]
+        return _edges(self.records[concept_id])
 
     @cached_property
     def inbound(self) -> Mapping[str, list[Edge]]:
-        sources = (id_ for id_, record in self.records.items() if record.meta.links)
-        return grouped((edge.target, edge) for id_ in sources for edge in self.outbound(id_))
+        return self.index(_by_target)
 
     @cached_property
     def replacers(self) -> Mapping[str, list[str]]:
         """For an id, the records that list it in `strauss_supersedes`."""
-        return grouped((old, r.id) for r in self.records.values() for old in r.meta.supersedes)
-
-    @cached_property
-    def _replaced(self) -> Mapping[str, list[str]]:
-        records = self.records.values()
-        return grouped((r.meta.superseded_by, r.id) for r in records if r.meta.superseded_by)
+        return self.index(_by_superseded)
 
     @cached_property
     def by_file(self) -> Mapping[str, list[str]]:
-        return grouped(
-            (path, record.id)
-            for record in self.records.values()
-            for path in {anchor.path for anchor in record.meta.anchors}
-        )
+        return self.index(_by_file)
 
     @cached_property
     def by_symbol(self) -> Mapping[tuple[str, str | None], list[str]]:
-        records = self.records.values()
-        return grouped(((a.path, a.symbol), r.id) for r in records for a in r.meta.anchors)
+        return self.index(_by_symbol)
 
     @cached_property
     def by_source(self) -> Mapping[tuple[str, str], list[str]]:
-        return grouped((source_key(s), r.id) for r in self.records.values() for s in r.meta.sources)
+        return self.index(_by_source)
+
+    def index(self, entries_of: Callable[[Record], Iterable[tuple[K, V]]]) -> Mapping[K, list[V]]:
+        """Each key's values are in base order. The order of the keys means nothing.
+
+        A value is the record, its id or an edge from it. Pass the same function each time.
+        """
+        if entries_of not in self._indexes:
+            entries = chain.from_iterable(map(entries_of, self.records.values()))
+            self._indexes[entries_of] = grouped(entries)
+        return self._indexes[entries_of]
+
+    def after(self, records: Mapping[str, Record], changed: Collection[str]) -> "Graph":
+        """The next state of the base, which takes over these indexes at the cost of the change."""
+        graph = Graph(records)
+        if len(changed) > _MOST_CHANGES_FOLLOWED:
+            return graph
+        old, new = ([each.records[id_] for id_ in each.existing(changed)] for each in (self, graph))
+        for entries_of, earlier in self._indexes.copy().items():
+            index = graph._indexes[entries_of] = earlier.copy()
+            added = grouped(entry for record in new for entry in entries_of(record))
+            for key in {key for record in old for key, _ in entries_of(record)} | added.keys():
+                values = [each for each in index.pop(key, ()) if _owner(each) not in changed]
+                if values := values + added.get(key, []):
+                    index[key] = sorted(values, key=lambda each: f"{_owner(each)}.md")
+        return graph
+
+
+def _owner(value: Record | Edge | str) -> str:
+    if isinstance(value, str):
+        return value
+    return value.source if isinstance(value, Edge) else value.id
+
+
+def _edges(record: Record) -> list[Edge]:
+    links = dict.fromkeys(record.meta.links)
+    return [Edge(record.id, link.target, link.rel) for link in links if link.target != record.id]
+
+
+def _by_target(record: Record) -> list[tuple[str, Edge]]:
+    return [(edge.target, edge) for edge in _edges(record)] if record.meta.links else []
+
+
+def _by_superseded(record: Record) -> list[tuple[str, str]]:
+    return [(old, record.id) for old in record.meta.supersedes]
+
+
+def _by_replacement(record: Record) -> list[tuple[str, str]]:
+    return [(record.meta.superseded_by, record.id)] if record.meta.superseded_by else []
+
+
+def _by_file(record: Record) -> set[tuple[str, str]]:
+    return {(anchor.path, record.id) for anchor in record.meta.anchors}
+
+
+def _by_symbol(record: Record) -> list[tuple[tuple[str, str | None], str]]:
+    return [((anchor.path, anchor.symbol), record.id) for anchor in record.meta.anchors]
+
+
+def _by_source(record: Record) -> list[tuple[tuple[str, str], str]]:
+    return [(source_key(source), record.id) for source in record.meta.sources]
 
 
 def source_key(source: Source) -> tuple[str, str]:
@@ -97,3 +148,16 @@ def once_per_graph(derive: Callable[[Graph], V]) -> Callable[[Graph], V]:
         return result
 
     return remembered
+
+
+def indexed(
+    entries_of: Callable[[Record], Iterable[tuple[K, V]]],
+) -> Callable[[Graph], Mapping[K, list[V]]]:
+    """Turns what one record adds to an index into the function that gives a graph's index."""
+    return lambda graph: graph.index(entries_of)
+
+
+def records_where(holds: Callable[[Record], object]) -> Callable[[Graph], list[Record]]:
+    """An index with one key."""
+    index = indexed(lambda record: [(None, record)] if holds(record) else [])
+    return lambda graph: index(graph).get(None, [])

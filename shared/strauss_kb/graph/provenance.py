@@ -3,7 +3,7 @@
 from itertools import islice
 
 from strauss_kb.format.record import Record, Source
-from strauss_kb.graph.graph import Graph, grouped, once_per_graph
+from strauss_kb.graph.graph import Graph, grouped, indexed, once_per_graph
 
 MAX_RIVALS_NAMED = 20
 
@@ -19,38 +19,47 @@ def is_named(source: Source, name: str) -> bool:
     return name in (source.id, source.resource)
 
 
-@once_per_graph
-def by_source_name(graph: Graph) -> dict[str, list[Record]]:
+@indexed
+def by_source_name(record: Record) -> list[tuple[str, Record]]:
     """Live records. A source answers to its id and to its resource."""
-    return grouped(
-        (name, record)
-        for record in graph.records.values()
-        if record.meta.sources and record.live
-        for name in {name for each in record.meta.sources for name in (each.id, each.resource)}
-    )
+    names = {name for each in record.meta.sources for name in (each.id, each.resource)}
+    return [(name, record) for name in names if record.live]
+
+
+@indexed
+def by_hashed_file(record: Record) -> list[tuple[str, Record]]:
+    paths = {each.resource for each in record.meta.sources if each.file_hash}
+    return [(path, record) for path in paths]
+
+
+@indexed
+def by_claim(record: Record) -> list[tuple[Claim, Record]]:
+    return [(claim_of(record), record)] if record.live else []
+
+
+@indexed
+def _by_key(record: Record) -> list[tuple[str, Record]]:
+    return [(record.meta.key, record)] if record.meta.key and record.live else []
 
 
 @once_per_graph
-def by_hashed_file(graph: Graph) -> dict[str, list[Record]]:
-    return grouped(
-        (path, record)
-        for record in graph.records.values()
-        if record.meta.sources
-        for path in dict.fromkeys(each.resource for each in record.meta.sources if each.file_hash)
-    )
+def _known_claims(graph: Graph) -> dict[str, dict[Claim, list[Record]]]:
+    return {}
 
 
-@once_per_graph
-def by_key(graph: Graph) -> dict[str, dict[Claim, list[Record]]]:
-    """Live records."""
-    keyed = grouped((r.meta.key, r) for r in graph.records.values() if r.meta.key and r.live)
-    return {key: grouped((claim_of(r), r) for r in records) for key, records in keyed.items()}
+def claims_under(graph: Graph, key: str | None) -> dict[Claim, list[Record]]:
+    """Live records with this key, by what they say."""
+    if not key or key not in _by_key(graph):
+        return {}
+    if key not in (known := _known_claims(graph)):
+        known[key] = grouped((claim_of(record), record) for record in _by_key(graph)[key])
+    return known[key]
 
 
 def rivals(graph: Graph, record: Record) -> tuple[str, ...]:
     """Live records that say something else under this one's key."""
     if not (record.meta.key and record.live):
         return ()
-    claims, own = by_key(graph).get(record.meta.key, {}), claim_of(record)
+    claims, own = claims_under(graph, record.meta.key), claim_of(record)
     others = (other.id for claim, records in claims.items() if claim != own for other in records)
     return tuple(islice(others, MAX_RIVALS_NAMED))

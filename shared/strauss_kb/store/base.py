@@ -145,8 +145,8 @@ class Base:
             entry = self._entries.get(name) or Entry(None)
             self._records.put(name, (entry.record.id, entry.record) if entry.record else None)
             self._unreadable.put(name, entry.unreadable)
-            self._unindexed.add(name[:-3])
+        ids = {name[:-3] for name in self._changed}
+        graph = self.latest.graph.after(dict(self._records.values), ids)
+        self._unindexed |= ids
         self._changed.clear()
-        self.latest = self.latest._replace(
-            graph=Graph(dict(self._records.values)), unreadable=list(self._unreadable.values)
-        )
+        self.latest = self.latest._replace(graph=graph, unreadable=list(self._unreadable.values))
