@@ -1,14 +1,17 @@
 """A scratch workspace with a daemon, and ways to measure what runs in it."""
 
+import math
 import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from statistics import median
+from subprocess import PIPE
 from typing import NamedTuple
 
 from support.daemon import Daemon
@@ -18,7 +21,6 @@ from support.environment import hermetic_env, program, short_directory
 SETTLE_SECONDS = 2.5
 STAMPED_ANCHORS = 1_000
 SOURCE_FILES = 5_000
-STREAMS = ("stdin", "stdout", "stderr")
 
 
 class Figure(NamedTuple):
@@ -65,14 +67,17 @@ class Bench:
     def git(self, *arguments):
         self._run(["git", "-c", "gc.auto=0", *arguments], {})
 
+    def p(self):
+        return seconds(lambda: self._run([sys.executable, "-c", "pass"], {}))
+
     def against_p(self, action, *, before=None, runs=None, repeat=1, summary=median):
         """Time `action` in turn with `python -c pass`, `repeat` times a turn, after a warm-up."""
         units, times = [], []
         for _ in range(1 + min(runs or self.runs, self.runs)):
-            units.append(_seconds(lambda: self._run([sys.executable, "-c", "pass"], {})))
+            units.append(self.p())
             if before:
                 before()
-            times += [_seconds(action) for _ in range(repeat)]
+            times += [seconds(action) for _ in range(repeat)]
         unit, taken = median(units[1:]), summary(times[repeat:])
         return Figure(taken / unit, f"{taken * 1000:,.1f} ms, P {unit * 1000:.1f} ms")
 
@@ -94,12 +99,17 @@ class Bench:
         return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
     def _run(self, command, variables, may_fail=False, stdin=b""):
-        env, pipes = self.daemon.env | variables, dict.fromkeys(STREAMS, subprocess.PIPE)
-        with subprocess.Popen(command, cwd=self.root, env=env, **pipes) as process:
+        env, pipes = self.daemon.env | variables, {"stdin": PIPE, "stdout": PIPE}
+        with (
+            tempfile.TemporaryFile() as errors,
+            subprocess.Popen(command, cwd=self.root, env=env, stderr=errors, **pipes) as process,
+        ):
             process.stdin.write(stdin)
             process.stdin.close()
-            stdout, stderr = process.stdout.read(), process.stderr.read()
-            _, status, usage = os.wait4(process.pid, 0)
+            stdout = process.stdout.read()
+            _, status, usage = os.wait4(process.pid, 0)  # which, unlike `run`, gives its memory
+            errors.seek(0)
+            stderr = errors.read()
         self._peaks.append(usage.ru_maxrss * 1024 / 1e6)
         if status and not (may_fail and stdout):
             raise SystemExit(f"{' '.join(command)} failed:\n{stderr.decode()}")
@@ -107,25 +117,39 @@ class Bench:
 
 
 @contextmanager
-def bench_of(size, runs):
+def benches_of(size, runs, count):
+    """Workspaces that share one daemon."""
     with short_directory() as scratch:
-        home, runtime, root = scratch / "home", scratch / "run", scratch / "work"
+        home, runtime = scratch / "home", scratch / "run"
         home.mkdir()
         runtime.mkdir(mode=0o700)
         env = hermetic_env(home, runtime) | {"STRAUSS_KB_SOCKET": str(runtime / "kbd.sock")}
         env.pop("PYTHONDONTWRITEBYTECODE", None)
-        # Not in this process, whose size would count towards that of each one it starts.
-        maker = [sys.executable, Path(__file__).with_name("make_base.py")]
-        subprocess.run([*maker, root / ".strauss/kb", str(size)], check=True)
-        subprocess.run(["git", "init", "--quiet", root], env=env, check=True)
+        roots = [scratch / f"work{number}" for number in range(count)]
+        for root in roots:
+            # Not in this process, whose size would count towards that of each one it starts.
+            maker = [sys.executable, Path(__file__).with_name("make_base.py")]
+            subprocess.run([*maker, root / ".strauss/kb", str(size)], check=True)
+            subprocess.run(["git", "init", "--quiet", root], env=env, check=True)
         time.sleep(SETTLE_SECONDS)
         with Daemon(env) as daemon:
-            bench = Bench(root, size, runs, daemon)
-            bench.cli("query", "cache")
-            yield bench
+            benches = [Bench(root, size, runs, daemon) for root in roots]
+            for bench in benches:
+                bench.cli("query", "cache")
+            yield benches
 
 
-def _seconds(action):
+@contextmanager
+def bench_of(size, runs):
+    with benches_of(size, runs, 1) as (bench,):
+        yield bench
+
+
+def seconds(action):
     start = time.perf_counter()
     action()
     return time.perf_counter() - start
+
+
+def p99(times):
+    return sorted(times)[math.ceil(0.99 * len(times)) - 1]

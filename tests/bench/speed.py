@@ -6,7 +6,6 @@ To measure something new, add a row to ROWS.
 import argparse
 import itertools
 import json
-import math
 import re
 import sys
 import time
@@ -19,7 +18,7 @@ from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # for the tests' `support`
 
-from harness import SETTLE_SECONDS, Bench, Figure, bench_of
+from harness import SETTLE_SECONDS, Bench, Figure, bench_of, p99
 
 SIZES = (100, 1_000, 10_000)
 # Three of the commonest words: four records in five match.
@@ -160,10 +159,6 @@ def idle(bench, seconds=IDLE_SECONDS):
 
 def kb_query(bench, client, text):
     client.call("kb_query", {"text": text, "caller": {"cwd": str(bench.root)}})
-
-
-def p99(times):
-    return sorted(times)[math.ceil(0.99 * len(times)) - 1]
 
 
 class Row(NamedTuple):
