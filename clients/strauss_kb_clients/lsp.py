@@ -22,7 +22,7 @@ def main() -> None:
     if find_spec("pygls") is None:
         sys.exit(
             "strauss-kb-lsp: error: the lsp extra is not installed. "
-            "Run `pip install '.[lsp]'` in the strauss-kb checkout."
+            "Install strauss-kb again from its clone, with '.[lsp]' in place of the dot."
         )
     from strauss_kb_clients.lsp_server import serve
 

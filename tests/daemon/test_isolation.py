@@ -1,18 +1,17 @@
 """One daemon, many callers: none sees another's base or name, and none holds another up."""
 
-import fcntl
 import json
-import os
 import random
 import select
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import pytest
 
 from strauss_kbd.server import MAX_WORKERS
 from support import CliKb, SocketKb
+from support.locks import locked
 
 DISCOVER = b'{"jsonrpc": "2.0", "id": 1, "method": "rpc.discover"}\n'
 
@@ -29,17 +28,6 @@ def request(method, params, id):
 def at_once(work, items):
     with ThreadPoolExecutor(8) as pool:
         return list(pool.map(work, items))
-
-
-@contextmanager
-def held(base):
-    """Lock the base as another writer would, so that a write is as slow as the test likes."""
-    descriptor = os.open(base, os.O_RDONLY)
-    fcntl.flock(descriptor, fcntl.LOCK_EX)
-    try:
-        yield
-    finally:
-        os.close(descriptor)
 
 
 @pytest.fixture
@@ -100,7 +88,7 @@ def test_a_slow_request_holds_up_no_fast_one(user, shared_daemon, env, tmp_path)
     elsewhere.root.mkdir()
     query = {"caller": {"cwd": str(user.root)}, "text": "first"}
     with shared_daemon.connect() as slow, shared_daemon.connect() as fast:
-        with held(user.base):
+        with locked(user.base):
             slow.send(request("kb_write", write(user, "late"), "slow"))
             for client in (slow, fast):
                 assert client.call("kb_query", query)[0]["conceptId"] == "fact.first"
@@ -111,7 +99,7 @@ def test_a_slow_request_holds_up_no_fast_one(user, shared_daemon, env, tmp_path)
 
 
 def test_a_client_that_vanishes_mid_write_leaves_it_whole_and_the_base_free(user, shared_daemon):
-    with held(user.base), shared_daemon.connect() as gone:
+    with locked(user.base), shared_daemon.connect() as gone:
         gone.send(request("kb_write", write(user, "orphan"), "write"))
         gone.call("daemon.status")  # so the write has been read
     while "fact.orphan" not in user.ids("list"):

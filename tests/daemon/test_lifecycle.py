@@ -1,6 +1,5 @@
 """How a daemon comes and goes."""
 
-import fcntl
 import os
 import shutil
 import signal
@@ -26,6 +25,7 @@ from support.lifecycle import (
     run_cli,
     started_daemons,
 )
+from support.locks import locked
 
 reads_proc = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 NOTE = ("no-decision", "Nothing was decided.")
@@ -35,16 +35,6 @@ NOTE = ("no-decision", "Nothing was decided.")
 def user(env, tmp_path):
     """A user on the default route, with an installation of their own."""
     return env | install(tmp_path / "site") | {"STRAUSS_KB_DAEMON": "auto"}
-
-
-@contextmanager
-def locked(base):
-    descriptor = os.open(base, os.O_RDONLY)
-    fcntl.flock(descriptor, fcntl.LOCK_EX)
-    try:
-        yield
-    finally:
-        os.close(descriptor)
 
 
 @contextmanager

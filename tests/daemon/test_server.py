@@ -1,10 +1,8 @@
-import fcntl
 import os
 import socket
 import stat
 import subprocess
 import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 import jsonschema
@@ -14,6 +12,7 @@ from strauss_kb.commands.table import commands
 from strauss_kb_clients.address import EXIT_TAKEN, INSTALLED, MAX_MESSAGE_BYTES
 from strauss_kb_clients.version import VERSION
 from support import Daemon, RpcClient, RpcError, program
+from support.locks import locked
 
 
 @pytest.fixture
@@ -30,17 +29,6 @@ def caller(repo):
 def write(caller, slug, **members):
     params = {"caller": caller, "type": "fact", "input": {"slug": slug, "title": slug, "why": "W."}}
     return {"jsonrpc": "2.0", "method": "kb_write", "params": params, **members}
-
-
-@contextmanager
-def locked(base):
-    """Hold the base as another writer would, so that writes wait."""
-    descriptor = os.open(base, os.O_RDONLY)
-    fcntl.flock(descriptor, fcntl.LOCK_EX)
-    try:
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def run_daemon(*arguments):
