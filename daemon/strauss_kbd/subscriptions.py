@@ -10,9 +10,10 @@ from msgspec import Struct
 
 from strauss_kb.caller import Caller
 from strauss_kb.commands.request import Request
-from strauss_kb.drift.news import Look, files_to_watch, look, news, version, whole_digest
+from strauss_kb.drift.news import Look, files_to_watch, look, news, version
 from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError
+from strauss_kb.graph.budget import digest
 from strauss_kbd.jsonrpc import Reply
 from strauss_kbd.openrpc import OwnMethod
 from strauss_kbd.watcher import Target, Watcher
@@ -114,7 +115,7 @@ def _look_at(request: Request, bundle: str) -> tuple[Look, Target]:
 
 
 def _described(bundle: str, seen: Look, asked: Subscribe, ids: Iterable[str]) -> dict[str, object]:
-    described: dict[str, object] = {"bundlePath": bundle, "digest": whole_digest(seen.graph)}
+    described: dict[str, object] = {"bundlePath": bundle, "digest": digest(seen.graph, None)}
     if asked.versions:
         described["versions"] = {id_: version(seen.graph.records[id_]) for id_ in ids}
     return described

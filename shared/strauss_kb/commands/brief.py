@@ -24,7 +24,7 @@ from strauss_kb.commands.parts.brief_form import (
 )
 from strauss_kb.commands.parts.shorthand import parse_anchor
 from strauss_kb.commands.request import Request
-from strauss_kb.drift.governing import Governing, governing, is_worth_telling, urgency
+from strauss_kb.drift.governing import Governing, governing, urgency
 from strauss_kb.drift.judge import watched_records
 from strauss_kb.format.anchor import Anchor
 from strauss_kb.format.text import counted, flatten
@@ -195,15 +195,25 @@ def _namesake_tests(request: Request, paths: list[str]) -> list[str]:
     return [name for name in names if (request.workspace / name).is_file()]
 
 
+class _Outline(NamedTuple):
+    types: Counter[str]
+    open_count: int
+    most_relied_on: list[Governing]  # the first few that are open, and the first few in force
+
+
 @once_per_graph
-def _most_relied_on(graph: Graph) -> list[Governing]:
+def _outline(graph: Graph) -> _Outline:
     records = [r for r in graph.records.values() if r.live and r.id != NO_DECISION]
     records.sort(key=lambda record: (urgency(record), -len(graph.inbound.get(record.id, ()))))
-    return [Governing(record, (), ()) for record in records if is_worth_telling(record)]
+    open_count = sum(record.standing == "open" for record in records)  # they sort first
+    first = records[:open_count][:OVERVIEW_MOST] + records[open_count:][:OVERVIEW_MOST]
+    types = Counter(record.id.partition(".")[0] for record in records)
+    return _Outline(types, open_count, [Governing(record, (), ()) for record in first])
 
 
 def _overview(request: Request, bases: list[OpenBase]) -> tuple[str, dict[str, Offer]]:
-    live = [_Found(base, each) for base in bases for each in _most_relied_on(base.snapshot.graph)]
+    outlines = [(base, _outline(base.snapshot.graph)) for base in bases]
+    first = [_Found(base, each) for base, outline in outlines for each in outline.most_relied_on]
     stamped = (
         _Found(base, Governing(record, (), ()))
         for base in bases
@@ -213,18 +223,23 @@ def _overview(request: Request, bases: list[OpenBase]) -> tuple[str, dict[str, O
     code_map = request.code_map()
     for note in code_map.notes:
         request.notice(note)
-    types = Counter(each.governing.record.id.partition(".")[0] for each in live)
+    types = sum((outline.types for _, outline in outlines), Counter[str]())
     tally = ", ".join(f"{count} {name}" for name, count in types.most_common(12))
     folders = Counter(path.partition("/")[0] + "/" for path in code_map.files if "/" in path)
     layout = ", ".join(f"{flatten(name)} {count}" for name, count in folders.most_common(8))
     summary = (
-        f"{counted(len(live), 'live record')}{f' ({tally})' if tally else ''} and "
+        f"{counted(types.total(), 'live record')}{f' ({tally})' if tally else ''} and "
         f"{counted(len(code_map.files), 'file')}{f' ({layout})' if layout else ''}. "
         "Ask for a brief of a file before changing it."
     )
-    offers = {**_by_standing(live), "drift": _drift(stamped)}
+    offers = {**_by_standing(first), "drift": _drift(stamped)}
+    open_count = sum(outline.open_count for _, outline in outlines)
+    totals = {"open": open_count, "in_force": types.total() - open_count}
     # A newcomer is better served by the top of every section than by all of the first.
-    offers = {name: Offer(o.total, islice(o.items, OVERVIEW_MOST)) for name, o in offers.items()}
+    offers = {
+        name: Offer(totals.get(name, offer.total), islice(offer.items, OVERVIEW_MOST))
+        for name, offer in offers.items()
+    }
     not_code = _base_folders(request)
     busiest = [pair for pair in code_map.busiest(100) if not pair[0].startswith(not_code)]
     return summary, offers | {"busiest": _listed([CodeFile(*p) for p in busiest[:OVERVIEW_MOST]])}

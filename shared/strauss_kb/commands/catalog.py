@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import get_args
 
 from strauss_kb.commands.command import BaseParams, command
-from strauss_kb.commands.reading import Selection, selected
+from strauss_kb.commands.reading import Selection
 from strauss_kb.commands.request import Request
 from strauss_kb.disk.files import describe
 from strauss_kb.disk.lock import locked
@@ -14,7 +14,7 @@ from strauss_kb.format.record import Record
 from strauss_kb.format.text import counted, flatten, headline
 from strauss_kb.format.vocabulary import Standing
 from strauss_kb.graph.chains import heads
-from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.graph import Graph, selected
 from strauss_kb.graph.warnings import is_stale
 from strauss_kb.store import owned
 

@@ -15,9 +15,8 @@ from strauss_kb.format.record import Record
 from strauss_kb.format.text import counted, few, flatten
 from strauss_kb.graph.budget import text_tokens
 from strauss_kb.graph.graph import records_where
-from strauss_kb.graph.provenance import rivals
 from strauss_kb.graph.warnings import is_stale
-from strauss_kb.workspace.context import Section, block
+from strauss_kb.workspace.context import Section, block, contents_of
 from strauss_kb.workspace.pins import Pin, Pins
 
 HOOK_BUDGET = 2500  # runtimes turn a longer injection into a preview
@@ -125,20 +124,17 @@ def _pinned(
 
 def _section(request: Request, pin: Pin, excluded: list[str], portable: bool) -> Section:
     snapshot = pinned_snapshot(request, pin)
-    graph, hidden = snapshot.graph, set(excluded)
-    records = list(graph.records.values())
-    if hidden:
-        records = [record for record in records if hidden.isdisjoint(record.meta.tags)]
+    graph, hidden = snapshot.graph, frozenset(excluded)
+    contents = contents_of(graph, hidden)
     remarks = [] if snapshot.exists else ["This base is missing or cannot be opened."]
-    if left_out := len(graph.records) - len(records):
-        remarks.append(f"Left out by tag ({few(excluded)}): {counted(left_out, 'record')}.")
-    records = [record for record in records if not record.forgotten]
+    if contents.hidden:
+        remarks.append(f"Left out by tag ({few(excluded)}): {counted(contents.hidden, 'record')}.")
     if snapshot.unreadable:
         files = counted(len(snapshot.unreadable), "file")
         remarks.append(f"Left out as unreadable: {files}; see kb_validate.")
     if portable:
         pin = pin._replace(path=request.relative(pin.absolute))
-        return Section(pin, flatten(pin.path), graph, records, remarks=remarks)
+        return Section(pin, flatten(pin.path), contents, remarks=remarks)
 
     drifted = drifted_records(request, snapshot)
     if drifted is None:
@@ -148,7 +144,7 @@ def _section(request: Request, pin: Pin, excluded: list[str], portable: bool) ->
     doubts = {
         "drifted": drifted or [],
         "source-changed": [r for r in watched_records(graph) if judge.changed_sources(r)],
-        "conflict": [r for r in records if r.meta.key and rivals(graph, r)],
+        "conflict": contents.in_conflict,
         "stale": stale,
     }
     marked = {
@@ -156,9 +152,7 @@ def _section(request: Request, pin: Pin, excluded: list[str], portable: bool) ->
         for mark, found in doubts.items()
     }
     where = printable(str(pin.absolute))
-    return Section(
-        pin, where if where.isprintable() else flatten(where), graph, records, marked, remarks
-    )
+    return Section(pin, where if where.isprintable() else flatten(where), contents, marked, remarks)
 
 
 @records_where

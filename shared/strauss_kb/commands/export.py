@@ -77,7 +77,8 @@ def export(request: Request, params: Export) -> Exported:
         record = graph.records[concept_id]
         replaced_by = ", ".join(heads(graph, record))
         status = f"superseded by {replaced_by}" if replaced_by else record.meta.status
-        replace_file(folder / name, _madr(record, status).encode(), request.caller.umask)
+        text = _madr(record, status).encode()
+        replace_file(folder / name, text, request.caller.umask, sync=False)  # it can be made again
         result.exported.append(ExportedFile(concept_id, name, status))
     return result
 

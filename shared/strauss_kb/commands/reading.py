@@ -1,6 +1,5 @@
 """Reading records whole: one, all, or a list of them."""
 
-from collections.abc import Sequence
 from typing import Annotated, Any
 
 from strauss_kb.commands.command import (
@@ -18,20 +17,12 @@ from strauss_kb.commands.parts.edges import Backlink, backlinks_of
 from strauss_kb.commands.request import Request
 from strauss_kb.errors import KbError
 from strauss_kb.format.anchor import Anchor
-from strauss_kb.format.record import Link, Record
+from strauss_kb.format.record import Link
 from strauss_kb.format.vocabulary import Standing, Status
 from strauss_kb.graph import budget
 from strauss_kb.graph.chains import heads
-from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.graph import selected
 from strauss_kb.graph.warnings import RecordWarning
-
-
-def selected(graph: Graph, type_name: str | None, tags: Sequence[str] = ()) -> list[Record]:
-    return [
-        record
-        for record in graph.records.values()
-        if type_name in (None, record.meta.type) and all(tag in record.meta.tags for tag in tags)
-    ]
 
 
 class Show(BaseParams, kw_only=True):
@@ -127,14 +118,13 @@ def load(request: Request, params: Load) -> Loaded:
     snapshot = request.snapshot(params.bundle_path)
     judge = request.judge(snapshot, params.repo_root)
     graph = judge.graph
-    records = selected(graph, params.type)
-    cost = budget.tokens(graph, records)
+    count, cost = budget.weight(graph, params.type)
     limit = None if params.all else params.budget_tokens or budget.DEFAULT_BUDGET
     result = Loaded(
         loaded=limit is None or cost <= limit,
-        record_count=len(records),
+        record_count=count,
         budget_tokens=limit,
-        digest=budget.digest(graph, records),
+        digest=budget.digest(graph, params.type),
     )
     if not result.loaded:
         result.approx_tokens = cost
@@ -144,6 +134,7 @@ def load(request: Request, params: Load) -> Loaded:
             "--budget (budgetTokens), or pass --all (all: true)."
         )
         return result
+    records = selected(graph, params.type)
     request.surfaced(snapshot, (record.id for record in records))
     result.tokens_loaded = cost
     result.records = [

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from strauss_kb.drift.judge import Judge, stamped_records, watched_records
 from strauss_kb.format.record import Record
-from strauss_kb.graph.budget import digest
 from strauss_kb.graph.graph import Graph, once_per_graph
 from strauss_kb.graph.provenance import by_hashed_file
 
@@ -38,11 +37,6 @@ def news(before: Look, now: Look) -> dict[str, list[str]]:
 def files_to_watch(graph: Graph) -> frozenset[str]:
     anchors = (a for record in stamped_records(graph) if record.live for a in record.meta.anchors)
     return frozenset((*(anchor.path for anchor in anchors if anchor.hash), *by_hashed_file(graph)))
-
-
-@once_per_graph
-def whole_digest(graph: Graph) -> str:
-    return digest(graph, graph.records.values())
 
 
 def version(record: Record) -> str:

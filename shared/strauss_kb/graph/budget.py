@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from strauss_kb.format.record import Record
 from strauss_kb.graph.chains import heads
-from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.graph import Graph, once_per_graph, selected
 
 DEFAULT_BUDGET = 25_000
 
@@ -41,8 +41,17 @@ def record_digest(graph: Graph, record: Record) -> str:
     return f"{state}:{hashlib.sha256(_handed_over(graph, record)).hexdigest()}"
 
 
-def digest(graph: Graph, records: Iterable[Record]) -> str:
+@once_per_graph
+def digest(graph: Graph, type_name: str | None) -> str:
+    records = selected(graph, type_name)
     return combined({record.id: record_digest(graph, record) for record in records})
+
+
+@once_per_graph
+def weight(graph: Graph, type_name: str | None) -> tuple[int, int]:
+    """How many records there are of this type, or of any, and their tokens."""
+    records = selected(graph, type_name)
+    return len(records), tokens(graph, records)
 
 
 def combined(digests: Mapping[str, str]) -> str:

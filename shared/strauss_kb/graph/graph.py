@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
-from functools import cached_property, wraps
+from functools import cached_property
 from itertools import chain
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 from strauss_kb.format.record import Record, Source
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
+Rest = TypeVarTuple("Rest")
 
 PROMOTED_SOURCE = "promoted"
 _MOST_CHANGES_FOLLOWED = 1_000  # past this, an index is built afresh if it is needed again
@@ -125,6 +126,13 @@ def _by_source(record: Record) -> list[tuple[tuple[str, str], str]]:
     return [(source_key(source), record.id) for source in record.meta.sources]
 
 
+def selected(graph: Graph, type_name: str | None, tags: Iterable[str] = ()) -> list[Record]:
+    records = [record for record in graph.records.values() if type_name in (None, record.meta.type)]
+    for tag in tags:
+        records = [record for record in records if tag in record.meta.tags]
+    return records
+
+
 def source_key(source: Source) -> tuple[str, str]:
     """Every promotion uses the same source id, so there the resource tells sources apart."""
     return source.id, source.resource if source.id == PROMOTED_SOURCE else ""
@@ -137,14 +145,13 @@ def grouped(pairs: Iterable[tuple[K, V]]) -> dict[K, list[V]]:
     return dict(groups)
 
 
-def once_per_graph(derive: Callable[[Graph], V]) -> Callable[[Graph], V]:
-    """Keep a function's result with the graph, which never changes."""
+def once_per_graph(derive: Callable[[Graph, *Rest], V]) -> Callable[[Graph, *Rest], V]:
+    """Keep a function's results with the graph, which never changes."""
 
-    @wraps(derive)
-    def remembered(graph: Graph) -> V:
-        if derive not in graph.derived:
-            graph.derived[derive] = derive(graph)
-        result: V = graph.derived[derive]
+    def remembered(graph: Graph, *rest: *Rest) -> V:
+        if (derive, rest) not in graph.derived:
+            graph.derived[derive, rest] = derive(graph, *rest)
+        result: V = graph.derived[derive, rest]
         return result
 
     return remembered

@@ -43,17 +43,9 @@ def _by_key(record: Record) -> list[tuple[str, Record]]:
 
 
 @once_per_graph
-def _known_claims(graph: Graph) -> dict[str, dict[Claim, list[Record]]]:
-    return {}
-
-
 def claims_under(graph: Graph, key: str | None) -> dict[Claim, list[Record]]:
     """Live records with this key, by what they say."""
-    if not key or key not in _by_key(graph):
-        return {}
-    if key not in (known := _known_claims(graph)):
-        known[key] = grouped((claim_of(record), record) for record in _by_key(graph)[key])
-    return known[key]
+    return grouped((claim_of(record), record) for record in _by_key(graph).get(key or "", ()))
 
 
 def rivals(graph: Graph, record: Record) -> tuple[str, ...]:

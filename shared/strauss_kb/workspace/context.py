@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from strauss_kb.format.index import index_line
@@ -12,6 +13,7 @@ from strauss_kb.format.text import counted, embedded, few, flatten, headline, in
 from strauss_kb.graph import budget
 from strauss_kb.graph.chains import heads
 from strauss_kb.graph.graph import Graph, once_per_graph
+from strauss_kb.graph.provenance import rivals
 from strauss_kb.workspace.pins import Pin
 
 HEADING = "## Knowledge bases (pinned)"
@@ -35,12 +37,36 @@ _OWN_HEADING = re.compile(
 Detail = Literal["full", "index", "counts", "omitted"]
 
 
+class Contents:
+    """The records of a base that a block may show, and what it takes all of them to say."""
+
+    def __init__(self, graph: Graph, hidden_tags: frozenset[str]) -> None:
+        self.graph = graph
+        unhidden = [r for r in graph.records.values() if hidden_tags.isdisjoint(r.meta.tags)]
+        self.hidden = len(graph.records) - len(unhidden)
+        self.records = [record for record in unhidden if not record.forgotten]
+
+    @cached_property
+    def tokens(self) -> int:
+        return budget.tokens(self.graph, self.records)
+
+    @cached_property
+    def in_conflict(self) -> list[Record]:
+        return [record for record in self.records if rivals(self.graph, record)]
+
+    @cached_property
+    def live_types(self) -> Counter[str]:
+        return Counter(record.meta.type for record in self.records if record.live)
+
+
+contents_of = once_per_graph(Contents)
+
+
 @dataclass
 class Section:
     pin: Pin
     bundle_path: str
-    graph: Graph
-    records: Sequence[Record]
+    contents: Contents
     marked: Mapping[str, Sequence[str]] = field(default_factory=dict)  # ids, by a key of _MEANINGS
     remarks: Sequence[str] = ()
     detail: Detail = "index"
@@ -69,17 +95,11 @@ def _choose_detail(section: Section, most: int, full_under: int) -> None:
     cap = most if mode == "full" else 0 if mode == "index" else full_under
     if not cap:
         return
-    costs = _costs(section.graph)
-    cost = sum(costs[record.id] for record in section.records)
+    cost = section.contents.tokens
     if cost <= cap:
         section.detail = "full"
     elif mode == "full":
         section.cut = f"its records are about {cost} tokens, over the budget of {most}"
-
-
-@once_per_graph
-def _costs(graph: Graph) -> dict[str, int]:
-    return {id_: budget.tokens(graph, [record]) for id_, record in graph.records.items()}
 
 
 def _next_to_cut(sections: list[Section], texts: list[str], most: int) -> int:
@@ -127,19 +147,19 @@ def _text(section: Section, most: int) -> str:
             if ids
         ),
     ]
-    if not section.records:
+    if not section.contents.records:
         parts.append("No records to show.")
     elif section.detail == "full":
         parts.append("\n\n".join(_until_over(_bodies(section), most)))
     elif section.detail == "index":
         parts.append("\n".join(_until_over(_index(section), most)))
     else:
-        parts.append(_counts(section.records))
+        parts.append(_counts(section.contents))
     return "\n\n".join(parts)
 
 
 def _label(section: Section) -> str:
-    if not section.records:
+    if not section.contents.records:
         return "empty"
     if section.detail == "full":
         return "full records — this base arrives whole"
@@ -161,19 +181,19 @@ def _until_over(items: Iterable[str], most: int) -> Iterator[str]:
 
 
 def _bodies(section: Section) -> Iterator[str]:
-    for record in section.records:
+    for record in section.contents.records:
         if record.standing != "superseded":
             title = headline(record.meta.title or "") or "(untitled)"
             yield f"#### {record.id} — {title} ({record.standing}{_marks(section, record)})"
             if body := _OWN_HEADING.sub(r"\\", embedded(record.body.strip())):
                 yield body
-    if any(record.standing == "superseded" for record in section.records):
+    if any(record.standing == "superseded" for record in section.contents.records):
         yield "#### Superseded (bodies withheld — kb_trace reaches them)"
         yield from _superseded(section)
 
 
 def _index(section: Section) -> Iterator[str]:
-    for record in section.records:
+    for record in section.contents.records:
         if record.standing != "superseded":
             yield index_line(record) + _marks(section, record)
     yield from _superseded(section)
@@ -184,14 +204,14 @@ def _marks(section: Section, record: Record) -> str:
 
 
 def _superseded(section: Section) -> Iterator[str]:
-    for record in section.records:
+    for record in section.contents.records:
         if record.standing == "superseded":
-            by = ", ".join(f"`{head}`" for head in heads(section.graph, record))
+            by = ", ".join(f"`{head}`" for head in heads(section.contents.graph, record))
             yield f"- `{record.id}` → superseded by {by or '(missing replacement)'}"
 
 
-def _counts(records: Sequence[Record]) -> str:
-    types = Counter([record.meta.type for record in records if record.live])
+def _counts(contents: Contents) -> str:
+    records, types = contents.records, contents.live_types
     tally = [f"{count} {headline(name)}" for name, count in types.most_common()]
     if retired := len(records) - types.total():
         tally.append(f"{retired} superseded or rejected")

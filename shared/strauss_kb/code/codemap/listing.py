@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 MAX_WATCHED_FOLDERS = 20_000
 _MAX_IGNORED_REMEMBERED = 10_000
+_OUR_FOLDER = ".strauss/"  # never code, and every write would have the tree listed again
 
 
 class Listing:
@@ -54,7 +55,7 @@ class Listing:
         if rules_changed or any(path.endswith("/") for path in new):
             self._list_and_watch(git, in_git)
         else:
-            self.paths = set(git.files())
+            self.paths = _files(git)
         return (events & before) | (before ^ self.paths)
 
     def _start_over(self, git: Git, in_git: bool) -> None:
@@ -64,7 +65,7 @@ class Listing:
 
     def _list_and_watch(self, git: Git, in_git: bool) -> None:
         """Every folder where a listed file could appear is watched, empty ones too."""
-        self.paths = set(git.files())
+        self.paths = _files(git)
         if not self._watch:
             return
         watched = len(self._folders)
@@ -75,7 +76,7 @@ class Listing:
             level = {each[:-1] for each in _not_ignored(git, found, in_git)}
             self._include(level)
         if len(self._folders) > watched:  # a file may have appeared before its folder's watch
-            self.paths = set(git.files())
+            self.paths = _files(git)
 
     def _include(self, folders: set[str]) -> None:
         for folder in sorted(folders - self._folders):
@@ -84,6 +85,10 @@ class Listing:
             if self._watch and (full or not self._watch.include(folder)):
                 # Trying again on every request would cost more than the sweep does.
                 self._watch = self._inotify = None
+
+
+def _files(git: Git) -> set[str]:
+    return {path for path in git.files() if not path.startswith(_OUR_FOLDER)}
 
 
 def _subfolders(git: Git, folders: Iterable[str]) -> set[str]:
@@ -98,6 +103,7 @@ def _subfolders(git: Git, folders: Iterable[str]) -> set[str]:
 
 def _not_ignored(git: Git, paths: set[str], in_git: bool) -> set[str]:
     """A folder's path ends in a slash."""
+    paths = paths - {_OUR_FOLDER}
     if not (in_git and paths):
         return {path for path in paths if not is_never_source(basename(dirname(path)))}
     # Asked with its slash, a folder would match `folder/*`, to which there can be exceptions.
