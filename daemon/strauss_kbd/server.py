@@ -1,6 +1,7 @@
 """Accepting connections, running their messages in worker threads, and stopping cleanly."""
 
 import logging
+import os
 import signal
 import socket
 from collections.abc import AsyncIterator
@@ -34,7 +35,8 @@ log = logging.getLogger(__name__)
 
 def run(lifetime: Lifetime, log_file: Path | None) -> None:
     async def serve() -> None:
-        await Server(lifetime, log_file, Engine(resident=True)).serve()
+        engine = Engine(resident=True, home=os.path.expanduser("~"))
+        await Server(lifetime, log_file, engine).serve()
 
     anyio.run(serve)
 

@@ -29,14 +29,22 @@ class HeldBase(Struct):
 
 
 class Engine:
-    def __init__(self, resident: bool = False, progress: Progress | None = None) -> None:
-        """A resident engine serves other processes, and hands back what only they may do."""
+    def __init__(
+        self, resident: bool = False, progress: Progress | None = None, home: str | None = None
+    ) -> None:
+        """A resident engine serves other processes, and hands back what only they may do.
+
+        `home` is for callers that name none.
+        """
+        self._home = home
         self._resident = resident
         self._progress = progress
         self._warm = Warm(watching=resident)
 
     @contextmanager
     def request(self, caller: Caller) -> Iterator[Request]:
+        if self._home and not caller.env.get("HOME"):
+            caller = structs.replace(caller, env=caller.env | {"HOME": self._home})
         try:
             yield Request(
                 caller, self._warm, in_own_process=not self._resident, progress=self._progress

@@ -36,6 +36,12 @@ def run_daemon(*arguments):
     return subprocess.run(command, capture_output=True, text=True, timeout=60)
 
 
+def test_a_caller_that_names_no_home_has_the_daemons(daemon, env, caller, direct):
+    direct.put("fact.a")
+    daemon.call("kb_list", {"caller": caller})
+    assert list(Path(env["HOME"], ".cache/strauss-kb/records").iterdir())
+
+
 def test_a_tool_needs_no_greeting_and_status_shows_its_base(client, caller, direct):
     direct.put("fact.a")
     assert [row["conceptId"] for row in client.call("kb_list", {"caller": caller})] == ["fact.a"]
