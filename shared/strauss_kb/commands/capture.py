@@ -90,6 +90,8 @@ def capture(request: Request, params: Capture) -> CaptureResult:
     """
     try:
         reader = _Reader(request, params)
+        if not reader.commits:  # as after most commits, so the hook reads no record
+            return CaptureResult(params.dry_run, [], [], [], [])
         # The rehearsal does the slow reading of git before the base is locked.
         snapshot = request.warm(params.bundle_path).base.snapshot()
         result = reader.plan(Transaction(snapshot, request.actor))
@@ -111,7 +113,7 @@ class _Reader:
         self._at_root = request.moved_to(str(request.workspace))
         self._code = request.codebase(None)
         self._bases = [request.bundle(params.bundle_path), *request.known_bases()]
-        self._commits = commits_matching(
+        self.commits = commits_matching(
             self._code.git, LINE_PATTERN, params.revision, walk=params.history
         )
         self._problems: dict[tuple[str, str], Malformed] = {}
@@ -121,7 +123,7 @@ class _Reader:
     def plan(self, change: Transaction) -> CaptureResult:
         result = CaptureResult(self._params.dry_run, [], [], [], [])
         captured = Captured(change.snapshot.graph.records.values(), self._history)
-        for commit in self._commits:
+        for commit in self.commits:
             claims, problems = parse_trailers(commit.message)
             for problem in problems:
                 self._report(commit, problem)
@@ -227,7 +229,7 @@ class _Reader:
         )
 
     def _read_history(self) -> list[Mark]:
-        tips = ("HEAD", self._commits[-1].sha)
+        tips = ("HEAD", self.commits[-1].sha)
         commits = commits_matching(self._code.git, LINE_PATTERN, *tips, walk=True)
         return [Mark.of(c, claim) for c in commits for claim in parse_trailers(c.message).claims]
 
