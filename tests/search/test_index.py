@@ -251,19 +251,24 @@ def test_any_history_answers_as_a_fresh_index_does():
 
 
 def test_scores_do_not_depend_on_segments():
-    *_, records = history(random.Random(2), 30)
-    entries = [bm25.Entry(record) for record in records.values()]
+    """To the last bit, on more records than tantivy scores in one batch."""
+    rng, weights = random.Random(2), [rank**-2 for rank in range(1, len(VOCABULARY) + 1)]
+    bodies = (" ".join(rng.choices(VOCABULARY, weights, k=20)) for _ in range(5_000))
+    records = (record(f"fact.n{n}", body, tags=[f"t{n % 3}"]) for n, body in enumerate(bodies))
+    entries = list(map(bm25.Entry, records))
     whole, pieced = bm25.new_index(), bm25.new_index()
     bm25.add(whole, entries)
-    for start in range(10):
-        bm25.add(pieced, entries[start::10])
-    first, second = (
-        sorted(bm25.Search(index.searcher(), VOCABULARY, None, []).best(len(entries))[1])
-        for index in (whole, pieced)
-    )
+    for start in range(5):
+        bm25.add(pieced, entries[start::5])
     assert pieced.searcher().num_segments > 1
-    assert len(first) == len(entries)
-    assert first == second
+    for _ in range(30):
+        terms, tags = rng.sample(VOCABULARY, rng.randint(3, 30)), rng.choice([[], ["t1"]])
+        limit = rng.choice([1, 20, len(entries)])
+        first, second = (
+            bm25.Search(index.searcher(), terms, None, tags).best(limit)
+            for index in (whole, pieced)
+        )
+        assert first[0] and first == second
 
 
 def test_concurrent_requests_each_get_their_own_snapshot():

@@ -4,6 +4,7 @@ import os
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from stat import S_ISLNK, S_ISREG
 from typing import TypeVar
@@ -64,9 +65,12 @@ class WorkTree:
         self.root = root
         self._cache = cache
         self._prefix = os.path.join(os.path.normpath(root), "")
-        self._real_prefix = os.path.join(os.path.realpath(root), "")
         self._real_folders: dict[str, str] = {}
         self._sources: dict[str, Source | Unresolved] = {}
+
+    @cached_property
+    def _real_prefix(self) -> str:
+        return os.path.join(os.path.realpath(self.root), "")
 
     def source(self, path: str) -> Source | Unresolved:
         path = path.removeprefix("./")

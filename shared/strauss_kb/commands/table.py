@@ -4,6 +4,7 @@ A module is imported when one of its verbs is first asked for, so a call pays on
 """
 
 from collections.abc import Iterable
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -123,8 +124,11 @@ AnyCommand = Command[Any, Any]
 
 
 def by_name(verb: str) -> AnyCommand | None:
-    if verb not in MODULES:
-        return None
+    return _loaded(verb) if verb in MODULES else None
+
+
+@cache
+def _loaded(verb: str) -> AnyCommand:
     defined = vars(import_module(f"strauss_kb.commands.{MODULES[verb]}")).values()
     return next(each for each in defined if isinstance(each, Command) and each.name == verb)
 

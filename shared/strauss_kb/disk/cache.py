@@ -24,8 +24,12 @@ T = TypeVar("T")
 
 class Cache:
     def __init__(self, env: Mapping[str, str], home: Path) -> None:
-        chosen = env.get("XDG_CACHE_HOME", "")
-        self.folder = (Path(chosen) if os.path.isabs(chosen) else home / ".cache") / "strauss-kb"
+        self._chosen, self._home = env.get("XDG_CACHE_HOME", ""), home
+
+    @property
+    def folder(self) -> Path:
+        root = Path(self._chosen) if os.path.isabs(self._chosen) else self._home / ".cache"
+        return root / "strauss-kb"
 
     def path(self, kind: str, key: str) -> Path:
         """`kind` names a folder; `key` is any text. Nothing is created."""

@@ -15,6 +15,7 @@ from strauss_kb.format.record import Record
 from strauss_kb.search import bm25
 from strauss_kb.search.question import Question
 from strauss_kb.search.saved import Shelf
+from strauss_kb.search.words import Analyzer
 
 MAX_QUERY_CHARACTERS = 4_000
 # A request that took its snapshot just before a write should not cost a rebuild.
@@ -143,13 +144,15 @@ def _ranked(
     view: _View, question: Question, type: str | None, tags: Sequence[str], limit: int
 ) -> Found:
     search = bm25.Search(view.searcher, question.terms, type, tags)
-    total, scored = search.best(max(limit, 1))
-    best = sorted((-score, view.entries[key].record.id, key) for score, key in scored)[:limit]
-    if not best:
-        return Found(total, [])
-    terms = search.terms_in([key for _, _, key in best])
+    total, scores = search.best(max(limit, 1))
+    best = sorted(scores, key=lambda key: (-scores[key], view.entries[key].record.id))[:limit]
+    analyze = Analyzer()
     as_typed = cache(question.as_typed)  # most hits have the same terms
-    return Found(total, [Match(id, list(as_typed(terms[key]))) for _, id, key in best])
+    matches = [
+        Match(entry.record.id, list(as_typed(entry.having(question.terms, analyze))))
+        for entry in map(view.entries.__getitem__, best)
+    ]
+    return Found(total, matches)
 
 
 def _unranked(

@@ -89,6 +89,7 @@ def test_a_watched_map_runs_no_git_and_looks_only_at_what_changed(repo, map_of, 
     repo.write("run.log", "1")
     map_of(repo, engine)
     repo.write("run.log", "2")
+    repo.write(".strauss/kb/fact.new.md", "")
     repo.write("p/b.py", "import a")
     monkeypatch.delattr(Git, "run")
     monkeypatch.setattr(os, "lstat", lambda p, **k: looked_at.append(str(p)) or lstat(p, **k))
