@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from strauss_kb.format.text import counted
+from strauss_kb.format.text import counted, flatten
 from strauss_kb.surfaces.terminal.anchors import results
 from strauss_kb.surfaces.terminal.parts import (
     View,
@@ -20,6 +20,7 @@ from strauss_kb.surfaces.terminal.parts import (
 )
 
 if TYPE_CHECKING:
+    from strauss_kb.commands.capture import CaptureResult
     from strauss_kb.commands.edit import Edited
     from strauss_kb.commands.forget import Forgotten
     from strauss_kb.commands.init import Initialised
@@ -39,7 +40,8 @@ def initialised(result: Initialised) -> View:
 
 def written(result: Written) -> View:
     yield done("Wrote", name(result.concept_id))
-    yield from results(result.resolved or [])
+    # A notice names each unresolved anchor, and how to correct it.
+    yield from results([each for each in result.resolved or () if each.state != "unresolved"])
     for old in result.superseded_ids:
         yield done("Superseded", name(old))
 
@@ -49,6 +51,18 @@ def remembered(result: Remembered) -> View:
     yield done(words.get(result.action, "Remembered as"), name(result.concept_id))
     for old in result.superseded_ids:
         yield done("Superseded", name(old))
+
+
+def captured(result: CaptureResult) -> View:
+    for each in result.created:
+        what = line(name(each.concept_id), quiet(f"({each.commit[:12]})"), between=" ")
+        yield line("Would capture", what, between=" ") if result.dry_run else done("Captured", what)
+        yield from (indented(flatten(anchor)) for anchor in each.anchors)
+    yield from (done("Already captured", name(id_)) for id_ in result.existing)
+    yield from (quiet(f"{step}.") for step in result.next)
+    if not result.created and not result.existing:
+        # The notices say what the problems are.
+        yield quiet("Nothing was captured." if result.problems else "No Kb- trailers found.")
 
 
 def forgotten(result: Forgotten) -> View:

@@ -11,7 +11,17 @@ from rich.segment import Segment, Segments
 from strauss_kb.caller import Terminal
 from strauss_kb.commands.table import AnyCommand
 from strauss_kb.format.text import inert
-from strauss_kb.surfaces.terminal import anchors, outcomes, pins, records, review, upkeep
+from strauss_kb.surfaces.terminal import (
+    anchors,
+    editor,
+    outcomes,
+    pins,
+    records,
+    review,
+    state,
+    state_outcomes,
+    upkeep,
+)
 from strauss_kb.surfaces.terminal.parts import View, outline, report
 
 MAX_WIDTH = 110
@@ -22,6 +32,7 @@ VIEWS: dict[str, Callable[[Any], View]] = {
     "write": outcomes.written,
     "write-decision": outcomes.written,
     "remember": outcomes.remembered,
+    "capture": outcomes.captured,
     "forget": outcomes.forgotten,
     "validate-source": outcomes.source_validated,
     "no-decision": outcomes.claimed,
@@ -42,15 +53,32 @@ VIEWS: dict[str, Callable[[Any], View]] = {
     "check": anchors.checked,
     "match": review.matched,
     "classify": review.classified,
+    "annotate": editor.annotated,
     "pin": pins.pinned,
     "unpin": pins.unpinned,
     "pins": pins.listed,
     "sync-instructions": pins.synced,
     "log": upkeep.log,
     "validate": upkeep.problems,
-    "state validate": upkeep.problems,
     "doctor": upkeep.health,
     "types": upkeep.types,
+    "schema": upkeep.schemas,
+    "state get": state.shown,
+    "state list": state.listed,
+    "state kinds": state.kinds,
+    "state schema": state.schema,
+    "state compliance": state.compliance,
+    "state validate": upkeep.problems,
+    "state init": state_outcomes.enabled,
+    "state put": state_outcomes.written,
+    "state set": state_outcomes.written,
+    "state transition": state_outcomes.moved,
+    "state claim": state_outcomes.claimed,
+    "state release": state_outcomes.released,
+    "state fire": state_outcomes.fired,
+    "state instantiate": state_outcomes.instantiated,
+    "state recompute": state_outcomes.recomputed,
+    "state migrate": state_outcomes.migrated,
 }
 
 

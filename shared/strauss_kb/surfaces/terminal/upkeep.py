@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+import msgspec
 from rich.text import Text
 
-from strauss_kb.format.text import counted, flatten
+from strauss_kb.format.text import counted, few, flatten
 from strauss_kb.surfaces.terminal import parts
 from strauss_kb.surfaces.terminal.parts import (
     View,
@@ -23,14 +24,18 @@ if TYPE_CHECKING:
     from strauss_kb.commands.describe import TypeDescription
     from strauss_kb.commands.doctor import Health
     from strauss_kb.format.log import Log
+    from strauss_kb.graph.health import Group
     from strauss_kb.graph.validation import Problem
+
+ORPHANS_NAMED = 3
 
 
 def log(found: Log) -> View:
+    width = max((len(flatten(entry["operation"])) for entry in found.entries), default=0)
     for entry in found.entries:
         yield line(
             quiet(entry["at"][:19].replace("T", " ")),
-            Text(flatten(entry["operation"]).ljust(10), style="bold"),
+            Text(flatten(entry["operation"]).ljust(width), style="bold"),
             name(entry["conceptId"]),
             flatten(f"→ {entry['target']}") if "target" in entry else None,
             quiet(f"by {entry['by']}"),
@@ -60,13 +65,25 @@ def health(report: Health) -> View:
     for group in report.groups:
         if group.count:
             yield line(Text(f"⚠ {group.check} ({group.count})", "yellow"), quiet(group.headline))
-            for each in group.findings:
-                yield indented(line(name(each.concept_id), flatten(each.note)))
-            yield ""
+            yield from (*map(indented, _findings(group)), "")
     if clear := [group.check for group in report.groups if not group.count]:
         yield done(quiet(f"Clear: {', '.join(clear)}"))
     verdict = "nothing to repair" if report.healthy else counted(report.finding_count, "finding")
     yield Text(f"{counted(report.record_count, 'record')}, {verdict}.", style="bold")
+
+
+def _findings(group: Group) -> View:
+    if group.check != "orphaned":
+        return [line(name(each.concept_id), flatten(each.note)) for each in group.findings]
+    # Nearly every record of a young base is one, and each has the same note.
+    ids = [each.concept_id for each in group.findings]
+    rest = quiet("(--json has all)") if len(ids) > ORPHANS_NAMED else None
+    return [line(name(few(ids, ORPHANS_NAMED)), rest, between=" ")]
+
+
+def schemas(found: dict[str, Any]) -> View:
+    """As JSON, since a schema is there to be copied."""
+    return parts.report(msgspec.json.format(msgspec.json.encode(found)).decode(), wrap=False)
 
 
 def types(described: dict[str, TypeDescription]) -> View:
