@@ -15,6 +15,7 @@ from strauss_kb.surfaces.options import ACTOR, JSON, STDIN, Option, options
 
 _FLAG = re.compile(r"(--[A-Za-z][\w-]*)(?:=(.*))?", re.S)
 TAKES_VALUE_BEFORE_VERB = ("--bundle", "--actor")
+MAX_PURPOSE = 160  # an error is one line
 # What other tools call it, where no spelling is near.
 _KNOWN_AS = {
     "search": "query",
@@ -142,7 +143,8 @@ def _read(command: table.AnyCommand, words: list[str], literal: Sequence[str]) -
             elif values.setdefault(option, value) != value:
                 raise _mistake(command, f"{option.flag} is given twice.")
         elif match[1] != "--bundle":
-            raise _mistake(command, f"unknown flag {match[1]}.{did_you_mean(match[1], flags)}")
+            hint = did_you_mean(match[1], flags) or _purpose(command)
+            raise _mistake(command, f"unknown flag {match[1]}.{hint}")
         elif match[2] is None:  # scripts pass it to every verb, even those that open no base
             next(stream, None)
     values |= _place(command, [o for o in known if o.word], [*positional, *literal])
@@ -188,6 +190,12 @@ def _place(command: table.AnyCommand, slots: list[Option], words: list[str]) -> 
     if words:
         raise _mistake(command, f"unexpected {words[0][:80]!r}; quote a value that has spaces.")
     return values
+
+
+def _purpose(command: table.AnyCommand) -> str:
+    """A flag that is near to none suggests that the verb was taken for something else."""
+    said = command.help if len(command.help) <= MAX_PURPOSE else command.summary
+    return f" What it is for: {said}"
 
 
 def _mistake(command: table.AnyCommand, problem: str) -> KbError:

@@ -49,7 +49,7 @@ def summaries(verbs: Iterable[str]) -> dict[str, str]:
 
 def of(command: table.AnyCommand) -> str:
     words_first = sorted(options(command), key=lambda option: not option.word)
-    rows = {spelled(option): described(option) for option in words_first}
+    rows = {spelled(option): _need(option) + described(option) for option in words_first}
     table_text = _columns(rows, min(max(map(len, rows), default=0), 28))
     return f"Usage: {synopsis(command)}\n\n{_wrapped(command.help)}\n\n{table_text}"
 
@@ -77,6 +77,12 @@ def described(option: Option) -> str:
     if option.default:
         notes.append(f"Default: {option.default}.")
     return " ".join(notes)
+
+
+def _need(option: Option) -> str:
+    if option.word or not option.required:  # the synopsis shows which words are needed
+        return ""
+    return "Required, unless JSON is piped in. " if option.shorthand else "Required. "
 
 
 def _columns(rows: dict[str, str], width: int) -> str:
