@@ -36,6 +36,11 @@ def status(request: Request, params: SetStatus) -> StatusSet:
         change.log(f"status:{params.status}", params.concept_id)
         if params.status != "superseded":
             name_other_replacements(request, change, params.concept_id, None)
+        elif not change.record(params.concept_id).meta.superseded_by:
+            request.notice(
+                "`check` fails until the record names its replacement: run "
+                f"`strauss-kb supersede {params.concept_id} NEW-ID`, or set it to rejected"
+            )
     return StatusSet(params.concept_id, params.status)
 
 

@@ -16,7 +16,7 @@ class SymbolsParams(Params, kw_only=True):
     name: Annotated[
         str,
         Meta(min_length=1, max_length=1000),
-        arg("A guess, such as getUser or Cache.load.", word="one"),
+        arg("A guess, such as getUser or Cache.load.", word="rest"),
     ]
     limit: Annotated[Count, arg("At most this many definitions.")] = DEFAULT_LIMIT
 

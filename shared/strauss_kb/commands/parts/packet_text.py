@@ -27,7 +27,8 @@ def packet_lines(found: Packet) -> Iterator[str]:
     if found.anchors:
         steps = f"`strauss-kb anchor-resolve {found.concept_id} --rebaseline`"
         if any(anchor.current_hash is None for anchor in found.anchors):
-            steps = f"give `strauss-kb anchor-set` every anchor it should keep, then {steps}"
+            repoint = f"strauss-kb anchor-set {found.concept_id} --reason WHY --anchor FILE#SYMBOL"
+            steps = f"`{repoint}`, with every anchor it should keep, then {steps}"
         yield f"If it holds: {steps}. If not, supersede it."
 
 

@@ -1,5 +1,6 @@
 """Writing a record with flags instead of JSON."""
 
+import os
 import re
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -63,15 +64,24 @@ class RecordFlags(_CommonFlags, kw_only=True):
 
 
 def parse_anchor(request: Request, word: str) -> Anchor:
-    """The path is taken from the caller's directory. A `#` in a real file's name is no symbol."""
+    """A `#` in a real file's name is no symbol."""
     if lines := re.fullmatch(r"(.+)(?::|#L)([1-9]\d{0,8})(?:-L?([1-9]\d{0,8}))?", word):
         span = Span(int(lines[2]), int(lines[3] or lines[2]))
-        return Anchor(request.repo_path(lines[1]), span=span)
+        return Anchor(request.repo_path(_meant(request, lines[1])), span=span)
     cuts = [mark.start() for mark in re.finditer("#", word)] + [len(word)]
-    cut = next((cut for cut in cuts if request.path(word[:cut]).is_file()), cuts[0])
+    cut = next(
+        (cut for cut in cuts if request.path(_meant(request, word[:cut])).is_file()), cuts[0]
+    )
     if not word[:cut]:
         raise KbError("invalid-input", f"{word!r} names no file; write FILE#SYMBOL")
-    return Anchor(request.repo_path(word[:cut]), word[cut + 1 :] or None)
+    return Anchor(request.repo_path(_meant(request, word[:cut])), word[cut + 1 :] or None)
+
+
+def _meant(request: Request, path: str) -> str:
+    """From the caller's directory, unless it exists only from the root, as answers spell it."""
+    from_root = request.workspace / path
+    pasted = not path.startswith(("./", "../")) and not os.path.lexists(request.path(path))
+    return str(from_root) if pasted and os.path.lexists(from_root) else path
 
 
 def parse_link(word: str) -> NewLink:

@@ -2,6 +2,7 @@
 
 from strauss_kb.commands.request import Request
 from strauss_kb.errors import KbError
+from strauss_kb.format.text import few
 from strauss_kb.graph.chains import reachable
 from strauss_kb.store.transaction import Transaction
 
@@ -17,6 +18,12 @@ def mark_superseded(request: Request, change: Transaction, old: str, new: str) -
     name_other_replacements(request, change, old, new)
     change.revise(old, {"strauss_status": "superseded", "strauss_superseded_by": new})
     change.log("supersede", old, target=new)
+    watched = [anchor.label for anchor in change.record(old).meta.anchors if anchor.hash]
+    if watched and change.has_record(new) and not change.record(new).meta.anchors:
+        request.notice(
+            f"{new} has no anchors, so changes to {few(watched)} are no longer flagged; "
+            "`strauss-kb anchor-set` adds them"
+        )
 
 
 def name_other_replacements(

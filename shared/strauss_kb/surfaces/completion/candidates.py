@@ -18,7 +18,8 @@ MAX_IDS = 100
 # What a parameter holds, by its name in JSON.
 IDS = {"conceptId", "conceptIds", "replacementId", "supersedes", "removeSupersedes"}
 LINKS = {"links", "addLinks", "removeLinks"}
-PATHS = {"bundlePath", "repoRoot", "path", "file", "out", "to", "targets", "anchors", "source"}
+PATHS = {"bundlePath", "repoRoot", "path", "file", "out", "to", "targets", "anchors"}
+PATHS |= {"source", "sourceId"}
 # The client parses these verbs itself.
 CLIENT_FLAGS = {"daemon": ("--json",), "watch": ("--json", "--bundle")}
 DAEMON_VERBS = ("start", "status", "stop", "install", "uninstall")

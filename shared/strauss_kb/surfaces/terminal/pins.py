@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def pinned(result: Pinned) -> View:
-    verb = "Kept the pin of" if result.already_pinned else "Pinned"
+    verb = "Still pinned:" if result.already_pinned else "Pinned"
     yield done(verb, name(result.path), quiet(f"({_settings(result)})"))
     if result.warning:
         yield Text(f"⚠ {flatten(result.warning)}", style="yellow")
