@@ -86,9 +86,19 @@ def describe_caller(default_actor: str, cwd: str | None = None) -> "Json":
         raise Failure("io", "the working directory is gone. Change to one that exists.") from None
     actor = os.environ.get("STRAUSS_KB_ACTOR") or default_actor
     env = {name: os.environ[name] for name in FORWARDED_ENV if name in os.environ}
+    env["HOME"] = env.get("HOME") or _account_home()  # never left for the daemon to choose
     for name, value in {"the working directory": cwd, "STRAUSS_KB_ACTOR": actor, **env}.items():
         as_text(os.fsencode(value), name)
     return {"cwd": cwd, "actor": actor, "umask": UMASK, "env": env}
+
+
+def _account_home() -> str:
+    import pwd
+
+    try:
+        return pwd.getpwuid(os.getuid()).pw_dir
+    except KeyError:  # as in a container
+        return "/"
 
 
 def use_utf8_paths() -> None:

@@ -1,6 +1,6 @@
 """What a request can end in, other than an answer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 Code = Literal[
@@ -38,4 +38,8 @@ def did_you_mean(word: str, choices: Iterable[str], most: int = 1) -> str:
 
     spellings = {choice.lower(): choice for choice in choices}
     near = get_close_matches(word[:200].lower(), spellings, n=most)
-    return f" Did you mean {' or '.join(spellings[match] for match in near)}?" if near else ""
+    return offering([spellings[match] for match in near])
+
+
+def offering(near: Sequence[str]) -> str:
+    return f" Did you mean {' or '.join(near)}?" if near else ""

@@ -59,7 +59,7 @@ def test_json_is_the_hook_envelope_on_one_line_everywhere(kb, direct):
     ("budget", "says"),
     [
         (4000, "(full records"),
-        (1000, "over the budget of 1000; kb_show and kb_load have them"),
+        (1000, "over the budget of 1000; kb_show has them"),
         (300, "40 records, not listed here: 40 fact."),
         (50, "1 pinned base. See `strauss-kb pins`"),
     ],

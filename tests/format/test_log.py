@@ -25,7 +25,8 @@ def test_the_newest_entries_are_the_end_of_the_whole_log(seed, monkeypatch):
     whole, _ = parse_log(merged)
     end, cut = parse_log(merged, newest=newest)
 
-    assert whole.entries == sorted(map(json.loads, ours), key=lambda entry: entry["at"])
+    last_copies = reversed(dict.fromkeys(reversed(merged)))
+    assert whole.entries == sorted(map(json.loads, last_copies), key=lambda entry: entry["at"])
     assert (end.entries, cut) == (whole.entries[-newest:], newest < 100)
 
 
@@ -44,7 +45,7 @@ def test_a_line_is_malformed_whichever_key_is_at_fault():
     bad_bytes = line(1, note="here").replace(b"here", b"\xff")
     bad_time = line(2).replace(b'Z"', b'Z\\n"')
 
-    found, _ = parse_log([bad_bytes, b"\r\n", bad_time, line(3)])
+    found, _ = parse_log([bad_bytes, b"\r\n", bad_time, line(3), line(2)], newest=1)
 
     assert [each.line for each in found.malformed] == [1, 3]
     assert found.entries == [json.loads(line(3))]

@@ -1,10 +1,14 @@
 """Indexes that follow a base from change to change equal those built from nothing."""
 
+import gc
 import random
+import weakref
 
 import pytest
 
+from strauss_kb.caller import Caller
 from strauss_kb.drift.judge import stamped_records, watched_records
+from strauss_kb.engine import Engine
 from strauss_kb.graph.graph import Graph
 from strauss_kb.graph.provenance import by_claim, by_hashed_file, by_source_name, claims_under
 from strauss_kb.store.base import Base
@@ -50,3 +54,20 @@ def test_indexes_follow_any_change(tmp_path, seed):
     assert all(any(found[column] for _, found in seen) for column in range(len(seen[0][1])))
     for graph, followed in seen:
         assert followed == indexes(Graph(graph.records))
+
+
+@pytest.mark.parametrize("verb", ["context", "brief", "load", "stamp", "check", "doctor"])
+def test_an_old_state_is_freed_without_the_cycle_collector(direct, verb):
+    engine, caller = Engine(resident=True), Caller(str(direct.root), env=direct.env)
+    direct.put("fact.a", strauss_key="k")
+    direct.text("pin", "--mode", "full")
+    gc.disable()
+    try:
+        assert engine.run_cli([verb], caller).stdout
+        with engine.request(caller) as request:
+            old = weakref.ref(request.snapshot(None).graph)
+            direct.put("fact.b")
+            request.snapshot(None)
+        assert old() is None
+    finally:
+        gc.enable()

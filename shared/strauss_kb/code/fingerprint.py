@@ -11,11 +11,11 @@ from strauss_kb.code.fingerprint_extent import Piece, broken_text, find_node, pi
 from strauss_kb.code.fingerprint_form import Canonicaliser, label_of, serialise
 from strauss_kb.code.fingerprint_rules import NOTHING, rules_for, whole_file_language
 from strauss_kb.code.grammar import ENCODING, parse
+from strauss_kb.format.fingerprints import SCHEME
 
 if TYPE_CHECKING:
     from strauss_kb.code.source import Source
 
-SCHEME = "v1"
 _HEX_DIGITS = 16
 
 
@@ -47,4 +47,4 @@ def fingerprint(source: Source, symbol: str | None) -> str | None:
 
 def _digest(pieces: Iterable[str]) -> str:
     digest = hashlib.sha256("".join(pieces).encode(errors="surrogatepass"))
-    return f"{SCHEME}:{digest.hexdigest()[:_HEX_DIGITS]}"
+    return f"{SCHEME}{digest.hexdigest()[:_HEX_DIGITS]}"

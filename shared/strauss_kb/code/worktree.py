@@ -10,7 +10,7 @@ from stat import S_ISLNK, S_ISREG
 from typing import TypeVar
 
 from strauss_kb.code.source import Located, Source, Unresolved
-from strauss_kb.disk.files import read_regular
+from strauss_kb.disk.files import lies_in, read_regular
 from strauss_kb.disk.stamps import FileStamp, file_stamp, settled_stamp
 from strauss_kb.format.anchor import Anchor
 
@@ -93,19 +93,19 @@ class WorkTree:
         if "\0" in path:
             return _OUTSIDE
         written = os.path.normpath(path if path.startswith("/") else self._prefix + path)
-        if not _is_below(written, self._prefix):
+        if f"{written}/" == self._prefix or not lies_in(written, self._prefix):
             return _OUTSIDE
         folder, _, name = written.rpartition("/")
         try:
             if folder not in self._real_folders:
                 self._real_folders[folder] = os.path.realpath(f"{folder}/", strict=True).rstrip("/")
             real = f"{self._real_folders[folder]}/{name}"
-            if not _is_below(real, self._real_prefix):
+            if not lies_in(real, self._real_prefix):
                 return _OUTSIDE
             status = os.lstat(real)
             if S_ISLNK(status.st_mode):
                 real = os.path.realpath(real, strict=True)
-                if not _is_below(real, self._real_prefix):
+                if not lies_in(real, self._real_prefix):
                     return _OUTSIDE
                 status = os.lstat(real)
             if not S_ISREG(status.st_mode):
@@ -115,10 +115,6 @@ class WorkTree:
             return Unresolved("file-missing")
         except (OSError, UnicodeError, RecursionError):  # realpath recurses along a chain of links
             return _UNREADABLE
-
-
-def _is_below(path: str, prefix: str) -> bool:
-    return path.startswith(prefix) and "/.git/" not in f"/{path[len(prefix) :]}/".lower()
 
 
 def _read(real: str) -> bytes | Unresolved:

@@ -9,8 +9,8 @@ from msgspec import Meta
 
 from strauss_kb.code.source import Located, Source
 from strauss_kb.code.worktree import MAX_FILE_BYTES
-from strauss_kb.commands.check import what_happened
 from strauss_kb.commands.command import NOT_A_FLAG, BaseParams, PathText, Result, arg, command
+from strauss_kb.commands.parts.findings import what_happened
 from strauss_kb.commands.parts.problems import existing_snapshot, problems_of
 from strauss_kb.commands.request import Request
 from strauss_kb.disk.files import printable

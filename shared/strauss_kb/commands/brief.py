@@ -26,10 +26,12 @@ from strauss_kb.commands.parts.shorthand import parse_anchor
 from strauss_kb.commands.request import Request
 from strauss_kb.drift.governing import Governing, governing, urgency
 from strauss_kb.drift.judge import watched_records
+from strauss_kb.errors import offering
 from strauss_kb.format.anchor import Anchor
 from strauss_kb.format.text import counted, flatten
 from strauss_kb.format.vocabulary import CAUSAL_RELS, NO_DECISION
-from strauss_kb.graph.graph import Graph, once_per_graph
+from strauss_kb.graph.derived import once_per_graph
+from strauss_kb.graph.graph import Graph
 from strauss_kb.graph.walks import dependants
 from strauss_kb.review.rules import class_of_path
 from strauss_kb.workspace.notes import Note, alternative_of, note_of
@@ -109,7 +111,7 @@ def _name_if_absent(request: Request, target: Anchor) -> None:
     elif target.symbol:
         found = request.codebase(None).tree.locate(target)
         if isinstance(found, Unresolved):
-            near = f" Did you mean {', '.join(found.candidates)}?" if found.candidates else ""
+            near = offering(found.candidates)
             request.notice(f"{target.label} is matched by name only ({found.reason}).{near}")
 
 

@@ -19,7 +19,7 @@ from strauss_kb.commands.request import MAX_ACTOR, Request
 from strauss_kb.commands.writing import add_record
 from strauss_kb.drift.stamping import stamped
 from strauss_kb.drift.verdict import compare
-from strauss_kb.errors import KbError
+from strauss_kb.errors import KbError, offering
 from strauss_kb.format.anchor import Anchor
 from strauss_kb.format.compose import (
     NewLink,
@@ -192,7 +192,7 @@ class _Reader:
         verdict = compare(Baseline(anchor), self._code.git.committed(commit.sha, anchor.path))
         if verdict.state != "unresolved":
             return stamped(verdict, _generated(commit).at)
-        near = f" Did you mean {', '.join(verdict.candidates)}?" if verdict.candidates else ""
+        near = offering(verdict.candidates)
         self._report(commit, f"{anchor.label} is not stamped ({verdict.reason}).{near}")
         return verdict.baseline
 

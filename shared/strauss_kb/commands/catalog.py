@@ -4,8 +4,7 @@ from collections import Counter
 from datetime import datetime
 from typing import get_args
 
-from strauss_kb.commands.command import BaseParams, command
-from strauss_kb.commands.reading import Selection
+from strauss_kb.commands.command import BaseParams, Selection, command
 from strauss_kb.commands.request import Request
 from strauss_kb.disk.files import describe
 from strauss_kb.disk.lock import locked
@@ -40,7 +39,8 @@ def catalog(request: Request, params: Selection) -> str:
         "",
         *([_row(graph, record, request.now) for record in records] or ["(no records here)"]),
         "",
-        "Read on with kb_pack (a neighbourhood), kb_load (everything), kb_query or kb_trace.",
+        "Read on with kb_show or kb_query; or kb_pack (a neighbourhood), kb_load (everything) and "
+        "kb_trace. In a shell, kb_show is `strauss-kb show`, and so on.",
     ]
     return "\n".join(lines) + "\n"
 

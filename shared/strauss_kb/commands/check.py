@@ -5,16 +5,23 @@ from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from strauss_kb.commands.command import BaseParams, PathText, RepoRoot, arg, command
-from strauss_kb.commands.parts.findings import Checked, Finding, as_github, as_sarif, as_text
+from strauss_kb.commands.parts.findings import (
+    Checked,
+    Finding,
+    as_github,
+    as_sarif,
+    as_text,
+    what_happened,
+)
 from strauss_kb.commands.parts.problems import existing_snapshot, manifest_problems, problems_of
 from strauss_kb.commands.request import Request
 from strauss_kb.drift.classes import Classifier
 from strauss_kb.drift.judge import Judge, stamped_records, watched_records
 from strauss_kb.drift.since import Branch
-from strauss_kb.drift.verdict import Verdict
 from strauss_kb.format.record import Record
 from strauss_kb.format.text import flatten, headline
-from strauss_kb.graph.graph import Graph, once_per_graph
+from strauss_kb.graph.derived import once_per_graph
+from strauss_kb.graph.graph import Graph
 
 
 class Check(BaseParams, kw_only=True):
@@ -111,18 +118,3 @@ def _drift(
             file=verdict.anchor.path if in_view else record_file,
             line=verdict.located.start if in_view and verdict.located else 1,
         )
-
-
-def what_happened(classifier: Classifier, record: Record, verdict: Verdict) -> tuple[str, str]:
-    if verdict.unchecked:
-        return "unchecked", f"could not be checked ({verdict.reason})"
-    _, kind, place = classifier.classify(record, verdict)
-    if place:
-        return kind, f"moved to {place.label}; `strauss-kb reassess {record.id}` follows it"
-    if kind == "cosmetic":
-        accept = f"strauss-kb anchor-resolve {record.id} --rebaseline"
-        return kind, f"was only reformatted; `{accept}` accepts that"
-    what = "is gone" if kind == "gone" else "has changed" if verdict.state == "drifted" else "fails"
-    reason = f" ({verdict.reason})" if verdict.reason else ""
-    claim = f"“{headline(record.meta.title or record.id)}” may no longer hold"
-    return kind, f"{what}{reason}, so {claim}; see `strauss-kb reassess {record.id} --with-diff`"

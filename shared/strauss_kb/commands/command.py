@@ -45,6 +45,11 @@ class BaseParams(Params, kw_only=True):
     ] = None
 
 
+class Selection(BaseParams, kw_only=True):
+    type: TypeWord = None
+    tags: Tags = []
+
+
 class Result(Struct, rename="camel", omit_defaults=True):
     """A field with a default is left out when unset; one without is always there."""
 

@@ -7,14 +7,12 @@ import msgspec
 from strauss_kb.commands.command import Count, Params, arg, command
 from strauss_kb.commands.parts.bases import pinned_snapshot, report_problems
 from strauss_kb.commands.request import Request
-from strauss_kb.commands.stamp import drifted_records
 from strauss_kb.disk.files import printable
 from strauss_kb.drift.judge import watched_records
 from strauss_kb.format.anchor import Text
-from strauss_kb.format.record import Record
 from strauss_kb.format.text import counted, few, flatten
 from strauss_kb.graph.budget import text_tokens
-from strauss_kb.graph.graph import records_where
+from strauss_kb.graph.derived import records_where
 from strauss_kb.graph.warnings import is_stale
 from strauss_kb.workspace.context import Section, block, contents_of
 from strauss_kb.workspace.pins import Pin, Pins
@@ -26,6 +24,7 @@ PROFILES: dict[str | None, dict[str, int]] = {
     "compact": {"budgetTokens": HOOK_BUDGET},
     "turn": {"budgetTokens": HOOK_BUDGET},
 }
+_expiring = records_where(lambda record: record.meta.stale_after)
 
 
 class BlockParams(Params, kw_only=True):
@@ -131,16 +130,16 @@ def _section(request: Request, pin: Pin, excluded: list[str], portable: bool) ->
         remarks.append(f"Left out by tag ({few(excluded)}): {counted(contents.hidden, 'record')}.")
     if snapshot.unreadable:
         files = counted(len(snapshot.unreadable), "file")
-        remarks.append(f"Left out as unreadable: {files}; see kb_validate.")
+        remarks.append(f"Left out as unreadable: {files}; see `strauss-kb validate`.")
     if portable:
         pin = pin._replace(path=request.relative(pin.absolute))
-        return Section(pin, flatten(pin.path), contents, remarks=remarks)
+        return Section(pin, flatten(pin.path), graph, hidden, remarks=remarks)
 
-    drifted = drifted_records(request, snapshot)
+    judge = request.judge(snapshot)
+    drifted = judge.drifted_records()
     if drifted is None:
         remarks.append("Drift was not checked: its anchored files are not in this workspace.")
     stale = [record for record in _expiring(graph) if is_stale(record, request.now)]
-    judge = request.judge(snapshot)
     doubts = {
         "drifted": drifted or [],
         "source-changed": [r for r in watched_records(graph) if judge.changed_sources(r)],
@@ -152,9 +151,6 @@ def _section(request: Request, pin: Pin, excluded: list[str], portable: bool) ->
         for mark, found in doubts.items()
     }
     where = printable(str(pin.absolute))
-    return Section(pin, where if where.isprintable() else flatten(where), contents, marked, remarks)
-
-
-@records_where
-def _expiring(record: Record) -> bool:
-    return bool(record.meta.stale_after)
+    return Section(
+        pin, where if where.isprintable() else flatten(where), graph, hidden, marked, remarks
+    )

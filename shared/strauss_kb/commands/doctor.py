@@ -115,10 +115,10 @@ def doctor(request: Request, params: Doctor) -> Health:
         raise KbError("invalid-input", "doctor: --with-diff goes with --drifted")
     snapshot = request.snapshot(params.bundle_path)
     graph = snapshot.graph
-    stamped = [record for record in watched_records(graph) if record.live]
-    wanted = () if params.offline else (a for r in stamped for a in r.meta.anchors if a.hash)
+    watched = [record for record in watched_records(graph) if record.live]
+    wanted = () if params.offline else (a for r in watched for a in r.meta.anchors if a.hash)
     judge = request.judge(snapshot, params.repo_root, fetching=wanted)
-    drift = [(record, warning) for record in stamped for warning in judge.code_warnings(record)]
+    drift = [(record, warning) for record in watched for warning in judge.code_warnings(record)]
     limits = health.Thresholds(params.expiring_days, params.unverified_days, params.aging_days)
     found = list(health.examine(graph, request.now, limits))
     found += [

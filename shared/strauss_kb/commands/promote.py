@@ -100,7 +100,7 @@ def promote(request: Request, params: Promote) -> Promotion:
             for concept_id in ids:
                 change.log("promote-out", concept_id, target=str(target))
     except (OSError, KbError) as error:
-        cause = describe(error) if isinstance(error, OSError) else error.message
+        cause = describe(error)
         request.notice(f"the copies landed, but this base's log does not say so: {cause}")
     return Promotion("promote", str(request.bundle(params.to)), [copied for _, copied in copies])
 

@@ -8,7 +8,7 @@ from strauss_kb.commands.command import (
     Count,
     RepoRoot,
     Result,
-    Tags,
+    Selection,
     TypeWord,
     arg,
     command,
@@ -152,11 +152,6 @@ def load(request: Request, params: Load) -> Loaded:
     ]
     result.superseded = [budget.stub(graph, r) for r in records if r.standing == "superseded"]
     return result
-
-
-class Selection(BaseParams, kw_only=True):
-    type: TypeWord = None
-    tags: Tags = []
 
 
 class Listed(Result):

@@ -11,12 +11,11 @@ from strauss_kb.commands.command import Params, PathText, Result, arg, command
 from strauss_kb.commands.parts.bases import pinned_snapshot, report_problems
 from strauss_kb.commands.request import Request
 from strauss_kb.disk.files import printable, read_regular
-from strauss_kb.drift.judge import stamped_records
 from strauss_kb.errors import KbError
-from strauss_kb.format.record import Record
 from strauss_kb.format.text import flatten
 from strauss_kb.graph import budget
-from strauss_kb.graph.graph import Graph, once_per_graph
+from strauss_kb.graph.derived import once_per_graph
+from strauss_kb.graph.graph import Graph
 from strauss_kb.store.snapshot import Snapshot
 
 MAX_BASELINE_BYTES = 256 * 1024 * 1024
@@ -83,7 +82,7 @@ def stamp(request: Request, params: Stamping) -> list[Stamp]:
     With `since`, a base that is as it was is left out.
     """
     if params.bundle_path:
-        stamps = [stamp_of(request, params.bundle_path)]
+        stamps = [_stamp(request, params.bundle_path, request.snapshot(params.bundle_path))]
     else:
         report_problems(request, request.pins)
         stamps = [
@@ -96,21 +95,6 @@ def stamp(request: Request, params: Stamping) -> list[Stamp]:
         return _since_digest(request, stamps, params.since)
     earlier = {request.path(each.path): each for each in _baseline(request, params.since)}
     return [each for each in stamps if _note_changes(each, earlier.get(request.path(each.path)))]
-
-
-def stamp_of(request: Request, bundle: str) -> Stamp:
-    return _stamp(request, bundle, request.snapshot(bundle))
-
-
-def drifted_records(request: Request, snapshot: Snapshot) -> list[Record] | None:
-    """None when the code is not here to be checked. Nothing is fetched."""
-    judge = request.judge(snapshot)
-    found = [
-        record
-        for record in stamped_records(snapshot.graph)
-        if any(not verdict.unchecked for verdict in judge.failing(record))
-    ]
-    return None if judge.doubted_root and not found else found
 
 
 class _Content(NamedTuple):
@@ -133,7 +117,7 @@ def _content(graph: Graph) -> _Content:
 
 
 def _stamp(request: Request, path: str, snapshot: Snapshot) -> Stamp:
-    content, drifted = _content(snapshot.graph), drifted_records(request, snapshot)
+    content, drifted = _content(snapshot.graph), request.judge(snapshot).drifted_records()
     return Stamp(
         path=path,
         digest=content.digest,

@@ -1,16 +1,13 @@
-"""Firing gates, and the state that is made from other state."""
+"""The state that is made from other state."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 from uuid import uuid4
 
-from strauss_kb.code.git import Git
 from strauss_kb.commands.command import NOT_A_FLAG, Count, Params, Result, arg
 from strauss_kb.commands.parts.state import (
     IdWord,
-    State,
     changing,
     name_unreadable,
-    shown,
     spine_of,
     state_verb,
 )
@@ -18,46 +15,9 @@ from strauss_kb.commands.request import Request
 from strauss_kb.errors import KbError
 from strauss_kb.format.anchor import Text
 from strauss_kb.state import derived, templates
-from strauss_kb.state.catalog import Kind
 from strauss_kb.state.change import Change
 from strauss_kb.state.spine import Entity, Spine
 from strauss_kb.state.storage import Data
-from strauss_kb.workspace.root import home
-
-
-class Fire(Params, kw_only=True):
-    gate: Annotated[Text, arg("The gate, such as verify.", word="one")]
-    outcome: Annotated[Literal["pass", "fail", "skip"], arg("How it went.")] = "pass"
-    step: Annotated[Text | None, arg("The step that it guards.")] = None
-    session: Annotated[Text | None, arg("The session that it fired in.")] = None
-    branch: Annotated[Text | None, arg("The branch. Default: the current one.")] = None
-    note: Annotated[Text | None, arg("What was checked, or why it was skipped.")] = None
-
-
-@state_verb(effect="writes")
-def state_fire(request: Request, params: Fire) -> State:
-    """Record that a gate fired, as a new marker.
-
-    A later marker for the same gate and step corrects the earlier. Without a step, the branch
-    takes its place. An earlier session keeps the outcome that it had.
-    """
-    if params.gate == "migration":
-        raise KbError("invalid-input", "`state migrate` keeps that name; call the gate another")
-    git = Git(request.workspace, home(request.caller))
-    branch = params.branch or git.line("branch", "--show-current")
-    given = {name: getattr(params, name) for name in Fire.__struct_fields__} | {"branch": branch}
-    data = {name: value for name, value in given.items() if value}
-    with changing(request) as change:
-        kind = change.spine.kind("marker")
-        id_ = f"{Kind('gate').checked_id(params.gate)}/{uuid4()}"
-        subject = derived.subject(Entity(kind, id_, "", data))
-        for earlier in derived.markers(change.spine):
-            if (derived.subject(earlier), earlier.data.get("session")) == (subject, params.session):
-                data["supersedes"] = earlier.id
-        marker = change.put(kind, id_, data)
-        if params.step and not change.spine.find(change.spine.kind("step"), params.step):
-            request.notice(f"there is no step {params.step} yet; `state list step` has the ids")
-    return shown(request, change.spine, marker)
 
 
 class Recent(Params, kw_only=True):

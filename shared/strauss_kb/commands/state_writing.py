@@ -1,21 +1,25 @@
 """Changing workflow state."""
 
 import os
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
+from uuid import uuid4
 
 import msgspec
 
+from strauss_kb.code.git import Git
 from strauss_kb.commands.command import NOT_A_FLAG, Params, Result, arg
 from strauss_kb.commands.parts.state import KindWord, One, State, changing, shown, state_verb
 from strauss_kb.commands.request import Request
 from strauss_kb.errors import KbError, did_you_mean
 from strauss_kb.format.anchor import Text
 from strauss_kb.format.yaml_errors import MAX_DEPTH
+from strauss_kb.state import derived
 from strauss_kb.state.catalog import SETTINGS, Kind, Settings
 from strauss_kb.state.change import Change
 from strauss_kb.state.schema import schema_of
 from strauss_kb.state.spine import Entity
 from strauss_kb.state.work import is_open
+from strauss_kb.workspace.root import home
 
 
 class Enabled(Result):
@@ -202,3 +206,38 @@ def _with(data: Any, keys: list[str], value: Any) -> dict[str, Any]:
     if changed[keys[0]] is None:
         del changed[keys[0]]
     return changed
+
+
+class Fire(Params, kw_only=True):
+    gate: Annotated[Text, arg("The gate, such as verify.", word="one")]
+    outcome: Annotated[Literal["pass", "fail", "skip"], arg("How it went.")] = "pass"
+    step: Annotated[Text | None, arg("The step that it guards.")] = None
+    session: Annotated[Text | None, arg("The session that it fired in.")] = None
+    branch: Annotated[Text | None, arg("The branch. Default: the current one.")] = None
+    note: Annotated[Text | None, arg("What was checked, or why it was skipped.")] = None
+
+
+@state_verb(effect="writes")
+def state_fire(request: Request, params: Fire) -> State:
+    """Record that a gate fired, as a new marker.
+
+    A later marker for the same gate and step corrects the earlier. Without a step, the branch
+    takes its place. An earlier session keeps the outcome that it had.
+    """
+    if params.gate == "migration":
+        raise KbError("invalid-input", "`state migrate` keeps that name; call the gate another")
+    git = Git(request.workspace, home(request.caller))
+    branch = params.branch or git.line("branch", "--show-current")
+    given = {name: getattr(params, name) for name in Fire.__struct_fields__} | {"branch": branch}
+    data = {name: value for name, value in given.items() if value}
+    with changing(request) as change:
+        kind = change.spine.kind("marker")
+        id_ = f"{Kind('gate').checked_id(params.gate)}/{uuid4()}"
+        subject = derived.subject(Entity(kind, id_, "", data))
+        for earlier in derived.markers(change.spine):
+            if (derived.subject(earlier), earlier.data.get("session")) == (subject, params.session):
+                data["supersedes"] = earlier.id
+        marker = change.put(kind, id_, data)
+        if params.step and not change.spine.find(change.spine.kind("step"), params.step):
+            request.notice(f"there is no step {params.step} yet; `state list step` has the ids")
+    return shown(request, change.spine, marker)

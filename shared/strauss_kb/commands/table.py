@@ -49,7 +49,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "trace": "walking",
         "impact": "walking",
         "backlinks": "walking",
-        "log": "history",
+        "log": "log",
     },
     "Agents and sessions": {
         "symbols": "symbols",
@@ -82,7 +82,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "state transition": "state_writing",
         "state claim": "state_writing",
         "state release": "state_writing",
-        "state fire": "state_derived",
+        "state fire": "state_writing",
         "state compliance": "state_derived",
         "state instantiate": "state_derived",
         "state recompute": "state_derived",

@@ -9,7 +9,7 @@ from strauss_kb.commands.parts.supersession import mark_superseded
 from strauss_kb.commands.request import Request
 from strauss_kb.drift.codebase import Codebase
 from strauss_kb.drift.stamping import AnchorResult, Policy
-from strauss_kb.errors import KbError
+from strauss_kb.errors import KbError, offering
 from strauss_kb.format.anchor import Text
 from strauss_kb.format.compose import DecisionInput, RecordInput, compose
 from strauss_kb.format.draft import Draft
@@ -114,7 +114,7 @@ def with_stamps(
     found, changes = plan(draft.record, codebase, Policy(), timestamp(request.now))
     for anchor, result in zip(draft.record.meta.anchors, found.results, strict=True):
         if result.state == "unresolved":
-            near = f" Did you mean {', '.join(result.candidates)}?" if result.candidates else ""
+            near = offering(result.candidates)
             request.notice(
                 f"{anchor.label} is not stamped ({result.reason}).{near} "
                 "If it is mistyped, `strauss-kb anchor-set` corrects it."

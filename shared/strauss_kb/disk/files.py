@@ -72,7 +72,9 @@ def sync_directory(path: Path) -> None:
         os.close(fd)
 
 
-def describe(error: OSError) -> str:
+def describe(error: OSError | KbError) -> str:
+    if isinstance(error, KbError):
+        return error.message
     place = f"{printable(str(error.filename))}: " if error.filename else ""
     return f"{place}{error.strerror or error}"
 

@@ -30,7 +30,7 @@ class Classifier:
         self.moves = Moves(judge.codebase, self.past)
 
     def of_record(self, record: Record) -> list[Classified]:
-        return [self.classify(record, v) for v in self.judge.failing(record) if not v.unchecked]
+        return [self.classify(record, v) for v in self.judge.drifted(record)]
 
     def classify(self, record: Record, verdict: Verdict) -> Classified:
         if self.judge.codebase.in_work_tree(verdict.anchor):

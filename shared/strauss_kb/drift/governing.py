@@ -8,7 +8,8 @@ from strauss_kb.drift.judge import Judge
 from strauss_kb.format.anchor import Anchor
 from strauss_kb.format.record import Record
 from strauss_kb.graph.chains import heads
-from strauss_kb.graph.graph import Graph, grouped, once_per_graph
+from strauss_kb.graph.derived import once_per_graph
+from strauss_kb.graph.graph import Graph, grouped
 from strauss_kb.graph.provenance import by_hashed_file
 
 _STANDINGS = ("open", "current", "unsettled", "rejected")
@@ -35,13 +36,9 @@ def governing(judge: Judge, targets: Iterable[Anchor]) -> list[Governing]:
             tuple(dict.fromkeys(old for _, old in through if old != id_)),
         )
         for id_, through in grouped(found).items()
-        if is_worth_telling(graph.records[id_])
+        if graph.records[id_].standing != "superseded" and not graph.records[id_].forgotten
     ]
     return sorted(records, key=lambda each: urgency(each.record))
-
-
-def is_worth_telling(record: Record) -> bool:
-    return record.standing != "superseded" and not record.forgotten
 
 
 def urgency(record: Record) -> tuple[int, int, int]:

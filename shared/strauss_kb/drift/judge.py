@@ -9,23 +9,25 @@ from strauss_kb.drift.sources import Reported, change_in, current_hash
 from strauss_kb.drift.verdict import Verdict
 from strauss_kb.format.fingerprints import baseline_of
 from strauss_kb.format.record import Record, Source
-from strauss_kb.graph.graph import Graph, records_where
+from strauss_kb.graph.derived import records_where
+from strauss_kb.graph.graph import Graph
 from strauss_kb.graph.provenance import by_hashed_file
 from strauss_kb.graph.warnings import AnchorDrift, RecordWarning, SourceChange, warnings
 
 _FILES_ASKED_OF_GIT = 50
 
 
-@records_where
-def stamped_records(record: Record) -> bool:
+def _is_stamped(record: Record) -> bool:
     return any(anchor.hash for anchor in record.meta.anchors)
 
 
-@records_where
-def watched_records(record: Record) -> bool:
-    """Those that a change in the work tree can put in doubt."""
-    meta = record.meta
-    return any(anchor.hash for anchor in meta.anchors) or any(s.file_hash for s in meta.sources)
+def _is_watched(record: Record) -> bool:
+    """Whether a change in the work tree can put it in doubt."""
+    return _is_stamped(record) or any(source.file_hash for source in record.meta.sources)
+
+
+stamped_records = records_where(_is_stamped)
+watched_records = records_where(_is_watched)
 
 
 class Judge:
@@ -98,6 +100,15 @@ class Judge:
                 if verdict.state != "match" and not self._excused(verdict):
                     found.append(verdict)
         return found
+
+    def drifted(self, record: Record) -> list[Verdict]:
+        """The same, without those that could not be checked."""
+        return [verdict for verdict in self.failing(record) if not verdict.unchecked]
+
+    def drifted_records(self) -> list[Record] | None:
+        """Retired ones too, as `stamp` counts them. None when the code is not here to check."""
+        found = [record for record in stamped_records(self.graph) if self.drifted(record)]
+        return None if self.doubted_root and not found else found
 
     def _excused(self, verdict: Verdict) -> bool:
         missing = verdict.reason == "file-missing" and self.codebase.in_work_tree(verdict.anchor)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from strauss_kb.drift.judge import Judge, stamped_records, watched_records
 from strauss_kb.format.record import Record
-from strauss_kb.graph.graph import Graph, once_per_graph
+from strauss_kb.graph.derived import once_per_graph
+from strauss_kb.graph.graph import Graph
 from strauss_kb.graph.provenance import by_hashed_file
 
 
@@ -45,5 +46,5 @@ def version(record: Record) -> str:
 
 
 def _drifted_places(judge: Judge, record: Record) -> set[str]:
-    anchors = (verdict.anchor.label for verdict in judge.failing(record) if not verdict.unchecked)
+    anchors = (verdict.anchor.label for verdict in judge.drifted(record))
     return {*anchors, *(change.resource for change in judge.changed_sources(record))}

@@ -72,7 +72,7 @@ def parse_log(
     trim_at = 2 * most + _TRIMMED_AT_ONCE if most else None
     for number, line in enumerate(lines, 1):
         try:
-            gist = _gist_of(line.removeprefix(BOM_UTF8))
+            gist = _gist_of(line.removeprefix(BOM_UTF8).decode())
         except (ValueError, RecursionError):
             _pass_over(log, number, line)
             continue
@@ -89,14 +89,14 @@ def parse_log(
 def _newest_first(held: list[_Held], log: Log) -> Iterator[tuple[_Held, dict[str, Any]]]:
     for _, same_moment in groupby(sorted(held, reverse=True), itemgetter(0)):
         distinct: dict[bytes, tuple[_Held, dict[str, Any]]] = {}
-        for each in reversed(list(same_moment)):
+        for each in same_moment:
             _, number, line = each
             try:
                 entry = _entry_of(line.removeprefix(BOM_UTF8))
                 distinct.setdefault(_identity(entry), (each, entry))
             except (ValueError, RecursionError):  # in a key that the gist skips
                 _pass_over(log, number, line)
-        yield from reversed(distinct.values())
+        yield from distinct.values()
 
 
 def _pass_over(log: Log, number: int, line: bytes) -> None:

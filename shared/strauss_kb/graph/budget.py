@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from strauss_kb.format.record import Record
 from strauss_kb.graph.chains import heads
-from strauss_kb.graph.graph import Graph, once_per_graph, selected
+from strauss_kb.graph.derived import once_per_graph
+from strauss_kb.graph.graph import Graph, selected
 
 DEFAULT_BUDGET = 25_000
 

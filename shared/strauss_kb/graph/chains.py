@@ -4,7 +4,8 @@ from collections import Counter
 from typing import NamedTuple
 
 from strauss_kb.format.record import Record
-from strauss_kb.graph.graph import Graph, once_per_graph
+from strauss_kb.graph.derived import once_per_graph
+from strauss_kb.graph.graph import Graph
 
 
 class Chain(NamedTuple):

@@ -1,16 +1,15 @@
-"""A base's records, and the indexes over them. Each index is built once, when first needed."""
+"""A base's records, and the indexes over them. An index is built when first needed."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from functools import cached_property
 from itertools import chain
-from typing import Any, NamedTuple, TypeVar, TypeVarTuple
+from typing import Any, NamedTuple, TypeVar
 
 from strauss_kb.format.record import Record, Source
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
-Rest = TypeVarTuple("Rest")
 
 PROMOTED_SOURCE = "promoted"
 _MOST_CHANGES_FOLLOWED = 1_000  # past this, an index is built afresh if it is needed again
@@ -76,7 +75,7 @@ class Graph:
         return self._indexes[entries_of]
 
     def after(self, records: Mapping[str, Record], changed: Collection[str]) -> "Graph":
-        """The next state of the base, which takes over these indexes at the cost of the change."""
+        """The next state of the base, with copies of these indexes, mended where it changed."""
         graph = Graph(records)
         if len(changed) > _MOST_CHANGES_FOLLOWED:
             return graph
@@ -127,8 +126,15 @@ def _by_source(record: Record) -> list[tuple[tuple[str, str], str]]:
 
 
 def selected(graph: Graph, type_name: str | None, tags: Iterable[str] = ()) -> list[Record]:
-    records = [record for record in graph.records.values() if type_name in (None, record.meta.type)]
-    for tag in tags:
+    return list(matching(graph.records.values(), type_name, tags))
+
+
+def matching(
+    records: Collection[Record], type_name: str | None, tags: Iterable[str]
+) -> Collection[Record]:
+    if type_name is not None:
+        records = [record for record in records if record.meta.type == type_name]
+    for tag in set(tags):
         records = [record for record in records if tag in record.meta.tags]
     return records
 
@@ -143,28 +149,3 @@ def grouped(pairs: Iterable[tuple[K, V]]) -> dict[K, list[V]]:
     for key, value in pairs:
         groups[key].append(value)
     return dict(groups)
-
-
-def once_per_graph(derive: Callable[[Graph, *Rest], V]) -> Callable[[Graph, *Rest], V]:
-    """Keep a function's results with the graph, which never changes."""
-
-    def remembered(graph: Graph, *rest: *Rest) -> V:
-        if (derive, rest) not in graph.derived:
-            graph.derived[derive, rest] = derive(graph, *rest)
-        result: V = graph.derived[derive, rest]
-        return result
-
-    return remembered
-
-
-def indexed(
-    entries_of: Callable[[Record], Iterable[tuple[K, V]]],
-) -> Callable[[Graph], Mapping[K, list[V]]]:
-    """Turns what one record adds to an index into the function that gives a graph's index."""
-    return lambda graph: graph.index(entries_of)
-
-
-def records_where(holds: Callable[[Record], object]) -> Callable[[Graph], list[Record]]:
-    """An index with one key."""
-    index = indexed(lambda record: [(None, record)] if holds(record) else [])
-    return lambda graph: index(graph).get(None, [])

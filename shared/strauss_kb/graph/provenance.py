@@ -3,7 +3,8 @@
 from itertools import islice
 
 from strauss_kb.format.record import Record, Source
-from strauss_kb.graph.graph import Graph, grouped, indexed, once_per_graph
+from strauss_kb.graph.derived import indexed, once_per_graph
+from strauss_kb.graph.graph import Graph, grouped
 
 MAX_RIVALS_NAMED = 20
 
@@ -19,27 +20,29 @@ def is_named(source: Source, name: str) -> bool:
     return name in (source.id, source.resource)
 
 
-@indexed
-def by_source_name(record: Record) -> list[tuple[str, Record]]:
+def _under_source_names(record: Record) -> list[tuple[str, Record]]:
     """Live records. A source answers to its id and to its resource."""
     names = {name for each in record.meta.sources for name in (each.id, each.resource)}
     return [(name, record) for name in names if record.live]
 
 
-@indexed
-def by_hashed_file(record: Record) -> list[tuple[str, Record]]:
+def _under_hashed_files(record: Record) -> list[tuple[str, Record]]:
     paths = {each.resource for each in record.meta.sources if each.file_hash}
     return [(path, record) for path in paths]
 
 
-@indexed
-def by_claim(record: Record) -> list[tuple[Claim, Record]]:
+def _under_claim(record: Record) -> list[tuple[Claim, Record]]:
     return [(claim_of(record), record)] if record.live else []
 
 
-@indexed
-def _by_key(record: Record) -> list[tuple[str, Record]]:
+def _under_key(record: Record) -> list[tuple[str, Record]]:
     return [(record.meta.key, record)] if record.meta.key and record.live else []
+
+
+by_source_name = indexed(_under_source_names)
+by_hashed_file = indexed(_under_hashed_files)
+by_claim = indexed(_under_claim)
+_by_key = indexed(_under_key)
 
 
 @once_per_graph

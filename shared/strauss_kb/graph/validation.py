@@ -10,7 +10,8 @@ from strauss_kb.format.body import citations
 from strauss_kb.format.record import Record
 from strauss_kb.format.vocabulary import CONCEPT_ID, RELS, TYPES
 from strauss_kb.graph.chains import chain
-from strauss_kb.graph.graph import Graph, once_per_graph
+from strauss_kb.graph.derived import once_per_graph
+from strauss_kb.graph.graph import Graph
 
 
 class Problem(Struct, frozen=True, rename="camel", omit_defaults=True):

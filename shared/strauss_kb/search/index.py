@@ -12,6 +12,7 @@ from tantivy import Index, Searcher
 
 from strauss_kb.errors import KbError
 from strauss_kb.format.record import Record
+from strauss_kb.graph.graph import matching
 from strauss_kb.search import bm25
 from strauss_kb.search.question import Question
 from strauss_kb.search.saved import Shelf
@@ -158,10 +159,7 @@ def _ranked(
 def _unranked(
     records: Collection[Record], terms: list[str], type: str | None, tags: Sequence[str], limit: int
 ) -> Found:
-    if type is not None:
-        records = [record for record in records if record.meta.type == type]
-    for tag in set(tags):
-        records = [record for record in records if tag in record.meta.tags]
+    records = matching(records, type, tags)
     return Found(len(records), [Match(record.id, list(terms)) for record in islice(records, limit)])
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from strauss_kb.errors import KbError, did_you_mean
+from strauss_kb.errors import KbError, did_you_mean, offering
 from strauss_kb.format.record import Record
 from strauss_kb.graph.graph import Graph
 
@@ -43,7 +43,8 @@ class Snapshot(NamedTuple):
 
     @property
     def absence(self) -> str:
-        return f"there is no base at {self.path}; run `strauss-kb init`, or check --bundle"
+        where = "" if self.path.parts[-2:] == (".strauss", "kb") else " --bundle PATH"
+        return f"there is no base at {self.path}; run `strauss-kb init{where}`, or check --bundle"
 
     def _near(self, wanted: str) -> str:
         # Comparing spellings is slow, so only ids that share the most fragments are compared.
@@ -52,5 +53,4 @@ class Snapshot(NamedTuple):
         fragments = {slug[i : i + 3] for i in range(0, max(len(slug) - 2, 1), 2)}
         ids = sorted(self.graph.records, key=lambda id_: -sum(f in id_ for f in fragments))[:200]
         containing = [id_ for id_ in ids if slug and slug in id_][:3]
-        offer = f" Did you mean {' or '.join(containing)}?" if containing else ""
-        return offer or did_you_mean(wanted, ids, most=3)
+        return offering(containing) or did_you_mean(wanted, ids, most=3)

@@ -35,7 +35,7 @@ def open_bases(request: Request, only: str | None = None) -> list[OpenBase]:
         try:
             snapshot = request.snapshot(str(path))
         except (OSError, KbError) as error:
-            request.notice(describe(error) if isinstance(error, OSError) else error.message)
+            request.notice(describe(error))
             continue
         name = None if path == default else os.path.relpath(path, request.workspace)
         opened.append(OpenBase(name, snapshot, request.judge(snapshot)))
@@ -54,6 +54,6 @@ def pinned_snapshot(request: Request, pin: Pin) -> Snapshot:
     try:
         return request.snapshot(str(pin.absolute))
     except (KbError, OSError) as error:
-        cause = describe(error) if isinstance(error, OSError) else error.message
+        cause = describe(error)
         request.notice(f"skipped the pin {pin.path}: {cause}")
         return Snapshot(pin.absolute, False, Graph({}))

@@ -87,9 +87,9 @@ def _drift(bases: list[OpenBase], paths: list[str] | None) -> Iterator[_Drift]:
         graph = base.snapshot.graph
         records = watched_records(graph) if paths is None else records_on(graph, paths)
         for record in (record for record in records if record.live):
-            for verdict in base.judge.failing(record):
+            for verdict in base.judge.drifted(record):
                 anchor, what = verdict.anchor, verdict.reason or verdict.drift_class
-                if not verdict.unchecked and (paths is None or anchor.path in paths):
+                if paths is None or anchor.path in paths:
                     key = f"{_key(base, record)} {anchor.label}"
                     yield _Drift(anchor.path, key, _line(base, record, f"{anchor.label}: {what}"))
             for change in base.judge.changed_sources(record):

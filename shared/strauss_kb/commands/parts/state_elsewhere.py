@@ -118,7 +118,7 @@ def _caused_by(touched: set[str], spine: Spine, problem: Problem) -> bool:
     """A file also goes wrong when the branch changes its schema, or what it points at."""
     if problem.file in touched or SETTINGS in touched or problem.check == "state_settings":
         return True
-    if problem.check == "state_reference":
+    if problem.check == "state_reference":  # its note ends in the missing id
         return any(PurePosixPath(path).stem == problem.note.split()[-1] for path in touched)
     if problem.check == "state_derived":
         return any(map(spine.kind_at, touched))
