@@ -136,8 +136,9 @@ import os, sys
 from strauss_kb.caller import Caller
 from strauss_kb.engine import Engine
 event = '{"hook_event_name": "PostToolUse", "tool_name": "Edit", "tool_input": {"path": "a.md"}}'
+caller = Caller(os.getcwd(), env={"HOME": os.environ["HOME"]})
 for argv in ["brief"], ["context"], ["check"], ["hook", "codex"]:
-    assert Engine().run_cli(argv, Caller(cwd=os.getcwd()), event).exit_code == 0
+    assert Engine().run_cli(argv, caller, event).exit_code == 0
 print([name for name in sys.modules if name.startswith(("strauss_kb.state", "jsonschema"))])
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=repo, capture_output=True, text=True)

@@ -21,6 +21,7 @@ from strauss_kb_clients.connection import FORWARDED_ENV
 from strauss_kbd import jsonrpc, server, subscriptions
 
 PAGE = (Path(__file__).parents[2] / "docs/protocol.md").read_text()
+LIMITS = (Path(__file__).parents[2] / "docs/trust.md").read_text()
 
 ids = st.none() | st.integers() | st.text() | st.floats(allow_nan=False, allow_infinity=False)
 values = st.recursive(
@@ -57,20 +58,20 @@ def test_the_ten_line_client(daemon, direct):
     assert (done.stdout, done.stderr) == ("fact.ttl current\n", "")
 
 
-def test_the_page_names_every_method_code_and_limit(shared_daemon):
+def test_the_docs_name_every_method_code_and_limit(shared_daemon):
     methods = [method["name"] for method in shared_daemon.call("rpc.discover")["methods"]]
     own = [name for name in methods if not name.startswith("kb_")]
     for name in (*own, *get_args(Code), *Caller.__struct_fields__, *FORWARDED_ENV):
         assert f"`{name}`" in PAGE
-    assert f"| {MAX_MESSAGE_BYTES >> 20} MiB |" in PAGE
-    assert f"| {MAX_WAIT_SECONDS} s |" in PAGE
     for limit in (
-        jsonrpc.MAX_BATCH,
-        server.MAX_REQUESTS_PER_CONNECTION,
-        server.MAX_WORKERS,
-        subscriptions.MAX_SUBSCRIPTIONS,
+        f" {MAX_MESSAGE_BYTES >> 20} MiB in a message",
+        f"| Another writer | {MAX_WAIT_SECONDS} s |",
+        f" {jsonrpc.MAX_BATCH:,} requests in a batch",
+        f" {server.MAX_REQUESTS_PER_CONNECTION} unanswered on one connection",
+        f" {server.MAX_WORKERS} running",
+        f" {subscriptions.MAX_SUBSCRIPTIONS} subscriptions on a connection",
     ):
-        assert f"| {limit:,} |" in PAGE
+        assert limit in LIMITS
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,9 @@ from support.faults import (
     write_through_daemon,
 )
 
+# The other threads are the test runner's, and a forked writer uses none of their locks.
+pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+
 KILLS_PER_CASE = 14  # at least 224 in all: six writes on two routes, and four times by the clock
 NOBODY = 65534
 NEW = ("write", "fact", "--slug", "new", "--title", "New", "--why", "W.")
