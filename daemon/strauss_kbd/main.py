@@ -17,7 +17,7 @@ from strauss_kbd.logfile import start_logging
 from strauss_kbd.memory import tune_allocator
 
 IDLE_SECONDS = 30 * 60
-CHECK_SECONDS = 2
+CHECK_SECONDS = 3
 
 
 def main() -> None:

@@ -7,12 +7,16 @@ import sys
 from pathlib import Path
 
 M_MMAP_THRESHOLD = -3
+M_ARENA_MAX = -8
 
 
 def tune_allocator() -> None:
-    """Left alone, glibc raises its threshold, and keeps each rebuilt search index's buffers."""
     if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 128 * 1024)
+        mallopt = ctypes.CDLL(None).mallopt
+        # Left alone, glibc raises this, and keeps each rebuilt search index's buffers.
+        mallopt(M_MMAP_THRESHOLD, 128 * 1024)
+        # Or each worker keeps what it has freed to itself. The GIL lets only one run anyway.
+        mallopt(M_ARENA_MAX, 1)
 
 
 def resident_bytes() -> int:

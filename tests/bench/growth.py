@@ -221,6 +221,7 @@ def main():
     options = parser.parse_args()
 
     rows = {call: [label(call)] for call in CALLS if re.search(options.only, call)}
+    memory = ["The daemon at the end, MB"]
     for name in options.shapes:
         size, add = SHAPES[name]
         with bench_of(size, options.runs) as bench:
@@ -234,7 +235,9 @@ def main():
             for call, row in rows.items():
                 row.append(cell(bench, call))
                 print(name, row[0], row[-1], sep="  ", file=sys.stderr)
-    for row in (["Call", *options.shapes], ["---"] * (1 + len(options.shapes)), *rows.values()):
+            memory.append(f"{bench.daemon_megabytes():,.0f}")
+    heading = ["Call", *options.shapes]
+    for row in (heading, ["---"] * len(heading), *rows.values(), memory):
         print("|", " | ".join(row), "|")
 
 

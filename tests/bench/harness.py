@@ -1,5 +1,6 @@
 """A scratch workspace with a daemon, and ways to measure what runs in it."""
 
+import ctypes
 import math
 import os
 import re
@@ -94,9 +95,9 @@ class Bench:
         added = self.daemon_megabytes("VmHWM") - start + max(self._peaks) - min(self._peaks)
 
     def daemon_cpu_seconds(self):
-        after_name = Path(f"/proc/{self.daemon.pid}/stat").read_text().rpartition(")")[2].split()
-        user, system = after_name[11:13]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+        clock = ctypes.c_int()  # /proc counts in ticks, which are too coarse for an idle process
+        ctypes.CDLL(None).clock_getcpuclockid(self.daemon.pid, ctypes.byref(clock))
+        return time.clock_gettime(clock.value)
 
     def _run(self, command, variables, may_fail=False, stdin=b""):
         env, pipes = self.daemon.env | variables, {"stdin": PIPE, "stdout": PIPE}
