@@ -26,6 +26,7 @@ BRANCHES = ("main", "other")
 RECORDS_PER_BRANCH = 20
 SWITCH_SECONDS = 1.0
 SAMPLES = 10
+READINGS = 60  # in each sample
 QUERIES = ("cache key region", "why does the cache key include the region?", "tombstone", "zzyzx")
 
 
@@ -140,6 +141,19 @@ def repeating(action, pause, stop, errors):
     return thread
 
 
+def held_over(bench, duration):
+    """The least, the median and the most. A leak raises the least; work in flight, the most."""
+    readings = []
+    for _ in range(READINGS):
+        time.sleep(duration / READINGS)
+        descriptors = os.listdir(f"/proc/{bench.daemon.pid}/fd")
+        readings.append((bench.daemon_megabytes(), len(descriptors)))
+    return [
+        " / ".join(f"{summary(values):.0f}" for summary in (min, median, max))
+        for values in zip(*readings, strict=True)
+    ]
+
+
 def soak(benches, clients, options):
     first, stop, errors, loaded_p = benches[0], threading.Event(), [], []
     turns = itertools.cycle(benches)
@@ -152,10 +166,9 @@ def soak(benches, clients, options):
     threads = [repeating(*loop, stop, errors) for loop in loops]
     try:
         for sample in range(1, SAMPLES + 1):
-            time.sleep(options.seconds / SAMPLES)
+            megabytes, descriptors = held_over(first, options.seconds / SAMPLES)
             elapsed, calls = sample * options.seconds / SAMPLES, sum(c.calls for c in clients)
-            megabytes, fds = first.daemon_megabytes(), os.listdir(f"/proc/{first.daemon.pid}/fd")
-            print(f"| {elapsed:g} | {calls:,} | {megabytes:.0f} | {len(fds)} |", flush=True)
+            print(f"| {elapsed:g} | {calls:,} | {megabytes} | {descriptors} |", flush=True)
     finally:
         stop.set()
         for thread in threads:

@@ -204,7 +204,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     known_sizes = sorted({size for row in ROWS for size in row.targets})
     parser.add_argument("--sizes", type=int, nargs="+", choices=known_sizes, default=SIZES)
-    parser.add_argument("--runs", type=int, default=21, help="turns for each row (default: 21)")
+    parser.add_argument("--runs", type=int, default=101, help="turns for each row (default: 101)")
     parser.add_argument("--only", default="", metavar="REGEX", help="rows whose name matches")
     options = parser.parse_args()
     if options.runs < 1:
