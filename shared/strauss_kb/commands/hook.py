@@ -60,7 +60,7 @@ def _context_begins(request: Request, event: Event, session: str | None) -> list
             told.shown.clear()
             news.take_in_drift(bases, None, told)
         with remembered(request.cache, session, Seen) as seen:
-            news.take_stock(bases, seen)
+            seen.bases = news.stock_of(bases)
     return [_block(request, "compact" if event.source == "compact" else "session-start")]
 
 

@@ -9,7 +9,6 @@ from strauss_kb.format.anchor import Text
 from strauss_kb.format.record import Record
 from strauss_kb.format.text import counted, flatten
 from strauss_kb.format.vocabulary import CONCEPT_ID
-from strauss_kb.graph.graph import grouped
 from strauss_kb.graph.validation import unlinked_citations
 from strauss_kb.store.owned import drop_foreign_search_index
 from strauss_kb.store.snapshot import Snapshot
@@ -80,16 +79,15 @@ def _plan(snapshot: Snapshot, params: Sweep) -> Swept:
     tagged = [
         r.id for r in records.values() if params.tag in r.meta.tags and r.meta.status in _TERMINAL
     ]
-    doomed = set(tagged)
-    survivors = [id_ for id_ in records if id_ not in doomed]
+    holders: dict[str, list[str]] = {id_: [] for id_ in tagged}
+    survivors = [id_ for id_ in records if id_ not in holders] if tagged else []
     for id_ in survivors:
-        spared = _pointed_at(records[id_]) & doomed
-        doomed -= spared
-        survivors += spared
-    holders = grouped(
-        (held, id_) for id_ in sorted(survivors) for held in _pointed_at(records[id_])
-    )
-    skipped = [Spared(id_, holders[id_]) for id_ in tagged if id_ not in doomed]
+        for held in holders.keys() & _pointed_at(records[id_]):
+            if not holders[held]:
+                survivors.append(held)
+            holders[held].append(id_)
+    doomed = [id_ for id_ in tagged if not holders[id_]]
+    skipped = [Spared(id_, sorted(holders[id_])) for id_ in tagged if holders[id_]]
     for each in snapshot.unreadable:
         if CONCEPT_ID.fullmatch(each.file.removesuffix(".md")):
             reason = f"{each.file} cannot be read and may point at it; repair that file first"

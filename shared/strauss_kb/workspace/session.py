@@ -13,6 +13,8 @@ from strauss_kb.errors import KbError
 
 _WAIT_SECONDS = 0.5
 
+Stock = dict[str, dict[str, bytes]]  # a base, a record in it, and that record's version
+
 
 class Told(Struct):
     """Small, since every edit reads it."""
@@ -24,7 +26,7 @@ class Told(Struct):
 class Seen(Struct):
     """Each base's records when the session last took stock."""
 
-    bases: dict[str, dict[str, bytes]] | None = None
+    bases: Stock | None = None
 
 
 T = TypeVar("T", Told, Seen)

@@ -16,7 +16,7 @@ from strauss_kb.graph.graph import Graph, grouped
 from strauss_kb.graph.provenance import by_hashed_file
 from strauss_kb.workspace.notes import alternative_of, clipped, note_of
 from strauss_kb.workspace.runtimes import MAX_ANSWER
-from strauss_kb.workspace.session import Seen, Told
+from strauss_kb.workspace.session import Seen, Stock, Told
 
 MAX_PROBLEMS = 20
 _ROOM = MAX_ANSWER // 2 - 500  # one answer holds at most two parts
@@ -113,14 +113,22 @@ def drift_notice(cause: str, lines: list[str]) -> str:
     return framed(lead, fitting(lines), len(lines), "`strauss-kb check` lists them")
 
 
+def stock_of(bases: list[OpenBase]) -> Stock:
+    return {
+        str(base.snapshot.path): {
+            id_: record.digest[:8] for id_, record in base.snapshot.graph.records.items()
+        }
+        for base in bases
+    }
+
+
 def take_stock(bases: list[OpenBase], seen: Seen) -> str:
     """Note every record, and say which differ from the last time."""
     before, lines = seen.bases, []
-    seen.bases = {}
+    seen.bases = stock_of(bases)
     for base in bases:
         records, name = base.snapshot.graph.records, str(base.snapshot.path)
-        now = seen.bases[name] = {id_: record.digest[:8] for id_, record in records.items()}
-        then = (before or {}).get(name, {})
+        now, then = seen.bases[name], (before or {}).get(name, {})
         lines += [
             _line(base, records[id_], "changed" if id_ in then else "new")
             for id_ in now
