@@ -24,7 +24,7 @@ CODE = "app/core.py"
 EVENT = '{"session_id": "{n}", "tool_name": "Edit", "tool_input": {"file_path": "app/core.py"}, '
 
 # In running order, as later ones use what earlier ones wrote. `{n}` is the number of the run.
-# What follows `<` is standard input. What comes before `;` is not measured.
+# What follows `<` is standard input. What comes before a `;` is not measured.
 CALLS = """
 query cache key region
 query zzyzx
@@ -70,7 +70,7 @@ export --format madr --to out{n}
 sync-instructions AGENTS.md
 setup claude-code
 init
-write fact --title W{n} --why Why. --tag scratch
+write fact --title W{n} --why Why.
 write-decision --title D{n} --why Why.
 no-decision Nothing {n}
 remember Note {n}
@@ -88,7 +88,7 @@ anchor-resolve --all
 promote fact.x{n} --to other
 forget fact.z{n}
 remember Source {n} --source notes.md ; forget --source notes.md
-sweep --tag scratch --terminal
+remember S{n} --tag swept ; forget fact.s{n} ; sweep --tag swept --terminal
 mirror-links
 capture
 import docs/adr
@@ -190,14 +190,14 @@ def run(bench, call, number):
 
 
 def cell(bench, call):
-    first, _, measured = call.rpartition(" ; ")
+    *steps, measured = call.split(" ; ")
     number = -1
 
     def before():
         nonlocal number
         number += 1
-        if first:
-            run(bench, first, number)
+        for step in steps:
+            run(bench, step, number)
 
     with bench.added_megabytes() as added:
         figure = bench.against_p(lambda: run(bench, measured, number), before=before)
