@@ -5,6 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from support.environment import hermetic_env
 from support.records import links, replaced_by, replaces, written
 
 PAY = "def charge(cents):\n    return cents * 3\n"
@@ -12,11 +13,12 @@ SCRIPT = "</script><script>alert(1)</script><img src=x onerror=alert(2)><!-- $da
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(tmp_path_factory):
     if not (chromium := shutil.which("chromium")):
         pytest.skip("no `chromium` on PATH; install it to test the report in a browser")
+    home = tmp_path_factory.mktemp("browser")  # it starts before any test has its scratch home
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, env=hermetic_env(home, home))
 
 
 @pytest.fixture
