@@ -7,10 +7,11 @@ from strauss_kb.commands.command import BaseParams, Count, arg, command
 from strauss_kb.commands.request import Request
 from strauss_kb.errors import KbError
 from strauss_kb.format.anchor import Text
-from strauss_kb.format.log import Gist, Log, parse_log
+from strauss_kb.format.log import Log
 from strauss_kb.format.text import counted
 from strauss_kb.format.times import parse_moment
-from strauss_kb.store.owned import LOG, log_lines
+from strauss_kb.store.log_reader import Wanted
+from strauss_kb.store.owned import LOG
 
 
 class ReadLog(BaseParams, kw_only=True):
@@ -28,18 +29,11 @@ def log(request: Request, params: ReadLog) -> Log:
     if until and len(params.until or "") <= len("YYYY-MM-DD"):
         until += timedelta(days=1, microseconds=-1)
 
-    def wanted(entry: Gist) -> bool:
-        if params.concept_id and params.concept_id not in (entry.concept_id, entry.target):
-            return False
-        if params.actor and params.actor not in (entry.by, entry.by.partition(":")[0]):
-            return False
-        at = parse_moment(entry.at) if since or until else None
-        return at is None or (since or at) <= at <= (until or at)
-
-    base = request.warm(params.bundle_path).base
+    warm = request.warm(params.bundle_path)
+    base = warm.base
     if not base.path.exists():
         request.notice(base.latest.absence)
-    found, cut = parse_log(log_lines(base.path), wanted, params.limit)
+    found, cut = warm.log.read(Wanted(params.concept_id, params.actor, since, until), params.limit)
     if params.concept_id and not found.entries:
         snapshot = base.snapshot()
         if params.concept_id not in snapshot.graph.records:

@@ -15,6 +15,7 @@ from strauss_kb.store.base import Base
 if TYPE_CHECKING:
     from strauss_kb.code.codemap.map import Mapper
     from strauss_kb.search.index import SearchIndex
+    from strauss_kb.store.log_reader import LogReader
 
 MAX_BASES = 32
 MAX_RECORDS = 120_000  # in all bases but the one last used
@@ -36,6 +37,12 @@ class WarmBase:
         from strauss_kb.search.saved import Shelf
 
         return SearchIndex(Shelf(self._cache, str(self.base.path), saves=not self._resident))
+
+    @cached_property
+    def log(self) -> "LogReader":
+        from strauss_kb.store.log_reader import LogReader
+
+        return LogReader(self.base.path)
 
     def catch_up(self) -> None:
         """Do the indexing that the next search would wait for, once changes pause."""

@@ -58,10 +58,21 @@ def encode_log(entries: list[LogEntry]) -> bytes:
     return msgspec.json.Encoder().encode_lines(entries)
 
 
-def parse_log(
-    lines: Iterable[bytes],
-    wanted: Callable[[Gist], bool] | None = None,
-    newest: int | None = None,
+def gist_of(line: bytes) -> Gist | None:
+    try:
+        return _gist_of(line.removeprefix(BOM_UTF8).decode())
+    except (ValueError, RecursionError):
+        return None
+
+
+def parse_log(lines: Iterable[bytes], newest: int | None = None) -> tuple[Log, bool]:
+    return parse_numbered(enumerate(lines, 1), None, newest)
+
+
+def parse_numbered(
+    lines: Iterable[tuple[int, bytes]],
+    wanted: Callable[[Gist], bool] | None,
+    newest: int | None,
 ) -> tuple[Log, bool]:
     """In time order and without repeats, and whether older entries were left out.
 
@@ -70,13 +81,10 @@ def parse_log(
     log, held = Log([], [], False), list[_Held]()
     most = newest + 1 if newest else None
     trim_at = 2 * most + _TRIMMED_AT_ONCE if most else None
-    for number, line in enumerate(lines, 1):
-        try:
-            gist = _gist_of(line.removeprefix(BOM_UTF8).decode())
-        except (ValueError, RecursionError):
+    for number, line in lines:
+        if (gist := gist_of(line)) is None:
             _pass_over(log, number, line)
-            continue
-        if wanted is None or wanted(gist):
+        elif wanted is None or wanted(gist):
             held.append((gist.at, number, line))
             if len(held) == trim_at:
                 held = [each for each, _ in islice(_newest_first(held, log), most)]
