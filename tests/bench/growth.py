@@ -21,6 +21,7 @@ CROWD = 5_000
 LOG_LINES = 1_000_000
 MEGABYTES_SHOWN_FROM = 20
 CODE = "app/core.py"
+MISTYPED = "fact.prboe"
 EVENT = '{"session_id": "{n}", "tool_name": "Edit", "tool_input": {"file_path": "app/core.py"}, '
 
 # In running order, as later ones use what earlier ones wrote. `{n}` is the number of the run.
@@ -29,11 +30,16 @@ CALLS = """
 query cache key region
 query zzyzx
 query probe
+query --tag rare
 show fact.probe
+show fact.prboe
 brief app/core.py
+brief app
 brief
 catalog
+catalog --tag rare
 list
+list --tag rare
 load
 load --all
 pack fact.probe
@@ -42,6 +48,7 @@ impact fact.probe
 backlinks fact.probe
 log fact.probe
 log --limit 20
+log --since 2026-12-01 --actor human:me
 log
 check
 doctor
@@ -51,6 +58,7 @@ validate
 validate-source notes.md
 index
 symbols step
+match --git HEAD~2..HEAD~1
 match --uncommitted
 classify --uncommitted
 annotate app/core.py
@@ -77,6 +85,15 @@ remember Note {n}
 write fact --title X{n} --why Why. ; show fact.probe
 write fact --title Y{n} --why Why. ; query probe
 write fact --title Z{n} --why Why. ; brief app/core.py
+remember A{n} ; query zzyzx
+remember B{n} ; brief app
+remember C{n} ; brief
+remember E{n} ; check
+remember F{n} ; context
+remember G{n} ; hook claude-code < EVENT "hook_event_name": "SessionStart"}
+remember H{n} ; load
+remember I{n} ; log --limit 20
+edit fact.z{n} --add-tag other ; query probe
 edit fact.w{n} --add-tag more
 verify fact.w{n} --note Read. --actor human:me
 status fact.w{n} rejected
@@ -124,9 +141,11 @@ def start_project(bench):
     for name, text in files.items():
         (bench.root / name).parent.mkdir(parents=True, exist_ok=True)
         (bench.root / name).write_text(text)
+    bench.git("commit", "--allow-empty", "--message", "Start")
     bench.git("add", *files)
     bench.git("commit", "--message", "Add the code\n\nKb-Fact: It adds one")
     bench.cli("remember", "Probe", "--anchor", f"{CODE}#step", "--source", "notes.md")
+    bench.cli("remember", "Alone", "--tag", "rare")
     (bench.root / CODE).write_text(code.replace("+ 1", "- 1"))
     (bench.root / "notes.md").write_text("The second notes.\n")
 
@@ -186,7 +205,7 @@ SHAPES = {
 
 def run(bench, call, number):
     line, _, stdin = call.replace("{n}", str(number)).partition(" < ")
-    bench.cli(*shlex.split(line), stdin=stdin.encode(), may_fail=True)
+    bench.cli(*shlex.split(line), stdin=stdin.encode(), may_fail=True, refused=MISTYPED in line)
 
 
 def cell(bench, call):
@@ -210,7 +229,7 @@ def label(call):
     event = re.search(r'"hook_event_name": "(\w+)"', measured)
     after = f", after `{first.split()[0]}`" if first else ""
     words = measured.partition(" < ")[0].replace("{n}", "")
-    return f"`{words}`{f', {event[1]}' if event else after}"
+    return f"`{words}`{f', {event[1]}' if event else ''}{after}"
 
 
 def main():

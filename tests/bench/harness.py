@@ -61,9 +61,9 @@ class Bench:
         time.sleep(SETTLE_SECONDS)
         return files
 
-    def cli(self, *arguments, may_fail=False, stdin=b"", **variables):
+    def cli(self, *arguments, may_fail=False, refused=False, stdin=b"", **variables):
         """Run the installed command to its end. Unless told otherwise it must use the daemon."""
-        return self._run([program("strauss-kb"), *arguments], variables, may_fail, stdin)
+        return self._run([program("strauss-kb"), *arguments], variables, may_fail, refused, stdin)
 
     def git(self, *arguments):
         self._run(["git", "-c", "gc.auto=0", *arguments], {})
@@ -99,7 +99,7 @@ class Bench:
         ctypes.CDLL(None).clock_getcpuclockid(self.daemon.pid, ctypes.byref(clock))
         return time.clock_gettime(clock.value)
 
-    def _run(self, command, variables, may_fail=False, stdin=b""):
+    def _run(self, command, variables, may_fail=False, refused=False, stdin=b""):
         env, pipes = self.daemon.env | variables, {"stdin": PIPE, "stdout": PIPE}
         with (
             tempfile.TemporaryFile() as errors,
@@ -112,7 +112,7 @@ class Bench:
             errors.seek(0)
             stderr = errors.read()
         self._peaks.append(usage.ru_maxrss * 1024 / 1e6)
-        if status and not (may_fail and stdout):
+        if status and not (refused or (may_fail and stdout)):
             raise SystemExit(f"{' '.join(command)} failed:\n{stderr.decode()}")
         return stdout
 
