@@ -9,6 +9,8 @@ import pytest
 from strauss_kb.caller import Caller
 from strauss_kb.drift.judge import stamped_records, watched_records
 from strauss_kb.engine import Engine
+from strauss_kb.graph import index as index_module
+from strauss_kb.graph import pages
 from strauss_kb.graph.graph import Graph
 from strauss_kb.graph.provenance import by_claim, by_hashed_file, by_source_name, claims_under
 from strauss_kb.store.base import Base
@@ -40,7 +42,9 @@ def indexes(graph):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_indexes_follow_any_change(tmp_path, seed):
+def test_indexes_follow_any_change(tmp_path, seed, monkeypatch):
+    monkeypatch.setattr(pages, "PAGE_RECORDS", 1)
+    monkeypatch.setattr(index_module, "_MOST_RECENT", 3)
     chance, base, seen = random.Random(seed), Base(tmp_path), []
     for _ in range(60):
         for id_ in chance.sample(IDS, chance.randint(1, 3)):
@@ -53,7 +57,7 @@ def test_indexes_follow_any_change(tmp_path, seed):
 
     assert all(any(found[column] for _, found in seen) for column in range(len(seen[0][1])))
     for graph, followed in seen:
-        assert followed == indexes(Graph(graph.records))
+        assert followed == indexes(Graph(dict(graph.records)))
 
 
 @pytest.mark.parametrize("verb", ["context", "brief", "load", "stamp", "check", "doctor"])

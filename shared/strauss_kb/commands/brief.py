@@ -3,7 +3,7 @@
 import posixpath
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, structs
@@ -22,6 +22,7 @@ from strauss_kb.commands.parts.brief_form import (
     as_markdown,
     fitted,
 )
+from strauss_kb.commands.parts.outline import OVERVIEW_MOST, outline_of
 from strauss_kb.commands.parts.shorthand import parse_anchor
 from strauss_kb.commands.request import Request
 from strauss_kb.drift.governing import Governing, governing, urgency
@@ -29,15 +30,12 @@ from strauss_kb.drift.judge import watched_records
 from strauss_kb.errors import offering
 from strauss_kb.format.anchor import Anchor
 from strauss_kb.format.text import counted, flatten
-from strauss_kb.format.vocabulary import CAUSAL_RELS, NO_DECISION
-from strauss_kb.graph.derived import once_per_graph
-from strauss_kb.graph.graph import Graph
+from strauss_kb.format.vocabulary import CAUSAL_RELS
 from strauss_kb.graph.walks import dependants
 from strauss_kb.review.rules import class_of_path
 from strauss_kb.workspace.notes import Note, alternative_of, note_of
 
 MAX_TARGETS = 200
-OVERVIEW_MOST = 8
 
 
 class AskBrief(Params, kw_only=True):
@@ -93,7 +91,7 @@ def _about(
     offers = {
         **_by_standing(live),
         "rejected": Offer(
-            len(rejected) + len(alternatives), (*map(_Found.note, rejected), *turned_down)
+            len(rejected) + len(alternatives), chain(map(_Found.note, rejected), turned_down)
         ),
         "drift": _drift(live),
         "dependants": _notes(_dependants(live)),
@@ -131,12 +129,11 @@ def _by_standing(live: list[_Found]) -> dict[str, Offer]:
 
 
 def _drift(found: Iterable[_Found]) -> Offer:
-    return _listed(
-        [
-            Drifted(each.record.id, str(warning), base.name)
-            for base, each in found
-            for warning in base.judge.code_warnings(each.record)
-        ]
+    warned = [
+        (each, w) for each in found for w in each.base.judge.code_warnings(each.governing.record)
+    ]
+    return Offer(
+        len(warned), (Drifted(each.record.id, str(w), base.name) for (base, each), w in warned)
     )
 
 
@@ -197,25 +194,13 @@ def _namesake_tests(request: Request, paths: list[str]) -> list[str]:
     return [name for name in names if (request.workspace / name).is_file()]
 
 
-class _Outline(NamedTuple):
-    types: Counter[str]
-    open_count: int
-    most_relied_on: list[Governing]  # the first few that are open, and the first few in force
-
-
-@once_per_graph
-def _outline(graph: Graph) -> _Outline:
-    records = [r for r in graph.records.values() if r.live and r.id != NO_DECISION]
-    records.sort(key=lambda record: (urgency(record), -len(graph.inbound.get(record.id, ()))))
-    open_count = sum(record.standing == "open" for record in records)  # they sort first
-    first = records[:open_count][:OVERVIEW_MOST] + records[open_count:][:OVERVIEW_MOST]
-    types = Counter(record.id.partition(".")[0] for record in records)
-    return _Outline(types, open_count, [Governing(record, (), ()) for record in first])
-
-
 def _overview(request: Request, bases: list[OpenBase]) -> tuple[str, dict[str, Offer]]:
-    outlines = [(base, _outline(base.snapshot.graph)) for base in bases]
-    first = [_Found(base, each) for base, outline in outlines for each in outline.most_relied_on]
+    outlines = [(base, outline_of(base.snapshot.graph)) for base in bases]
+    first = [
+        _Found(base, Governing(record, (), ()))
+        for base, outline in outlines
+        for _, record in outline.open + outline.in_force
+    ]
     stamped = (
         _Found(base, Governing(record, (), ()))
         for base in bases

@@ -13,7 +13,8 @@ from strauss_kb.format.record import Record
 from strauss_kb.format.text import counted, flatten, headline
 from strauss_kb.format.vocabulary import Standing
 from strauss_kb.graph.chains import heads
-from strauss_kb.graph.graph import Graph, selected
+from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.selection import selected
 from strauss_kb.graph.warnings import is_stale
 from strauss_kb.store import owned
 
@@ -25,7 +26,7 @@ def catalog(request: Request, params: Selection) -> str:
     It has no budget, so start here when the base is too big to load.
     """
     graph = request.snapshot(params.bundle_path).graph
-    records = selected(graph, params.type, params.tags)
+    records = selected(graph.records, params.type, params.tags)
     records.sort(key=lambda record: (record.meta.type, record.meta.title or "", record.id))
     filters = [params.type, f"tags: {flatten(', '.join(params.tags))}" if params.tags else None]
     standings = Counter(record.standing for record in records)
@@ -65,9 +66,9 @@ def index(request: Request, params: BaseParams) -> str:
     if not snapshot.exists:
         raise KbError("not-found", snapshot.absence)
     with locked(base.path):
-        text = base.index_bytes()
+        parts = base.index_parts()
         try:
-            owned.write_index(base.path, text, request.caller.umask)
+            owned.write_index(base.path, parts, request.caller.umask)
         except OSError as error:
             request.notice(f"not updated: {describe(error)}")
-    return text.decode()
+    return b"".join(parts).decode()

@@ -20,8 +20,8 @@ from strauss_kb.drift.judge import Judge, stamped_records, watched_records
 from strauss_kb.drift.since import Branch
 from strauss_kb.format.record import Record
 from strauss_kb.format.text import flatten, headline
-from strauss_kb.graph.derived import once_per_graph
-from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.derived import once_per_page
+from strauss_kb.graph.pages import Page
 
 
 class Check(BaseParams, kw_only=True):
@@ -77,16 +77,16 @@ def check(request: Request, params: Check) -> Checked:
         ok=not errors,
         record_count=len(snapshot.graph.records),
         anchors_checked=len(stamped),
-        anchors_unstamped=_unstamped(snapshot.graph),
+        anchors_unstamped=sum(map(_unstamped, snapshot.graph.records.pages)),
         errors=errors,
         warnings=len(findings) - errors,
         findings=findings,
     )
 
 
-@once_per_graph
-def _unstamped(graph: Graph) -> int:
-    return sum(not a.hash for r in graph.records.values() if r.live for a in r.meta.anchors)
+@once_per_page
+def _unstamped(page: Page) -> int:
+    return sum(not anchor.hash for record in page if record.live for anchor in record.meta.anchors)
 
 
 def _changed_sources(judge: Judge, folder: str, branch: Branch | None) -> Iterator[Finding]:

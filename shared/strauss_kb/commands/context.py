@@ -12,8 +12,7 @@ from strauss_kb.drift.judge import watched_records
 from strauss_kb.format.anchor import Text
 from strauss_kb.format.text import counted, few, flatten
 from strauss_kb.graph.budget import text_tokens
-from strauss_kb.graph.derived import records_where
-from strauss_kb.graph.warnings import is_stale
+from strauss_kb.graph.warnings import stale_records
 from strauss_kb.workspace.context import Section, block, contents_of
 from strauss_kb.workspace.pins import Pin, Pins
 
@@ -24,7 +23,6 @@ PROFILES: dict[str | None, dict[str, int]] = {
     "compact": {"budgetTokens": HOOK_BUDGET},
     "turn": {"budgetTokens": HOOK_BUDGET},
 }
-_expiring = records_where(lambda record: record.meta.stale_after)
 
 
 class BlockParams(Params, kw_only=True):
@@ -139,15 +137,14 @@ def _section(request: Request, pin: Pin, excluded: list[str], portable: bool) ->
     drifted = judge.drifted_records()
     if drifted is None:
         remarks.append("Drift was not checked: its anchored files are not in this workspace.")
-    stale = [record for record in _expiring(graph) if is_stale(record, request.now)]
     doubts = {
         "drifted": drifted or [],
         "source-changed": [r for r in watched_records(graph) if judge.changed_sources(r)],
         "conflict": contents.in_conflict,
-        "stale": stale,
+        "stale": stale_records(graph, request.now),
     }
     marked = {
-        mark: [r.id for r in found if r.live and hidden.isdisjoint(r.meta.tags)]
+        mark: {r.id: None for r in found if r.live and hidden.isdisjoint(r.meta.tags)}
         for mark, found in doubts.items()
     }
     where = printable(str(pin.absolute))

@@ -21,7 +21,7 @@ def init(request: Request, params: BaseParams) -> Initialised:
     Safe to repeat.
     """
     base, umask = request.warm(params.bundle_path).base, request.caller.umask
-    created = not base.snapshot().exists
+    created = not base.exists()
     ignore_local_pins(request.workspace, umask)
     make_directory(base.path, umask)
     with locked(base.path):

@@ -8,7 +8,7 @@ from strauss_kb.format.compose import MAX_LINKS
 from strauss_kb.format.record import Link
 from strauss_kb.format.text import counted
 from strauss_kb.graph.graph import Graph
-from strauss_kb.graph.validation import unlinked_citations
+from strauss_kb.graph.validation import citing_in_prose, unlinked_citations
 
 
 class Mirror(BaseParams, kw_only=True):
@@ -51,7 +51,7 @@ def mirror_links(request: Request, params: Mirror) -> Mirrored:
 
 def _plan(request: Request, graph: Graph) -> list[Linked]:
     planned = []
-    for record in graph.records.values():
+    for record in citing_in_prose(graph):
         cited, room = unlinked_citations(record), max(MAX_LINKS - len(record.meta.links), 0)
         if cited[room:]:
             left = counted(len(cited[room:]), "citation")

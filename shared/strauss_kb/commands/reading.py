@@ -21,7 +21,7 @@ from strauss_kb.format.record import Link
 from strauss_kb.format.vocabulary import Standing, Status
 from strauss_kb.graph import budget
 from strauss_kb.graph.chains import heads
-from strauss_kb.graph.graph import selected
+from strauss_kb.graph.selection import selected
 from strauss_kb.graph.warnings import RecordWarning
 
 
@@ -134,7 +134,7 @@ def load(request: Request, params: Load) -> Loaded:
             "--budget (budgetTokens), or pass --all (all: true)."
         )
         return result
-    records = selected(graph, params.type)
+    records = selected(graph.records, params.type)
     request.surfaced(snapshot, (record.id for record in records))
     result.tokens_loaded = cost
     result.records = [
@@ -168,6 +168,6 @@ def list_(request: Request, params: Selection) -> list[Listed]:
     prefix = f"{params.type}." if params.type else ""
     return [
         Listed(r.id, r.meta.title, r.meta.description, r.meta.status, r.meta.anchors)
-        for r in selected(request.snapshot(params.bundle_path).graph, None, params.tags)
+        for r in selected(request.snapshot(params.bundle_path).graph.records, None, params.tags)
         if r.id.startswith(prefix)
     ]

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import msgspec
 
@@ -14,8 +14,9 @@ from strauss_kb.disk.files import printable, read_regular
 from strauss_kb.errors import KbError
 from strauss_kb.format.text import flatten
 from strauss_kb.graph import budget
-from strauss_kb.graph.derived import once_per_graph
-from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.budget import RecordDigest
+from strauss_kb.graph.derived import once_per_page
+from strauss_kb.graph.pages import Page
 from strauss_kb.store.snapshot import Snapshot
 
 MAX_BASELINE_BYTES = 256 * 1024 * 1024
@@ -28,11 +29,6 @@ class Stamping(Params, kw_only=True):
     since: Annotated[
         PathText | None, arg("Only what differs from a digest, or from a file of earlier stamps.")
     ] = None
-
-
-class RecordDigest(Result, gc=False):
-    concept_id: str
-    digest: str
 
 
 class Stamp(Result):
@@ -97,34 +93,25 @@ def stamp(request: Request, params: Stamping) -> list[Stamp]:
     return [each for each in stamps if _note_changes(each, earlier.get(request.path(each.path)))]
 
 
-class _Content(NamedTuple):
-    digest: str
-    superseded: int
-    newest_at: str | None
-    records: list[RecordDigest]
+@once_per_page
+def _superseded(page: Page) -> int:
+    return sum(record.standing == "superseded" for record in page)
 
 
-@once_per_graph
-def _content(graph: Graph) -> _Content:
-    records = graph.records.values()
-    digests = {record.id: budget.record_digest(graph, record) for record in records}
-    return _Content(
-        budget.combined(digests),
-        sum(record.standing == "superseded" for record in records),
-        max((record.written_at for record in records if record.written_at), default=None),
-        [RecordDigest(*pair) for pair in sorted(digests.items())],
-    )
+@once_per_page
+def _newest_at(page: Page) -> str:
+    return max((record.written_at or "" for record in page), default="")
 
 
 def _stamp(request: Request, path: str, snapshot: Snapshot) -> Stamp:
-    content, drifted = _content(snapshot.graph), request.judge(snapshot).drifted_records()
+    graph, drifted = snapshot.graph, request.judge(snapshot).drifted_records()
     return Stamp(
         path=path,
-        digest=content.digest,
-        record_count=len(content.records),
-        superseded=content.superseded,
-        newest_at=content.newest_at,
-        records=content.records,
+        digest=budget.digest(graph, None),
+        record_count=len(graph.records),
+        superseded=sum(map(_superseded, graph.records.pages)),
+        newest_at=max(map(_newest_at, graph.records.pages)) or None,
+        records=budget.record_digests(graph, None),
         drifted=None if drifted is None else len(drifted),
         drifted_ids=sorted(record.id for record in drifted or ()),
         changed=None,

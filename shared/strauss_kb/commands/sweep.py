@@ -9,7 +9,9 @@ from strauss_kb.format.anchor import Text
 from strauss_kb.format.record import Record
 from strauss_kb.format.text import counted, flatten
 from strauss_kb.format.vocabulary import CONCEPT_ID
-from strauss_kb.graph.validation import unlinked_citations
+from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.selection import selected
+from strauss_kb.graph.validation import citing_in_prose, unlinked_citations
 from strauss_kb.store.owned import drop_foreign_search_index
 from strauss_kb.store.snapshot import Snapshot
 
@@ -76,11 +78,9 @@ def sweep(request: Request, params: Sweep) -> Swept:
 
 def _plan(snapshot: Snapshot, params: Sweep) -> Swept:
     records = snapshot.graph.records
-    tagged = [
-        r.id for r in records.values() if params.tag in r.meta.tags and r.meta.status in _TERMINAL
-    ]
+    tagged = [r.id for r in selected(records, None, [params.tag]) if r.meta.status in _TERMINAL]
     holders: dict[str, list[str]] = {id_: [] for id_ in tagged}
-    survivors = [id_ for id_ in records if id_ not in holders] if tagged else []
+    survivors = list(_near(snapshot.graph, tagged).difference(tagged)) if tagged else []
     for id_ in survivors:
         for held in holders.keys() & _pointed_at(records[id_]):
             if not holders[held]:
@@ -94,6 +94,11 @@ def _plan(snapshot: Snapshot, params: Sweep) -> Swept:
             failed = [NotDeleted(id_, reason) for id_ in sorted(doomed)]
             return Swept(params.tag, params.dry_run, [], [], skipped, failed)
     return Swept(params.tag, params.dry_run, [], sorted(doomed), skipped, [])
+
+
+def _near(graph: Graph, ids: list[str]) -> set[str]:
+    """Every record that may point at one of these."""
+    return {*graph.existing(graph.neighbours(ids)), *(each.id for each in citing_in_prose(graph))}
 
 
 def _pointed_at(record: Record) -> set[str]:

@@ -31,14 +31,14 @@ class _Staging:
         self._umask = umask
         self._paths: list[Path] = []
 
-    def add(self, target: Path, data: bytes, *, sync: bool) -> Path:
+    def add(self, target: Path, data: bytes | list[bytes], *, sync: bool) -> Path:
         path = target.with_name(f".{target.name}.{os.urandom(6).hex()}.tmp")
         try:
             with open(path, "xb") as file:
                 self._paths.append(path)
                 with suppress(PermissionError):  # FAT and some shares have no modes
                     os.fchmod(file.fileno(), _mode_for(target, self._umask))
-                file.write(data)
+                file.writelines(data if isinstance(data, list) else [data])
                 file.flush()
                 if sync:
                     os.fsync(file.fileno())
@@ -90,7 +90,7 @@ def published(
     staging.remove()
 
 
-def replace_file(path: Path, data: bytes, umask: int, *, sync: bool = True) -> None:
+def replace_file(path: Path, data: bytes | list[bytes], umask: int, *, sync: bool = True) -> None:
     """For a single file, where the last writer may win."""
     make_directory(path.parent, umask)
     staging = _Staging(umask)

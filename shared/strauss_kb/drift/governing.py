@@ -1,5 +1,6 @@
 """Which records speak for a piece of code, most urgent first."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -8,8 +9,10 @@ from strauss_kb.drift.judge import Judge
 from strauss_kb.format.anchor import Anchor
 from strauss_kb.format.record import Record
 from strauss_kb.graph.chains import heads
-from strauss_kb.graph.derived import once_per_graph
-from strauss_kb.graph.graph import Graph, grouped
+from strauss_kb.graph.derived import once_per_page
+from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.index import grouped
+from strauss_kb.graph.pages import Page
 from strauss_kb.graph.provenance import by_hashed_file
 
 _STANDINGS = ("open", "current", "unsettled", "rejected")
@@ -31,12 +34,12 @@ def governing(judge: Judge, targets: Iterable[Anchor]) -> list[Governing]:
             found.append((id_, (anchor.label, record.id)))
     records = [
         Governing(
-            graph.records[id_],
+            record,
             tuple(dict.fromkeys(label for label, _ in through)),
             tuple(dict.fromkeys(old for _, old in through if old != id_)),
         )
         for id_, through in grouped(found).items()
-        if graph.records[id_].standing != "superseded" and not graph.records[id_].forgotten
+        if (record := graph.records[id_]).standing != "superseded" and not record.forgotten
     ]
     return sorted(records, key=lambda each: urgency(each.record))
 
@@ -47,20 +50,25 @@ def urgency(record: Record) -> tuple[int, int, int]:
     return _STANDINGS.index(record.standing), kind, _MATERIALITY.index(meta.materiality)
 
 
-@once_per_graph
-def _files_by_folder(graph: Graph) -> dict[str, list[str]]:
-    return grouped(
-        ("/".join(parts[:depth]) or ".", path)
-        for path in sorted({*graph.by_file, *by_hashed_file(graph)})
-        for parts in [path.split("/")]
-        for depth in range(len(parts))
-    )
+@once_per_page
+def _files(page: Page) -> list[str]:
+    anchored = (anchor.path for record in page for anchor in record.meta.anchors)
+    hashed = (each.resource for record in page for each in record.meta.sources if each.file_hash)
+    return sorted({*anchored, *hashed})
+
+
+def _files_under(graph: Graph, folder: str) -> list[str]:
+    found = set()
+    for files in map(_files, graph.records.pages):
+        start, end = (bisect_left(files, folder + mark) for mark in "/0")  # neighbours in ASCII
+        found.update(files if folder == "." else files[start:end])
+    return sorted(found)
 
 
 def _anchored(judge: Judge, target: Anchor) -> Iterator[tuple[Record, Anchor]]:
     graph = judge.graph
     is_folder = (judge.codebase.root / target.path).is_dir()
-    for path in _files_by_folder(graph).get(target.path, ()) if is_folder else [target.path]:
+    for path in _files_under(graph, target.path) if is_folder else [target.path]:
         for record in (graph.records[id_] for id_ in graph.by_file.get(path, ())):
             for anchor in record.meta.anchors:
                 here = anchor.path == path and not judge.codebase.is_foreign(anchor)

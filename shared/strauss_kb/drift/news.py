@@ -24,11 +24,11 @@ def look(judge: Judge) -> Look:
 
 def news(before: Look, now: Look) -> dict[str, list[str]]:
     old, new = before.graph.records, now.graph.records
-    rewritten = (id_ for id_ in new if id_ in old and old[id_] is not new[id_])
+    come = [record.id for record in new.not_in(old)]
     return {
-        "added": sorted(new.keys() - old.keys()),
-        "changed": sorted(id_ for id_ in rewritten if version(old[id_]) != version(new[id_])),
-        "removed": sorted(old.keys() - new.keys()),
+        "added": sorted(id_ for id_ in come if id_ not in old),
+        "changed": sorted(i for i in come if i in old and version(old[i]) != version(new[i])),
+        "removed": sorted(record.id for record in old.not_in(new) if record.id not in new),
         "drifted": sorted(id_ for id_ in now.drift if now.drift[id_] != before.drift.get(id_)),
         "settled": sorted(id_ for id_ in before.drift if id_ in new and id_ not in now.drift),
     }

@@ -14,8 +14,9 @@ from strauss_kb.format.body import sections
 from strauss_kb.format.record import Record
 from strauss_kb.format.text import counted
 from strauss_kb.format.vocabulary import CAUSAL_RELS, RELS, TYPES, Standing
-from strauss_kb.graph.graph import Graph, grouped
+from strauss_kb.graph.graph import Graph
 from strauss_kb.graph.health import Reference, outdated_references
+from strauss_kb.graph.index import grouped
 from strauss_kb.graph.walks import dependants
 
 DIFF_LINES_PER_PACKET = 200

@@ -1,7 +1,7 @@
 """The text of INDEX.md."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from strauss_kb.format.record import Record
 from strauss_kb.format.text import flatten, link_text
@@ -19,8 +19,13 @@ def index_line(record: Record) -> str:
     return f"- [{link_text(meta.title or record.id)}]({record.id}.md) — {' · '.join(parts)}"
 
 
-def index_bytes(lines: Sequence[bytes]) -> bytes:
-    return b"\n".join([HEADING.encode(), b"", *(lines or [b""]), b""])
+def index_lines(records: Iterable[Record]) -> bytes:
+    return "".join(f"{index_line(record)}\n" for record in records).encode()
+
+
+def index_parts(lines: Iterable[bytes]) -> list[bytes]:
+    """The file, in pieces: a large one is never held whole."""
+    return [f"{HEADING}\n\n".encode(), *([each for each in lines if each] or [b"\n"])]
 
 
 def is_generated(start: bytes) -> bool:

@@ -1,15 +1,18 @@
 """What handing records to a model costs, and a digest that changes when they do."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from operator import attrgetter
 
 import msgspec
 from msgspec import Struct
 
 from strauss_kb.format.record import Record
 from strauss_kb.graph.chains import heads
-from strauss_kb.graph.derived import once_per_graph
-from strauss_kb.graph.graph import Graph, selected
+from strauss_kb.graph.derived import once_per_graph, page_by_page
+from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.pages import Page
+from strauss_kb.graph.selection import selected_on
 
 DEFAULT_BUDGET = 25_000
 
@@ -21,6 +24,11 @@ class Stub(Struct, rename="camel"):
     title: str | None
     superseded_by: list[str]
     at: str | None
+
+
+class RecordDigest(Struct, rename="camel", gc=False):
+    concept_id: str
+    digest: str
 
 
 def stub(graph: Graph, record: Record) -> Stub:
@@ -37,27 +45,40 @@ def tokens(graph: Graph, records: Iterable[Record]) -> int:
     return sum(text_tokens(_handed_over(graph, record).decode()) for record in records)
 
 
-def record_digest(graph: Graph, record: Record) -> str:
-    state = "superseded" if record.standing == "superseded" else "current"
-    return f"{state}:{hashlib.sha256(_handed_over(graph, record)).hexdigest()}"
+@once_per_graph
+def record_digests(graph: Graph, type_name: str | None) -> list[RecordDigest]:
+    return sorted(
+        (each for on_page in _record_digests(graph, type_name) for each in on_page),
+        key=attrgetter("concept_id"),
+    )
 
 
 @once_per_graph
 def digest(graph: Graph, type_name: str | None) -> str:
-    records = selected(graph, type_name)
-    return combined({record.id: record_digest(graph, record) for record in records})
+    lines = (f"{each.concept_id}:{each.digest}" for each in record_digests(graph, type_name))
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 
-@once_per_graph
 def weight(graph: Graph, type_name: str | None) -> tuple[int, int]:
     """How many records there are of this type, or of any, and their tokens."""
-    records = selected(graph, type_name)
+    counts, costs = zip(*_weights(graph, type_name), strict=True)
+    return sum(counts), sum(costs)
+
+
+@page_by_page
+def _weights(graph: Graph, page: Page, type_name: str | None) -> tuple[int, int]:
+    records = selected_on(page, type_name)
     return len(records), tokens(graph, records)
 
 
-def combined(digests: Mapping[str, str]) -> str:
-    lines = (f"{concept_id}:{digests[concept_id]}" for concept_id in sorted(digests))
-    return hashlib.sha256("\n".join(lines).encode()).hexdigest()
+@page_by_page
+def _record_digests(graph: Graph, page: Page, type_name: str | None) -> list[RecordDigest]:
+    return [RecordDigest(r.id, _digest_of(graph, r)) for r in selected_on(page, type_name)]
+
+
+def _digest_of(graph: Graph, record: Record) -> str:
+    state = "superseded" if record.standing == "superseded" else "current"
+    return f"{state}:{hashlib.sha256(_handed_over(graph, record)).hexdigest()}"
 
 
 def _handed_over(graph: Graph, record: Record) -> bytes:

@@ -1,26 +1,40 @@
-"""Keeping what is worked out from a graph with that graph.
+"""Keeping what is worked out from records for as long as it holds.
 
-Requests share the results, so never change one. None may hold the graph, or a base's old states
-would wait for the cycle collector.
+Requests share the results, so never change one. None may hold its graph or page, or a base's old
+states would wait for the cycle collector.
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TypeVarTuple
+from itertools import chain
+from typing import Any, TypeVarTuple
 
 from strauss_kb.format.record import Record
-from strauss_kb.graph.graph import Graph, K, V
+from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.index import K, V
+from strauss_kb.graph.pages import Page
 
 Rest = TypeVarTuple("Rest")
 
 
 def once_per_graph(derive: Callable[[Graph, *Rest], V]) -> Callable[[Graph, *Rest], V]:
-    def remembered(graph: Graph, *rest: *Rest) -> V:
-        if (derive, rest) not in graph.derived:
-            graph.derived[derive, rest] = derive(graph, *rest)
-        result: V = graph.derived[derive, rest]
-        return result
+    """Kept until any record changes."""
+    return lambda graph, *rest: _kept(graph.derived, (derive, rest), derive, graph, *rest)
 
-    return remembered
+
+def once_per_page(derive: Callable[[Page, *Rest], V]) -> Callable[[Page, *Rest], V]:
+    """Kept until one of the page's records changes."""
+    return lambda page, *rest: _kept(page.derived, (derive, rest), derive, page, *rest)
+
+
+def page_by_page(derive: Callable[[Graph, Page, *Rest], V]) -> Callable[[Graph, *Rest], list[V]]:
+    """Each page's result, kept until one of its records changes or one of their neighbours does.
+
+    So `derive` may ask the graph only about what `Graph.neighbours` covers.
+    """
+    return lambda graph, *rest: [
+        _kept(graph.derived_for(page), (derive, rest), derive, graph, page, *rest)
+        for page in graph.records.pages
+    ]
 
 
 def indexed(
@@ -31,6 +45,12 @@ def indexed(
 
 
 def records_where(holds: Callable[[Record], object]) -> Callable[[Graph], list[Record]]:
-    """An index with one key."""
-    index = indexed(lambda record: [(None, record)] if holds(record) else [])
-    return lambda graph: index(graph).get(None, [])
+    on_page = once_per_page(lambda page: list(filter(holds, page)))
+    return once_per_graph(lambda graph: [*chain(*map(on_page, graph.records.pages))])
+
+
+def _kept(store: dict[object, Any], key: object, derive: Callable[..., V], *arguments: object) -> V:
+    if key not in store:
+        store[key] = derive(*arguments)
+    result: V = store[key]
+    return result

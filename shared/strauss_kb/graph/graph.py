@@ -1,18 +1,17 @@
 """A base's records, and the indexes over them. An index is built when first needed."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from strauss_kb.format.record import Record, Source
-
-K = TypeVar("K", bound=Hashable)
-V = TypeVar("V")
+from strauss_kb.graph.index import Index, K, V, grouped
+from strauss_kb.graph.pages import Page, Records, in_base_order
 
 PROMOTED_SOURCE = "promoted"
-_MOST_CHANGES_FOLLOWED = 1_000  # past this, an index is built afresh if it is needed again
+_MOST_CHANGES_FOLLOWED = 1_000  # past this, what is needed again is built afresh
 
 
 class Edge(NamedTuple):
@@ -23,9 +22,10 @@ class Edge(NamedTuple):
 
 class Graph:
     def __init__(self, records: Mapping[str, Record]) -> None:
-        self.records = records  # in base order: by file name
+        self.records = Records.of(records)
         self.derived: dict[object, Any] = {}
-        self._indexes: dict[Callable[[Record], Any], dict[Any, list[Any]]] = {}
+        self._derived_by_page: dict[Page, dict[object, Any]] = {}
+        self._indexes: dict[Callable[[Record], Any], Index[Any, Any]] = {}
 
     def existing(self, ids: Iterable[str | None]) -> list[str]:
         return [id_ for id_ in dict.fromkeys(ids) if id_ and id_ in self.records]
@@ -37,7 +37,8 @@ class Graph:
         return self.existing([named, *self.replacers.get(concept_id, ())])
 
     def predecessors(self, concept_id: str) -> list[str]:
-        listed = self.records[concept_id].meta.supersedes
+        record = self.records.get(concept_id)
+        listed = record.meta.supersedes if record else ()
         return self.existing([*listed, *self.index(_by_replacement).get(concept_id, ())])
 
     def outbound(self, concept_id: str) -> list[Edge]:
@@ -64,6 +65,11 @@ class Graph:
     def by_source(self) -> Mapping[tuple[str, str], list[str]]:
         return self.index(_by_source)
 
+    @cached_property
+    def by_key(self) -> Mapping[str, list[Record]]:
+        """Live records."""
+        return self.index(_by_key)
+
     def index(self, entries_of: Callable[[Record], Iterable[tuple[K, V]]]) -> Mapping[K, list[V]]:
         """Each key's values are in base order. The order of the keys means nothing.
 
@@ -71,29 +77,66 @@ class Graph:
         """
         if entries_of not in self._indexes:
             entries = chain.from_iterable(map(entries_of, self.records.values()))
-            self._indexes[entries_of] = grouped(entries)
+            self._indexes[entries_of] = Index(grouped(entries))
         return self._indexes[entries_of]
 
-    def after(self, records: Mapping[str, Record], changed: Collection[str]) -> "Graph":
-        """The next state of the base, with copies of these indexes, mended where it changed."""
-        graph = Graph(records)
-        if len(changed) > _MOST_CHANGES_FOLLOWED:
+    def derived_for(self, page: Page) -> dict[object, Any]:
+        return self._derived_by_page.setdefault(page, {})
+
+    def neighbours(self, changed: Collection[str]) -> Iterator[str]:
+        """Whatever a link, a key or any number of supersessions ties to these, either way."""
+        records = [self.records[id_] for id_ in self.existing(changed)]
+        yield from (edge.target for record in records for edge in _edges(record))
+        yield from (edge.source for id_ in changed for edge in self.inbound.get(id_, ()))
+        for key in {record.meta.key for record in records if record.meta.key}:
+            yield from (record.id for record in self.by_key.get(key, ()))
+        reached, seen = list(changed), set(changed)
+        for id_ in reached:
+            fresh = {*self.successors(id_), *self.predecessors(id_)} - seen
+            seen |= fresh
+            reached += fresh
+        yield from reached
+
+    def after(self, changes: Mapping[str, Record | None]) -> "Graph":
+        """The next state of the base. It takes over what is known here and still holds."""
+        graph = Graph(self.records.after(changes))
+        if len(changes) > _MOST_CHANGES_FOLLOWED:
             return graph
-        old, new = ([each.records[id_] for id_ in each.existing(changed)] for each in (self, graph))
-        for entries_of, earlier in self._indexes.copy().items():
-            index = graph._indexes[entries_of] = earlier.copy()
-            added = grouped(entry for record in new for entry in entries_of(record))
-            for key in {key for record in old for key, _ in entries_of(record)} | added.keys():
-                values = [each for each in index.pop(key, ()) if _owner(each) not in changed]
-                if values := values + added.get(key, []):
-                    index[key] = sorted(values, key=lambda each: f"{_owner(each)}.md")
+        known = self._derived_by_page.copy()
+        disturbed = set(self.neighbours(changes)) if known else set()  # first, as it needs indexes
+        old, new = ([each.records[id_] for id_ in each.existing(changes)] for each in (self, graph))
+        for entries_of, index in self._indexes.copy().items():
+            graph._indexes[entries_of] = _mended(index, entries_of, old, new)
+        if known:
+            disturbed.update(graph.neighbours(changes))
+            calm = set(graph.records.pages).difference(map(graph.records.page_of, disturbed))
+            graph._derived_by_page = {page: known[page] for page in calm & known.keys()}
         return graph
 
 
-def _owner(value: Record | Edge | str) -> str:
+def _mended(
+    index: Index[Any, Any],
+    entries_of: Callable[[Record], Any],
+    old: list[Record],
+    new: list[Record],
+) -> Index[Any, Any]:
+    lists: dict[object, list[Any]] = {}
+    for record, stays in [*((each, False) for each in old), *((each, True) for each in new)]:
+        place = in_base_order(record.id)
+        for key, own in grouped(entries_of(record)).items():
+            if key not in lists:
+                lists[key] = list(index.get(key, ()))
+            start, end = (
+                find(lists[key], place, key=_place) for find in (bisect_left, bisect_right)
+            )
+            lists[key][start:end] = own if stays else ()
+    return index.after(lists)
+
+
+def _place(value: Record | Edge | str) -> str:
     if isinstance(value, str):
-        return value
-    return value.source if isinstance(value, Edge) else value.id
+        return in_base_order(value)
+    return in_base_order(value.source if isinstance(value, Edge) else value.id)
 
 
 def _edges(record: Record) -> list[Edge]:
@@ -125,27 +168,10 @@ def _by_source(record: Record) -> list[tuple[tuple[str, str], str]]:
     return [(source_key(source), record.id) for source in record.meta.sources]
 
 
-def selected(graph: Graph, type_name: str | None, tags: Iterable[str] = ()) -> list[Record]:
-    return list(matching(graph.records.values(), type_name, tags))
-
-
-def matching(
-    records: Collection[Record], type_name: str | None, tags: Iterable[str]
-) -> Collection[Record]:
-    if type_name is not None:
-        records = [record for record in records if record.meta.type == type_name]
-    for tag in set(tags):
-        records = [record for record in records if tag in record.meta.tags]
-    return records
+def _by_key(record: Record) -> list[tuple[str, Record]]:
+    return [(record.meta.key, record)] if record.meta.key and record.live else []
 
 
 def source_key(source: Source) -> tuple[str, str]:
     """Every promotion uses the same source id, so there the resource tells sources apart."""
     return source.id, source.resource if source.id == PROMOTED_SOURCE else ""
-
-
-def grouped(pairs: Iterable[tuple[K, V]]) -> dict[K, list[V]]:
-    groups = defaultdict(list)
-    for key, value in pairs:
-        groups[key].append(value)
-    return dict(groups)

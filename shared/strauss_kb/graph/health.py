@@ -10,7 +10,8 @@ from strauss_kb.format.text import few
 from strauss_kb.format.times import parse_moment
 from strauss_kb.format.vocabulary import RELS, Standing, Status
 from strauss_kb.graph.chains import replacements
-from strauss_kb.graph.graph import Graph, grouped
+from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.index import grouped
 from strauss_kb.graph.provenance import rivals
 from strauss_kb.graph.validation import supersession_problems
 from strauss_kb.graph.warnings import chain_warnings

@@ -4,7 +4,8 @@ from itertools import islice
 
 from strauss_kb.format.record import Record, Source
 from strauss_kb.graph.derived import indexed, once_per_graph
-from strauss_kb.graph.graph import Graph, grouped
+from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.index import grouped
 
 MAX_RIVALS_NAMED = 20
 
@@ -35,20 +36,15 @@ def _under_claim(record: Record) -> list[tuple[Claim, Record]]:
     return [(claim_of(record), record)] if record.live else []
 
 
-def _under_key(record: Record) -> list[tuple[str, Record]]:
-    return [(record.meta.key, record)] if record.meta.key and record.live else []
-
-
 by_source_name = indexed(_under_source_names)
 by_hashed_file = indexed(_under_hashed_files)
 by_claim = indexed(_under_claim)
-_by_key = indexed(_under_key)
 
 
 @once_per_graph
 def claims_under(graph: Graph, key: str | None) -> dict[Claim, list[Record]]:
     """Live records with this key, by what they say."""
-    return grouped((claim_of(record), record) for record in _by_key(graph).get(key or "", ()))
+    return grouped((claim_of(record), record) for record in graph.by_key.get(key or "", ()))
 
 
 def rivals(graph: Graph, record: Record) -> tuple[str, ...]:

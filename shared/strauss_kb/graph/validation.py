@@ -10,8 +10,9 @@ from strauss_kb.format.body import citations
 from strauss_kb.format.record import Record
 from strauss_kb.format.vocabulary import CONCEPT_ID, RELS, TYPES
 from strauss_kb.graph.chains import chain
-from strauss_kb.graph.derived import once_per_graph
+from strauss_kb.graph.derived import page_by_page, records_where
 from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.pages import Page
 
 
 class Problem(Struct, frozen=True, rename="camel", omit_defaults=True):
@@ -23,15 +24,14 @@ class Problem(Struct, frozen=True, rename="camel", omit_defaults=True):
     line: int | None = None
 
 
-@once_per_graph
 def problems(graph: Graph) -> list[Problem]:
+    return [problem for on_page in _problems(graph) for problem in on_page]
+
+
+@page_by_page
+def _problems(graph: Graph, page: Page) -> list[Problem]:
     checks = (_type, supersession_problems, _cycle, _links, _citations, _anchors, _assumption)
-    return [
-        problem
-        for record in graph.records.values()
-        for check in checks
-        for problem in check(graph, record)
-    ]
+    return [problem for record in page for check in checks for problem in check(graph, record)]
 
 
 def supersession_problems(graph: Graph, record: Record) -> Iterator[Problem]:
@@ -85,6 +85,9 @@ def _links(graph: Graph, record: Record) -> Iterator[Problem]:
 
 def unlinked_citations(record: Record) -> list[str]:
     return citations(record.body, {record.id, *(link.target for link in record.meta.links)})
+
+
+citing_in_prose = records_where(unlinked_citations)
 
 
 def _citations(graph: Graph, record: Record) -> Iterator[Problem]:

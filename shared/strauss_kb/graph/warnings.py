@@ -10,7 +10,9 @@ from strauss_kb.format.record import Record
 from strauss_kb.format.text import few, flatten
 from strauss_kb.format.times import parse_moment
 from strauss_kb.graph.chains import chain
+from strauss_kb.graph.derived import once_per_page
 from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.pages import Page
 from strauss_kb.graph.provenance import rivals
 
 Kind = Literal[
@@ -116,5 +118,18 @@ def chain_warnings(graph: Graph, record: Record) -> list[RecordWarning]:
 
 
 def is_stale(record: Record, now: datetime) -> bool:
-    expiry = parse_moment(record.meta.stale_after) if record.meta.stale_after else None
+    expiry = _expiry(record)
     return expiry is not None and expiry < now
+
+
+def stale_records(graph: Graph, now: datetime) -> list[Record]:
+    return [r for page in graph.records.pages for expiry, r in _expiries(page) if expiry < now]
+
+
+@once_per_page
+def _expiries(page: Page) -> list[tuple[datetime, Record]]:
+    return [(expiry, record) for record in page if (expiry := _expiry(record))]
+
+
+def _expiry(record: Record) -> datetime | None:
+    return parse_moment(record.meta.stale_after) if record.meta.stale_after else None

@@ -10,7 +10,8 @@ from strauss_kb.code.diff import Diff, FileChange, Hunk, Version
 from strauss_kb.code.source import Unresolved
 from strauss_kb.format.anchor import Anchor, Positive, Text
 from strauss_kb.format.record import Record
-from strauss_kb.graph.graph import Graph, grouped
+from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.index import grouped
 
 Precision = Literal["symbol", "file"]
 

@@ -1,10 +1,9 @@
 """A base's search index, which follows whichever snapshot it is asked about."""
 
 import threading
-import unicodedata
-from collections.abc import Collection, Mapping, Sequence
-from functools import cache, cached_property
-from itertools import islice
+from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import chain, islice
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -12,8 +11,9 @@ from tantivy import Index, Searcher
 
 from strauss_kb.errors import KbError
 from strauss_kb.format.record import Record
-from strauss_kb.graph.graph import matching
-from strauss_kb.search import bm25
+from strauss_kb.graph.pages import Records
+from strauss_kb.graph.selection import selected_on
+from strauss_kb.search import bm25, substring
 from strauss_kb.search.question import Question
 from strauss_kb.search.saved import Shelf
 from strauss_kb.search.words import Analyzer
@@ -35,21 +35,12 @@ class Found(Struct, frozen=True):
     matches: list[Match]
 
 
-class _Entry(bm25.Entry):
-    @cached_property
-    def caseless_text(self) -> str:
-        record, meta = self.record, self.record.meta
-        return _caseless(
-            f"{record.id}\0{meta.title or ''}\0{meta.description or ''}\0{record.body}"
-        )
-
-
 class _View(NamedTuple):
     """One snapshot and the index as it was when it held exactly that snapshot."""
 
     records: Mapping[str, Record]
-    entries: dict[int, _Entry]
-    """By key, in base order."""
+    entries: dict[int, bm25.Entry]
+    """By key. Views of one index share it, so all but the newest find more here than they hold."""
     tantivy: Index | None
     """None once nothing can be added to it."""
     searcher: Searcher
@@ -84,16 +75,11 @@ class SearchIndex:
                 f"{MAX_QUERY_CHARACTERS:,}. Search for its key words instead.",
             )
         limit = len(records) if limit is None else min(limit, len(records))
-        if not text:
-            return _unranked(records.values(), [], type, tags, limit)
-
-        view = self._view_of(records)
-        found = _ranked(view, Question(text), type, tags, limit)
-        if found.total:
-            return found
-        needle = _caseless(text)
-        holders = [entry.record for entry in view.entries.values() if needle in entry.caseless_text]
-        return _unranked(holders, [text], type, tags, limit)
+        if text:
+            found = _ranked(self._view_of(records), Question(text), type, tags, limit)
+            if found.total:
+                return found
+        return _unranked(Records.of(records), text, type, tags, limit)
 
     def is_behind(self, records: Mapping[str, Record]) -> bool:
         return bool(self._views) and not self._kept_view(records)
@@ -117,28 +103,28 @@ class SearchIndex:
 
 
 def _next_view(last: _View | None, records: Mapping[str, Record], shelf: Shelf | None) -> _View:
+    old, new = Records.of(last.records if last else {}), Records.of(records)
     held = last.entries if last else {}
-    known = {entry.record.id: entry for entry in held.values()}
-    entries = {}
-    for record in records.values():
-        entry = known.get(record.id)
-        if entry is None or entry.record is not record:
-            entry = _Entry(record)
-        entries[entry.key] = entry
+    come = {entry.key: entry for entry in map(bm25.Entry, new.not_in(old))}
+    gone = {bm25.Entry(record).key for record in old.not_in(new)} - come.keys()
+    missing = [entry for key, entry in come.items() if key not in held]
 
-    if last and held.keys() == entries.keys():
-        return last._replace(records=records, entries=entries)
-    if not last and shelf and (saved := shelf.index_of(entries)):
-        return _View(records, entries, None, saved.searcher())
+    if last and not (gone or missing):
+        held |= come
+        return last._replace(records=records)
+    if not last and shelf and (saved := shelf.index_of(come)):
+        return _View(records, come, None, saved.searcher())
 
     # Deleted documents would stay in BM25's statistics, so an index only ever grows. The count
     # differs if an earlier addition was interrupted after its commit.
-    index = last.tantivy if last and held.keys() <= entries.keys() else None
+    index = last.tantivy if last and not gone else None
     if index is None or bm25.size(index) != len(held):
-        index, held = bm25.new_index(), {}
-    if missing := [entry for key, entry in entries.items() if key not in held]:
+        held = {key: entry for key, entry in held.items() if key not in gone}
+        index, missing = bm25.new_index(), [*held.values(), *missing]
+    if missing:
         bm25.add(index, missing)
-    return _View(records, entries, index, index.searcher())
+    held |= come
+    return _View(records, held, index, index.searcher())
 
 
 def _ranked(
@@ -157,11 +143,11 @@ def _ranked(
 
 
 def _unranked(
-    records: Collection[Record], terms: list[str], type: str | None, tags: Sequence[str], limit: int
+    records: Records, text: str, type: str | None, tags: Sequence[str], limit: int
 ) -> Found:
-    records = matching(records, type, tags)
-    return Found(len(records), [Match(record.id, list(terms)) for record in islice(records, limit)])
-
-
-def _caseless(text: str) -> str:
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
+    needle = substring.caseless(text)
+    found = [
+        substring.holders(page, selected_on(page, type, tags), needle) for page in records.pages
+    ]
+    first = islice(chain(*found), limit)
+    return Found(sum(map(len, found)), [Match(each.id, [text] if text else []) for each in first])

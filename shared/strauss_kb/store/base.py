@@ -12,11 +12,12 @@ from strauss_kb.disk.cache import Cache
 from strauss_kb.disk.lock import locked
 from strauss_kb.disk.publish import STAGING_NAME
 from strauss_kb.disk.stamps import file_stamp
-from strauss_kb.format.index import index_bytes, index_line
+from strauss_kb.format.index import index_lines, index_parts
 from strauss_kb.format.record import Record
+from strauss_kb.graph.derived import once_per_page
 from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.pages import Records
 from strauss_kb.store.entries import Entry, is_record_file, read_entry
-from strauss_kb.store.ordered import Ordered
 from strauss_kb.store.snapshot import Snapshot, Unreadable
 
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 # Rough costs for one record, to judge whether writing the whole cache again pays.
 _READS_PER_PARSE = 20
 _SAVES_PER_READ = 50
+
+_index_lines = once_per_page(index_lines)
 
 
 class Base:
@@ -43,11 +46,18 @@ class Base:
         self._entries: dict[str, Entry] = {}
         self._staging: set[str] = set()
         self._changed: set[str] = set()
-        self._records: Ordered[tuple[str, Record]] = Ordered()
-        self._unreadable: Ordered[Unreadable] = Ordered()
-        self._index: Ordered[bytes] = Ordered()
-        self._unindexed: set[str] = set()
+        self._unreadable: dict[str, Unreadable] = {}
+        self._indexed = Records(order=str)  # INDEX.md goes by id, not by file name
+        self._unindexed: dict[str, Record | None] = {}
         self.latest = Snapshot(path, False, Graph({}))
+
+    def exists(self) -> bool:
+        """Without reading the records."""
+        try:
+            os.scandir(self.path).close()
+        except FileNotFoundError:
+            return False
+        return True
 
     def snapshot(self) -> Snapshot:
         """Holds every change that finished before this call."""
@@ -71,14 +81,11 @@ class Base:
         with locked(self.path, shared=True):
             return self.snapshot()
 
-    def index_bytes(self) -> bytes:
+    def index_parts(self) -> list[bytes]:
         with self._guard:
             self.snapshot()
-            for concept_id in sorted(self._unindexed):
-                record = self.latest.graph.records.get(concept_id)
-                self._index.put(concept_id, index_line(record).encode() if record else None)
-            self._unindexed.clear()
-            return index_bytes(self._index.values)
+            self._indexed, self._unindexed = self._indexed.after(self._unindexed), {}
+            return index_parts(map(_index_lines, self._indexed.pages))
 
     def distrust_watch(self) -> None:
         """A file was found changed with no event, so the next snapshot sweeps."""
@@ -141,12 +148,16 @@ class Base:
             self._unwatchable.add(name)
 
     def _rebuild(self) -> None:
-        for name in sorted(self._changed):
+        changes = {}
+        for name in self._changed:
             entry = self._entries.get(name) or Entry(None)
-            self._records.put(name, (entry.record.id, entry.record) if entry.record else None)
-            self._unreadable.put(name, entry.unreadable)
-        ids = {name[:-3] for name in self._changed}
-        graph = self.latest.graph.after(dict(self._records.values), ids)
-        self._unindexed |= ids
+            self._unreadable.pop(name, None)
+            if entry.unreadable:
+                self._unreadable[name] = entry.unreadable
+            if name.endswith(".md"):  # not `fact.a.MD`, which is unreadable and is not `fact.a`
+                changes[entry.record.id if entry.record else name[:-3]] = entry.record
+        graph = self.latest.graph.after(changes)
+        self._unindexed |= changes
         self._changed.clear()
-        self.latest = self.latest._replace(graph=graph, unreadable=list(self._unreadable.values))
+        unreadable = [self._unreadable[name] for name in sorted(self._unreadable)]
+        self.latest = self.latest._replace(graph=graph, unreadable=unreadable)

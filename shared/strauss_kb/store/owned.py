@@ -65,13 +65,15 @@ def declare_attributes(base: Path, umask: int) -> None:
     complete_lines(base / ATTRIBUTES, missing_attributes, umask)
 
 
-def write_index(base: Path, data: bytes, umask: int) -> None:
+def write_index(base: Path, parts: list[bytes], umask: int) -> None:
     if fault := owned_file_faults(base).get(INDEX):
         raise OSError(0, fault, base / INDEX)
     with suppress(FileNotFoundError):
-        if (base / INDEX).stat().st_size == len(data) and read_regular(base / INDEX) == data:
-            return
-    replace_file(base / INDEX, data, umask, sync=False)
+        if (base / INDEX).stat().st_size == sum(map(len, parts)):
+            with open(open_regular(base / INDEX), "rb") as file:
+                if all(file.read(len(part)) == part for part in parts):
+                    return
+    replace_file(base / INDEX, parts, umask, sync=False)
 
 
 def drop_foreign_search_index(base: Path) -> None:

@@ -1,6 +1,8 @@
 """A base at one instant. A request works on one snapshot from start to end."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +10,13 @@ from msgspec import Struct
 
 from strauss_kb.errors import KbError, did_you_mean, offering
 from strauss_kb.format.record import Record
+from strauss_kb.graph.derived import once_per_page
 from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.pages import in_base_order
+
+_MOST_COMPARED = 200
+
+_ids_on = once_per_page(lambda page: " ".join(page.records))
 
 
 class Unreadable(Struct, frozen=True):
@@ -51,6 +59,17 @@ class Snapshot(NamedTuple):
         wanted = wanted[:250].lower()
         slug = wanted.removesuffix(".md").rpartition(".")[2]
         fragments = {slug[i : i + 3] for i in range(0, max(len(slug) - 2, 1), 2)}
-        ids = sorted(self.graph.records, key=lambda id_: -sum(f in id_ for f in fragments))[:200]
+        shared = Counter(
+            id_
+            for page in self.graph.records.pages
+            for fragment in fragments
+            if fragment in _ids_on(page)
+            for id_ in page.records
+            if fragment in id_
+        )
+        ids = sorted(
+            {*shared, *islice(self.graph.records, _MOST_COMPARED)},
+            key=lambda id_: (-shared[id_], in_base_order(id_)),
+        )[:_MOST_COMPARED]
         containing = [id_ for id_ in ids if slug and slug in id_][:3]
         return offering(containing) or did_you_mean(wanted, ids, most=3)

@@ -152,7 +152,7 @@ def refresh_generated(base: Base, umask: int, notice: Callable[[str], None]) -> 
     """These can be made again at any time, so failing to write one fails nothing else."""
     steps: tuple[Callable[[], None], ...] = (
         lambda: owned.declare_attributes(base.path, umask),
-        lambda: owned.write_index(base.path, base.index_bytes(), umask),
+        lambda: owned.write_index(base.path, base.index_parts(), umask),
     )
     for step in steps:
         try:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from strauss_kb.format.index import index_line
@@ -11,8 +12,9 @@ from strauss_kb.format.record import Record
 from strauss_kb.format.text import counted, embedded, few, flatten, headline, inert
 from strauss_kb.graph import budget
 from strauss_kb.graph.chains import heads
-from strauss_kb.graph.derived import once_per_graph
+from strauss_kb.graph.derived import once_per_graph, page_by_page
 from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.pages import Page
 from strauss_kb.graph.provenance import rivals
 from strauss_kb.workspace.pins import Pin
 
@@ -41,27 +43,49 @@ Detail = Literal["full", "index", "counts", "omitted"]
 class Contents(NamedTuple):
     """The records of a base that a block may show."""
 
-    records: list[Record]
+    pages: list[list[Record]]
     hidden: int  # by their tags
     live_types: Counter[str]
     in_conflict: list[Record]
 
+    @property
+    def records(self) -> Iterator[Record]:
+        return chain.from_iterable(self.pages)
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.pages))
+
 
 @once_per_graph
 def contents_of(graph: Graph, hidden_tags: frozenset[str]) -> Contents:
-    unhidden = [r for r in graph.records.values() if hidden_tags.isdisjoint(r.meta.tags)]
-    records = [record for record in unhidden if not record.forgotten]
+    parts = _contents(graph, hidden_tags)
     return Contents(
-        records,
-        len(graph.records) - len(unhidden),
+        [records for part in parts for records in part.pages],
+        sum(part.hidden for part in parts),
+        sum((part.live_types for part in parts), Counter[str]()),
+        [record for part in parts for record in part.in_conflict],
+    )
+
+
+@page_by_page
+def _contents(graph: Graph, page: Page, hidden_tags: frozenset[str]) -> Contents:
+    records = _shown(page, hidden_tags)
+    return Contents(
+        [records],
+        sum(not hidden_tags.isdisjoint(record.meta.tags) for record in page),
         Counter(record.meta.type for record in records if record.live),
         [record for record in records if record.meta.key and rivals(graph, record)],
     )
 
 
-@once_per_graph
-def _tokens(graph: Graph, hidden_tags: frozenset[str]) -> int:
-    return budget.tokens(graph, contents_of(graph, hidden_tags).records)
+@page_by_page
+def _tokens(graph: Graph, page: Page, hidden_tags: frozenset[str]) -> int:
+    return budget.tokens(graph, _shown(page, hidden_tags))
+
+
+def _shown(page: Page, hidden_tags: frozenset[str]) -> list[Record]:
+    return [r for r in page if hidden_tags.isdisjoint(r.meta.tags) and not r.forgotten]
 
 
 @dataclass
@@ -70,7 +94,9 @@ class Section:
     bundle_path: str
     graph: Graph
     hidden_tags: frozenset[str]
-    marked: Mapping[str, Sequence[str]] = field(default_factory=dict)  # ids, by a key of _MEANINGS
+    marked: Mapping[str, Collection[str]] = field(
+        default_factory=dict
+    )  # ids, by a key of _MEANINGS
     remarks: Sequence[str] = ()
     detail: Detail = "index"
     cut: str | None = None  # why there is less than was asked for
@@ -102,7 +128,7 @@ def _choose_detail(section: Section, most: int, full_under: int) -> None:
     cap = most if mode == "full" else 0 if mode == "index" else full_under
     if not cap:
         return
-    cost = _tokens(section.graph, section.hidden_tags)
+    cost = sum(_tokens(section.graph, section.hidden_tags))
     if cost <= cap:
         section.detail = "full"
     elif mode == "full":
@@ -154,7 +180,7 @@ def _text(section: Section, most: int) -> str:
             if ids
         ),
     ]
-    if not section.contents.records:
+    if not section.contents.size:
         parts.append("No records to show.")
     elif section.detail == "full":
         parts.append("\n\n".join(_until_over(_bodies(section), most)))
@@ -166,7 +192,7 @@ def _text(section: Section, most: int) -> str:
 
 
 def _label(section: Section) -> str:
-    if not section.contents.records:
+    if not section.contents.size:
         return "empty"
     if section.detail == "full":
         return "full records — this base arrives whole"
@@ -214,12 +240,12 @@ def _superseded(section: Section) -> Iterator[str]:
 
 
 def _counts(contents: Contents) -> str:
-    records, types = contents.records, contents.live_types
+    size, types = contents.size, contents.live_types
     tally = [f"{count} {headline(name)}" for name, count in types.most_common()]
-    if retired := len(records) - types.total():
+    if retired := size - types.total():
         tally.append(f"{retired} superseded or rejected")
     return (
-        f"{counted(len(records), 'record')}, not listed here: {few(tally, 20)}. "
+        f"{counted(size, 'record')}, not listed here: {few(tally, 20)}. "
         "Ask kb_brief about the files you will change, kb_query about a topic, "
         "or kb_catalog for one type."
     )

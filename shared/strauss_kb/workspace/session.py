@@ -13,7 +13,8 @@ from strauss_kb.errors import KbError
 
 _WAIT_SECONDS = 0.5
 
-Stock = dict[str, dict[str, bytes]]  # a base, a record in it, and that record's version
+# A base, and the versions of its records, packed page by page: only pages that differ are unpacked.
+Stock = dict[str, list[bytes]]
 
 
 class Told(Struct):

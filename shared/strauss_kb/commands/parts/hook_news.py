@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 from strauss_kb.commands.parts.bases import OpenBase
 from strauss_kb.commands.parts.problems import problems_of
 from strauss_kb.commands.request import Request
@@ -12,7 +14,10 @@ from strauss_kb.drift.judge import watched_records
 from strauss_kb.format.anchor import Anchor
 from strauss_kb.format.record import Record
 from strauss_kb.format.text import counted, few, flatten, headline
-from strauss_kb.graph.graph import Graph, grouped
+from strauss_kb.graph.derived import once_per_page
+from strauss_kb.graph.graph import Graph
+from strauss_kb.graph.index import grouped
+from strauss_kb.graph.pages import Page
 from strauss_kb.graph.provenance import by_hashed_file
 from strauss_kb.workspace.notes import alternative_of, clipped, note_of
 from strauss_kb.workspace.runtimes import MAX_ANSWER
@@ -115,11 +120,20 @@ def drift_notice(cause: str, lines: list[str]) -> str:
 
 def stock_of(bases: list[OpenBase]) -> Stock:
     return {
-        str(base.snapshot.path): {
-            id_: record.digest[:8] for id_, record in base.snapshot.graph.records.items()
-        }
+        str(base.snapshot.path): [*map(_packed, base.snapshot.graph.records.pages)]
         for base in bases
     }
+
+
+@once_per_page
+def _packed(page: Page) -> bytes:
+    return msgspec.msgpack.encode({record.id: record.digest[:8] for record in page})
+
+
+def _versions(pages: list[bytes], but: list[bytes]) -> dict[str, bytes]:
+    shared = set(but)
+    unpacked = (msgspec.msgpack.decode(page) for page in pages if page not in shared)
+    return {id_: version for page in unpacked for id_, version in page.items()}
 
 
 def take_stock(bases: list[OpenBase], seen: Seen) -> str:
@@ -128,7 +142,8 @@ def take_stock(bases: list[OpenBase], seen: Seen) -> str:
     seen.bases = stock_of(bases)
     for base in bases:
         records, name = base.snapshot.graph.records, str(base.snapshot.path)
-        now, then = seen.bases[name], (before or {}).get(name, {})
+        new, old = seen.bases[name], (before or {}).get(name, [])
+        now, then = _versions(new, but=old), _versions(old, but=new)
         lines += [
             _line(base, records[id_], "changed" if id_ in then else "new")
             for id_ in now

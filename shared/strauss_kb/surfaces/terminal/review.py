@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from strauss_kb.format.text import flatten
-from strauss_kb.graph.graph import grouped
+from strauss_kb.graph.index import grouped
 from strauss_kb.surfaces.terminal.parts import (
     View,
     alerts,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from rich.text import Text
 
 from strauss_kb.format.text import counted, flatten, headline
-from strauss_kb.graph.graph import grouped
+from strauss_kb.graph.index import grouped
 from strauss_kb.surfaces.terminal.parts import (
     View,
     badge,
