@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from strauss_kb.caller import Caller
 from strauss_kb.engine import Engine
 from strauss_kb.format.record import parse_record
 from strauss_kb.graph import pages
@@ -69,10 +70,11 @@ def test_a_warm_engine_answers_as_a_new_one_after_any_change(direct, seed, monke
     direct.put("fact.a")
     direct.text("pin")
     for _ in range(25):
-        for _ in range(chance.choice([1, 1, 3])):
-            change_something(direct, chance)
         with monkeypatch.context() as patch:
             patch.setattr(pages, "PAGE_RECORDS", 1)
+            for _ in range(chance.choice([1, 1, 3])):
+                direct.run("show", "fact.a")  # a snapshot in between, of which little is asked
+                change_something(direct, chance)
             warm = [direct.run(*line.split()) for line in READS]
         new = DirectKb(direct.root, direct.env)
         assert warm == [new.run(*line.split()) for line in READS]
@@ -117,6 +119,17 @@ def test_a_session_is_told_what_changed_however_the_pages_fall(direct, monkeypat
         ("fact.z", "new"),
         ("risk.c", "removed"),
     ]
+
+
+def test_what_callers_ask_of_a_page_does_not_pile_up(direct):
+    direct.put("fact.a")
+    direct.text("pin")
+    for number in range(200):
+        assert "fact.a" in direct.text("context", "--exclude-tag", f"t{number}")
+
+    with direct.engine.request(Caller(str(direct.root), env=direct.env)) as request:
+        (kept,) = request.snapshot(None).graph.derived_by_page.values()
+    assert 0 < len(kept) < 100
 
 
 def calls_made(action):

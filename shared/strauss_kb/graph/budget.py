@@ -48,7 +48,7 @@ def tokens(graph: Graph, records: Iterable[Record]) -> int:
 @once_per_graph
 def record_digests(graph: Graph, type_name: str | None) -> list[RecordDigest]:
     return sorted(
-        (each for on_page in _record_digests(graph, type_name) for each in on_page),
+        (each for on_page in _digests_on_pages(graph, type_name) for each in on_page),
         key=attrgetter("concept_id"),
     )
 
@@ -72,7 +72,7 @@ def _weights(graph: Graph, page: Page, type_name: str | None) -> tuple[int, int]
 
 
 @page_by_page
-def _record_digests(graph: Graph, page: Page, type_name: str | None) -> list[RecordDigest]:
+def _digests_on_pages(graph: Graph, page: Page, type_name: str | None) -> list[RecordDigest]:
     return [RecordDigest(r.id, _digest_of(graph, r)) for r in selected_on(page, type_name)]
 
 

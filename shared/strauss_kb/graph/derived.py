@@ -15,6 +15,9 @@ from strauss_kb.graph.pages import Page
 
 Rest = TypeVarTuple("Rest")
 
+_UNKNOWN: Any = object()
+_MOST_KEPT = 64  # for a page, which may outlive any number of callers and their arguments
+
 
 def once_per_graph(derive: Callable[[Graph, *Rest], V]) -> Callable[[Graph, *Rest], V]:
     """Kept until any record changes."""
@@ -23,17 +26,17 @@ def once_per_graph(derive: Callable[[Graph, *Rest], V]) -> Callable[[Graph, *Res
 
 def once_per_page(derive: Callable[[Page, *Rest], V]) -> Callable[[Page, *Rest], V]:
     """Kept until one of the page's records changes."""
-    return lambda page, *rest: _kept(page.derived, (derive, rest), derive, page, *rest)
+    return lambda page, *rest: _kept(_capped(page.derived), (derive, rest), derive, page, *rest)
 
 
 def page_by_page(derive: Callable[[Graph, Page, *Rest], V]) -> Callable[[Graph, *Rest], list[V]]:
     """Each page's result, kept until one of its records changes or one of their neighbours does.
 
-    So `derive` may ask the graph only about what `Graph.neighbours` covers.
+    So `derive` may ask the graph only about `Graph.neighbours`, and whole chains of supersession.
     """
     return lambda graph, *rest: [
-        _kept(graph.derived_for(page), (derive, rest), derive, graph, page, *rest)
-        for page in graph.records.pages
+        _kept(_capped(derived), (derive, rest), derive, graph, page, *rest)
+        for page, derived in graph.derived_by_page.items()
     ]
 
 
@@ -50,7 +53,13 @@ def records_where(holds: Callable[[Record], object]) -> Callable[[Graph], list[R
 
 
 def _kept(store: dict[object, Any], key: object, derive: Callable[..., V], *arguments: object) -> V:
-    if key not in store:
-        store[key] = derive(*arguments)
-    result: V = store[key]
+    result: V = store.get(key, _UNKNOWN)
+    if result is _UNKNOWN:
+        result = store[key] = derive(*arguments)
     return result
+
+
+def _capped(store: dict[object, Any]) -> dict[object, Any]:
+    if len(store) > _MOST_KEPT:
+        store.clear()
+    return store

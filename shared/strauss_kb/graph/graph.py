@@ -1,7 +1,7 @@
 """A base's records, and the indexes over them. An index is built when first needed."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
@@ -12,6 +12,8 @@ from strauss_kb.graph.pages import Page, Records, in_base_order
 
 PROMOTED_SOURCE = "promoted"
 _MOST_CHANGES_FOLLOWED = 1_000  # past this, what is needed again is built afresh
+
+_ByPage = dict[Page, dict[object, Any]]
 
 
 class Edge(NamedTuple):
@@ -24,7 +26,8 @@ class Graph:
     def __init__(self, records: Mapping[str, Record]) -> None:
         self.records = Records.of(records)
         self.derived: dict[object, Any] = {}
-        self._derived_by_page: dict[Page, dict[object, Any]] = {}
+        # What earlier states knew of each page, and the ids that changes have touched since.
+        self._inherited: tuple[_ByPage, set[str]] = ({}, set())
         self._indexes: dict[Callable[[Record], Any], Index[Any, Any]] = {}
 
     def existing(self, ids: Iterable[str | None]) -> list[str]:
@@ -80,37 +83,46 @@ class Graph:
             self._indexes[entries_of] = Index(grouped(entries))
         return self._indexes[entries_of]
 
-    def derived_for(self, page: Page) -> dict[object, Any]:
-        return self._derived_by_page.setdefault(page, {})
+    def neighbours(self, ids: Collection[str]) -> set[str]:
+        """The ids that a link, a key or a supersession ties to these, either way."""
+        records = [self.records[id_] for id_ in self.existing(ids)]
+        keys = {record.meta.key for record in records if record.meta.key}
+        return {
+            *(edge.target for record in records for edge in _edges(record)),
+            *(edge.source for id_ in ids for edge in self.inbound.get(id_, ())),
+            *(record.id for key in keys for record in self.by_key.get(key, ())),
+            *(other for id_ in ids for other in self.successors(id_) + self.predecessors(id_)),
+        }
 
-    def neighbours(self, changed: Collection[str]) -> Iterator[str]:
-        """Whatever a link, a key or any number of supersessions ties to these, either way."""
-        records = [self.records[id_] for id_ in self.existing(changed)]
-        yield from (edge.target for record in records for edge in _edges(record))
-        yield from (edge.source for id_ in changed for edge in self.inbound.get(id_, ()))
-        for key in {record.meta.key for record in records if record.meta.key}:
-            yield from (record.id for record in self.by_key.get(key, ()))
-        reached, seen = list(changed), set(changed)
+    @cached_property
+    def derived_by_page(self) -> _ByPage:
+        """What still holds. A change reaches all along its chain, which a write need not walk."""
+        known, touched = self._inherited
+        reached, seen = list(touched), set(touched)
         for id_ in reached:
             fresh = {*self.successors(id_), *self.predecessors(id_)} - seen
             seen |= fresh
             reached += fresh
-        yield from reached
+        disturbed = set(map(self.records.page_of, reached))
+        return {
+            page: {} if page in disturbed else known.get(page, {}) for page in self.records.pages
+        }
 
     def after(self, changes: Mapping[str, Record | None]) -> "Graph":
-        """The next state of the base. It takes over what is known here and still holds."""
+        """The next state of the base. It takes over what is known here."""
         graph = Graph(self.records.after(changes))
         if len(changes) > _MOST_CHANGES_FOLLOWED:
             return graph
-        known = self._derived_by_page.copy()
-        disturbed = set(self.neighbours(changes)) if known else set()  # first, as it needs indexes
+        was_asked = "derived_by_page" in vars(self)
+        known, touched = (self.derived_by_page, set[str]()) if was_asked else self._inherited
+        if known:  # first, so that the indexes this needs are handed on
+            touched = touched.union(changes, self.neighbours(changes))
         old, new = ([each.records[id_] for id_ in each.existing(changes)] for each in (self, graph))
         for entries_of, index in self._indexes.copy().items():
             graph._indexes[entries_of] = _mended(index, entries_of, old, new)
-        if known:
-            disturbed.update(graph.neighbours(changes))
-            calm = set(graph.records.pages).difference(map(graph.records.page_of, disturbed))
-            graph._derived_by_page = {page: known[page] for page in calm & known.keys()}
+        if known and len(touched) <= _MOST_CHANGES_FOLLOWED:
+            shared = {page: known[page] for page in graph.records.pages if page in known}
+            graph._inherited = shared, touched | graph.neighbours(changes)
         return graph
 
 

@@ -27,7 +27,8 @@ class Index(Mapping[K, list[V]]):
         return chain(untouched, (key for key, values in self._recent.items() if values))
 
     def __len__(self) -> int:
-        return sum(1 for _ in self)
+        added = (bool(values) - (key in self._shared) for key, values in self._recent.items())
+        return len(self._shared) + sum(added)
 
     def after(self, changes: dict[K, list[V]]) -> "Index[K, V]":
         """An empty list removes its key."""

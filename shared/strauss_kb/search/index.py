@@ -40,7 +40,7 @@ class _View(NamedTuple):
 
     records: Mapping[str, Record]
     entries: dict[int, bm25.Entry]
-    """By key. Views of one index share it, so all but the newest find more here than they hold."""
+    """By key. Later views add to it while this one is in use, so look up and never iterate."""
     tantivy: Index | None
     """None once nothing can be added to it."""
     searcher: Searcher

@@ -1,6 +1,6 @@
 """Answering from a long log without parsing all of it again.
 
-The file is cut into blocks, and an outline of each says whether a question needs it.
+The file is cut into blocks, and a summary of each says whether a question needs it.
 """
 
 import hashlib
@@ -16,7 +16,7 @@ from typing import BinaryIO, NamedTuple
 
 from strauss_kb.disk.files import open_regular
 from strauss_kb.disk.stamps import FileStamp, file_stamp, settled_stamp
-from strauss_kb.format.log import Gist, Log, gist_of, parse_numbered
+from strauss_kb.format.log import Gist, Log, gist_of, parse_log, parse_numbered
 from strauss_kb.format.times import parse_moment
 from strauss_kb.store.owned import LOG
 
@@ -24,7 +24,7 @@ BLOCK_BYTES = 128 * 1024
 _AFTER_ALL_TIMES = "~"
 
 
-class _Outline(NamedTuple):
+class _Summary(NamedTuple):
     lines: int
     newest: str
     span: tuple[datetime, datetime] | None  # None: it has a bad line, so every question needs it
@@ -40,7 +40,7 @@ class _Block(NamedTuple):
     start: int
     size: int
     first_line: int
-    outline: _Outline
+    summary: _Summary
 
 
 class Wanted(NamedTuple):
@@ -57,10 +57,10 @@ class Wanted(NamedTuple):
         at = parse_moment(gist.at) if self.since or self.until else None
         return at is None or self._overlaps(at, at)
 
-    def block(self, outline: _Outline) -> bool:
+    def block(self, summary: _Summary) -> bool:
         names = filter(None, (self.concept_id, self.actor))
-        return not outline.span or (
-            self._overlaps(*outline.span) and all(map(outline.may_name, names))
+        return not summary.span or (
+            self._overlaps(*summary.span) and all(map(summary.may_name, names))
         )
 
     def _overlaps(self, first: datetime, last: datetime) -> bool:
@@ -79,13 +79,15 @@ class LogReader:
         except FileNotFoundError:
             return Log([], [], False), False
         with open(fd, "rb") as file:
-            blocks = [block for block in self._blocks(file) if wanted.block(block.outline)]
-            blocks.sort(key=attrgetter("outline.newest"), reverse=True)
+            if not (newest or any(wanted)):
+                return parse_log(file)
+            blocks = [block for block in self._blocks(file) if wanted.block(block.summary)]
+            blocks.sort(key=attrgetter("summary.newest"), reverse=True)
             taken = 1 if newest else len(blocks)
             while True:
                 log, cut = parse_numbered(_lines(file, blocks[:taken]), wanted.entry, newest)
                 rest = blocks[taken : taken + 1]
-                if not rest or (cut and rest[0].outline.newest < log.entries[0]["at"]):
+                if not rest or (cut and rest[0].summary.newest < log.entries[0]["at"]):
                     return log, cut
                 taken *= 4
 
@@ -95,13 +97,13 @@ class LogReader:
         stamp, blocks = self._known
         if stamp == file_stamp(status):
             return blocks
-        stamp, outlines = settled_stamp(status), {each.digest: each.outline for each in blocks}
+        stamp, summaries = settled_stamp(status), {each.digest: each.summary for each in blocks}
         blocks, start, line = [], 0, 1
         while data := file.read(BLOCK_BYTES) + file.readline():
             digest = hashlib.sha256(data).digest()
-            outline = outlines.get(digest) or _outline(data)
-            blocks.append(_Block(digest, start, len(data), line, outline))
-            start, line = start + len(data), line + outline.lines
+            summary = summaries.get(digest) or _summary(data)
+            blocks.append(_Block(digest, start, len(data), line, summary))
+            start, line = start + len(data), line + summary.lines
         self._known = stamp, blocks
         return blocks
 
@@ -112,17 +114,17 @@ def _lines(file: BinaryIO, blocks: Iterable[_Block]) -> Iterator[tuple[int, byte
         yield from enumerate(io.BytesIO(file.read(block.size)), block.first_line)
 
 
-def _outline(data: bytes) -> _Outline:
+def _summary(data: bytes) -> _Summary:
     lines = io.BytesIO(data).readlines()
     gists = list(filter(None, map(gist_of, lines)))
     moments = [moment for gist in gists if (moment := parse_moment(gist.at))]
     if not moments or len(moments) < sum(not line.isspace() for line in lines):
-        return _Outline(len(lines), _AFTER_ALL_TIMES, None, array("q"))
+        return _Summary(len(lines), _AFTER_ALL_TIMES, None, array("q"))
     names = {gist.concept_id for gist in gists}
     names.update(gist.target for gist in gists if isinstance(gist.target, str))
     names.update(*map(_actors, {gist.by for gist in gists}))
     newest, span = max(gist.at for gist in gists), (min(moments), max(moments))
-    return _Outline(len(lines), newest, span, array("q", sorted(map(hash, names))))
+    return _Summary(len(lines), newest, span, array("q", sorted(map(hash, names))))
 
 
 def _actors(by: str) -> tuple[str, str]:

@@ -94,9 +94,7 @@ class Section:
     bundle_path: str
     graph: Graph
     hidden_tags: frozenset[str]
-    marked: Mapping[str, Collection[str]] = field(
-        default_factory=dict
-    )  # ids, by a key of _MEANINGS
+    marked: Mapping[str, Collection[str]] = field(default_factory=dict)  # ids, by _MEANINGS
     remarks: Sequence[str] = ()
     detail: Detail = "index"
     cut: str | None = None  # why there is less than was asked for
