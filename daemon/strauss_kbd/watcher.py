@@ -11,9 +11,10 @@ from typing import NamedTuple
 # `watchfiles.watch` starts watching only as it starts waiting, and we must look in between.
 from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
 
-# A save is over after one quiet step, or after the longest wait if its folder is never quiet.
-# watchfiles wakes at every step, so a shorter one costs an idle daemon more.
-STEP_MS = 70
+# watchfiles has to be asked, so a shorter wait between two looks costs an idle daemon more.
+IDLE_SECONDS = 0.095
+# A save is over after a quiet moment, or after the longest wait if its folder is never quiet.
+SAVE_QUIET_SECONDS = 0.02
 LONGEST_SAVE_MS = 60
 # This many paths at once are a checkout or the like, which is given time to finish.
 BURST_PATHS = 12
@@ -47,6 +48,21 @@ class _Plan(NamedTuple):
     folders: set[str]
     """On the way to those, whether they exist or not."""
     watchable: set[str]
+
+
+class _Pauses:
+    """Stands in for watchfiles' stop event, which it asks at every step, to pause in its place.
+
+    Its own steps are all alike: short ones keep an idle daemon busy, and long ones delay a save.
+    """
+
+    def __init__(self, woken: threading.Event) -> None:
+        self._woken, self._seconds = woken, IDLE_SECONDS
+
+    def is_set(self) -> bool:
+        time.sleep(self._seconds)
+        self._seconds = SAVE_QUIET_SECONDS  # only a change brings a second step
+        return self._woken.is_set()
 
 
 class Watcher:
@@ -103,8 +119,12 @@ class Watcher:
         if not self._notify:
             self._woken.wait(timeout_ms / 1000)
             return set()
+        deadline = time.monotonic() + timeout_ms / 1000
         try:
-            changes = self._notify.watch(LONGEST_SAVE_MS, STEP_MS, timeout_ms, self._woken)
+            while True:
+                changes = self._notify.watch(LONGEST_SAVE_MS, 0, 1, _Pauses(self._woken))
+                if changes != "timeout" or time.monotonic() >= deadline:
+                    break
         except (OSError, WatchfilesRustInternalError):  # such as a name that is not UTF-8
             self.close()
             return set()
