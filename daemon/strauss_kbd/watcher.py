@@ -1,5 +1,7 @@
 """Waiting until some files may have changed. Only a hint: whoever waits then reads the files."""
 
+import itertools
+import math
 import os
 import threading
 import time
@@ -15,10 +17,10 @@ from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
 IDLE_SECONDS = 0.095
 # A save is over after a quiet moment, or after the longest wait if its folder is never quiet.
 SAVE_QUIET_SECONDS = 0.02
-LONGEST_SAVE_MS = 60
+LONGEST_SAVE_SECONDS = 0.06
 # This many paths at once are a checkout or the like, which is given time to finish.
 BURST_PATHS = 12
-BURST_QUIET_MS = 300
+BURST_QUIET_SECONDS = 0.3
 LONGEST_BURST_SECONDS = 3.0
 
 
@@ -53,15 +55,15 @@ class _Plan(NamedTuple):
 class _Pauses:
     """Stands in for watchfiles' stop event, which it asks at every step, to pause in its place.
 
-    Its own steps are all alike: short ones keep an idle daemon busy, and long ones delay a save.
+    It reports a change at the second step that sees it, so every other step takes no time.
     """
 
-    def __init__(self, woken: threading.Event) -> None:
-        self._woken, self._seconds = woken, IDLE_SECONDS
+    def __init__(self, woken: threading.Event, seconds: float) -> None:
+        self._woken, self._pauses = woken, itertools.cycle((seconds, 0))
 
     def is_set(self) -> bool:
-        time.sleep(self._seconds)
-        self._seconds = SAVE_QUIET_SECONDS  # only a change brings a second step
+        if seconds := next(self._pauses):
+            time.sleep(seconds)
         return self._woken.is_set()
 
 
@@ -94,12 +96,9 @@ class Watcher:
             if (left := deadline - time.monotonic()) <= 0:
                 self._watch(targets)
                 return
-            paths = self._changes(int(left * 1000) + 1)
-            if not paths.isdisjoint(self._plan.folders):
-                self._targets = None  # a watch is deaf once its folder was removed or renamed
+            paths = self._changes(left)
             if self._targets is None or any(map(self._matters, paths)):
-                if len(paths) >= BURST_PATHS:
-                    self._sit_out_burst()
+                self._sit_out(paths)
                 return
         self._woken.clear()
 
@@ -107,24 +106,32 @@ class Watcher:
         return base in self._plan.watchable or os.path.dirname(base) in self._plan.folders
 
     def _matters(self, path: str) -> bool:
-        return path in self._plan.files or os.path.dirname(path) in self._plan.bases
+        plan = self._plan
+        return path in plan.files or path in plan.folders or os.path.dirname(path) in plan.bases
 
-    def _sit_out_burst(self) -> None:
-        deadline = time.monotonic() + LONGEST_BURST_SECONDS
-        while time.monotonic() < deadline and self._changes(BURST_QUIET_MS):
-            pass
-        self._targets = None
+    def _sit_out(self, first: set[str]) -> None:
+        """Let the save or the burst that began with these paths finish."""
+        paths = first | self._until_quiet(SAVE_QUIET_SECONDS, LONGEST_SAVE_SECONDS)
+        if not paths.isdisjoint(self._plan.folders):
+            self._targets = None  # a watch is deaf once its folder was removed or renamed
+        if len(paths) >= BURST_PATHS:
+            self._until_quiet(BURST_QUIET_SECONDS, LONGEST_BURST_SECONDS)
+            self._targets = None
 
-    def _changes(self, timeout_ms: int) -> set[str]:
+    def _until_quiet(self, quiet_seconds: float, longest_seconds: float) -> set[str]:
+        paths, deadline = set[str](), time.monotonic() + longest_seconds
+        while time.monotonic() < deadline and (more := self._changes(quiet_seconds)):
+            paths |= more
+        return paths
+
+    def _changes(self, seconds: float) -> set[str]:
+        """watchfiles drops a change that comes just as the time is up, so a look must follow."""
         if not self._notify:
-            self._woken.wait(timeout_ms / 1000)
+            self._woken.wait(seconds)
             return set()
-        deadline = time.monotonic() + timeout_ms / 1000
+        pauses = _Pauses(self._woken, min(seconds, IDLE_SECONDS))
         try:
-            while True:
-                changes = self._notify.watch(LONGEST_SAVE_MS, 0, 1, _Pauses(self._woken))
-                if changes != "timeout" or time.monotonic() >= deadline:
-                    break
+            changes = self._notify.watch(0, 0, math.ceil(seconds * 1000), pauses)
         except (OSError, WatchfilesRustInternalError):  # such as a name that is not UTF-8
             self.close()
             return set()

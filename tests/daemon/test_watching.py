@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -130,3 +131,13 @@ def test_a_look_is_due_in_time_even_with_no_event(tmp_path, monkeypatch):
     waiting.wait(targets, 0)
     assert waiting._notify not in (None, first)
     waiting.close()
+
+
+def test_an_idle_wait_times_out_only_when_a_look_is_due(tmp_path, monkeypatch):
+    monkeypatch.setattr(watcher, "SAFETY", watcher.Pace(4 * watcher.IDLE_SECONDS, 1))
+    waiting, targets = Watcher(), frozenset({Target(tmp_path, tmp_path, frozenset())})
+    waiting.wait(targets, 0)
+    waiting._notify = notify = Mock(wraps=waiting._notify)
+    waiting.wait(targets, 0)
+    waiting.close()
+    assert notify.watch.call_count == 1  # each timeout can drop a change
