@@ -126,6 +126,7 @@ state put stack-template t < {"steps": [{"id": "{{stack}}-a"}]} ; state instanti
 state migrate
 state recompute
 state validate
+watch
 """.replace("EVENT ", EVENT).strip().splitlines()  # fmt: skip
 
 
@@ -208,7 +209,15 @@ def run(bench, call, number):
     bench.cli(*shlex.split(line), stdin=stdin.encode(), may_fail=True, refused=MISTYPED in line)
 
 
-def cell(bench, call):
+def time_watch(bench):
+    """It never ends, so the time is from a save until the daemon reports the one record on it."""
+    path = bench.root / "app/watched.py"
+    path.write_text("def same(x):\n    return x + 0\n")
+    bench.cli("remember", "Watched", "--anchor", "app/watched.py#same")
+    return bench.save_to_notification(path, "fact.watched")
+
+
+def time_call(bench, call):
     *steps, measured = call.split(" ; ")
     number = -1
 
@@ -218,8 +227,12 @@ def cell(bench, call):
         for step in steps:
             run(bench, step, number)
 
+    return bench.against_p(lambda: run(bench, measured, number), before=before)
+
+
+def cell(bench, call):
     with bench.added_megabytes() as added:
-        figure = bench.against_p(lambda: run(bench, measured, number), before=before)
+        figure = time_watch(bench) if call == "watch" else time_call(bench, call)
     memory = f" +{added():,.0f} MB" if added() >= MEGABYTES_SHOWN_FROM else ""
     return f"{figure.value:,.{1 if figure.value < 10 else 0}f}{memory}"
 

@@ -1,6 +1,8 @@
 """A scratch workspace with a daemon, and ways to measure what runs in it."""
 
 import ctypes
+import itertools
+import json
 import math
 import os
 import re
@@ -81,6 +83,28 @@ class Bench:
             times += [seconds(action) for _ in range(repeat)]
         unit, taken = median(units[1:]), summary(times[repeat:])
         return Figure(taken / unit, f"{taken * 1000:,.1f} ms, P {unit * 1000:.1f} ms")
+
+    @contextmanager
+    def subscribed(self):
+        with self.daemon.connect() as client:
+            client.call("watch.subscribe", {"caller": {"cwd": str(self.root)}})
+            time.sleep(SETTLE_SECONDS)
+            yield client
+
+    def save_to_notification(self, path, record_id):
+        """Drift and settle the record in turn, by changing the `+ 0` in its code."""
+        text = path.read_text()
+        saves = itertools.cycle([("drifted", text.replace("+ 0", "- 0")), ("settled", text)])
+
+        def save_and_hear():
+            kind, saved = next(saves)
+            path.write_text(saved)
+            assert json.loads(client.lines.readline())["params"][kind] == [record_id]
+
+        with self.subscribed() as client:
+            figure = self.against_p(save_and_hear)
+        path.write_text(text)
+        return figure
 
     def daemon_megabytes(self, field="VmRSS"):
         status = Path(f"/proc/{self.daemon.pid}/status").read_text()

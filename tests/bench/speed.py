@@ -10,7 +10,6 @@ import re
 import sys
 import time
 from collections.abc import Callable
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -18,7 +17,7 @@ from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # for the tests' `support`
 
-from harness import SETTLE_SECONDS, Bench, Figure, bench_of, p99
+from harness import Bench, Figure, bench_of, p99
 
 SIZES = (100, 1_000, 10_000)
 # Three of the commonest words: four records in five match.
@@ -114,35 +113,20 @@ def stamp_after_an_edit(bench):
     return with_one_file_edited(["stamp", "--since", str(earlier)], bench)
 
 
-@contextmanager
-def subscribed(bench):
-    """To a base with 1,000 anchors, none of them drifted."""
+def undo_the_edit(bench):
+    """So that none of the 1,000 anchors has drifted."""
     path = bench.code[0]
     path.write_text(path.read_text().replace("- 0", "+ 0"))
-    with bench.daemon.connect() as client:
-        client.call("watch.subscribe", {"caller": {"cwd": str(bench.root)}})
-        time.sleep(SETTLE_SECONDS)
-        yield client
 
 
 def save_to_notification(bench):
-    path = bench.code[2]
-    text = path.read_text()
-    saves = itertools.cycle([("drifted", text.replace("+ 0", "- 0")), ("settled", text)])
-
-    def save_and_hear():
-        kind, saved = next(saves)
-        path.write_text(saved)
-        assert json.loads(client.lines.readline())["params"][kind] == ["fact.step-2-0"]
-
-    with subscribed(bench) as client:
-        figure = bench.against_p(save_and_hear)
-    path.write_text(text)
-    return figure
+    undo_the_edit(bench)
+    return bench.save_to_notification(bench.code[2], "fact.step-2-0")
 
 
 def idle_with_a_subscriber(bench):
-    with subscribed(bench):
+    undo_the_edit(bench)
+    with bench.subscribed():
         return idle(bench, SUBSCRIBED_IDLE_SECONDS)
 
 

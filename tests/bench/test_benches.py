@@ -30,6 +30,7 @@ def test_the_speed_table_has_a_verdict_for_each_row():
 def test_growth_measures_every_verb():
     rows = output_of("growth.py", "--shapes 100 --runs 1")
     verbs = [command.name for command in table.commands() if not command.tool_only]
+    verbs.append("watch")
     assert [verb for verb in verbs if not re.search(rf"^\| `{verb}[ `]", rows, re.M)] == []
 
 
