@@ -16,8 +16,6 @@ from strauss_kb_clients.connection import (
 )
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from strauss_kb_clients.connection import Json
 
 MAX_STDIN_BYTES = 8 * 1024 * 1024
 MAX_COLUMNS = 10_000

@@ -7,8 +7,8 @@ from pathlib import Path
 from lsprotocol import types as lsp
 
 from strauss_kb.commands.annotate import About, Anchored, Annotations
-from strauss_kb.format.places import Place
-from strauss_kb.format.text import counted
+from strauss_kb.core.format.text import counted
+from strauss_kb.features.editors.places import Place
 
 REASSESS = "strauss-kb.reassess"
 REBASELINE = "strauss-kb.rebaseline"

@@ -6,8 +6,8 @@ import sys
 import time
 from typing import NoReturn
 
+from strauss_kb.core.format.text import counted, few, flatten
 from strauss_kb.errors import did_you_mean
-from strauss_kb.format.text import counted, few, flatten
 from strauss_kb_clients.connection import Failure, describe_caller
 from strauss_kb_clients.watching import KINDS, Json, events
 

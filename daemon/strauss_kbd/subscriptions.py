@@ -9,11 +9,11 @@ import msgspec
 from msgspec import Struct
 
 from strauss_kb.caller import Caller
-from strauss_kb.commands.request import Request
-from strauss_kb.drift.news import Look, files_to_watch, look, news, version
+from strauss_kb.core.drift.news import Look, files_to_watch, look, news, version
+from strauss_kb.core.graph.budget import digest
+from strauss_kb.core.verb.request import Request
 from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError
-from strauss_kb.graph.budget import digest
 from strauss_kbd.jsonrpc import Reply
 from strauss_kbd.openrpc import OwnMethod
 from strauss_kbd.watcher import Target, Watcher

@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from strauss_kb.commands.reading import Loaded, Shown
     from strauss_kb.commands.walking import ImpactSet, Step
     from strauss_kb.commands.writing import Written
+    from strauss_kb.core.format.draft import Draft
+    from strauss_kb.core.graph.warnings import RecordWarning
     from strauss_kb.errors import KbError
-    from strauss_kb.format.draft import Draft
-    from strauss_kb.graph.warnings import RecordWarning
     from strauss_kb.library import KnowledgeBase, match_to_diff, open_base
 
 __all__ = [

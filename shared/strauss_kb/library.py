@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 
 from strauss_kb.caller import Caller
 from strauss_kb.commands import match, pack, query, reading, walking, writing
-from strauss_kb.commands.command import Command, P
 from strauss_kb.commands.parts.edges import Backlink
+from strauss_kb.core.format import shapes
+from strauss_kb.core.format.draft import Draft
+from strauss_kb.core.format.vocabulary import RelName, TypeName
+from strauss_kb.core.graph.walks import EdgeKind
+from strauss_kb.core.verb.command import Command, P
 from strauss_kb.engine import Engine
-from strauss_kb.format import shapes
-from strauss_kb.format.draft import Draft
-from strauss_kb.format.vocabulary import RelName, TypeName
-from strauss_kb.graph.walks import EdgeKind
 
 R = TypeVar("R")
 

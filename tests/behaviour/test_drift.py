@@ -10,7 +10,9 @@ from support.records import pick
 PAY = "RATE = 3\n\n\ndef charge(cents):\n    total = cents * RATE\n    return total\n"
 EDITED = PAY.replace("cents * RATE", "cents + RATE")
 CHARGE = {"file": "pay.py", "symbol": "charge"}
-WEAK_SPOTS = json.loads((Path(__file__).parents[1] / "code/vectors/weak-spots.json").read_text())
+WEAK_SPOTS = json.loads(
+    (Path(__file__).parents[1] / "core/code/vectors/weak-spots.json").read_text()
+)
 
 
 def stamp(kb, *anchors, slug="a", **fields):
@@ -114,7 +116,7 @@ def test_a_hash_alone_calls_a_reformat_cosmetic_and_gains_a_fingerprint(direct, 
 
 
 def test_a_stamp_from_the_regex_days_says_that_the_resolver_changed(direct, repo):
-    from strauss_kb.code.tokens import hash_text
+    from strauss_kb.core.code.tokens import hash_text
 
     repo.write("a.ts", "@sealed\nclass A {\n}\n")
     anchor = {"file": "a.ts", "symbol": "A", "hash": hash_text("class A {\n}")}

@@ -1,7 +1,7 @@
 import os
 from pathlib import Path
 
-from strauss_kb.workspace import access_log
+from strauss_kb.core.workspace import access_log
 from support.records import anchored, links, replaced_by, replaces
 
 

@@ -16,8 +16,8 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from strauss_kb.code.grammar import ENCODING, node_text, parse
-from strauss_kb.code.source import Located, Source
+from strauss_kb.core.code.grammar import ENCODING, node_text, parse
+from strauss_kb.core.code.source import Located, Source
 
 PACKAGES = ["pypi:click==8.1.7", "npm:express@4.21.2:lib"]
 PRETTIER = "prettier@3.6.2"

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from strauss_kb.caller import Caller
-from strauss_kb.disk.lock import MAX_WAIT_SECONDS
+from strauss_kb.core.disk.lock import MAX_WAIT_SECONDS
 from strauss_kb.errors import Code
 from strauss_kb_clients.address import MAX_MESSAGE_BYTES
 from strauss_kb_clients.connection import FORWARDED_ENV

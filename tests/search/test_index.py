@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from strauss_kb.core.format.record import parse_record
 from strauss_kb.errors import KbError
-from strauss_kb.format.record import parse_record
 from strauss_kb.search import bm25
 from strauss_kb.search.index import MAX_QUERY_CHARACTERS, SearchIndex
 

@@ -5,7 +5,14 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from strauss_kb.commands.command import (
+from strauss_kb.core.drift.stamping import AnchorResult, Policy
+from strauss_kb.core.format.anchor import Anchor, Text
+from strauss_kb.core.format.compose import check_anchors
+from strauss_kb.core.format.fingerprints import Baseline, as_fields, baselines
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.shapes import convert, plain
+from strauss_kb.core.format.text import few
+from strauss_kb.core.verb.command import (
     NOT_A_FLAG,
     BaseParams,
     ConceptId,
@@ -16,17 +23,10 @@ from strauss_kb.commands.command import (
     arg,
     command,
 )
-from strauss_kb.commands.parts.resolving import resolve_records
-from strauss_kb.commands.parts.shorthand import AnchorWords, parse_anchor
-from strauss_kb.commands.request import Request
-from strauss_kb.drift.stamping import AnchorResult, Policy
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.verb.resolving import resolve_records
+from strauss_kb.core.verb.shorthand import AnchorWords, parse_anchor
 from strauss_kb.errors import KbError
-from strauss_kb.format.anchor import Anchor, Text
-from strauss_kb.format.compose import check_anchors
-from strauss_kb.format.fingerprints import Baseline, as_fields, baselines
-from strauss_kb.format.record import Record
-from strauss_kb.format.shapes import convert, plain
-from strauss_kb.format.text import few
 
 _NOTES = {
     "unchanged": "Baselines are as given. `anchor-resolve` stamps new anchors and reports drift.",

@@ -7,27 +7,27 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from strauss_kb.code.source import Located, Source
-from strauss_kb.code.worktree import MAX_FILE_BYTES
-from strauss_kb.commands.command import NOT_A_FLAG, BaseParams, PathText, Result, arg, command
 from strauss_kb.commands.parts.findings import what_happened
-from strauss_kb.commands.parts.problems import existing_snapshot, problems_of
-from strauss_kb.commands.request import Request
-from strauss_kb.disk.files import printable
-from strauss_kb.drift.classes import Classifier
-from strauss_kb.drift.codebase import Codebase
-from strauss_kb.drift.verdict import compare
+from strauss_kb.core.code.source import Located, Source
+from strauss_kb.core.code.worktree import MAX_FILE_BYTES
+from strauss_kb.core.disk.files import printable
+from strauss_kb.core.drift.classes import Classifier
+from strauss_kb.core.drift.codebase import Codebase
+from strauss_kb.core.drift.verdict import compare
+from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.fingerprints import Baseline
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.text import flatten, headline
+from strauss_kb.core.format.vocabulary import Standing
+from strauss_kb.core.graph.chains import heads
+from strauss_kb.core.graph.graph import Graph
+from strauss_kb.core.graph.validation import Problem
+from strauss_kb.core.store.snapshot import Snapshot
+from strauss_kb.core.verb.command import NOT_A_FLAG, BaseParams, PathText, Result, arg, command
+from strauss_kb.core.verb.problems import existing_snapshot, problems_of
+from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.format.anchor import Anchor
-from strauss_kb.format.fingerprints import Baseline
-from strauss_kb.format.places import Place, Places
-from strauss_kb.format.record import Record
-from strauss_kb.format.text import flatten, headline
-from strauss_kb.format.vocabulary import Standing
-from strauss_kb.graph.chains import heads
-from strauss_kb.graph.graph import Graph
-from strauss_kb.graph.validation import Problem
-from strauss_kb.store.snapshot import Snapshot
+from strauss_kb.features.editors.places import Place, Places
 
 _KEY_OF_CHECK = {
     "type": "type",

@@ -8,9 +8,6 @@ from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, structs
 
-from strauss_kb.code.source import Unresolved
-from strauss_kb.commands.command import Count, Params, PathText, arg, command
-from strauss_kb.commands.parts.bases import OpenBase, note_surfaced, open_bases
 from strauss_kb.commands.parts.brief_form import (
     DEFAULT_BUDGET,
     SECTIONS,
@@ -23,17 +20,20 @@ from strauss_kb.commands.parts.brief_form import (
     fitted,
 )
 from strauss_kb.commands.parts.outline import OVERVIEW_MOST, outline_of
-from strauss_kb.commands.parts.shorthand import parse_anchor
-from strauss_kb.commands.request import Request
-from strauss_kb.drift.governing import Governing, governing, urgency
-from strauss_kb.drift.judge import watched_records
+from strauss_kb.core.code.file_classes import class_of_path
+from strauss_kb.core.code.source import Unresolved
+from strauss_kb.core.drift.governing import Governing, governing, urgency
+from strauss_kb.core.drift.judge import watched_records
+from strauss_kb.core.drift.notes import Note, alternative_of, note_of
+from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.text import counted, flatten
+from strauss_kb.core.format.vocabulary import CAUSAL_RELS
+from strauss_kb.core.graph.walks import dependants
+from strauss_kb.core.verb.bases import OpenBase, note_surfaced, open_bases
+from strauss_kb.core.verb.command import Count, Params, PathText, arg, command
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.verb.shorthand import parse_anchor
 from strauss_kb.errors import offering
-from strauss_kb.format.anchor import Anchor
-from strauss_kb.format.text import counted, flatten
-from strauss_kb.format.vocabulary import CAUSAL_RELS
-from strauss_kb.graph.walks import dependants
-from strauss_kb.review.rules import class_of_path
-from strauss_kb.workspace.notes import Note, alternative_of, note_of
 
 MAX_TARGETS = 200
 

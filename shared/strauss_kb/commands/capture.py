@@ -9,19 +9,13 @@ from itertools import islice
 from pathlib import PurePosixPath
 from typing import Annotated, Literal, TypeVar
 
-from strauss_kb.code.commits import Commit, changed_symbols, commits_matching
-from strauss_kb.code.diff import of_commit
-from strauss_kb.code.git import GitError
-from strauss_kb.commands.command import BaseParams, PathText, Result, arg, command
 from strauss_kb.commands.parts.capture_marks import KEY, Captured, Mark
-from strauss_kb.commands.parts.shorthand import parse_anchor, parse_link
-from strauss_kb.commands.request import MAX_ACTOR, Request
 from strauss_kb.commands.writing import add_record
-from strauss_kb.drift.stamping import stamped
-from strauss_kb.drift.verdict import compare
-from strauss_kb.errors import KbError, offering
-from strauss_kb.format.anchor import Anchor
-from strauss_kb.format.compose import (
+from strauss_kb.core.code.file_classes import class_of_path
+from strauss_kb.core.drift.stamping import stamped
+from strauss_kb.core.drift.verdict import compare
+from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.compose import (
     NewLink,
     NewSource,
     RecordInput,
@@ -29,17 +23,23 @@ from strauss_kb.format.compose import (
     check_links,
     compose,
 )
-from strauss_kb.format.draft import Draft
-from strauss_kb.format.fingerprints import Baseline, as_fields
-from strauss_kb.format.record import Link, Stamp
-from strauss_kb.format.text import counted, flatten, headline, slugify
-from strauss_kb.format.times import timestamp
-from strauss_kb.format.trailers import LINE_PATTERN, Claim, parse_trailers
-from strauss_kb.format.vocabulary import TYPES
-from strauss_kb.review.rules import class_of_path
-from strauss_kb.store.owned import LOG
-from strauss_kb.store.transaction import Transaction
-from strauss_kb.workspace.root import FOLDER
+from strauss_kb.core.format.draft import Draft
+from strauss_kb.core.format.fingerprints import Baseline, as_fields
+from strauss_kb.core.format.record import Link, Stamp
+from strauss_kb.core.format.text import counted, flatten, headline, slugify
+from strauss_kb.core.format.times import timestamp
+from strauss_kb.core.format.trailers import LINE_PATTERN, Claim, parse_trailers
+from strauss_kb.core.format.vocabulary import TYPES
+from strauss_kb.core.git.changes import of_commit
+from strauss_kb.core.git.repository import GitError
+from strauss_kb.core.store.owned import LOG
+from strauss_kb.core.store.transaction import Transaction
+from strauss_kb.core.verb.command import BaseParams, PathText, Result, arg, command
+from strauss_kb.core.verb.request import MAX_ACTOR, Request
+from strauss_kb.core.verb.shorthand import parse_anchor, parse_link
+from strauss_kb.core.workspace.root import FOLDER
+from strauss_kb.errors import KbError, offering
+from strauss_kb.features.exchange.commits import Commit, changed_symbols, commits_matching
 
 MAX_DERIVED_ANCHORS = 10
 MAX_FILES_SEARCHED = 100

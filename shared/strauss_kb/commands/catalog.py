@@ -4,19 +4,19 @@ from collections import Counter
 from datetime import datetime
 from typing import get_args
 
-from strauss_kb.commands.command import BaseParams, Selection, command
-from strauss_kb.commands.request import Request
-from strauss_kb.disk.files import describe
-from strauss_kb.disk.lock import locked
+from strauss_kb.core.disk.files import describe
+from strauss_kb.core.disk.lock import locked
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.text import counted, flatten, headline
+from strauss_kb.core.format.vocabulary import Standing
+from strauss_kb.core.graph.chains import heads
+from strauss_kb.core.graph.graph import Graph
+from strauss_kb.core.graph.selection import selected
+from strauss_kb.core.graph.warnings import is_stale
+from strauss_kb.core.store import owned
+from strauss_kb.core.verb.command import BaseParams, Selection, command
+from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.format.record import Record
-from strauss_kb.format.text import counted, flatten, headline
-from strauss_kb.format.vocabulary import Standing
-from strauss_kb.graph.chains import heads
-from strauss_kb.graph.graph import Graph
-from strauss_kb.graph.selection import selected
-from strauss_kb.graph.warnings import is_stale
-from strauss_kb.store import owned
 
 
 @command()

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from strauss_kb.commands.command import BaseParams, PathText, RepoRoot, arg, command
 from strauss_kb.commands.parts.findings import (
     Checked,
     Finding,
@@ -13,15 +12,16 @@ from strauss_kb.commands.parts.findings import (
     as_text,
     what_happened,
 )
-from strauss_kb.commands.parts.problems import existing_snapshot, manifest_problems, problems_of
-from strauss_kb.commands.request import Request
-from strauss_kb.drift.classes import Classifier
-from strauss_kb.drift.judge import Judge, stamped_records, watched_records
-from strauss_kb.drift.since import Branch
-from strauss_kb.format.record import Record
-from strauss_kb.format.text import flatten, headline
-from strauss_kb.graph.derived import once_per_page
-from strauss_kb.graph.pages import Page
+from strauss_kb.core.drift.classes import Classifier
+from strauss_kb.core.drift.judge import Judge, stamped_records, watched_records
+from strauss_kb.core.drift.since import Branch
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.text import flatten, headline
+from strauss_kb.core.graph.derived import once_per_page
+from strauss_kb.core.graph.pages import Page
+from strauss_kb.core.verb.command import BaseParams, PathText, RepoRoot, arg, command
+from strauss_kb.core.verb.problems import existing_snapshot, manifest_problems, problems_of
+from strauss_kb.core.verb.request import Request
 
 
 class Check(BaseParams, kw_only=True):

@@ -4,17 +4,17 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from strauss_kb.commands.command import Count, Params, arg, command
-from strauss_kb.commands.parts.bases import pinned_snapshot, report_problems
-from strauss_kb.commands.request import Request
-from strauss_kb.disk.files import printable
-from strauss_kb.drift.judge import watched_records
-from strauss_kb.format.anchor import Text
-from strauss_kb.format.text import counted, few, flatten
-from strauss_kb.graph.budget import text_tokens
-from strauss_kb.graph.warnings import stale_records
+from strauss_kb.core.disk.files import printable
+from strauss_kb.core.drift.judge import watched_records
+from strauss_kb.core.format.anchor import Text
+from strauss_kb.core.format.text import counted, few, flatten
+from strauss_kb.core.graph.budget import text_tokens
+from strauss_kb.core.graph.warnings import stale_records
+from strauss_kb.core.verb.bases import pinned_snapshot, report_problems
+from strauss_kb.core.verb.command import Count, Params, arg, command
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.workspace.pins import Pin, Pins
 from strauss_kb.workspace.context import Section, block, contents_of
-from strauss_kb.workspace.pins import Pin, Pins
 
 HOOK_BUDGET = 2500  # runtimes turn a longer injection into a preview
 DEFAULTS = {"budgetTokens": 4000, "fullUnderTokens": 0, "excludeTags": []}

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from strauss_kb.commands.command import Params, Result, command
-from strauss_kb.commands.request import Request
-from strauss_kb.format.compose import RecordInput
-from strauss_kb.format.json_schema import DIALECT, schema_of
-from strauss_kb.format.log import LogEntry
-from strauss_kb.format.record import Frontmatter
-from strauss_kb.format.vocabulary import TYPES, Status
+from strauss_kb.core.format.compose import RecordInput
+from strauss_kb.core.format.json_schema import DIALECT, schema_of
+from strauss_kb.core.format.log import LogEntry
+from strauss_kb.core.format.record import Frontmatter
+from strauss_kb.core.format.vocabulary import TYPES, Status
+from strauss_kb.core.verb.command import Params, Result, command
+from strauss_kb.core.verb.request import Request
 
 
 class TypeDescription(Result):

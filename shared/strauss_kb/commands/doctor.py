@@ -3,7 +3,16 @@
 from collections import Counter
 from typing import Annotated
 
-from strauss_kb.commands.command import (
+from strauss_kb.core.drift.classes import Classifier
+from strauss_kb.core.drift.judge import watched_records
+from strauss_kb.core.drift.packet import Packet, packet
+from strauss_kb.core.drift.packet_text import packet_lines
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.text import counted, flatten, headline
+from strauss_kb.core.format.times import timestamp
+from strauss_kb.core.graph import health
+from strauss_kb.core.graph.graph import Graph
+from strauss_kb.core.verb.command import (
     BaseParams,
     Count,
     Offline,
@@ -13,18 +22,9 @@ from strauss_kb.commands.command import (
     arg,
     command,
 )
-from strauss_kb.commands.parts.packet_text import packet_lines
-from strauss_kb.commands.parts.resolving import GRAMMAR_HINT
-from strauss_kb.commands.request import Request
-from strauss_kb.drift.classes import Classifier
-from strauss_kb.drift.judge import watched_records
-from strauss_kb.drift.packet import Packet, packet
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.verb.resolving import GRAMMAR_HINT
 from strauss_kb.errors import KbError
-from strauss_kb.format.record import Record
-from strauss_kb.format.text import counted, flatten, headline
-from strauss_kb.format.times import timestamp
-from strauss_kb.graph import health
-from strauss_kb.graph.graph import Graph
 
 
 class Doctor(BaseParams, kw_only=True):

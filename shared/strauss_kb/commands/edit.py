@@ -2,17 +2,17 @@
 
 from typing import Annotated, Any
 
-from strauss_kb.commands.command import BaseParams, ConceptId, Result, arg, command
-from strauss_kb.commands.parts.shorthand import parse_link
-from strauss_kb.commands.request import Request
+from strauss_kb.core.format.anchor import Text
+from strauss_kb.core.format.body import link_sentences
+from strauss_kb.core.format.compose import check_links
+from strauss_kb.core.format.record import Link, Record
+from strauss_kb.core.format.times import check_date
+from strauss_kb.core.format.vocabulary import REL_ALIASES
+from strauss_kb.core.store.transaction import Transaction
+from strauss_kb.core.verb.command import BaseParams, ConceptId, Result, arg, command
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.verb.shorthand import parse_link
 from strauss_kb.errors import KbError
-from strauss_kb.format.anchor import Text
-from strauss_kb.format.body import link_sentences
-from strauss_kb.format.compose import check_links
-from strauss_kb.format.record import Link, Record
-from strauss_kb.format.times import check_date
-from strauss_kb.format.vocabulary import REL_ALIASES
-from strauss_kb.store.transaction import Transaction
 
 
 class Edit(BaseParams, kw_only=True):

@@ -4,17 +4,17 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-from strauss_kb.commands.command import BaseParams, PathText, Result, arg, command
-from strauss_kb.commands.request import Request
-from strauss_kb.disk.files import make_directory, read_regular
-from strauss_kb.disk.publish import replace_file
+from strauss_kb.core.disk.files import make_directory, read_regular
+from strauss_kb.core.disk.publish import replace_file
+from strauss_kb.core.format.body import sections
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.text import counted, flatten
+from strauss_kb.core.format.vocabulary import NO_DECISION
+from strauss_kb.core.graph.chains import heads
+from strauss_kb.core.verb.command import BaseParams, PathText, Result, arg, command
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.workspace.root import confined
 from strauss_kb.errors import KbError
-from strauss_kb.format.body import sections
-from strauss_kb.format.record import Record
-from strauss_kb.format.text import counted, flatten
-from strauss_kb.format.vocabulary import NO_DECISION
-from strauss_kb.graph.chains import heads
-from strauss_kb.workspace.root import confined
 
 MARK = "<!-- strauss-kb export: "
 

@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
-from strauss_kb.commands.command import BaseParams, PathText, Result, arg, command
-from strauss_kb.commands.parts.sources import SourceHash, records_from, require_source, stale_among
-from strauss_kb.commands.request import Request
+from strauss_kb.core.format.anchor import Text
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.vocabulary import FORGOTTEN_TAG
+from strauss_kb.core.store.snapshot import Snapshot
+from strauss_kb.core.verb.command import BaseParams, PathText, Result, arg, command
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.verb.sources import SourceHash, records_from, require_source, stale_among
 from strauss_kb.errors import KbError
-from strauss_kb.format.anchor import Text
-from strauss_kb.format.record import Record
-from strauss_kb.format.vocabulary import FORGOTTEN_TAG
-from strauss_kb.store.snapshot import Snapshot
 
 
 class Forget(BaseParams, kw_only=True):

@@ -4,11 +4,11 @@ import os
 from pathlib import Path
 from typing import Annotated
 
-from strauss_kb.commands.command import NOT_A_FLAG, Params, arg, command
 from strauss_kb.commands.context import context_block
 from strauss_kb.commands.parts import hook_news as news
-from strauss_kb.commands.parts.bases import OpenBase, open_bases
-from strauss_kb.commands.request import Request
+from strauss_kb.core.verb.bases import OpenBase, open_bases
+from strauss_kb.core.verb.command import NOT_A_FLAG, Params, arg, command
+from strauss_kb.core.verb.request import Request
 from strauss_kb.workspace import guard
 from strauss_kb.workspace.runtimes import MAX_ANSWER, Event, Runtime, deny, inform
 from strauss_kb.workspace.session import Seen, Told, remembered

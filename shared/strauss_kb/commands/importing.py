@@ -6,20 +6,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
-from strauss_kb.commands.command import BaseParams, PathText, Result, arg, command
-from strauss_kb.commands.parts.supersession import list_superseded, mark_superseded
-from strauss_kb.commands.request import Request
+from strauss_kb.core.format.record import Record, Stamp
+from strauss_kb.core.format.text import counted, flatten
+from strauss_kb.core.format.times import timestamp
+from strauss_kb.core.format.vocabulary import NO_DECISION, Status
+from strauss_kb.core.store.transaction import Transaction
+from strauss_kb.core.verb.command import BaseParams, PathText, Result, arg, command
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.verb.supersession import list_superseded, mark_superseded
+from strauss_kb.core.workspace.root import confined
 from strauss_kb.errors import KbError
-from strauss_kb.format.record import Record, Stamp
-from strauss_kb.format.text import counted, flatten
-from strauss_kb.format.times import timestamp
-from strauss_kb.format.vocabulary import NO_DECISION, Status
 from strauss_kb.importing.drafting import IMPORTED, Drafted, Drafter
 from strauss_kb.importing.folder import Folder, Format, LeftOut
 from strauss_kb.importing.page import Page, read_page
 from strauss_kb.importing.relations import Relations
-from strauss_kb.store.transaction import Transaction
-from strauss_kb.workspace.root import confined
 
 FORMAT_NAMES: dict[Format, str] = {
     "madr": "MADR decisions",

@@ -1,11 +1,11 @@
 """`init`: an empty base, ready to commit."""
 
-from strauss_kb.commands.command import BaseParams, Result, command
-from strauss_kb.commands.request import Request
-from strauss_kb.disk.files import make_directory
-from strauss_kb.disk.lock import locked
-from strauss_kb.store.transaction import refresh_generated
-from strauss_kb.workspace.root import ignore_local_pins
+from strauss_kb.core.disk.files import make_directory
+from strauss_kb.core.disk.lock import locked
+from strauss_kb.core.store.transaction import refresh_generated
+from strauss_kb.core.verb.command import BaseParams, Result, command
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.workspace.root import ignore_local_pins
 
 
 class Initialised(Result):

@@ -5,16 +5,16 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-from strauss_kb.commands.command import PathText, Result, arg, command
 from strauss_kb.commands.context import BlockParams, render, settings_for
-from strauss_kb.commands.request import Request
-from strauss_kb.disk.files import make_directory, printable, read_regular
-from strauss_kb.disk.publish import Change, published
+from strauss_kb.core.disk.files import make_directory, printable, read_regular
+from strauss_kb.core.disk.publish import Change, published
+from strauss_kb.core.format.text import few
+from strauss_kb.core.verb.command import PathText, Result, arg, command
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.workspace.manifests import layers_of
+from strauss_kb.core.workspace.pins import Pins
+from strauss_kb.core.workspace.root import confined, work_tree
 from strauss_kb.errors import KbError
-from strauss_kb.format.text import few
-from strauss_kb.workspace.manifests import layers_of
-from strauss_kb.workspace.pins import Pins
-from strauss_kb.workspace.root import confined, work_tree
 
 BEGIN, END = "<!-- strauss-kb:begin -->", "<!-- strauss-kb:end -->"
 MAX_FILE_BYTES = 16 * 1024 * 1024

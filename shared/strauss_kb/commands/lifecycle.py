@@ -2,17 +2,17 @@
 
 from typing import Annotated
 
-from strauss_kb.commands.command import BaseParams, ConceptId, Result, arg, command
-from strauss_kb.commands.parts.supersession import (
+from strauss_kb.core.format.anchor import Text
+from strauss_kb.core.format.record import Stamp
+from strauss_kb.core.format.vocabulary import Status
+from strauss_kb.core.verb.command import BaseParams, ConceptId, Result, arg, command
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.verb.supersession import (
     list_superseded,
     mark_superseded,
     name_other_replacements,
 )
-from strauss_kb.commands.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.format.anchor import Text
-from strauss_kb.format.record import Stamp
-from strauss_kb.format.vocabulary import Status
 
 
 class SetStatus(BaseParams, kw_only=True):

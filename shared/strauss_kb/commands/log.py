@@ -3,15 +3,15 @@
 from datetime import datetime, timedelta
 from typing import Annotated
 
-from strauss_kb.commands.command import BaseParams, Count, arg, command
-from strauss_kb.commands.request import Request
+from strauss_kb.core.format.anchor import Text
+from strauss_kb.core.format.log import Log
+from strauss_kb.core.format.text import counted
+from strauss_kb.core.format.times import parse_moment
+from strauss_kb.core.store.log_reader import Wanted
+from strauss_kb.core.store.owned import LOG
+from strauss_kb.core.verb.command import BaseParams, Count, arg, command
+from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.format.anchor import Text
-from strauss_kb.format.log import Log
-from strauss_kb.format.text import counted
-from strauss_kb.format.times import parse_moment
-from strauss_kb.store.log_reader import Wanted
-from strauss_kb.store.owned import LOG
 
 
 class ReadLog(BaseParams, kw_only=True):

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Annotated, Any
 
-from strauss_kb.code.diff import FileChange, Hunk
-from strauss_kb.commands.command import NOT_A_FLAG, Piped, Result, arg, command
 from strauss_kb.commands.parts.changes import ChangeParams, diffed
-from strauss_kb.commands.request import Request
-from strauss_kb.format.anchor import Anchor
-from strauss_kb.format.record import Record
-from strauss_kb.format.text import counted, few
-from strauss_kb.format.times import parse_moment
-from strauss_kb.format.vocabulary import Confidence, Materiality, Standing, Status
-from strauss_kb.graph.chains import heads
-from strauss_kb.graph.warnings import RecordWarning
-from strauss_kb.review.placing import Place, Placer, Precision, SymbolRange, landing
+from strauss_kb.core.drift.placing import Place, Placer, Precision, SymbolRange, landing
+from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.text import counted, few
+from strauss_kb.core.format.times import parse_moment
+from strauss_kb.core.format.vocabulary import Confidence, Materiality, Standing, Status
+from strauss_kb.core.git.changes import FileChange, Hunk
+from strauss_kb.core.graph.chains import heads
+from strauss_kb.core.graph.warnings import RecordWarning
+from strauss_kb.core.verb.command import NOT_A_FLAG, Piped, Result, arg, command
+from strauss_kb.core.verb.request import Request
 
 _ORDER: tuple[Standing, ...] = ("current", "unsettled", "open", "superseded", "rejected")
 _WARNINGS_SHOWN = ("drifted", "unchecked", "stale", "source-changed", "conflict")

@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
-from strauss_kb.commands.command import BaseParams, Result, arg, command
-from strauss_kb.commands.request import Request
-from strauss_kb.format.compose import MAX_LINKS
-from strauss_kb.format.record import Link
-from strauss_kb.format.text import counted
-from strauss_kb.graph.graph import Graph
-from strauss_kb.graph.validation import citing_in_prose, unlinked_citations
+from strauss_kb.core.format.compose import MAX_LINKS
+from strauss_kb.core.format.record import Link
+from strauss_kb.core.format.text import counted
+from strauss_kb.core.graph.graph import Graph
+from strauss_kb.core.graph.validation import citing_in_prose, unlinked_citations
+from strauss_kb.core.verb.command import BaseParams, Result, arg, command
+from strauss_kb.core.verb.request import Request
 
 
 class Mirror(BaseParams, kw_only=True):

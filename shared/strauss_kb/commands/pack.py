@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from strauss_kb.commands.command import BaseParams, ConceptId, Count, arg, command
 from strauss_kb.commands.parts.edges import drawn
-from strauss_kb.commands.request import Request
-from strauss_kb.drift.judge import Judge
+from strauss_kb.core.drift.judge import Judge
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.text import counted, embedded, flatten, headline
+from strauss_kb.core.format.times import timestamp
+from strauss_kb.core.format.vocabulary import RELS, TYPES
+from strauss_kb.core.graph import budget
+from strauss_kb.core.graph.chains import heads
+from strauss_kb.core.graph.graph import Graph
+from strauss_kb.core.graph.walks import Neighbourhood
+from strauss_kb.core.verb.command import BaseParams, ConceptId, Count, arg, command
+from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.format.mermaid import MAX_NODES
-from strauss_kb.format.record import Record
-from strauss_kb.format.text import counted, embedded, flatten, headline
-from strauss_kb.format.times import timestamp
-from strauss_kb.format.vocabulary import RELS, TYPES
-from strauss_kb.graph import budget
-from strauss_kb.graph.chains import heads
-from strauss_kb.graph.graph import Graph
-from strauss_kb.graph.walks import Neighbourhood
+from strauss_kb.features.reading.mermaid import MAX_NODES
 
 MAX_EXCLUDED_NAMED = 100
 _TYPE_ORDER = list(dict.fromkeys(["decision", "constraint", "requirement", *TYPES]))

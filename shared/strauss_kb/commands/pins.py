@@ -4,7 +4,12 @@ import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from strauss_kb.commands.command import (
+from strauss_kb.core.disk.files import printable
+from strauss_kb.core.format.anchor import Text
+from strauss_kb.core.format.times import timestamp
+from strauss_kb.core.store.snapshot import Snapshot
+from strauss_kb.core.verb.bases import pinned_snapshot, report_problems
+from strauss_kb.core.verb.command import (
     COMMA_SEPARATED,
     NOT_A_FLAG,
     BaseParams,
@@ -14,16 +19,11 @@ from strauss_kb.commands.command import (
     arg,
     command,
 )
-from strauss_kb.commands.parts.bases import pinned_snapshot, report_problems
-from strauss_kb.commands.request import Request
-from strauss_kb.disk.files import printable
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.workspace.manifests import Layer, LayerName, changing, layers_of, read_manifest
+from strauss_kb.core.workspace.pins import Mode, Pin, Pins, stored_path
+from strauss_kb.core.workspace.root import ignore_local_pins
 from strauss_kb.errors import KbError
-from strauss_kb.format.anchor import Text
-from strauss_kb.format.times import timestamp
-from strauss_kb.store.snapshot import Snapshot
-from strauss_kb.workspace.manifests import Layer, LayerName, changing, layers_of, read_manifest
-from strauss_kb.workspace.pins import Mode, Pin, Pins, stored_path
-from strauss_kb.workspace.root import ignore_local_pins
 
 
 class Unpin(BaseParams, kw_only=True):

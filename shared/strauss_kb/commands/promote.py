@@ -5,20 +5,20 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from strauss_kb.commands.command import BaseParams, PathText, Result, arg, command
-from strauss_kb.commands.request import Request
-from strauss_kb.disk.files import describe
+from strauss_kb.core.disk.files import describe
+from strauss_kb.core.format.anchor import Text
+from strauss_kb.core.format.body import footnote, link_sentences
+from strauss_kb.core.format.draft import Draft
+from strauss_kb.core.format.record import Link, Record, Source
+from strauss_kb.core.format.text import counted, flatten, headline
+from strauss_kb.core.format.vocabulary import CONCEPT_ID, NO_DECISION
+from strauss_kb.core.graph.graph import PROMOTED_SOURCE, Graph
+from strauss_kb.core.store.snapshot import Snapshot
+from strauss_kb.core.store.transaction import read_draft
+from strauss_kb.core.verb.command import BaseParams, PathText, Result, arg, command
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.workspace.root import FOLDER
 from strauss_kb.errors import KbError
-from strauss_kb.format.anchor import Text
-from strauss_kb.format.body import footnote, link_sentences
-from strauss_kb.format.draft import Draft
-from strauss_kb.format.record import Link, Record, Source
-from strauss_kb.format.text import counted, flatten, headline
-from strauss_kb.format.vocabulary import CONCEPT_ID, NO_DECISION
-from strauss_kb.graph.graph import PROMOTED_SOURCE, Graph
-from strauss_kb.store.snapshot import Snapshot
-from strauss_kb.store.transaction import read_draft
-from strauss_kb.workspace.root import FOLDER
 
 MAX_PROMOTED = 64
 

@@ -2,7 +2,14 @@
 
 from typing import Annotated
 
-from strauss_kb.commands.command import (
+from strauss_kb.core.drift.judge import Judge
+from strauss_kb.core.drift.sources import Reported
+from strauss_kb.core.format.text import counted
+from strauss_kb.core.format.vocabulary import Standing, TypeName
+from strauss_kb.core.graph.chains import heads
+from strauss_kb.core.graph.graph import Graph
+from strauss_kb.core.graph.warnings import RecordWarning, is_stale
+from strauss_kb.core.verb.command import (
     BaseParams,
     Count,
     PathText,
@@ -12,16 +19,9 @@ from strauss_kb.commands.command import (
     arg,
     command,
 )
-from strauss_kb.commands.parts.sources import SourceHash, records_from, require_source
-from strauss_kb.commands.request import Request
-from strauss_kb.drift.judge import Judge
-from strauss_kb.drift.sources import Reported
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.verb.sources import SourceHash, records_from, require_source
 from strauss_kb.errors import KbError
-from strauss_kb.format.text import counted
-from strauss_kb.format.vocabulary import Standing, TypeName
-from strauss_kb.graph.chains import heads
-from strauss_kb.graph.graph import Graph
-from strauss_kb.graph.warnings import RecordWarning, is_stale
 from strauss_kb.search.index import Match
 
 DEFAULT_LIMIT = 20

@@ -2,7 +2,15 @@
 
 from typing import Annotated, Any
 
-from strauss_kb.commands.command import (
+from strauss_kb.commands.parts.edges import Backlink, backlinks_of
+from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.record import Link
+from strauss_kb.core.format.vocabulary import Standing, Status
+from strauss_kb.core.graph import budget
+from strauss_kb.core.graph.chains import heads
+from strauss_kb.core.graph.selection import selected
+from strauss_kb.core.graph.warnings import RecordWarning
+from strauss_kb.core.verb.command import (
     BaseParams,
     ConceptId,
     Count,
@@ -13,16 +21,8 @@ from strauss_kb.commands.command import (
     arg,
     command,
 )
-from strauss_kb.commands.parts.edges import Backlink, backlinks_of
-from strauss_kb.commands.request import Request
+from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.format.anchor import Anchor
-from strauss_kb.format.record import Link
-from strauss_kb.format.vocabulary import Standing, Status
-from strauss_kb.graph import budget
-from strauss_kb.graph.chains import heads
-from strauss_kb.graph.selection import selected
-from strauss_kb.graph.warnings import RecordWarning
 
 
 class Show(BaseParams, kw_only=True):

@@ -1,14 +1,14 @@
 """`reassess`: follow code that moved, and hand a reader what is left to judge."""
 
-from strauss_kb.commands.command import BaseParams, ConceptId, RepoRoot, Result, WithDiff, command
-from strauss_kb.commands.parts.packet_text import packet_lines
-from strauss_kb.commands.request import Request
-from strauss_kb.drift.classes import Classifier
-from strauss_kb.drift.packet import Packet, packet
+from strauss_kb.core.drift.classes import Classifier
+from strauss_kb.core.drift.packet import Packet, packet
+from strauss_kb.core.drift.packet_text import packet_lines
+from strauss_kb.core.format.anchor import Anchor, Span
+from strauss_kb.core.format.fingerprints import as_fields, baselines
+from strauss_kb.core.format.text import counted, flatten
+from strauss_kb.core.verb.command import BaseParams, ConceptId, RepoRoot, Result, WithDiff, command
+from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.format.anchor import Anchor, Span
-from strauss_kb.format.fingerprints import as_fields, baselines
-from strauss_kb.format.text import counted, flatten
 
 
 class Reassess(BaseParams, kw_only=True):

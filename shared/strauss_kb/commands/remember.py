@@ -5,29 +5,29 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import structs
 
-from strauss_kb.code.source import Unresolved
-from strauss_kb.code.tokens import hash_text
-from strauss_kb.code.worktree import WorkTree
-from strauss_kb.commands.command import BaseParams, PathText, Result, arg, command
-from strauss_kb.commands.parts.shorthand import AnchorWords, parse_anchor
-from strauss_kb.commands.parts.sources import require_source, source_name
-from strauss_kb.commands.parts.supersession import list_superseded, mark_superseded
-from strauss_kb.commands.request import Request
 from strauss_kb.commands.writing import add_record, with_stamps
-from strauss_kb.drift.sources import current_hash
+from strauss_kb.core.code.source import Unresolved
+from strauss_kb.core.code.tokens import hash_text
+from strauss_kb.core.code.worktree import WorkTree
+from strauss_kb.core.drift.sources import current_hash
+from strauss_kb.core.format.anchor import Text
+from strauss_kb.core.format.body import footnote
+from strauss_kb.core.format.compose import NewSource, RecordInput, compose
+from strauss_kb.core.format.draft import Draft
+from strauss_kb.core.format.record import Record, Source, Stamp
+from strauss_kb.core.format.shapes import plain
+from strauss_kb.core.format.text import MAX_TITLE_SHOWN, few, slugify
+from strauss_kb.core.format.times import timestamp
+from strauss_kb.core.format.vocabulary import TYPES, Confidence, TypeName
+from strauss_kb.core.graph.graph import Graph
+from strauss_kb.core.graph.provenance import by_claim, claim_of, claims_under, is_named
+from strauss_kb.core.store.transaction import Transaction
+from strauss_kb.core.verb.command import BaseParams, PathText, Result, arg, command
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.verb.shorthand import AnchorWords, parse_anchor
+from strauss_kb.core.verb.sources import require_source, source_name
+from strauss_kb.core.verb.supersession import list_superseded, mark_superseded
 from strauss_kb.errors import KbError
-from strauss_kb.format.anchor import Text
-from strauss_kb.format.body import footnote
-from strauss_kb.format.compose import NewSource, RecordInput, compose
-from strauss_kb.format.draft import Draft
-from strauss_kb.format.record import Record, Source, Stamp
-from strauss_kb.format.shapes import plain
-from strauss_kb.format.text import MAX_TITLE_SHOWN, few, slugify
-from strauss_kb.format.times import timestamp
-from strauss_kb.format.vocabulary import TYPES, Confidence, TypeName
-from strauss_kb.graph.graph import Graph
-from strauss_kb.graph.provenance import by_claim, claim_of, claims_under, is_named
-from strauss_kb.store.transaction import Transaction
 
 MEDIUM_FROM, HIGH_FROM = 0.4, 0.8
 

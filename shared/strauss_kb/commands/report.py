@@ -4,15 +4,15 @@ import os
 from pathlib import Path
 from typing import Annotated
 
-from strauss_kb.commands.command import BaseParams, PathText, RepoRoot, Result, arg, command
-from strauss_kb.commands.request import Request
-from strauss_kb.disk.files import printable, read_regular
-from strauss_kb.disk.publish import replace_file
+from strauss_kb.core.disk.files import printable, read_regular
+from strauss_kb.core.disk.publish import replace_file
+from strauss_kb.core.format.log import parse_log
+from strauss_kb.core.format.text import counted, flatten
+from strauss_kb.core.store.owned import LOG, log_lines
+from strauss_kb.core.verb.command import BaseParams, PathText, RepoRoot, Result, arg, command
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.workspace.root import confined, work_tree
 from strauss_kb.errors import KbError
-from strauss_kb.format.log import parse_log
-from strauss_kb.format.text import counted, flatten
-from strauss_kb.store.owned import LOG, log_lines
-from strauss_kb.workspace.root import confined, work_tree
 
 DEFAULT_NAME = "kb-report.html"
 MAX_LOG_ENTRIES = 50_000

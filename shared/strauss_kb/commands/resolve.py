@@ -2,12 +2,12 @@
 
 from typing import Annotated
 
-from strauss_kb.commands.command import BaseParams, Offline, RepoRoot, arg, command
-from strauss_kb.commands.parts.resolving import Resolution, resolve_records
-from strauss_kb.commands.request import Request
-from strauss_kb.drift.stamping import Policy
+from strauss_kb.core.drift.stamping import Policy
+from strauss_kb.core.format.anchor import Text
+from strauss_kb.core.verb.command import BaseParams, Offline, RepoRoot, arg, command
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.verb.resolving import Resolution, resolve_records
 from strauss_kb.errors import KbError
-from strauss_kb.format.anchor import Text
 
 
 class Resolve(BaseParams, kw_only=True):

@@ -3,11 +3,11 @@
 import os
 from typing import Annotated, Literal
 
-from strauss_kb.commands.command import BaseParams, Params, Result, arg, command
 from strauss_kb.commands.init import init
-from strauss_kb.commands.request import Request
+from strauss_kb.core.verb.command import BaseParams, Params, Result, arg, command
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.workspace.root import FOLDER, home
 from strauss_kb.errors import KbError
-from strauss_kb.workspace.root import FOLDER, home
 from strauss_kb.workspace.setup.git_hook import GitHook
 from strauss_kb.workspace.setup.plan import Plan
 from strauss_kb.workspace.setup.targets import PIN, TARGETS, TargetName

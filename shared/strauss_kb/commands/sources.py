@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from strauss_kb.commands.command import BaseParams, PathText, Result, arg, command
-from strauss_kb.commands.parts.sources import SourceHash, records_from, require_source, stale_among
-from strauss_kb.commands.request import Request
-from strauss_kb.drift.sources import current_hash
-from strauss_kb.graph.provenance import rivals
+from strauss_kb.core.drift.sources import current_hash
+from strauss_kb.core.graph.provenance import rivals
+from strauss_kb.core.verb.command import BaseParams, PathText, Result, arg, command
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.verb.sources import SourceHash, records_from, require_source, stale_among
 
 
 class ValidateSource(BaseParams, kw_only=True):

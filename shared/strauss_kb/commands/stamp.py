@@ -7,17 +7,17 @@ from typing import Annotated
 
 import msgspec
 
-from strauss_kb.commands.command import Params, PathText, Result, arg, command
-from strauss_kb.commands.parts.bases import pinned_snapshot, report_problems
-from strauss_kb.commands.request import Request
-from strauss_kb.disk.files import printable, read_regular
+from strauss_kb.core.disk.files import printable, read_regular
+from strauss_kb.core.format.text import flatten
+from strauss_kb.core.graph import budget
+from strauss_kb.core.graph.budget import RecordDigest
+from strauss_kb.core.graph.derived import once_per_page
+from strauss_kb.core.graph.pages import Page
+from strauss_kb.core.store.snapshot import Snapshot
+from strauss_kb.core.verb.bases import pinned_snapshot, report_problems
+from strauss_kb.core.verb.command import Params, PathText, Result, arg, command
+from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.format.text import flatten
-from strauss_kb.graph import budget
-from strauss_kb.graph.budget import RecordDigest
-from strauss_kb.graph.derived import once_per_page
-from strauss_kb.graph.pages import Page
-from strauss_kb.store.snapshot import Snapshot
 
 MAX_BASELINE_BYTES = 256 * 1024 * 1024
 

@@ -2,8 +2,6 @@
 
 from typing import Annotated, Any
 
-from strauss_kb.commands.command import Params, Result, arg
-from strauss_kb.commands.parts.problems import has_errors
 from strauss_kb.commands.parts.state import (
     KindWord,
     One,
@@ -14,10 +12,12 @@ from strauss_kb.commands.parts.state import (
     spine_of,
     state_verb,
 )
-from strauss_kb.commands.request import Request
+from strauss_kb.core.format.anchor import Text
+from strauss_kb.core.graph.validation import Problem
+from strauss_kb.core.verb.command import Params, Result, arg
+from strauss_kb.core.verb.problems import has_errors
+from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.format.anchor import Text
-from strauss_kb.graph.validation import Problem
 from strauss_kb.state import derived
 from strauss_kb.state.catalog import Kind, Lifecycle
 from strauss_kb.state.findings import findings

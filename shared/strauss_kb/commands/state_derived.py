@@ -3,7 +3,6 @@
 from typing import Annotated, Any
 from uuid import uuid4
 
-from strauss_kb.commands.command import NOT_A_FLAG, Count, Params, Result, arg
 from strauss_kb.commands.parts.state import (
     IdWord,
     changing,
@@ -11,9 +10,10 @@ from strauss_kb.commands.parts.state import (
     spine_of,
     state_verb,
 )
-from strauss_kb.commands.request import Request
+from strauss_kb.core.format.anchor import Text
+from strauss_kb.core.verb.command import NOT_A_FLAG, Count, Params, Result, arg
+from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.format.anchor import Text
 from strauss_kb.state import derived, templates
 from strauss_kb.state.change import Change
 from strauss_kb.state.spine import Entity, Spine

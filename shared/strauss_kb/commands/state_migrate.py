@@ -4,13 +4,13 @@ import os
 from itertools import count
 from typing import Annotated, Literal
 
-from strauss_kb.commands.command import Params, Result, arg
 from strauss_kb.commands.parts.state import changing, records_of, spine_of, state_verb
-from strauss_kb.commands.request import Request
-from strauss_kb.disk.files import describe
+from strauss_kb.core.disk.files import describe
+from strauss_kb.core.format.anchor import Text
+from strauss_kb.core.format.text import few
+from strauss_kb.core.verb.command import Params, Result, arg
+from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.format.anchor import Text
-from strauss_kb.format.text import few
 from strauss_kb.state.catalog import Kind
 from strauss_kb.state.change import Change
 from strauss_kb.state.references import Records, references

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from strauss_kb.commands import table
-from strauss_kb.commands.command import NOT_A_FLAG, Params, arg, command
-from strauss_kb.commands.request import Request
+from strauss_kb.core.format import shapes
+from strauss_kb.core.verb.command import NOT_A_FLAG, Params, arg, command
+from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.format import shapes
 
 Arguments = Annotated[dict[str, Any], NOT_A_FLAG]
 

@@ -6,20 +6,20 @@ from uuid import uuid4
 
 import msgspec
 
-from strauss_kb.code.git import Git
-from strauss_kb.commands.command import NOT_A_FLAG, Params, Result, arg
 from strauss_kb.commands.parts.state import KindWord, One, State, changing, shown, state_verb
-from strauss_kb.commands.request import Request
+from strauss_kb.core.format.anchor import Text
+from strauss_kb.core.format.yaml_errors import MAX_DEPTH
+from strauss_kb.core.git.repository import Git
+from strauss_kb.core.verb.command import NOT_A_FLAG, Params, Result, arg
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.workspace.root import home
 from strauss_kb.errors import KbError, did_you_mean
-from strauss_kb.format.anchor import Text
-from strauss_kb.format.yaml_errors import MAX_DEPTH
 from strauss_kb.state import derived
 from strauss_kb.state.catalog import SETTINGS, Kind, Settings
 from strauss_kb.state.change import Change
 from strauss_kb.state.schema import schema_of
 from strauss_kb.state.spine import Entity
 from strauss_kb.state.work import is_open
-from strauss_kb.workspace.root import home
 
 
 class Enabled(Result):

@@ -2,18 +2,18 @@
 
 from typing import Annotated
 
-from strauss_kb.commands.command import BaseParams, Result, arg, command
-from strauss_kb.commands.request import Request
+from strauss_kb.core.format.anchor import Text
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.text import counted, flatten
+from strauss_kb.core.format.vocabulary import CONCEPT_ID
+from strauss_kb.core.graph.graph import Graph
+from strauss_kb.core.graph.selection import selected
+from strauss_kb.core.graph.validation import citing_in_prose, unlinked_citations
+from strauss_kb.core.store.owned import drop_foreign_search_index
+from strauss_kb.core.store.snapshot import Snapshot
+from strauss_kb.core.verb.command import BaseParams, Result, arg, command
+from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.format.anchor import Text
-from strauss_kb.format.record import Record
-from strauss_kb.format.text import counted, flatten
-from strauss_kb.format.vocabulary import CONCEPT_ID
-from strauss_kb.graph.graph import Graph
-from strauss_kb.graph.selection import selected
-from strauss_kb.graph.validation import citing_in_prose, unlinked_citations
-from strauss_kb.store.owned import drop_foreign_search_index
-from strauss_kb.store.snapshot import Snapshot
 
 _TERMINAL = ("resolved", "rejected", "superseded")
 

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from strauss_kb.code.codemap.symbols import nearest
-from strauss_kb.commands.command import Count, Params, Result, arg, command
-from strauss_kb.commands.request import Request
-from strauss_kb.format.text import few, flatten
+from strauss_kb.core.format.text import few, flatten
+from strauss_kb.core.verb.command import Count, Params, Result, arg, command
+from strauss_kb.core.verb.request import Request
+from strauss_kb.features.briefing.codemap.symbols import nearest
 
 DEFAULT_LIMIT = 10
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import Annotated
 
-from strauss_kb.commands.command import BaseParams, Count, Result, arg, command
-from strauss_kb.commands.request import Request
+from strauss_kb.core.format.text import counted, flatten
+from strauss_kb.core.verb.command import BaseParams, Count, Result, arg, command
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.workspace.access_log import AccessLog
 from strauss_kb.errors import KbError
-from strauss_kb.format.text import counted, flatten
-from strauss_kb.workspace.access_log import AccessLog
 
 
 class AskUsage(BaseParams, kw_only=True):

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-from strauss_kb.commands.command import BaseParams, arg, command
-from strauss_kb.commands.parts.problems import (
+from strauss_kb.core.format.vocabulary import CONCEPT_ID
+from strauss_kb.core.graph.chains import reachable
+from strauss_kb.core.graph.graph import Graph
+from strauss_kb.core.graph.validation import Problem
+from strauss_kb.core.verb.command import BaseParams, arg, command
+from strauss_kb.core.verb.problems import (
     existing_snapshot,
     has_errors,
     manifest_problems,
     problems_of,
     staged_for,
 )
-from strauss_kb.commands.parts.supersession import list_superseded, mark_superseded
-from strauss_kb.commands.request import Request
-from strauss_kb.format.vocabulary import CONCEPT_ID
-from strauss_kb.graph.chains import reachable
-from strauss_kb.graph.graph import Graph
-from strauss_kb.graph.validation import Problem
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.verb.supersession import list_superseded, mark_superseded
 
 
 class Validate(BaseParams, kw_only=True):

@@ -2,7 +2,11 @@
 
 from typing import Annotated, Literal
 
-from strauss_kb.commands.command import (
+from strauss_kb.commands.parts.edges import Backlink, backlinks_of, drawn
+from strauss_kb.core.format.vocabulary import CAUSAL_RELS, RelName, Standing, Status
+from strauss_kb.core.graph.walks import EDGE_KINDS, EdgeKind, Neighbourhood, dependants
+from strauss_kb.core.graph.warnings import RecordWarning
+from strauss_kb.core.verb.command import (
     COMMA_SEPARATED,
     BaseParams,
     ConceptId,
@@ -11,12 +15,8 @@ from strauss_kb.commands.command import (
     arg,
     command,
 )
-from strauss_kb.commands.parts.edges import Backlink, backlinks_of, drawn
-from strauss_kb.commands.request import Request
+from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.format.vocabulary import CAUSAL_RELS, RelName, Standing, Status
-from strauss_kb.graph.walks import EDGE_KINDS, EdgeKind, Neighbourhood, dependants
-from strauss_kb.graph.warnings import RecordWarning
 
 
 class Trace(BaseParams, kw_only=True):

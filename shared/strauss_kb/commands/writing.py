@@ -2,21 +2,21 @@
 
 from typing import Annotated, Literal
 
-from strauss_kb.commands.command import NOT_A_FLAG, BaseParams, RepoRoot, Result, arg, command
-from strauss_kb.commands.parts.resolving import plan
-from strauss_kb.commands.parts.shorthand import DecisionFlags, RecordFlags
-from strauss_kb.commands.parts.supersession import mark_superseded
-from strauss_kb.commands.request import Request
-from strauss_kb.drift.codebase import Codebase
-from strauss_kb.drift.stamping import AnchorResult, Policy
+from strauss_kb.core.drift.codebase import Codebase
+from strauss_kb.core.drift.stamping import AnchorResult, Policy
+from strauss_kb.core.format.anchor import Text
+from strauss_kb.core.format.compose import DecisionInput, RecordInput, compose
+from strauss_kb.core.format.draft import Draft
+from strauss_kb.core.format.record import Stamp
+from strauss_kb.core.format.times import timestamp
+from strauss_kb.core.format.vocabulary import NO_DECISION, TypeName
+from strauss_kb.core.store.transaction import Transaction
+from strauss_kb.core.verb.command import NOT_A_FLAG, BaseParams, RepoRoot, Result, arg, command
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.verb.resolving import plan
+from strauss_kb.core.verb.shorthand import DecisionFlags, RecordFlags
+from strauss_kb.core.verb.supersession import mark_superseded
 from strauss_kb.errors import KbError, offering
-from strauss_kb.format.anchor import Text
-from strauss_kb.format.compose import DecisionInput, RecordInput, compose
-from strauss_kb.format.draft import Draft
-from strauss_kb.format.record import Stamp
-from strauss_kb.format.times import timestamp
-from strauss_kb.format.vocabulary import NO_DECISION, TypeName
-from strauss_kb.store.transaction import Transaction
 
 
 class _Writing(BaseParams, kw_only=True):

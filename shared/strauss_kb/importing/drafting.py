@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from strauss_kb.disk.files import is_inside
-from strauss_kb.format.anchor import Anchor
-from strauss_kb.format.compose import MAX_LINKS, RecordInput, compose
-from strauss_kb.format.draft import Draft
-from strauss_kb.format.record import KEYS, Frontmatter, Source, Stamp
-from strauss_kb.format.shapes import plain
-from strauss_kb.format.text import counted, headline
-from strauss_kb.format.times import timestamp
-from strauss_kb.format.vocabulary import Status
+from strauss_kb.core.disk.files import is_inside
+from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.compose import MAX_LINKS, RecordInput, compose
+from strauss_kb.core.format.draft import Draft
+from strauss_kb.core.format.record import KEYS, Frontmatter, Source, Stamp
+from strauss_kb.core.format.shapes import plain
+from strauss_kb.core.format.text import counted, headline
+from strauss_kb.core.format.times import timestamp
+from strauss_kb.core.format.vocabulary import Status
 from strauss_kb.importing import wording
 from strauss_kb.importing.folder import Folder
 from strauss_kb.importing.page import Page

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from strauss_kb.disk.files import printable, read_regular
-from strauss_kb.drift.sources import file_hash
-from strauss_kb.format import document
-from strauss_kb.format.record import MAX_RECORD_BYTES, is_text
-from strauss_kb.format.yaml_text import ParseError
+from strauss_kb.core.disk.files import printable, read_regular
+from strauss_kb.core.drift.sources import file_hash
+from strauss_kb.core.format import document
+from strauss_kb.core.format.record import MAX_RECORD_BYTES, is_text
+from strauss_kb.core.format.yaml_text import ParseError
 
 Format = Literal["madr", "nygard", "log4brains", "okf"]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from strauss_kb.format.body import commonmark
+from strauss_kb.core.format.body import commonmark
 
 if TYPE_CHECKING:
     from markdown_it.token import Token

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from strauss_kb.format.text import flatten, slugify
-from strauss_kb.format.vocabulary import CONCEPT_ID, TYPES
+from strauss_kb.core.format.text import flatten, slugify
+from strauss_kb.core.format.vocabulary import CONCEPT_ID, TYPES
 from strauss_kb.importing import wording
 from strauss_kb.importing.folder import Original
 from strauss_kb.importing.markup import Markup, Section

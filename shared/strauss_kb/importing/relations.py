@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from strauss_kb.format.text import headline
+from strauss_kb.core.format.text import headline
 from strauss_kb.importing import wording
 from strauss_kb.importing.page import Page
 from strauss_kb.importing.wording import Claim

@@ -6,8 +6,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from strauss_kb.format.times import parse_moment
-from strauss_kb.format.vocabulary import Status
+from strauss_kb.core.format.times import parse_moment
+from strauss_kb.core.format.vocabulary import Status
 
 RETIRED = ("deprecated", "obsolete", "retired")
 STATUSES: dict[str, Status] = {

@@ -5,13 +5,13 @@ from typing import Any
 
 from msgspec import Struct
 
-from strauss_kb.drift.classes import Classifier
-from strauss_kb.drift.judge import Judge
-from strauss_kb.drift.packet import Diff, packet
-from strauss_kb.format.record import Link, Record, Source, Stamp
-from strauss_kb.format.times import parse_moment, timestamp
-from strauss_kb.format.vocabulary import RELS
-from strauss_kb.graph.warnings import RecordWarning
+from strauss_kb.core.drift.classes import Classifier
+from strauss_kb.core.drift.judge import Judge
+from strauss_kb.core.drift.packet import Diff, packet
+from strauss_kb.core.format.record import Link, Record, Source, Stamp
+from strauss_kb.core.format.times import parse_moment, timestamp
+from strauss_kb.core.format.vocabulary import RELS
+from strauss_kb.core.graph.warnings import RecordWarning
 from strauss_kb.report.prose import body_html
 
 MAX_RECORDS_WITH_DIFFS = 200  # each diff is a search of git's history

@@ -10,8 +10,8 @@ from urllib.parse import quote, unquote
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from strauss_kb.format.body import footnote, link_sentences
-from strauss_kb.format.record import Record
+from strauss_kb.core.format.body import footnote, link_sentences
+from strauss_kb.core.format.record import Record
 
 _EXTERNAL = re.compile(r"https?://|mailto:", re.I)
 _RECORD_FILE = re.compile(r"(?:\./)?([^/#]+)\.md(?:#.*)?")

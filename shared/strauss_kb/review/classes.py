@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from strauss_kb.code.diff import FileChange
-from strauss_kb.review import rules
-from strauss_kb.review.placing import Place, Placer
+from strauss_kb.core.code import file_classes as rules
+from strauss_kb.core.drift.placing import Place, Placer
+from strauss_kb.core.git.changes import FileChange
 
 
 class Verdict(NamedTuple):

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from posixpath import basename, dirname
 
-from strauss_kb.code.diff import Diff, FileChange, Version
-from strauss_kb.code.git import Git, GitError
-from strauss_kb.format.anchor import Side
-from strauss_kb.format.text import few
-from strauss_kb.review.rules import BANNER_BYTES, BANNER_LINES, banner_in
+from strauss_kb.core.code.file_classes import BANNER_BYTES, BANNER_LINES, banner_in
+from strauss_kb.core.format.anchor import Side
+from strauss_kb.core.format.text import few
+from strauss_kb.core.git.changes import Diff, FileChange, Version
+from strauss_kb.core.git.repository import Git, GitError
 
 ATTRIBUTE = "linguist-generated"
 

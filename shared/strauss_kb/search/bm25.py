@@ -11,7 +11,7 @@ from typing import cast
 import msgspec
 from tantivy import Document, Index, Occur, Query, SchemaBuilder, Searcher
 
-from strauss_kb.format.record import Record
+from strauss_kb.core.format.record import Record
 from strauss_kb.search.words import Analyzer
 
 _WRITER_HEAP_BYTES = 30_000_000

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from msgspec import Struct
 from tantivy import Index, Searcher
 
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.graph.pages import Records
+from strauss_kb.core.graph.selection import selected_on
 from strauss_kb.errors import KbError
-from strauss_kb.format.record import Record
-from strauss_kb.graph.pages import Records
-from strauss_kb.graph.selection import selected_on
 from strauss_kb.search import bm25, substring
 from strauss_kb.search.question import Question
 from strauss_kb.search.saved import Shelf

@@ -3,9 +3,9 @@
 import unicodedata
 from collections.abc import Collection
 
-from strauss_kb.format.record import Record
-from strauss_kb.graph.derived import once_per_page
-from strauss_kb.graph.pages import Page
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.graph.derived import once_per_page
+from strauss_kb.core.graph.pages import Page
 
 
 def caseless(text: str) -> bytes:

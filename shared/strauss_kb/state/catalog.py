@@ -9,9 +9,9 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
+from strauss_kb.core.format import shapes
+from strauss_kb.core.format.vocabulary import SLUG
 from strauss_kb.errors import KbError
-from strauss_kb.format import shapes
-from strauss_kb.format.vocabulary import SLUG
 
 SETTINGS = ".strauss/state.json"
 MAX_ID = 150

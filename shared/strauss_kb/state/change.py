@@ -7,14 +7,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 from uuid import uuid4
 
-from strauss_kb.disk import publish
-from strauss_kb.disk.files import is_inside, make_directory
-from strauss_kb.disk.lock import locked
+from strauss_kb.core.disk import publish
+from strauss_kb.core.disk.files import is_inside, make_directory
+from strauss_kb.core.disk.lock import locked
+from strauss_kb.core.format.shapes import plain
+from strauss_kb.core.format.text import counted
+from strauss_kb.core.format.times import timestamp
+from strauss_kb.core.format.yaml_text import ParseError
 from strauss_kb.errors import KbError
-from strauss_kb.format.shapes import plain
-from strauss_kb.format.text import counted
-from strauss_kb.format.times import timestamp
-from strauss_kb.format.yaml_text import ParseError
 from strauss_kb.state import derived, storage, work
 from strauss_kb.state.catalog import Kind
 from strauss_kb.state.references import Records, references

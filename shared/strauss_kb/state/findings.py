@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from strauss_kb.core.format.text import flatten
+from strauss_kb.core.graph.validation import Problem
 from strauss_kb.errors import KbError
-from strauss_kb.format.text import flatten
-from strauss_kb.graph.validation import Problem
 from strauss_kb.state import derived, storage, work
 from strauss_kb.state.catalog import SETTINGS, Kind
 from strauss_kb.state.references import Records, references

@@ -5,9 +5,9 @@ from contextlib import suppress
 from textwrap import dedent
 from typing import Any
 
-from strauss_kb.format import document, yaml_text
-from strauss_kb.format.yaml_errors import MAX_DEPTH, TOO_DEEP
-from strauss_kb.format.yaml_text import ParseError
+from strauss_kb.core.format import document, yaml_text
+from strauss_kb.core.format.yaml_errors import MAX_DEPTH, TOO_DEEP
+from strauss_kb.core.format.yaml_text import ParseError
 
 # Keys are in lower case, which tells them from a sentence that opens with "Note:".
 _FIELD = re.compile(r"([a-z_][\w.-]*):(?:[ \t]+(.*)|)")

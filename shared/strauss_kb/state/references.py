@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from strauss_kb.disk.files import is_inside
+from strauss_kb.core.disk.files import is_inside
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.vocabulary import Standing
 from strauss_kb.errors import KbError
-from strauss_kb.format.record import Record
-from strauss_kb.format.vocabulary import Standing
 from strauss_kb.state.catalog import Kind
 from strauss_kb.state.spine import Entity, Spine
 

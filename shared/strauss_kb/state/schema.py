@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from strauss_kb.core.format.json_schema import DIALECT
+from strauss_kb.core.format.text import flatten
 from strauss_kb.errors import KbError
-from strauss_kb.format.json_schema import DIALECT
-from strauss_kb.format.text import flatten
 from strauss_kb.state.catalog import SETTINGS, Kind, our_schema
 from strauss_kb.state.spine import Spine
 

@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from strauss_kb.disk.files import is_inside, printable, read_inside
+from strauss_kb.core.disk.files import is_inside, printable, read_inside
+from strauss_kb.core.format import document, shapes
+from strauss_kb.core.format.yaml_text import ParseError
+from strauss_kb.core.store.snapshot import Unreadable
 from strauss_kb.errors import KbError, did_you_mean
-from strauss_kb.format import document, shapes
-from strauss_kb.format.yaml_text import ParseError
 from strauss_kb.state import storage
 from strauss_kb.state.catalog import SETTINGS, Kind, Settings, kinds_of
-from strauss_kb.store.snapshot import Unreadable
 
 _MISNAMED = "its name is not an id; rename it with letters, digits and ._+@- only"
 

@@ -4,12 +4,12 @@ from typing import Any
 
 import msgspec
 
+from strauss_kb.core.format import document, shapes, yaml_text
+from strauss_kb.core.format.splice import splice
+from strauss_kb.core.format.text import flatten
+from strauss_kb.core.format.yaml_errors import MAX_DEPTH
+from strauss_kb.core.format.yaml_text import ParseError
 from strauss_kb.errors import KbError
-from strauss_kb.format import document, shapes, yaml_text
-from strauss_kb.format.splice import splice
-from strauss_kb.format.text import flatten
-from strauss_kb.format.yaml_errors import MAX_DEPTH
-from strauss_kb.format.yaml_text import ParseError
 from strauss_kb.state import legacy
 from strauss_kb.state.catalog import Kind
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
+from strauss_kb.core.format import shapes
+from strauss_kb.core.format.text import few
 from strauss_kb.errors import KbError, did_you_mean
-from strauss_kb.format import shapes
-from strauss_kb.format.text import few
 from strauss_kb.state.spine import Entity
 from strauss_kb.state.storage import MAX_BYTES, Data
 

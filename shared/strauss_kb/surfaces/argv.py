@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from strauss_kb.commands import table
-from strauss_kb.commands.request import Request
+from strauss_kb.core.format import shapes
+from strauss_kb.core.format.text import few
+from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError, NeedStdin, did_you_mean
-from strauss_kb.format import shapes
-from strauss_kb.format.text import few
 from strauss_kb.surfaces import usage
 from strauss_kb.surfaces.options import ACTOR, JSON, STDIN, Option, options
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from msgspec import inspect
 
 from strauss_kb.commands.table import AnyCommand
-from strauss_kb.format.shapes import bare
+from strauss_kb.core.format.shapes import bare
 
 Kind = Literal["switch", "number", "text", "list"]
 _KINDS: dict[type, Kind] = {

@@ -5,9 +5,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from strauss_kb.commands.request import Request
+from strauss_kb.core.format.text import CONTROLS, flatten, inert
+from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.format.text import CONTROLS, flatten, inert
 from strauss_kb.surfaces.argv import CommandLine
 
 MAX_MESSAGE = 2000

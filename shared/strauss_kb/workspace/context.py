@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Literal, NamedTuple
 
-from strauss_kb.format.index import index_line
-from strauss_kb.format.record import Record
-from strauss_kb.format.text import counted, embedded, few, flatten, headline, inert
-from strauss_kb.graph import budget
-from strauss_kb.graph.chains import heads
-from strauss_kb.graph.derived import once_per_graph, page_by_page
-from strauss_kb.graph.graph import Graph
-from strauss_kb.graph.pages import Page
-from strauss_kb.graph.provenance import rivals
-from strauss_kb.workspace.pins import Pin
+from strauss_kb.core.format.index import index_line
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.text import counted, embedded, few, flatten, headline, inert
+from strauss_kb.core.graph import budget
+from strauss_kb.core.graph.chains import heads
+from strauss_kb.core.graph.derived import once_per_graph, page_by_page
+from strauss_kb.core.graph.graph import Graph
+from strauss_kb.core.graph.pages import Page
+from strauss_kb.core.graph.provenance import rivals
+from strauss_kb.core.workspace.pins import Pin
 
 HEADING = "## Knowledge bases (pinned)"
 PREAMBLE = (

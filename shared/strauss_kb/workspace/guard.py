@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from strauss_kb.store.owned import ATTRIBUTES, INDEX, LOG
+from strauss_kb.core.store.owned import ATTRIBUTES, INDEX, LOG
 
 _OWNED = {name.lower() for name in (INDEX, LOG, ATTRIBUTES, ".index.sqlite")}
 

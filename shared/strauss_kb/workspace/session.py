@@ -7,8 +7,8 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
-from strauss_kb.disk.cache import Cache
-from strauss_kb.disk.lock import locked
+from strauss_kb.core.disk.cache import Cache
+from strauss_kb.core.disk.lock import locked
 from strauss_kb.errors import KbError
 
 _WAIT_SECONDS = 0.5

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from strauss_kb.commands.command import Result
-from strauss_kb.format.text import flatten, headline
-from strauss_kb.graph.budget import text_tokens
-from strauss_kb.workspace.notes import Note
+from strauss_kb.core.drift.notes import Note
+from strauss_kb.core.format.text import flatten, headline
+from strauss_kb.core.graph.budget import text_tokens
+from strauss_kb.core.verb.command import Result
 
 DEFAULT_BUDGET = 2000
 

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from strauss_kb.code.commits import Commit
-from strauss_kb.format.record import Record
-from strauss_kb.format.trailers import Claim
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.trailers import Claim
+from strauss_kb.features.exchange.commits import Commit
 
 KEY = "strauss_capture"
 _SHORT = 12

@@ -4,14 +4,12 @@ from collections.abc import Iterable
 
 from msgspec import field
 
-from strauss_kb.commands.command import (
-    Result,
-)
-from strauss_kb.drift.judge import Judge
-from strauss_kb.format.mermaid import Node, diagram
-from strauss_kb.format.record import Record
-from strauss_kb.format.vocabulary import Standing
-from strauss_kb.graph.warnings import RecordWarning
+from strauss_kb.core.drift.judge import Judge
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.vocabulary import Standing
+from strauss_kb.core.graph.warnings import RecordWarning
+from strauss_kb.core.verb.command import Result
+from strauss_kb.features.reading.mermaid import Node, diagram
 
 
 def drawn(

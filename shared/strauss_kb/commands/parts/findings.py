@@ -4,11 +4,11 @@ from typing import Literal
 
 import msgspec
 
-from strauss_kb.commands.command import Result
-from strauss_kb.drift.classes import Classifier
-from strauss_kb.drift.verdict import Verdict
-from strauss_kb.format.record import Record
-from strauss_kb.format.text import counted, flatten, headline
+from strauss_kb.core.drift.classes import Classifier
+from strauss_kb.core.drift.verdict import Verdict
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.text import counted, flatten, headline
+from strauss_kb.core.verb.command import Result
 
 
 class Finding(Result):

@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 import msgspec
 
-from strauss_kb.commands.parts.bases import OpenBase
-from strauss_kb.commands.parts.problems import problems_of
-from strauss_kb.commands.request import Request
-from strauss_kb.drift.governing import governing
-from strauss_kb.drift.judge import watched_records
-from strauss_kb.format.anchor import Anchor
-from strauss_kb.format.record import Record
-from strauss_kb.format.text import counted, few, flatten, headline
-from strauss_kb.graph.derived import once_per_page
-from strauss_kb.graph.graph import Graph
-from strauss_kb.graph.index import grouped
-from strauss_kb.graph.pages import Page
-from strauss_kb.graph.provenance import by_hashed_file
-from strauss_kb.workspace.notes import alternative_of, clipped, note_of
+from strauss_kb.core.drift.governing import governing
+from strauss_kb.core.drift.judge import watched_records
+from strauss_kb.core.drift.notes import alternative_of, clipped, note_of
+from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.text import counted, few, flatten, headline
+from strauss_kb.core.graph.derived import once_per_page
+from strauss_kb.core.graph.graph import Graph
+from strauss_kb.core.graph.index import grouped
+from strauss_kb.core.graph.pages import Page
+from strauss_kb.core.graph.provenance import by_hashed_file
+from strauss_kb.core.verb.bases import OpenBase
+from strauss_kb.core.verb.problems import problems_of
+from strauss_kb.core.verb.request import Request
 from strauss_kb.workspace.runtimes import MAX_ANSWER
 from strauss_kb.workspace.session import Seen, Stock, Told
 

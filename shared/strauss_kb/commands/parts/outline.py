@@ -6,12 +6,12 @@ from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
-from strauss_kb.drift.governing import urgency
-from strauss_kb.format.record import Record
-from strauss_kb.format.vocabulary import NO_DECISION
-from strauss_kb.graph.derived import once_per_graph, page_by_page
-from strauss_kb.graph.graph import Graph
-from strauss_kb.graph.pages import Page
+from strauss_kb.core.drift.governing import urgency
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.vocabulary import NO_DECISION
+from strauss_kb.core.graph.derived import once_per_graph, page_by_page
+from strauss_kb.core.graph.graph import Graph
+from strauss_kb.core.graph.pages import Page
 
 OVERVIEW_MOST = 8
 

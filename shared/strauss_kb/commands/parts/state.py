@@ -5,10 +5,10 @@ from contextlib import AbstractContextManager
 from functools import cache
 from typing import Annotated, Any
 
-from strauss_kb.commands.command import Command, P, Params, R, Result, arg
-from strauss_kb.commands.request import Request
-from strauss_kb.format.anchor import Text
-from strauss_kb.format.record import Record
+from strauss_kb.core.format.anchor import Text
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.verb.command import Command, P, Params, R, Result, arg
+from strauss_kb.core.verb.request import Request
 from strauss_kb.state import change as changes
 from strauss_kb.state import derived
 from strauss_kb.state.references import Records, Reference, references

@@ -11,12 +11,12 @@ from pathlib import Path, PurePosixPath
 from strauss_kb.commands.parts.brief_form import Work
 from strauss_kb.commands.parts.findings import Finding
 from strauss_kb.commands.parts.state import name_unreadable, records_of, spine_of
-from strauss_kb.commands.request import Request
-from strauss_kb.drift.since import Branch
+from strauss_kb.core.drift.since import Branch
+from strauss_kb.core.format.text import counted, flatten, headline
+from strauss_kb.core.graph.budget import text_tokens
+from strauss_kb.core.graph.validation import Problem
+from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.format.text import counted, flatten, headline
-from strauss_kb.graph.budget import text_tokens
-from strauss_kb.graph.validation import Problem
 from strauss_kb.state import storage, work
 from strauss_kb.state.catalog import SETTINGS
 from strauss_kb.state.findings import findings

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from strauss_kb.commands import table
-from strauss_kb.commands.request import Request
-from strauss_kb.format.vocabulary import RELS
-from strauss_kb.store.names import ids_starting, title_of
+from strauss_kb.core.format.vocabulary import RELS
+from strauss_kb.core.store.names import ids_starting, title_of
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.workspace.root import confined, home
 from strauss_kb.surfaces import argv, usage
 from strauss_kb.surfaces.options import Option, options
-from strauss_kb.workspace.root import confined, home
 
 Offers = dict[str, str]  # each word, with its description
 

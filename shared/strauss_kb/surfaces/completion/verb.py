@@ -5,10 +5,10 @@ import shlex
 from importlib import resources
 from typing import Annotated, Literal
 
-from strauss_kb.commands.command import Params, arg, command
-from strauss_kb.commands.request import Request
+from strauss_kb.core.format.text import flatten
+from strauss_kb.core.verb.command import Params, arg, command
+from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.format.text import flatten
 from strauss_kb.surfaces.completion.candidates import candidates
 
 Shell = Literal["bash", "zsh", "fish"]

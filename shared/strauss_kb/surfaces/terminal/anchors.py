@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from strauss_kb.format.anchor import Anchor
-from strauss_kb.format.text import flatten
-from strauss_kb.surfaces.terminal.parts import (
+from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.text import flatten
+from strauss_kb.core.verb.terminal import (
     View,
     advice,
     done,
@@ -23,8 +23,8 @@ from strauss_kb.surfaces.terminal.parts import (
 if TYPE_CHECKING:
     from strauss_kb.commands.anchor_set import AnchorsSet
     from strauss_kb.commands.parts.findings import Checked
-    from strauss_kb.commands.parts.resolving import Resolution
-    from strauss_kb.drift.stamping import AnchorResult
+    from strauss_kb.core.drift.stamping import AnchorResult
+    from strauss_kb.core.verb.resolving import Resolution
 
 
 def results(found: list[AnchorResult]) -> View:

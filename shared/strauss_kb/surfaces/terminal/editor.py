@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from strauss_kb.format.text import flatten
-from strauss_kb.surfaces.terminal.parts import View, advice, badge, line, name, quiet, severity
+from strauss_kb.core.format.text import flatten
+from strauss_kb.core.verb.terminal import View, advice, badge, line, name, quiet, severity
 
 if TYPE_CHECKING:
     from strauss_kb.commands.annotate import Anchored, Annotations, Mention

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from strauss_kb.format.text import counted, flatten
-from strauss_kb.surfaces.terminal.anchors import results
-from strauss_kb.surfaces.terminal.parts import (
+from strauss_kb.core.format.text import counted, flatten
+from strauss_kb.core.verb.terminal import (
     View,
     done,
     indented,
@@ -18,6 +17,7 @@ from strauss_kb.surfaces.terminal.parts import (
     status_badge,
     unbroken,
 )
+from strauss_kb.surfaces.terminal.anchors import results
 
 if TYPE_CHECKING:
     from strauss_kb.commands.capture import CaptureResult

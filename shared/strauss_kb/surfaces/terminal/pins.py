@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from strauss_kb.format.text import counted, flatten
-from strauss_kb.surfaces.terminal.parts import View, columns, done, name, quiet
+from strauss_kb.core.format.text import counted, flatten
+from strauss_kb.core.verb.terminal import View, columns, done, name, quiet
 
 if TYPE_CHECKING:
     from strauss_kb.commands.instructions import Synced

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
-from strauss_kb.format.text import counted, flatten, headline
-from strauss_kb.surfaces.terminal.parts import (
+from strauss_kb.core.format.text import counted, flatten, headline
+from strauss_kb.core.verb.terminal import (
     View,
     alerts,
     badge,

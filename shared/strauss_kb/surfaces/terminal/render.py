@@ -10,7 +10,8 @@ from rich.segment import Segment, Segments
 
 from strauss_kb.caller import Terminal
 from strauss_kb.commands.table import AnyCommand
-from strauss_kb.format.text import inert
+from strauss_kb.core.format.text import inert
+from strauss_kb.core.verb.terminal import View, outline, report
 from strauss_kb.surfaces.terminal import (
     anchors,
     editor,
@@ -22,7 +23,6 @@ from strauss_kb.surfaces.terminal import (
     state_outcomes,
     upkeep,
 )
-from strauss_kb.surfaces.terminal.parts import View, outline, report
 
 MAX_WIDTH = 110
 

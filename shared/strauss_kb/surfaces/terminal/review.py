@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from strauss_kb.format.text import flatten
-from strauss_kb.graph.index import grouped
-from strauss_kb.surfaces.terminal.parts import (
+from strauss_kb.core.format.text import flatten
+from strauss_kb.core.graph.index import grouped
+from strauss_kb.core.verb.terminal import (
     View,
     alerts,
     badge,

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from strauss_kb.format.text import counted, few, flatten
-from strauss_kb.surfaces.terminal.parts import View, done, indented, line, name, quiet
+from strauss_kb.core.format.text import counted, few, flatten
+from strauss_kb.core.verb.terminal import View, done, indented, line, name, quiet
 from strauss_kb.surfaces.terminal.state import entity, status
 
 if TYPE_CHECKING:

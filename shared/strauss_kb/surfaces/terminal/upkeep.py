@@ -7,25 +7,16 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from rich.text import Text
 
-from strauss_kb.format.text import counted, few, flatten
-from strauss_kb.surfaces.terminal import parts
-from strauss_kb.surfaces.terminal.parts import (
-    View,
-    columns,
-    done,
-    indented,
-    line,
-    name,
-    quiet,
-    severity,
-)
+from strauss_kb.core.format.text import counted, few, flatten
+from strauss_kb.core.verb import terminal as parts
+from strauss_kb.core.verb.terminal import View, columns, done, indented, line, name, quiet, severity
 
 if TYPE_CHECKING:
     from strauss_kb.commands.describe import TypeDescription
     from strauss_kb.commands.doctor import Health
-    from strauss_kb.format.log import Log
-    from strauss_kb.graph.health import Group
-    from strauss_kb.graph.validation import Problem
+    from strauss_kb.core.format.log import Log
+    from strauss_kb.core.graph.health import Group
+    from strauss_kb.core.graph.validation import Problem
 
 ORPHANS_NAMED = 3
 

@@ -12,12 +12,12 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from strauss_kb.code.git import Git, GitError
-from strauss_kb.disk.files import read_regular
-from strauss_kb.disk.publish import replace_file
+from strauss_kb.core.disk.files import read_regular
+from strauss_kb.core.disk.publish import replace_file
+from strauss_kb.core.format.trailers import LINE_PATTERN
+from strauss_kb.core.git.repository import Git, GitError
+from strauss_kb.core.workspace.root import confined
 from strauss_kb.errors import KbError
-from strauss_kb.format.trailers import LINE_PATTERN
-from strauss_kb.workspace.root import confined
 
 HOOK = "post-commit"
 KEPT = f"{HOOK}.before-strauss-kb"

@@ -4,8 +4,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from strauss_kb.disk.files import is_inside, make_directory, read_regular
-from strauss_kb.disk.publish import Change, published
+from strauss_kb.core.disk.files import is_inside, make_directory, read_regular
+from strauss_kb.core.disk.publish import Change, published
 from strauss_kb.errors import KbError
 from strauss_kb.workspace.setup.documents import Document
 from strauss_kb.workspace.setup.entries import Entry

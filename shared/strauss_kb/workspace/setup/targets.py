@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Any, Literal
 
-from strauss_kb.workspace.manifests import PINS
-from strauss_kb.workspace.root import FOLDER
+from strauss_kb.core.workspace.manifests import PINS
+from strauss_kb.core.workspace.root import FOLDER
 from strauss_kb.workspace.setup.entries import Entry, Item, Page, Setting
 
 TargetName = Literal["claude-code", "codex", "antigravity"]

@@ -1,1 +1,0 @@
-"""Source code: git, parsing, symbols and hashes. Knows nothing of records."""

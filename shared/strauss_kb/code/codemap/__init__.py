@@ -1,1 +1,0 @@
-"""The code map: files, imports, symbols and history. Derived, and never stored in a base."""

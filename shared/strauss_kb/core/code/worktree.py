@@ -1,0 +1,126 @@
+"""Reading anchored files from the work tree, and keeping them warm between requests."""
+
+import os
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from stat import S_ISLNK, S_ISREG
+from typing import TypeVar
+
+from strauss_kb.core.code.source import Located, Source, Unresolved
+from strauss_kb.core.disk.files import lies_in, read_regular
+from strauss_kb.core.disk.stamps import FileStamp, file_stamp, settled_stamp
+from strauss_kb.core.format.anchor import Anchor
+
+MAX_FILE_BYTES = 1_048_576
+# Of text. With its lines and definitions a file takes several times that.
+MAX_CACHED_BYTES = 32 * 1_048_576
+_ENTRY_BYTES = 1024
+
+T = TypeVar("T")
+_OUTSIDE = Unresolved("outside-repo")
+_TOO_LARGE = Unresolved("file-too-large")
+_UNREADABLE = Unresolved("file-unreadable")
+
+
+class SourceCache:
+    """Drops the least recently used. An entry is checked against the file on every use."""
+
+    def __init__(self, most_bytes: int = MAX_CACHED_BYTES) -> None:
+        self._entries: OrderedDict[tuple[str, str], tuple[FileStamp | None, Source]] = OrderedDict()
+        self._room = most_bytes
+        self._lock = threading.Lock()
+
+    def source(self, path: str, real: str, status: os.stat_result) -> Source | Unresolved:
+        key = real, path  # through a symlink, one file can have two languages
+        with self._lock:
+            stamp, known = self._entries.get(key, (None, None))
+            if known and stamp == file_stamp(status):
+                self._entries.move_to_end(key)
+                return known
+        stamp = settled_stamp(status)
+        data = _read(real)
+        if isinstance(data, Unresolved):
+            return data
+        source = Source.of(path, data)
+        if known and known.text == source.text:
+            source = known
+        with self._lock:
+            if replaced := self._entries.pop(key, None):
+                self._room += _size(replaced[1])
+            self._entries[key] = stamp, source
+            self._room -= _size(source)
+            while self._room < 0:
+                _, (_, dropped) = self._entries.popitem(last=False)
+                self._room += _size(dropped)
+        return source
+
+
+class WorkTree:
+    """For one request, which sees each file once. Paths are strings here, for speed."""
+
+    def __init__(self, root: Path, cache: SourceCache) -> None:
+        self.root = root
+        self._cache = cache
+        self._prefix = os.path.join(os.path.normpath(root), "")
+        self._real_folders: dict[str, str] = {}
+        self._sources: dict[str, Source | Unresolved] = {}
+
+    @cached_property
+    def _real_prefix(self) -> str:
+        return os.path.join(os.path.realpath(self.root), "")
+
+    def source(self, path: str) -> Source | Unresolved:
+        path = path.removeprefix("./")
+        if path not in self._sources:
+            found = self._open(path, lambda real, status: self._cache.source(path, real, status))
+            self._sources[path] = found
+        return self._sources[path]
+
+    def locate(self, anchor: Anchor) -> Located | Unresolved:
+        source = self.source(anchor.path)
+        return (
+            source if isinstance(source, Unresolved) else source.locate(anchor.symbol, anchor.span)
+        )
+
+    def read(self, path: str) -> bytes | Unresolved:
+        """Past the cache, for a search through many files."""
+        return self._open(path, lambda real, _: _read(real))
+
+    def _open(self, path: str, read: Callable[[str, os.stat_result], T]) -> T | Unresolved:
+        if "\0" in path:
+            return _OUTSIDE
+        written = os.path.normpath(path if path.startswith("/") else self._prefix + path)
+        if f"{written}/" == self._prefix or not lies_in(written, self._prefix):
+            return _OUTSIDE
+        folder, _, name = written.rpartition("/")
+        try:
+            if folder not in self._real_folders:
+                self._real_folders[folder] = os.path.realpath(f"{folder}/", strict=True).rstrip("/")
+            real = f"{self._real_folders[folder]}/{name}"
+            if not lies_in(real, self._real_prefix):
+                return _OUTSIDE
+            status = os.lstat(real)
+            if S_ISLNK(status.st_mode):
+                real = os.path.realpath(real, strict=True)
+                if not lies_in(real, self._real_prefix):
+                    return _OUTSIDE
+                status = os.lstat(real)
+            if not S_ISREG(status.st_mode):
+                return _UNREADABLE
+            return _TOO_LARGE if status.st_size > MAX_FILE_BYTES else read(real, status)
+        except (FileNotFoundError, NotADirectoryError):
+            return Unresolved("file-missing")
+        except (OSError, UnicodeError, RecursionError):  # realpath recurses along a chain of links
+            return _UNREADABLE
+
+
+def _read(real: str) -> bytes | Unresolved:
+    data = read_regular(real, MAX_FILE_BYTES + 1)
+    return _TOO_LARGE if len(data) > MAX_FILE_BYTES else data
+
+
+def _size(source: Source) -> int:
+    return len(source.text) + _ENTRY_BYTES

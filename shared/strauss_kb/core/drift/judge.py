@@ -1,0 +1,151 @@
+"""All of a record's warnings: those of the base, then those of the code. Computed, never stored."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import cached_property
+
+from strauss_kb.core.drift.codebase import Codebase
+from strauss_kb.core.drift.sources import Reported, change_in, current_hash
+from strauss_kb.core.drift.verdict import Verdict
+from strauss_kb.core.format.fingerprints import baseline_of
+from strauss_kb.core.format.record import Record, Source
+from strauss_kb.core.graph.derived import records_where
+from strauss_kb.core.graph.graph import Graph
+from strauss_kb.core.graph.provenance import by_hashed_file
+from strauss_kb.core.graph.warnings import AnchorDrift, RecordWarning, SourceChange, warnings
+
+_FILES_ASKED_OF_GIT = 50
+
+
+def _is_stamped(record: Record) -> bool:
+    return any(anchor.hash for anchor in record.meta.anchors)
+
+
+def _is_watched(record: Record) -> bool:
+    """Whether a change in the work tree can put it in doubt."""
+    return _is_stamped(record) or any(source.file_hash for source in record.meta.sources)
+
+
+stamped_records = records_where(_is_stamped)
+watched_records = records_where(_is_watched)
+
+
+class Judge:
+    def __init__(
+        self,
+        graph: Graph,
+        now: datetime,
+        codebase: Codebase,
+        doubt_root: Callable[[str], None] | None,
+        *,
+        base_is_elsewhere: bool = False,
+    ) -> None:
+        """`doubt_root` is given when the root was guessed, and is told if the guess looks wrong."""
+        self.graph, self.now, self.codebase = graph, now, codebase
+        self._doubt_root = doubt_root
+        self._base_is_elsewhere = base_is_elsewhere
+        self.doubted_root = False  # whether missing files have been excused for that
+
+    def warnings(self, record: Record, reported: Reported | None = None) -> list[RecordWarning]:
+        return warnings(self.graph, record, self.now) + self.code_warnings(record, reported)
+
+    def code_warnings(
+        self, record: Record, reported: Reported | None = None
+    ) -> list[RecordWarning]:
+        found = self._anchor_warnings(record)
+        if changes := self.changed_sources(record, reported):
+            found.append(RecordWarning("source-changed", sources=changes))
+        return found
+
+    def changed_sources(
+        self, record: Record, reported: Reported | None = None
+    ) -> tuple[SourceChange, ...]:
+        return tuple(
+            SourceChange(source.id, source.resource, reason)
+            for source in record.meta.sources
+            if (reason := self.source_change(source, reported))
+        )
+
+    def source_change(self, source: Source, reported: Reported | None) -> str | None:
+        reason = change_in(self.codebase.tree, source, reported)
+        return None if reason == "file-missing" and self._sources_are_elsewhere else reason
+
+    @cached_property
+    def _sources_are_elsewhere(self) -> bool:
+        """The base is another project's, and not one of its source files is here."""
+        if not (self._doubt_root and self._base_is_elsewhere):
+            return False
+        if any(current_hash(self.codebase.tree, path) for path in by_hashed_file(self.graph)):
+            return False
+        self._doubt_root(f"sources were not checked: none of them is under {self.codebase.root}")
+        return True
+
+    def _anchor_warnings(self, record: Record) -> list[RecordWarning]:
+        if not (failing := self.failing(record)):
+            return []
+        drifted = tuple(_summary(verdict) for verdict in failing if not verdict.unchecked)
+        unchecked = tuple(_summary(verdict) for verdict in failing if verdict.unchecked)
+        found = [
+            RecordWarning("drifted", anchors=drifted),
+            RecordWarning("unchecked", anchors=unchecked),
+        ]
+        return [warning for warning in found if warning.anchors]
+
+    def failing(self, record: Record) -> list[Verdict]:
+        """The stamped anchors that do not match."""
+        found = []
+        for anchor in record.meta.anchors:
+            if anchor.hash:
+                verdict = self.codebase.check(baseline_of(record, anchor))
+                if verdict.state != "match" and not self._excused(verdict):
+                    found.append(verdict)
+        return found
+
+    def drifted(self, record: Record) -> list[Verdict]:
+        """The same, without those that could not be checked."""
+        return [verdict for verdict in self.failing(record) if not verdict.unchecked]
+
+    def drifted_records(self) -> list[Record] | None:
+        """Retired ones too, as `stamp` counts them. None when the code is not here to check."""
+        found = [record for record in stamped_records(self.graph) if self.drifted(record)]
+        return None if self.doubted_root and not found else found
+
+    def _excused(self, verdict: Verdict) -> bool:
+        missing = verdict.reason == "file-missing" and self.codebase.in_work_tree(verdict.anchor)
+        return missing and self._root_looks_wrong
+
+    @cached_property
+    def _root_looks_wrong(self) -> bool:
+        """Not one anchored file is there, and git has never heard of them either."""
+        if self._doubt_root is None:
+            return False
+        paths = []
+        for anchor in (a for r in stamped_records(self.graph) for a in r.meta.anchors if a.hash):
+            if self.codebase.in_work_tree(anchor):
+                found = self.codebase.tree.source(anchor.path)
+                if getattr(found, "reason", None) != "file-missing":
+                    return False
+                paths.append(anchor.path)
+        if self.codebase.git.line("rev-list", "-1", "HEAD", "--", *paths[:_FILES_ASKED_OF_GIT]):
+            return False
+        self.doubted_root = True
+        self._doubt_root(
+            f"drift was not checked: no anchored file is under {self.codebase.root}; "
+            "if the code is elsewhere, pass --repo-root"
+        )
+        return True
+
+
+def _summary(verdict: Verdict) -> AnchorDrift:
+    anchor = verdict.anchor
+    return AnchorDrift(
+        file=anchor.file,
+        symbol=anchor.symbol,
+        span=anchor.span,
+        diff_size=verdict.diff_size,
+        reason=verdict.reason,
+        repo=anchor.repo,
+        remote_state=verdict.remote_state,
+        drift_class=verdict.drift_class,
+        candidates=verdict.candidates,
+    )

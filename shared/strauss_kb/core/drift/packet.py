@@ -1,0 +1,223 @@
+"""What a reader needs to judge a drifted record: its claim, the change, and its dependants."""
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import Literal
+
+from msgspec import Struct, field
+
+from strauss_kb.core.code.extent import whole_lines
+from strauss_kb.core.drift.classes import Classified, Classifier, DriftClass
+from strauss_kb.core.drift.verdict import Verdict
+from strauss_kb.core.format.anchor import Anchor, Span
+from strauss_kb.core.format.body import sections
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.text import counted
+from strauss_kb.core.format.vocabulary import CAUSAL_RELS, RELS, TYPES, Standing
+from strauss_kb.core.graph.graph import Graph
+from strauss_kb.core.graph.health import Reference, outdated_references
+from strauss_kb.core.graph.index import grouped
+from strauss_kb.core.graph.walks import dependants
+
+DIFF_LINES_PER_PACKET = 200
+MIN_DIFF_LINES = 12
+MAX_IMPACT_NAMED = 100
+_CONTEXT_LINES = 3
+
+_INVALIDATED = "presumed-invalidated", "It describes this code, so assume it no longer holds."
+_MAY_SURVIVE = "rationale-may-survive", "Its reasoning may outlast the change; check that it does."
+_REVIEW = "review", "Read it against the code as it is now."
+_DEFAULTS = {
+    **dict.fromkeys(("fact", "constraint", "contract"), _INVALIDATED),
+    **dict.fromkeys(("decision", "risk"), _MAY_SURVIVE),
+}
+
+
+class _Part(Struct, kw_only=True, rename="camel", omit_defaults=True):
+    pass
+
+
+class Diff(_Part, kw_only=True):
+    status: Literal["ok", "unrecoverable"]
+    source: Literal["ref", "history"] | None = None
+    ref: str | None = None
+    unified: str | None = None
+    added: int | None = None
+    removed: int | None = None
+    truncated: bool | None = None
+
+
+class OpenAnchor(_Part, kw_only=True):
+    file: str
+    symbol: str | None = None
+    span: Span | None = None
+    drift_class: DriftClass = field(name="class")
+    reason: str | None = None
+    stored_hash: str | None
+    current_hash: str | None = None
+    diff_size: int | None
+    candidates: tuple[str, ...] = ()
+    renamed_to: str | None = None
+    diff: Diff | None = None
+
+    @property
+    def label(self) -> str:
+        return Anchor(self.file, self.symbol, self.span).label
+
+
+class Claim(_Part):
+    section: str
+    text: str
+
+
+class Affected(_Part):
+    concept_id: str
+    title: str | None
+    standing: Standing
+    depth: int
+
+
+class Citing(_Part, kw_only=True):
+    source: str = field(name="from")
+    title: str | None
+    standing: Standing
+    rels: list[str]
+
+
+class References(_Part):
+    outgoing: list[Reference]
+    incoming: list[Citing]
+
+
+class Packet(_Part, kw_only=True):
+    concept_id: str
+    title: str | None
+    type: str
+    standing: Standing
+    why: str | None
+    claim: Claim | None
+    anchors: list[OpenAnchor]
+    impact: list[Affected]
+    impact_truncated: bool
+    references: References
+    default: str
+    default_note: str
+
+
+def packet(
+    classifier: Classifier, record: Record, found: list[Classified], *, with_diff: bool
+) -> Packet | None:
+    graph, open_anchors = classifier.judge.graph, [each for each in found if each.is_open]
+    references = _references(graph, record)
+    if not (open_anchors or references.outgoing or references.incoming):
+        return None
+    most = max(MIN_DIFF_LINES, DIFF_LINES_PER_PACKET // max(len(open_anchors), 1))
+    reached = dependants(graph, record.id, CAUSAL_RELS, None).found
+    nearest = sorted((each.depth, id_) for id_, each in reached.items())[:MAX_IMPACT_NAMED]
+    default, note = _DEFAULTS.get(record.meta.type, _REVIEW) if open_anchors else _REVIEW
+    return Packet(
+        concept_id=record.id,
+        title=record.meta.title,
+        type=record.meta.type,
+        standing=record.standing,
+        why=record.meta.description,
+        claim=_claim(record),
+        anchors=[_open_anchor(classifier, each, most if with_diff else 0) for each in open_anchors],
+        impact=[
+            Affected(id_, graph.records[id_].meta.title, graph.records[id_].standing, depth)
+            for depth, id_ in nearest
+        ],
+        impact_truncated=len(reached) > len(nearest),
+        references=references,
+        default=default,
+        default_note=note,
+    )
+
+
+def _claim(record: Record) -> Claim | None:
+    heading = TYPES[record.meta.type].sections[0] if record.meta.type in TYPES else None
+    text = sections(record.body).get(heading) if heading else None
+    return Claim(heading, text) if heading and text else None
+
+
+def _references(graph: Graph, record: Record) -> References:
+    if record.live:
+        return References(list(outdated_references(graph, record)), [])
+    inbound = graph.inbound.get(record.id, ())
+    citing = grouped((edge.source, edge.rel) for edge in inbound if edge.rel in RELS)
+    incoming = [
+        Citing(
+            source=other.id, title=other.meta.title, standing=other.standing, rels=citing[other.id]
+        )
+        for other in (graph.records[id_] for id_ in citing)
+        if other.live and other.id not in graph.successors(record.id)
+    ]
+    return References([], incoming)
+
+
+def _open_anchor(classifier: Classifier, found: Classified, diff_lines: int) -> OpenAnchor:
+    verdict, anchor = found.verdict, found.verdict.anchor
+    local = classifier.judge.codebase.in_work_tree(anchor)
+    return OpenAnchor(
+        file=anchor.file,
+        symbol=anchor.symbol,
+        span=anchor.span,
+        drift_class=found.drift_class,
+        reason=verdict.reason,
+        stored_hash=anchor.hash,
+        current_hash=verdict.current_hash,
+        diff_size=verdict.diff_size,
+        candidates=verdict.candidates + (classifier.moves.namesakes(verdict) if local else ()),
+        renamed_to=classifier.moves.new_name(verdict),
+        diff=_diff(classifier, verdict, diff_lines)
+        if diff_lines and anchor.side != "old"
+        else None,
+    )
+
+
+def _diff(classifier: Classifier, now: Verdict, most: int) -> Diff:
+    then = classifier.past.when_stamped(now.baseline)
+    old, new = _lines(then.verdict) if then else [], _lines(now)
+    if then is None or old == new:
+        return Diff(status="unrecoverable")
+    lines = list(_compared(old, new))
+    shown = lines if len(lines) <= most else _around_changes(lines)[:most]
+    left_out = len(lines) - sum(line != "…" for line in shown)
+    rest = [f"… {counted(left_out, 'more line')}"] if left_out else []
+    return Diff(
+        status="ok",
+        source=then.origin,
+        ref=then.ref,
+        unified="\n".join([f"@@ -1,{len(old)} +1,{len(new)} @@", *shown, *rest]),
+        added=sum(line[0] == "+" for line in lines),
+        removed=sum(line[0] == "-" for line in lines),
+        truncated=bool(left_out),
+    )
+
+
+def _lines(verdict: Verdict) -> list[str]:
+    if not (verdict.source and verdict.located):
+        return [""]
+    start, end = verdict.located.start, verdict.located.end
+    if verdict.anchor.symbol:
+        start, end = whole_lines(verdict.source, verdict.anchor.symbol) or (start, end)
+    return verdict.source.lines[start - 1 : end]
+
+
+def _compared(old: list[str], new: list[str]) -> Iterator[str]:
+    for tag, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new).get_opcodes():
+        yield from (f"{' ' if tag == 'equal' else '-'}{line}" for line in old[old_from:old_to])
+        if tag != "equal":
+            yield from (f"+{line}" for line in new[new_from:new_to])
+
+
+def _around_changes(lines: list[str]) -> list[str]:
+    """Distant context goes first, so that a cut diff still shows its change."""
+    kept: list[str] = []
+    for at, line in enumerate(lines):
+        near = lines[max(at - _CONTEXT_LINES, 0) : at + _CONTEXT_LINES + 1]
+        if any(each[0] != " " for each in near):
+            kept.append(line)
+        elif kept[-1:] != ["…"]:
+            kept.append("…")
+    return kept

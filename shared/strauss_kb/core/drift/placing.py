@@ -1,0 +1,99 @@
+"""Where in a changed file a record's anchors lie."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from strauss_kb.core.code.source import Unresolved
+from strauss_kb.core.format.anchor import Anchor, Positive, Text
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.git.changes import Diff, FileChange, Hunk, Version
+from strauss_kb.core.graph.graph import Graph
+from strauss_kb.core.graph.index import grouped
+
+Precision = Literal["symbol", "file"]
+
+
+class SymbolRange(Struct, rename="camel"):
+    file: Text
+    symbol: Text
+    start_line: Positive
+    end_line: Positive
+
+
+class Place(NamedTuple):
+    anchor: Anchor
+    ranges: Sequence[tuple[int, int]]  # none for a whole file, or a symbol that was not found
+
+    @property
+    def lost(self) -> bool:
+        return bool(self.anchor.symbol) and not self.ranges
+
+    @property
+    def precision(self) -> Precision:
+        return "symbol" if self.ranges else "file"
+
+    def covers(self, hunk: Hunk) -> bool:
+        return (self.anchor.side or "new") == hunk.side and (
+            not self.ranges or any(hunk.overlaps(*lines) for lines in self.ranges)
+        )
+
+
+def landing(places: Iterable[Place], hunk: Hunk) -> Place | None:
+    """The first anchor on the hunk. A lost symbol could be anywhere, so it comes last."""
+    return min((p for p in places if p.covers(hunk)), key=lambda p: p.lost, default=None)
+
+
+class Placer:
+    def __init__(
+        self,
+        graph: Graph,
+        diff: Diff,
+        is_local: Callable[[str], bool],
+        known: Sequence[SymbolRange] | None = None,
+    ) -> None:
+        """With `known` ranges, no symbol is looked for in the code."""
+        self._graph = graph
+        self._diff = diff
+        self._is_local = is_local
+        self._resolving = known is None
+        self._known = grouped(
+            ((each.file.removeprefix("./"), each.symbol), (each.start_line, each.end_line))
+            for each in known or ()
+        )
+        self._source = cache(Version.source)
+
+    def records(self, change: FileChange) -> list[Record]:
+        """Those anchored to the file, under its new name or its old one."""
+        ids = {id_ for path in _names(change) for id_ in self._graph.by_file.get(path, ())}
+        records = (self._graph.records[id_] for id_ in sorted(ids))
+        return [record for record in records if any(self._anchors(record, change))]
+
+    def places(self, record: Record, change: FileChange) -> list[Place]:
+        return [Place(a, self._ranges(a, change)) for a in self._anchors(record, change)]
+
+    def _anchors(self, record: Record, change: FileChange) -> Iterator[Anchor]:
+        for anchor in record.meta.anchors:
+            if anchor.path in _names(change) and (not anchor.repo or self._is_local(anchor.repo)):
+                yield anchor
+
+    def _ranges(self, anchor: Anchor, change: FileChange) -> list[tuple[int, int]]:
+        if anchor.span:
+            return [(anchor.span.start, anchor.span.end)]
+        if not anchor.symbol:
+            return []
+        new_path, old_path = _names(change)
+        old = anchor.side == "old"
+        if not self._resolving:
+            return [] if old else self._known.get((new_path, anchor.symbol), [])
+        version, path = (self._diff.old, old_path) if old else (self._diff.new, new_path)
+        if version is None or isinstance(source := self._source(version, path), Unresolved):
+            return []
+        found = source.locate(anchor.symbol)
+        return [] if isinstance(found, Unresolved) else [(found.start, found.end)]
+
+
+def _names(change: FileChange) -> tuple[str, str]:
+    return change.path.removeprefix("./"), change.old_path.removeprefix("./")

@@ -1,0 +1,69 @@
+"""What a branch has touched, so that it is not blamed for drift that was there before it."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from strauss_kb.core.drift.codebase import Codebase
+from strauss_kb.core.drift.verdict import Verdict, compare
+from strauss_kb.core.format.vocabulary import CONCEPT_ID
+from strauss_kb.core.git.repository import GitError
+from strauss_kb.core.graph.validation import Problem
+from strauss_kb.errors import KbError
+
+
+class Branch:
+    def __init__(self, codebase: Codebase, base: Path, ref: str, notice: Callable[[str], None]):
+        self._codebase, git = codebase, codebase.git
+        commit = git.line(
+            "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}"
+        )
+        if not commit:
+            raise KbError(
+                "not-found",
+                f"--since: {ref[:80]!r} is not a commit in this clone; "
+                "in a shallow one, fetch it first",
+            )
+        fork = git.line("merge-base", commit, "HEAD")
+        if not fork:
+            notice(f"this clone has no common ancestor with {ref}, so all that differs is judged")
+        self._start = fork or commit
+        try:
+            self._paths = {
+                *git.paths("diff", "-z", "--name-only", "--no-renames", "--relative", self._start),
+                *git.paths("ls-files", "-z", "--others", "--exclude-standard"),
+            }
+        except GitError as error:
+            raise KbError("io", f"--since: git could not compare with {ref}: {error}") from None
+        folder = os.path.relpath(base, codebase.root)
+        self._base_files = {
+            os.path.basename(path).removesuffix(".md")
+            for path in self._paths
+            if (os.path.dirname(path) or ".") == folder
+        }
+
+    @property
+    def touched(self) -> list[Path]:
+        return [self._codebase.root / path for path in self._paths]
+
+    def touched_record(self, concept_id: str) -> bool:
+        return concept_id in self._base_files
+
+    def touched_file(self, path: str) -> bool:
+        return os.path.normpath(path) in self._paths
+
+    def caused_problem(self, problem: Problem) -> bool:
+        """A pointer also breaks when the branch changes its other end."""
+        named = {problem.concept_id, problem.file, *CONCEPT_ID.findall(problem.note)}
+        return not self._base_files.isdisjoint(named)
+
+    def changed_code(self, now: Verdict) -> bool:
+        anchor = now.anchor
+        if not (self._codebase.in_work_tree(anchor) and self.touched_file(anchor.path)):
+            return False
+        before = compare(now.baseline, self._codebase.git.source_at(self._start, anchor.path))
+        return before.state != now.state or _identity(before) != _identity(now)
+
+
+def _identity(verdict: Verdict) -> str | None:
+    return verdict.current_fingerprint or verdict.current_hash

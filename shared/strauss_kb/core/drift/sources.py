@@ -1,0 +1,38 @@
+"""Whether what a record was taken from still reads the same."""
+
+from typing import NamedTuple
+
+from strauss_kb.core.code.source import Source as SourceFile
+from strauss_kb.core.code.source import Unresolved
+from strauss_kb.core.code.worktree import WorkTree
+from strauss_kb.core.format.record import Source
+from strauss_kb.core.graph.provenance import is_named
+
+
+class Reported(NamedTuple):
+    """The hash that a caller says a source has now."""
+
+    name: str
+    hash: str
+
+
+def file_hash(data: bytes) -> str:
+    """Of the text, so line endings and a byte-order mark make no difference."""
+    return SourceFile.of("", data).text_hash
+
+
+def current_hash(tree: WorkTree, path: str) -> str | None:
+    found = tree.source(path)
+    return None if isinstance(found, Unresolved) else found.text_hash
+
+
+def change_in(tree: WorkTree, source: Source, reported: Reported | None) -> str | None:
+    """A writer's hash is held only against a reported one, and ours only against the file."""
+    if reported and is_named(source, reported.name) and source.hash not in (None, reported.hash):
+        return "changed"
+    if not source.file_hash:
+        return None
+    found = tree.source(source.resource)
+    if isinstance(found, Unresolved):
+        return None if found.reason == "outside-repo" else found.reason
+    return None if found.text_hash == source.file_hash else "changed"

@@ -1,0 +1,97 @@
+"""Holding one anchor's baseline against one version of its file."""
+
+from typing import Literal, NamedTuple
+
+from strauss_kb.core.code.source import Located, Source, Unresolved
+from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.fingerprints import Baseline
+
+# Nothing was learned about the code, so these are neither drift nor a match.
+UNCHECKED_REASONS = {
+    "remote-unreachable",
+    "repo-unauthorized",
+    "default-branch-unknown",
+    "ref-unavailable",
+    "resolver-unavailable",
+}
+_GONE_REASONS = {"file-missing", "symbol-not-found", "span-out-of-range", "ref-unreadable"}
+
+
+class Verdict(NamedTuple):
+    baseline: Baseline
+    state: Literal["unstamped", "match", "drifted", "unresolved"]
+    source: Source | None = None
+    located: Located | None = None
+    reason: str | None = None
+    candidates: tuple[str, ...] = ()
+    remote_state: str | None = None
+
+    @property
+    def anchor(self) -> Anchor:
+        return self.baseline.anchor
+
+    @property
+    def unchecked(self) -> bool:
+        return self.reason in UNCHECKED_REASONS
+
+    @property
+    def drift_class(self) -> Literal["changed", "gone", None]:
+        if self.state == "drifted":
+            return "changed"
+        return "gone" if self.reason in _GONE_REASONS else None
+
+    @property
+    def current_hash(self) -> str | None:
+        """In the kind that the anchor stores."""
+        return self.located.hash_in(self.anchor.hash_kind or "raw") if self.located else None
+
+    @property
+    def current_fingerprint(self) -> str | None:
+        if self.source is None or self.anchor.span:
+            return None
+        return self.source.fingerprint(self.anchor.symbol)
+
+    @property
+    def diff_size(self) -> int | None:
+        if self.located is None or self.anchor.lines is None:
+            return None
+        return abs(self.located.lines - self.anchor.lines)
+
+
+def compare(baseline: Baseline, source: Source | Unresolved) -> Verdict:
+    anchor, stored = baseline
+    if isinstance(source, Unresolved):
+        return Verdict(baseline, "unresolved", reason=source.reason)
+    located = source.locate(anchor.symbol, anchor.span)
+    if _left_its_scope(anchor, source, located):
+        return Verdict(baseline, "unresolved", source, reason="symbol-not-found")
+    current = source.fingerprint(anchor.symbol) if stored else None
+    if isinstance(located, Unresolved):
+        # A formatter can take away the `;` that the regex resolver needs to find a constant.
+        if current and located.reason == "symbol-not-found":
+            return Verdict(baseline, "match" if current == stored else "drifted", source)
+        return Verdict(baseline, "unresolved", source, None, located.reason, located.candidates)
+    if not anchor.hash:
+        return Verdict(baseline, "unstamped", source, located)
+    if current:
+        return Verdict(baseline, "match" if current == stored else "drifted", source, located)
+    if located.hash_in(anchor.hash_kind or "raw") == anchor.hash:
+        return Verdict(baseline, "match", source, located)
+    reason = "resolver-changed" if _only_resolver_changed(anchor, source, located) else None
+    return Verdict(baseline, "drifted", source, located, reason)
+
+
+def _left_its_scope(anchor: Anchor, source: Source, located: Located | Unresolved) -> bool:
+    """The regex resolver would take `B.limit` for `A.limit`, as it goes by the last name."""
+    if anchor.resolver != "tree-sitter" or getattr(located, "resolver", None) != "regex":
+        return False
+    name = (anchor.symbol or "").rpartition(".")[2]
+    return any(definition.name == name for definition in source.definitions())
+
+
+def _only_resolver_changed(anchor: Anchor, source: Source, located: Located) -> bool:
+    return (
+        anchor.resolver in ("regex", None)
+        and located.resolver == "tree-sitter"
+        and source.full_regex_hash(anchor.symbol or "") == anchor.hash
+    )

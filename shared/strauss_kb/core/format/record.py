@@ -1,0 +1,156 @@
+"""A record, and how it is read from the bytes of its file."""
+
+import hashlib
+from typing import Any
+
+import msgspec
+from msgspec import Struct, field
+
+from strauss_kb.core.format import document, shapes
+from strauss_kb.core.format.anchor import Anchor, Text
+from strauss_kb.core.format.vocabulary import (
+    FORGOTTEN_TAG,
+    STANDING,
+    Confidence,
+    Materiality,
+    Standing,
+    Status,
+)
+from strauss_kb.core.format.yaml_text import ParseError
+
+MAX_RECORD_BYTES = 1024 * 1024
+
+
+class Stamp(Struct, frozen=True, omit_defaults=True, gc=False):
+    by: str
+    at: str
+    note: str | None = None
+
+
+class Source(Struct, frozen=True, omit_defaults=True, gc=False):
+    id: Text
+    resource: Text
+    title: str | None = None
+    author: str | None = None
+    last_modified: str | None = None
+    hash: str | None = field(default=None, name="strauss_hash")  # the writer's, and opaque to us
+    revision: str | None = field(default=None, name="strauss_revision")
+    file_hash: str | None = field(default=None, name="strauss_file_hash")  # of the file `resource`
+
+
+class Link(Struct, frozen=True, gc=False):
+    target: str
+    rel: str
+
+
+class Frontmatter(Struct, frozen=True, omit_defaults=True, gc=False):
+    """The keys that have a meaning here, in the order they are written. Others are kept."""
+
+    type: Text
+    title: str | None = None
+    description: str | None = None
+    resource: str | None = None
+    tags: tuple[str, ...] = ()
+    sources: tuple[Source, ...] = ()
+    generated: Stamp | None = None
+    verified: tuple[Stamp, ...] = ()
+    stale_after: str | None = None
+    anchors: tuple[Anchor, ...] = field(default=(), name="strauss_anchors")
+    verify: tuple[str, ...] = field(default=(), name="strauss_verify")
+    links: tuple[Link, ...] = field(default=(), name="strauss_links")
+    status: Status = field(default="draft", name="strauss_status")
+    supersedes: tuple[str, ...] = field(default=(), name="strauss_supersedes")
+    superseded_by: str | None = field(default=None, name="strauss_superseded_by")
+    answered: Stamp | None = field(default=None, name="strauss_answered")
+    materiality: Materiality | None = field(default=None, name="strauss_materiality")
+    confidence: Confidence | None = field(default=None, name="strauss_confidence")
+    owner: str | None = field(default=None, name="strauss_owner")
+    assumption: bool = field(default=False, name="strauss_assumption")
+    key: str | None = field(default=None, name="strauss_key")
+    text_hash: str | None = field(default=None, name="strauss_text_hash")  # when the title is cut
+    # Untyped, so that an entry that another version wrote never makes a record unreadable.
+    fingerprints: Any = field(default=None, name="strauss_fingerprints")
+
+
+KEYS: tuple[str, ...] = Frontmatter.__struct_encode_fields__
+_LIST_KEYS = {
+    key for key, default in zip(KEYS[1:], Frontmatter.__struct_defaults__, strict=True)
+    if default == ()
+}  # fmt: skip
+_ENUM_KEYS = {"strauss_status", "strauss_materiality", "strauss_confidence"}
+_TEXT_KEYS = {
+    *KEYS,
+    *Source.__struct_encode_fields__,
+    *Stamp.__struct_fields__,
+    *Link.__struct_fields__,
+    *Anchor.__struct_fields__,
+} - {"lines", "strauss_assumption"}
+
+
+class Record(Struct, frozen=True, gc=False):
+    id: str
+    meta: Frontmatter
+    body: str
+    canonical: bytes  # every key, unknown ones too, as compact JSON: a tenth of a dict's size
+    digest: bytes  # of the file's bytes
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """A fresh copy of the whole frontmatter."""
+        return msgspec.json.decode(self.canonical, type=dict[str, Any])
+
+    @property
+    def standing(self) -> Standing:
+        return STANDING[self.meta.status]
+
+    @property
+    def live(self) -> bool:
+        return self.meta.status not in ("superseded", "rejected")
+
+    @property
+    def forgotten(self) -> bool:
+        return self.meta.status == "rejected" and FORGOTTEN_TAG in self.meta.tags
+
+    @property
+    def written_at(self) -> str | None:
+        return self.meta.generated.at if self.meta.generated else None
+
+
+def is_text(path: tuple[str, ...]) -> bool:
+    """Whether the value at these keys is text as typed, so that `title: 1.10` is not 1.1."""
+    return bool(path) and path[0] in KEYS and path[-1] in _TEXT_KEYS
+
+
+def digest_of(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()
+
+
+def parse_record(concept_id: str, data: bytes) -> Record:
+    """Raises ParseError, with the line, for anything that is not a whole record."""
+    if len(data) > MAX_RECORD_BYTES:
+        raise ParseError("the record is over the limit of 1 MiB; split it or link to the rest")
+    parts = document.split(data)
+    fields = _tidy(parts.load(is_text))
+    try:
+        meta = msgspec.convert(fields, Frontmatter, strict=False)
+    except msgspec.ValidationError as error:
+        cause = shapes.explain(error, Frontmatter)
+        raise ParseError(cause, parts.line_of(shapes.path_of(error))) from None
+    return Record(concept_id, meta, parts.clean_body, msgspec.json.encode(fields), digest_of(data))
+
+
+def in_key_order(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: fields[key] for key in KEYS if key in fields} | fields
+
+
+def _tidy(found: dict[str, Any]) -> dict[str, Any]:
+    """Undo the liberties people take: empty keys, a lone item for a list, letter case."""
+    fields = {key: value for key, value in found.items() if value is not None or key not in KEYS}
+    for key in _LIST_KEYS & fields.keys():
+        items = fields[key] if isinstance(fields[key], list) else [fields[key]]
+        fields[key] = [item for item in items if item is not None]
+    for key in _ENUM_KEYS & fields.keys():
+        if isinstance(fields[key], str):
+            fields[key] = fields[key].lower()
+    fields.setdefault("strauss_status", "draft")
+    return in_key_order(fields)

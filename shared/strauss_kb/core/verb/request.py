@@ -1,0 +1,210 @@
+"""Everything a handler may know: who is asking, from where, when, and the bases they can reach."""
+
+import os
+import re
+import time
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+
+from strauss_kb.caller import Caller
+from strauss_kb.core.disk.cache import Cache
+from strauss_kb.core.disk.files import lies_in, printable
+from strauss_kb.core.drift.codebase import Codebase
+from strauss_kb.core.drift.judge import Judge
+from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.text import flatten
+from strauss_kb.core.format.times import timestamp
+from strauss_kb.core.store.snapshot import Snapshot
+from strauss_kb.core.store.transaction import Transaction, transaction
+from strauss_kb.core.verb.caches import Warm, WarmBase
+from strauss_kb.core.workspace.access_log import MAX_QUERY_KEPT, Access, AccessLog
+from strauss_kb.core.workspace.manifests import layers_of
+from strauss_kb.core.workspace.pins import Pins
+from strauss_kb.core.workspace.root import FOLDER, confined, find_workspace, home, workspaces_around
+from strauss_kb.errors import KbError, RunLocally
+
+if TYPE_CHECKING:
+    from strauss_kb.features.briefing.codemap.map import CodeMap
+
+MAX_UNREADABLE_NAMED = 10
+MAX_ACTOR = 200
+PROGRESS_SECONDS = 1.0
+
+Progress = Callable[[str], object]
+
+
+class Request:
+    def __init__(
+        self, caller: Caller, warm: Warm, *, in_own_process: bool, progress: Progress | None = None
+    ) -> None:
+        self.caller = caller
+        self.now = datetime.now(UTC)
+        self.notices: list[str] = []
+        self._warm = warm
+        self._in_own_process = in_own_process
+        self._progress = progress
+        self._progress_due = time.monotonic() + PROGRESS_SECONDS
+
+    def progress(self, text: str) -> None:
+        """Say how far long work has come. Call it freely: a quick run shows nothing."""
+        if self._progress and (now := time.monotonic()) >= self._progress_due:
+            self._progress_due = now + PROGRESS_SECONDS
+            self._progress(flatten(text))
+
+    def notice(self, message: str) -> None:
+        """Name something that the answer leaves out or could not do."""
+        if (line := flatten(message)) not in self.notices:
+            self.notices.append(line)
+
+    def moved_to(self, cwd: str) -> "Request":
+        """The same caller, asking from another directory."""
+        caller = structs.replace(self.caller, cwd=cwd)
+        return Request(caller, self._warm, in_own_process=self._in_own_process)
+
+    def needs_own_process(self) -> None:
+        """Call before doing anything that takes the caller's credentials, sandbox or terminal."""
+        if not self._in_own_process:
+            raise RunLocally
+
+    @cached_property
+    def workspace(self) -> Path:
+        return find_workspace(self.caller)
+
+    @cached_property
+    def uses_state(self) -> bool:
+        """Whether `state init` was run here. It takes one stat, and none of the state code."""
+        return os.path.lexists(self.workspace / FOLDER / "state.json")
+
+    @cached_property
+    def cache(self) -> Cache:
+        return Cache(self.caller.env, home(self.caller))
+
+    @cached_property
+    def actor(self) -> str:
+        """The caller's name, checked, for work that records it."""
+        actor = self.caller.actor
+        parts = re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*(?::(.+))?", actor[: MAX_ACTOR + 1])
+        if not parts or len(actor) > MAX_ACTOR or not all(map(_fits_name, parts[1] or "")):
+            raise KbError(
+                "invalid-input",
+                f"the actor {actor[:80]!r} is not `kind` or `kind:name`; "
+                "set STRAUSS_KB_ACTOR to something like human:me or agent:planner",
+            )
+        return actor
+
+    def path(self, given: str) -> Path:
+        return Path(os.path.normpath(Path(os.path.realpath(self.caller.cwd), given)))
+
+    def repo_path(self, given: str) -> str:
+        """A path argument as records spell it: relative to the repository root."""
+        path = self.path(given)
+        if not path.is_relative_to(self.workspace):
+            path = Path(os.path.realpath(path))
+        if not path.is_relative_to(self.workspace):
+            raise KbError("invalid-input", f"{given} is outside the repository {self.workspace}")
+        return path.relative_to(self.workspace).as_posix()
+
+    def relative(self, path: Path) -> str:
+        return printable(os.path.relpath(path, self.workspace))
+
+    def bundle(self, given: str | None) -> Path:
+        return self.path(given) if given else self.workspace / FOLDER / "kb"
+
+    @cached_property
+    def pins(self) -> Pins:
+        return Pins(layers_of(self.workspace, self.caller))
+
+    def pins_changed(self) -> None:
+        vars(self).pop("pins", None)
+
+    def known_bases(self) -> list[Path]:
+        """The default base if it exists, then every pinned one, each once."""
+        default = [self.bundle(None)] if os.path.isdir(self.bundle(None)) else []
+        bases: dict[str, Path] = {}
+        for base in (*default, *(pin.absolute for pin in self.pins.winners)):
+            bases.setdefault(os.path.realpath(base), base)
+        return list(bases.values())
+
+    def pins_over(self, base: Path) -> Iterator[Pins]:
+        """The caller's pins, then those of the other workspaces that the base lies in."""
+        yield self.pins
+        for workspace in workspaces_around(base, self.caller):
+            if workspace != self.workspace:
+                yield Pins(each for each in layers_of(workspace, self.caller) if each.tree)
+
+    def refuse_if_frozen(self, given: str | None) -> None:
+        base = self.warm(given).base.path
+        for pins in self.pins_over(base):
+            pins.refuse_if_frozen(base)
+
+    def bundle_as_given(self, given: str | None) -> str:
+        return flatten(given or printable(str(self.bundle(None))))
+
+    def warm(self, given: str | None) -> WarmBase:
+        path = self.bundle(given)
+        real_path = os.path.realpath(path)
+        if not lies_in(real_path, str(self.workspace)):
+            confined(path, self.workspace)
+        return self._warm.get(Path(real_path), self.cache)
+
+    def snapshot(self, given: str | None) -> Snapshot:
+        return self.noticing(self.warm(given).base.snapshot())
+
+    def noticing(self, snapshot: Snapshot) -> Snapshot:
+        if not snapshot.exists:
+            self.notice(snapshot.absence)
+        for unreadable in snapshot.unreadable[:MAX_UNREADABLE_NAMED]:
+            self.notice(f"skipped {unreadable}")
+        if (more := len(snapshot.unreadable) - MAX_UNREADABLE_NAMED) > 0:
+            self.notice(f"skipped {more} more unreadable files; `strauss-kb validate` names all")
+        return snapshot
+
+    def surfaced(self, snapshot: Snapshot, ids: Iterable[str], missed: str | None = None) -> None:
+        """Tell the access log, if it is on, what a read returned."""
+        base, query = str(snapshot.path), missed[:MAX_QUERY_KEPT] if missed else None
+        AccessLog(self.caller).add(lambda: Access(timestamp(self.now), base, [*ids], query))
+
+    def codebase(self, repo_root: str | None, *, fetching: Iterable[Anchor] = ()) -> Codebase:
+        """The code under the root. The other repositories that `fetching` names are fetched."""
+        root = Path(os.path.realpath(self.path(repo_root))) if repo_root else self.workspace
+        if repo_root and not root.is_dir():
+            raise KbError("not-found", f"--repo-root: {repo_root} is not a directory")
+        codebase = Codebase(root, self._warm.sources, home(self.caller), self.caller.env)
+        if any(map(codebase.is_foreign, fetching)):
+            self.needs_own_process()
+            return Codebase(
+                root, self._warm.sources, home(self.caller), self.caller.env, fetch=True
+            )
+        return codebase
+
+    def code_map(self) -> "CodeMap":
+        """The workspace's map, brought up to date by this call."""
+        mapper = self._warm.mapper(self.workspace, home(self.caller))
+        return mapper.current(self._warm.sources, self.cache)
+
+    def judge(
+        self, snapshot: Snapshot, repo_root: str | None = None, *, fetching: Iterable[Anchor] = ()
+    ) -> Judge:
+        codebase = self.codebase(repo_root, fetching=fetching)
+        doubt_root = None if repo_root else self.notice
+        elsewhere = not snapshot.path.is_relative_to(codebase.root)
+        return Judge(snapshot.graph, self.now, codebase, doubt_root, base_is_elsewhere=elsewhere)
+
+    @contextmanager
+    def transaction(self, given: str | None, *, create: bool = False) -> Iterator[Transaction]:
+        self.refuse_if_frozen(given)
+        base = self.warm(given).base
+        with transaction(base, self.actor, self.caller.umask, self.notice, create=create) as change:
+            self.noticing(change.snapshot)
+            yield change
+
+
+def _fits_name(character: str) -> bool:
+    return character in "_.@+/-" or unicodedata.category(character)[0] in "LMN"

@@ -1,0 +1,74 @@
+"""Holding records' anchors against the code, and writing the stamps that are due."""
+
+from collections.abc import Iterable
+
+from strauss_kb.core.disk.files import describe
+from strauss_kb.core.drift.codebase import Codebase
+from strauss_kb.core.drift.stamping import AnchorResult, Policy, resolve
+from strauss_kb.core.drift.verdict import UNCHECKED_REASONS
+from strauss_kb.core.format.fingerprints import as_fields, baselines
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.text import counted
+from strauss_kb.core.format.times import timestamp
+from strauss_kb.core.verb.command import Result
+from strauss_kb.core.verb.request import Request
+from strauss_kb.errors import KbError
+
+GRAMMAR_HINT = "A grammar would not load; reinstall strauss-kb to restore it."
+
+
+class Resolution(Result):
+    concept_id: str
+    results: list[AnchorResult]
+    note: str | None = None
+    frozen: bool = False
+    hints: list[str] = []
+
+
+def resolve_records(
+    request: Request, bundle: str | None, records: list[Record], codebase: Codebase, policy: Policy
+) -> list[Resolution]:
+    at = timestamp(request.now)
+    # Parsing and fetching happen here, before the lock; under it, their answers are remembered.
+    plans = {record.id: plan(record, codebase, policy, at) for record in records}
+    due = [concept_id for concept_id, (_, changes) in plans.items() if changes]
+    try:
+        if due:
+            with request.transaction(bundle) as change:
+                for concept_id in due:
+                    plans[concept_id] = plan(change.record(concept_id), codebase, policy, at)
+                    if changes := plans[concept_id][1]:
+                        change.revise(concept_id, changes)
+                        change.log("anchor-resolve", concept_id)
+    except OSError as error:
+        _did_not_land((plans[id_][0] for id_ in due), "write-failed", describe(error))
+    except KbError as error:
+        if error.code != "frozen":
+            raise
+        _did_not_land((plans[id_][0] for id_ in due), "frozen", error.message)
+    return [resolution for resolution, _ in plans.values()]
+
+
+def plan(
+    record: Record, codebase: Codebase, policy: Policy, at: str
+) -> tuple[Resolution, dict[str, object]]:
+    """What was found, and the keys to change."""
+    before = baselines(record)
+    outcomes = [resolve(codebase.check(baseline), policy, at) for baseline in before]
+    found, after = Resolution(record.id, [r for r, _ in outcomes]), [b for _, b in outcomes]
+    reasons = [result.reason for result in found.results if result.reason in UNCHECKED_REASONS]
+    if not before:
+        found.note = "This record has no anchors."
+    elif reasons:
+        found.note = f"{counted(len(reasons), 'anchor')} could not be reached, so not checked."
+    if "resolver-unavailable" in reasons:
+        found.hints = [GRAMMAR_HINT]
+    return found, as_fields(record, after) if after != before else {}
+
+
+def _did_not_land(resolutions: Iterable[Resolution], reason: str, cause: str) -> None:
+    for resolution in resolutions:
+        for result in resolution.results:
+            result.did_not_land(reason)
+        if any(result.outcome == "failed" for result in resolution.results):
+            resolution.note, resolution.frozen = f"Not written: {cause}", reason == "frozen"

@@ -1,0 +1,64 @@
+"""Finding the workspace: the default for the base and for the repository root."""
+
+import os
+import pwd
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from strauss_kb.caller import Caller
+from strauss_kb.core.disk.files import is_inside, make_directory
+from strauss_kb.core.store.owned import complete_lines
+from strauss_kb.errors import KbError
+
+FOLDER = ".strauss"
+LOCAL_PINS = "kb-pins.local.json"
+
+
+def home(caller: Caller) -> Path:
+    return Path(caller.env.get("HOME") or pwd.getpwuid(os.getuid()).pw_dir)
+
+
+def find_workspace(caller: Caller) -> Path:
+    cwd = Path(os.path.realpath(caller.cwd))
+    return next(workspaces_around(cwd, caller), cwd)
+
+
+def workspaces_around(start: Path, caller: Caller) -> Iterator[Path]:
+    """From the nearest outwards, as far as the root of the work tree."""
+    for directory in chain([start], start.parents):
+        # ~/.strauss holds the user's own settings, and claims nothing below it.
+        if directory is not start and str(directory) == os.path.realpath(home(caller)):
+            return
+        if os.path.lexists(f"{directory}/.git"):
+            yield directory
+            return
+        if os.path.isdir(f"{directory}/{FOLDER}"):
+            yield directory
+
+
+def work_tree(workspace: Path, caller: Caller) -> Path:
+    """The root of git's work tree; without git, the workspace."""
+    around = workspaces_around(workspace, caller)
+    return next((each for each in around if os.path.lexists(f"{each}/.git")), workspace)
+
+
+def confined(path: Path, workspace: Path) -> Path:
+    """A clone chooses its own symlinks, so a path in it must not lead out of it."""
+    if path.is_relative_to(workspace) and not is_inside(path, workspace):
+        raise KbError(
+            "refused",
+            f"{path} leads out of the workspace through a symlink, or into .git; "
+            "name its real location if you trust it",
+        )
+    return path
+
+
+def ignore_local_pins(workspace: Path, umask: int) -> None:
+    folder = confined(workspace / FOLDER, workspace)
+    make_directory(folder, umask)
+    complete_lines(
+        folder / ".gitignore",
+        lambda text: "" if LOCAL_PINS in text else f"{LOCAL_PINS}\n",
+        umask,
+    )

@@ -1,1 +1,0 @@
-"""Opening, locking and publishing files safely, whatever they hold."""

@@ -1,1 +1,0 @@
-"""Anchors held against the code."""

@@ -1,0 +1,115 @@
+"""Every definition in the repository, parsed on first need, and the ones nearest to a guess."""
+
+import heapq
+import re
+import threading
+from difflib import SequenceMatcher
+from posixpath import splitext
+from typing import NamedTuple
+
+from strauss_kb.core.code.source import Source
+from strauss_kb.core.code.worktree import WorkTree
+from strauss_kb.core.disk.cache import Cache
+from strauss_kb.features.briefing.codemap.files import Files
+
+MIN_LIKENESS = 0.6
+_MAX_COMPARED_LENGTH = 100
+_SAVE_AFTER_FILES = 500  # so that a first run which is cut short is not lost
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+")
+
+
+class Symbol(NamedTuple):
+    name: str  # with its scopes: `Class.method`
+    kind: str
+    start: int
+    end: int
+    anchor: str | None  # the symbol that resolves to it; none where only a span can
+
+
+class Parsed(NamedTuple):
+    checksum: int
+    symbols: list[Symbol] | None  # none without a tree
+
+
+def symbols_in(tree: WorkTree, path: str) -> list[Symbol] | None:
+    source = tree.source(path)
+    if not (isinstance(source, Source) and source.has_tree()):
+        return None
+    return [
+        Symbol(each.symbol, each.kind, each.start, each.end, source.symbol_for(each))
+        for each in source.definitions()
+    ]
+
+
+class SymbolIndex:
+    def __init__(self) -> None:
+        self._guard = threading.Lock()
+        self._parsed: dict[str, Parsed] = {}
+
+    def current(self, files: Files, tree: WorkTree, cache: Cache) -> dict[str, Parsed]:
+        with self._guard:
+            key = str(tree.root)
+            known = self._parsed or cache.load("symbols", key, dict[str, Parsed]) or {}
+            parsed, unsaved = {}, 0
+            for path, file in files.items():
+                if path in known and known[path].checksum == file.checksum:
+                    parsed[path] = known[path]
+                elif file.checksum is not None:
+                    parsed[path] = Parsed(file.checksum, symbols_in(tree, path))
+                    unsaved += 1
+                if unsaved == _SAVE_AFTER_FILES:
+                    cache.save("symbols", key, known | parsed)
+                    unsaved = 0
+            if unsaved:
+                cache.save("symbols", key, parsed)
+            self._parsed = parsed
+            return parsed
+
+
+class _Likeness:
+    """From 0 to 1, whatever the case and separators: by letters, or by words in any order."""
+
+    def __init__(self, guess: str) -> None:
+        self._guess = guess
+        self._words = _words(guess)
+        self._letters = SequenceMatcher(b="".join(self._words), autojunk=False)
+        self._known: dict[str, float] = {}
+
+    def __call__(self, name: str) -> float:
+        if name not in self._known:
+            self._known[name] = 1 if name == self._guess else 0.99 * self._compare(_words(name))
+        return self._known[name]
+
+    def _compare(self, words: list[str]) -> float:
+        ours, theirs = set(self._words), set(words)
+        if not (ours and theirs):
+            return 0
+        shared = len(ours & theirs)
+        by_words = 0.6 * shared / len(ours) + 0.35 * shared / len(theirs)
+        letters = self._letters
+        letters.set_seq1("".join(words))
+        hopeless = letters.real_quick_ratio() < MIN_LIKENESS or letters.quick_ratio() < MIN_LIKENESS
+        return by_words if hopeless else max(by_words, letters.ratio())
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name[:_MAX_COMPARED_LENGTH])]
+
+
+def nearest(
+    parsed: dict[str, Parsed], guess: str, most: int
+) -> tuple[list[tuple[str, Symbol]], int]:
+    """The best, and how many were near. In `scope.name`, the scope settles equal names."""
+    scope, _, name = re.sub("::|#", ".", guess.removesuffix("()")).rpartition(".")
+    of_name, of_scope = _Likeness(name), _Likeness(scope.rpartition(".")[2])
+    near = []
+    for path, file in parsed.items():
+        for symbol in file.symbols or ():
+            outer, _, own = symbol.name.rpartition(".")
+            if (likeness := of_name(own)) >= MIN_LIKENESS:
+                if scope:
+                    holder = outer.rpartition(".")[2] or splitext(path)[0].rpartition("/")[2]
+                    likeness += of_scope(holder) / 2
+                near.append((-likeness, symbol.name.count("."), path, symbol.start, symbol))
+    best = heapq.nsmallest(most, near, key=lambda each: each[:4])
+    return [(path, symbol) for _, _, path, _, symbol in best], len(near)

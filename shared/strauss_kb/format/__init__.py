@@ -1,1 +1,0 @@
-"""Records, anchors and log entries as values, and their text. No files, no clock."""

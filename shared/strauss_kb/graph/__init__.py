@@ -1,1 +1,0 @@
-"""Standing, walks, budgets and checks: pure functions of records and a time."""

@@ -1,1 +1,0 @@
-"""The only code that opens the files of a base."""

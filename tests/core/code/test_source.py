@@ -1,0 +1,91 @@
+import random
+
+import pytest
+
+from strauss_kb.core.code import grammar
+from strauss_kb.core.code.source import Located, Source, Unresolved
+
+SHAPES = """\
+class Disc:
+    def area(self): ...
+class Square:
+    MAX_SIDE = 3
+    def area(self): ...
+def area(): ...
+"""
+
+
+def test_an_ambiguous_symbol_lists_spellings_that_resolve_and_lines_for_the_rest():
+    source = Source("a.py", SHAPES)
+    rivals = ("Disc.area", "Square.area", "area (line 6)")
+    assert source.locate("area") == Unresolved("symbol-ambiguous", rivals)
+    assert [source.locate(symbol).start for symbol in rivals[:2]] == [2, 5]
+
+
+def test_overloads_are_told_apart_by_their_lines():
+    source = Source("A.java", "class A {\n  void f() {\n  }\n  void f(int a) {}\n}\n")
+    assert source.locate("f").candidates == ("A.f (lines 2-3)", "A.f (line 4)")
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "symbol", "candidates"),
+    [
+        ("a.py", SHAPES, "Sqare", ("Square",)),
+        ("a.py", SHAPES, "DISC", ("Disc",)),
+        ("a.py", SHAPES, "unrelated", ()),
+        ("a.py", SHAPES, "...", ()),
+        ("a.rs", "impl Box {\n  fn open() {}\n}\n", "Crate.open", ("Box.open",)),
+        ("a.ts", "const MAX_LINES = 3;\n", "MAX_LINE", ("MAX_LINES",)),
+        ("a.sh", "deploy() {\n  :\n}\n", "deplyo", ("deploy",)),
+        ("a.yaml", "port: 1\nport: 2\n", "port", ("port (line 1)", "port (line 2)")),
+    ],
+)
+def test_a_missing_symbol_lists_the_nearest(path, text, symbol, candidates):
+    assert Source(path, text).locate(symbol) == Unresolved("symbol-not-found", candidates)
+
+
+def test_the_hash_from_before_a_grammar_is_still_known():
+    text = "function f() {\n  return 1;\n}\n"
+    assert Source("a.js", text).full_regex_hash("f") == Source("a.txt", text).locate("f").hash
+
+
+def test_deep_syntax_is_hashed():
+    found = Source("a.js", f"function f() {{ return {'(' * 5000}1{')' * 5000} }}").locate("f")
+    assert found.hash_kind == "ast"
+
+
+BEYOND_A_GRAMMAR = {
+    "a.js": "function f(){" * 300 + "}" * 300,
+    "a.py": "".join(" " * n + "if x:\n" for n in range(600)) + " " * 600 + '"a"\n',
+    "a.kt": "val x = " + '"${' * 2000 + "1" + '}"' * 2000,
+    "a.ml": "(*" * 300_000,
+    "a.rb": "x = <<" + "A" * 1019 + "\nb\n",
+}
+
+
+@pytest.mark.parametrize("path", BEYOND_A_GRAMMAR)
+def test_text_beyond_a_grammar_is_a_finding(path):
+    source = Source(path, BEYOND_A_GRAMMAR[path])
+    assert source.locate("f") == Unresolved("resolver-unavailable")
+    assert source.definitions() == []
+    assert isinstance(source.locate(None), Located)
+
+
+def test_a_parse_that_runs_out_of_time_is_a_finding(monkeypatch):
+    monkeypatch.setattr(grammar, "MAX_PARSE_SECONDS", -1)
+    assert Source("a.c", "int late;\n" * 1000).locate("f") == Unresolved("resolver-unavailable")
+
+
+@pytest.mark.parametrize("path", ["a.py", "a.ts", "a.cpp", "a.bin"])
+def test_a_binary_file_has_no_symbols(path):
+    source = Source.of(path, random.Random(1).randbytes(5000))
+    assert source.locate("settle").reason == "symbol-not-found"
+
+
+@pytest.mark.parametrize(
+    "symbol", [" ", "(a+)+$", "\\", "\0", "\ud800", "a" * 9999, "a." * 9999], ids=range(7)
+)
+@pytest.mark.parametrize("filler", [" ", "static ", "def ", "'\\"])
+def test_no_line_or_symbol_makes_the_regex_crawl(symbol, filler):
+    source = Source("a.txt", filler * 50_000)
+    assert source.locate(symbol).reason == "symbol-not-found"

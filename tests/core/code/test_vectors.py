@@ -1,0 +1,40 @@
+"""Hashes equal the TypeScript tool's, its blind spots included."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from strauss_kb.core.code.source import Source, Unresolved
+from strauss_kb.core.code.tokens import token_stream
+from strauss_kb.core.format.anchor import Span
+
+VECTORS = Path(__file__).with_name("vectors")
+CASES = json.loads((VECTORS / "expected.json").read_bytes())
+EDITS = json.loads((VECTORS / "weak-spots.json").read_bytes())
+
+
+def test_every_case_is_here():
+    assert len(CASES) == 236
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['file']}#{case.get('symbol')}")
+def test_resolution(case):
+    source = Source.of(case["file"], (VECTORS / f"{case['file']}.txt").read_bytes())
+    found = source.locate(case.get("symbol"), Span(**case["span"]) if "span" in case else None)
+    if "reason" in case:
+        assert isinstance(found, Unresolved)
+        assert found.reason == case["reason"]
+        return
+    if "tokens" in case:
+        assert token_stream(source.language, found.text) == case["tokens"]
+    fields = ("resolver", "start", "end", "lines", "hash_kind", "hash")
+    assert {f: getattr(found, f) for f in fields} == {f: case.get(f) for f in fields}
+    assert found.hash_in("ast") == case["hash"]
+    assert found.hash_in("raw") == found.hash_in(None) == case.get("raw_hash", case["hash"])
+
+
+@pytest.mark.parametrize("edit", EDITS, ids=lambda edit: edit["name"])
+@pytest.mark.parametrize("side", ["before", "after"])
+def test_weak_spots_keep_their_hashes(edit, side):
+    assert Source(edit["file"], edit[side]).locate(edit["symbol"]).hash == edit[f"{side}_hash"]
