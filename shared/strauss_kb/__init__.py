@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from strauss_kb.commands.query import Hit
     from strauss_kb.commands.reading import Loaded, Shown
     from strauss_kb.commands.walking import ImpactSet, Step
-    from strauss_kb.commands.writing import Written
+    from strauss_kb.features.writing.write import Written
     from strauss_kb.core.format.draft import Draft
     from strauss_kb.core.graph.warnings import RecordWarning
     from strauss_kb.errors import KbError
@@ -39,7 +39,7 @@ _HOMES = (
     "commands.query",
     "commands.reading",
     "commands.walking",
-    "commands.writing",
+    "features.writing.write",
 )
 
 

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from typing import Annotated, Literal, TypeVar
 
 from strauss_kb.commands.parts.capture_marks import KEY, Captured, Mark
-from strauss_kb.commands.writing import add_record
+from strauss_kb.features.writing.write import add_record
 from strauss_kb.core.code.file_classes import class_of_path
 from strauss_kb.core.drift.stamping import stamped
 from strauss_kb.core.drift.verdict import compare

@@ -3,7 +3,7 @@
 import os
 from typing import Annotated, Literal
 
-from strauss_kb.commands.init import init
+from strauss_kb.features.writing.init import init
 from strauss_kb.core.verb.command import BaseParams, Params, Result, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.root import FOLDER, home

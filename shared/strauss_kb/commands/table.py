@@ -12,9 +12,9 @@ from strauss_kb.core.verb.command import Command
 
 GROUPS: dict[str, dict[str, str]] = {
     "Everyday": {
-        "init": "commands.init",
-        "remember": "commands.remember",
-        "write": "commands.writing",
+        "init": "features.writing.init",
+        "remember": "features.writing.remember",
+        "write": "features.writing.write",
         "query": "commands.query",
         "show": "commands.reading",
         "brief": "commands.brief",
@@ -27,20 +27,20 @@ GROUPS: dict[str, dict[str, str]] = {
         "anchor-set": "commands.anchor_set",
     },
     "Get knowledge in": {
-        "validate-source": "commands.sources",
-        "forget": "commands.forget",
+        "validate-source": "features.writing.validate_source",
+        "forget": "features.writing.forget",
         "capture": "commands.capture",
         "import": "commands.importing",
         "mirror-links": "commands.mirror",
     },
     "Record and revise": {
-        "write-decision": "commands.writing",
-        "no-decision": "commands.writing",
-        "edit": "commands.edit",
-        "status": "commands.lifecycle",
-        "supersede": "commands.lifecycle",
-        "answer": "commands.lifecycle",
-        "verify": "commands.lifecycle",
+        "write-decision": "features.writing.write",
+        "no-decision": "features.writing.write",
+        "edit": "features.writing.edit",
+        "status": "features.writing.lifecycle",
+        "supersede": "features.writing.lifecycle",
+        "answer": "features.writing.lifecycle",
+        "verify": "features.writing.lifecycle",
     },
     "Read and follow": {
         "load": "commands.reading",

@@ -27,18 +27,6 @@ if TYPE_CHECKING:
     from strauss_kb.core.verb.resolving import Resolution
 
 
-def results(found: list[AnchorResult]) -> View:
-    for each in found:
-        word = "rebaselined" if each.rebaselined else "refreshed" if each.refreshed else each.state
-        settled = each.state == "match" or each.outcome == "applied"
-        mark, colour = (
-            ("✗", "red") if each.fails else ("✓", "green") if settled else ("⚠", "yellow")
-        )
-        details = filter(None, [each.reason, each.remote_state, each.outcome_reason])
-        label = flatten(Anchor(each.file, each.symbol, each.span).label)
-        yield indented(line(Text(f"{mark} {word}", colour), label, quiet(", ".join(details))))
-        if each.candidates:
-            yield indented(quiet(f"did you mean {', '.join(each.candidates)}?"), 4)
 
 
 def resolved(result: Resolution | list[Resolution]) -> View:

@@ -38,13 +38,6 @@ def log(found: Log) -> View:
         yield quiet("No entries.")
 
 
-def problems(found: list[Problem]) -> View:
-    for problem in found:
-        yield line(severity(problem.severity), name(problem.concept_id), quiet(problem.check))
-        yield indented(flatten(problem.note))
-    errors = sum(problem.severity == "error" for problem in found)
-    tally = f"{counted(errors, 'error')}, {counted(len(found) - errors, 'warning')}."
-    yield Text(f"\n{tally}", style="bold") if found else done("No problems.")
 
 
 def health(report: Health) -> View:

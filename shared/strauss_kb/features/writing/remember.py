@@ -5,7 +5,8 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import structs
 
-from strauss_kb.commands.writing import add_record, with_stamps
+from strauss_kb.features.writing.write import add_record
+from strauss_kb.features.writing.write import with_stamps
 from strauss_kb.core.code.source import Unresolved
 from strauss_kb.core.code.tokens import hash_text
 from strauss_kb.core.code.worktree import WorkTree
