@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from strauss_kb.commands.match import MatchedHunk, MatchedRecord
-    from strauss_kb.commands.parts.edges import Backlink
+    from strauss_kb.features.reading.edges import Backlink
     from strauss_kb.commands.query import Hit
-    from strauss_kb.commands.reading import Loaded, Shown
-    from strauss_kb.commands.walking import ImpactSet, Step
+    from strauss_kb.features.reading.records import Loaded
+    from strauss_kb.features.reading.records import Shown
+    from strauss_kb.features.reading.walks import ImpactSet
+    from strauss_kb.features.reading.walks import Step
     from strauss_kb.features.writing.write import Written
     from strauss_kb.core.format.draft import Draft
     from strauss_kb.core.graph.warnings import RecordWarning
@@ -37,8 +39,8 @@ _HOMES = (
     "library",
     "commands.match",
     "commands.query",
-    "commands.reading",
-    "commands.walking",
+    "features.reading.records",
+    "features.reading.walks",
     "features.writing.write",
 )
 

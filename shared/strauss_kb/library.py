@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 from strauss_kb.caller import Caller
 from strauss_kb.commands import match
-from strauss_kb.commands import pack
+from strauss_kb.features.reading import pack
 from strauss_kb.commands import query
-from strauss_kb.commands import reading
-from strauss_kb.commands import walking
+from strauss_kb.features.reading import records as reading
+from strauss_kb.features.reading import walks as walking
 from strauss_kb.features.writing import write as writing
-from strauss_kb.commands.parts.edges import Backlink
+from strauss_kb.features.reading.edges import Backlink
 from strauss_kb.core.format import shapes
 from strauss_kb.core.format.draft import Draft
 from strauss_kb.core.format.vocabulary import RelName, TypeName

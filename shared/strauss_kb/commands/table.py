@@ -16,9 +16,9 @@ GROUPS: dict[str, dict[str, str]] = {
         "remember": "features.writing.remember",
         "write": "features.writing.write",
         "query": "commands.query",
-        "show": "commands.reading",
+        "show": "features.reading.records",
         "brief": "commands.brief",
-        "catalog": "commands.catalog",
+        "catalog": "features.reading.catalog",
         "check": "commands.check",
     },
     "Keep records and code together": {
@@ -43,13 +43,13 @@ GROUPS: dict[str, dict[str, str]] = {
         "verify": "features.writing.lifecycle",
     },
     "Read and follow": {
-        "load": "commands.reading",
-        "list": "commands.reading",
-        "pack": "commands.pack",
-        "trace": "commands.walking",
-        "impact": "commands.walking",
-        "backlinks": "commands.walking",
-        "log": "commands.log",
+        "load": "features.reading.records",
+        "list": "features.reading.records",
+        "pack": "features.reading.pack",
+        "trace": "features.reading.walks",
+        "impact": "features.reading.walks",
+        "backlinks": "features.reading.walks",
+        "log": "features.reading.log",
     },
     "Agents and sessions": {
         "symbols": "commands.symbols",
@@ -94,14 +94,14 @@ GROUPS: dict[str, dict[str, str]] = {
     "Look after a base": {
         "validate": "commands.validate",
         "doctor": "commands.doctor",
-        "index": "commands.catalog",
+        "index": "features.reading.catalog",
         "sweep": "commands.sweep",
         "promote": "commands.promote",
         "export": "commands.export",
     },
     "The format": {
-        "types": "commands.describe",
-        "schema": "commands.describe",
+        "types": "features.reading.describe",
+        "schema": "features.reading.describe",
     },
 }
 MODULES = {verb: module for group in GROUPS.values() for verb, module in group.items()}

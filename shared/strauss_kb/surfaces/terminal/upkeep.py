@@ -12,7 +12,7 @@ from strauss_kb.core.verb import terminal as parts
 from strauss_kb.core.verb.terminal import View, columns, done, indented, line, name, quiet, severity
 
 if TYPE_CHECKING:
-    from strauss_kb.commands.describe import TypeDescription
+    from strauss_kb.features.reading.describe import TypeDescription
     from strauss_kb.commands.doctor import Health
     from strauss_kb.core.format.log import Log
     from strauss_kb.core.graph.health import Group
@@ -21,21 +21,6 @@ if TYPE_CHECKING:
 ORPHANS_NAMED = 3
 
 
-def log(found: Log) -> View:
-    width = max((len(flatten(entry["operation"])) for entry in found.entries), default=0)
-    for entry in found.entries:
-        yield line(
-            quiet(entry["at"][:19].replace("T", " ")),
-            Text(flatten(entry["operation"]).ljust(width), style="bold"),
-            name(entry["conceptId"]),
-            flatten(f"→ {entry['target']}") if "target" in entry else None,
-            quiet(f"by {entry['by']}"),
-            flatten(str(entry.get("reason", ""))),
-        )
-    for bad in found.malformed:
-        yield Text(f"⚠ line {bad.line} is malformed: {flatten(bad.text)}", style="yellow")
-    if not found.entries:
-        yield quiet("No entries.")
 
 
 
@@ -65,20 +50,5 @@ def _findings(group: Group) -> View:
     return [line(name(few(ids, ORPHANS_NAMED)), rest, between=" ")]
 
 
-def schemas(found: dict[str, Any]) -> View:
-    """As JSON, since a schema is there to be copied."""
-    return parts.report(msgspec.json.format(msgspec.json.encode(found)).decode(), wrap=False)
 
 
-def types(described: dict[str, TypeDescription]) -> View:
-    yield columns(
-        (
-            name(type_name),
-            line(
-                each.purpose,
-                quiet(f"{' · '.join(each.sections)}; starts as {each.initial_status}"),
-                between="\n",
-            ),
-        )
-        for type_name, each in described.items()
-    )

@@ -2,7 +2,8 @@
 
 from typing import Annotated, Any
 
-from strauss_kb.commands.parts.edges import Backlink, backlinks_of
+from strauss_kb.features.reading.edges import Backlink
+from strauss_kb.features.reading.edges import backlinks_of
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.record import Link
 from strauss_kb.core.format.vocabulary import Standing, Status

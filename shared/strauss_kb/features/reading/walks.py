@@ -2,7 +2,9 @@
 
 from typing import Annotated, Literal
 
-from strauss_kb.commands.parts.edges import Backlink, backlinks_of, drawn
+from strauss_kb.features.reading.edges import Backlink
+from strauss_kb.features.reading.edges import backlinks_of
+from strauss_kb.features.reading.edges import drawn
 from strauss_kb.core.format.vocabulary import CAUSAL_RELS, RelName, Standing, Status
 from strauss_kb.core.graph.walks import EDGE_KINDS, EdgeKind, Neighbourhood, dependants
 from strauss_kb.core.graph.warnings import RecordWarning

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from strauss_kb.commands.parts.edges import drawn
+from strauss_kb.features.reading.edges import drawn
 from strauss_kb.core.drift.judge import Judge
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import counted, embedded, flatten, headline
