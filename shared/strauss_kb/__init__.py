@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from strauss_kb.commands.match import MatchedHunk, MatchedRecord
     from strauss_kb.features.reading.edges import Backlink
-    from strauss_kb.commands.query import Hit
+    from strauss_kb.features.search.query import Hit
     from strauss_kb.features.reading.records import Loaded
     from strauss_kb.features.reading.records import Shown
     from strauss_kb.features.reading.walks import ImpactSet
@@ -38,7 +38,7 @@ _HOMES = (
     "errors",
     "library",
     "commands.match",
-    "commands.query",
+    "features.search.query",
     "features.reading.records",
     "features.reading.walks",
     "features.writing.write",

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from strauss_kb.caller import Caller
 from strauss_kb.commands import match
 from strauss_kb.features.reading import pack
-from strauss_kb.commands import query
+from strauss_kb.features.search import query
 from strauss_kb.features.reading import records as reading
 from strauss_kb.features.reading import walks as walking
 from strauss_kb.features.writing import write as writing

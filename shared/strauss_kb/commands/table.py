@@ -15,7 +15,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "init": "features.writing.init",
         "remember": "features.writing.remember",
         "write": "features.writing.write",
-        "query": "commands.query",
+        "query": "features.search.query",
         "show": "features.reading.records",
         "brief": "commands.brief",
         "catalog": "features.reading.catalog",

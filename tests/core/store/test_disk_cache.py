@@ -10,7 +10,7 @@ import pytest
 from strauss_kb.core.disk import stamps
 from strauss_kb.core.store import entries
 from strauss_kb.engine import Engine
-from strauss_kb.search import bm25
+from strauss_kb.features.search import bm25
 from support import CliKb, DirectKb, SocketKb
 from support.lifecycle import eventually
 

@@ -15,7 +15,7 @@ from strauss_kb.core.store.base import Base
 if TYPE_CHECKING:
     from strauss_kb.core.store.log_reader import LogReader
     from strauss_kb.features.briefing.codemap.map import Mapper
-    from strauss_kb.search.index import SearchIndex
+    from strauss_kb.features.search.index import SearchIndex
 
 MAX_BASES = 32
 MAX_RECORDS = 120_000  # in all bases but the one last used
@@ -33,8 +33,8 @@ class WarmBase:
 
     @cached_property
     def search(self) -> "SearchIndex":
-        from strauss_kb.search.index import SearchIndex
-        from strauss_kb.search.saved import Shelf
+        from strauss_kb.features.search.index import SearchIndex
+        from strauss_kb.features.search.saved import Shelf
 
         return SearchIndex(Shelf(self._cache, str(self.base.path), saves=not self._resident))
 

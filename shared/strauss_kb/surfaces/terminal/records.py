@@ -24,7 +24,7 @@ from strauss_kb.core.verb.terminal import (
 )
 
 if TYPE_CHECKING:
-    from strauss_kb.commands.query import Hit
+    from strauss_kb.features.search.query import Hit
     from strauss_kb.features.reading.records import Listed
     from strauss_kb.features.reading.records import Loaded
     from strauss_kb.features.reading.records import LoadedRecord
@@ -38,16 +38,6 @@ if TYPE_CHECKING:
 
 
 
-def hits(found: list[Hit]) -> View:
-    for hit in found:
-        yield from _heading(hit)
-        if hit.description:
-            yield indented(headline(hit.description))
-        if hit.matched_terms:
-            yield indented(quiet(f"matched: {', '.join(hit.matched_terms)}"))
-        yield ""
-    more = "`strauss-kb show <id>` opens one." if found else "`strauss-kb catalog` lists them all."
-    yield quiet(f"{counted(len(found), 'record')} found. {more}")
 
 
 

@@ -13,7 +13,7 @@ from msgspec import Struct
 from tantivy import Index
 
 from strauss_kb.core.disk.cache import Cache
-from strauss_kb.search import bm25
+from strauss_kb.features.search import bm25
 
 MIN_RECORDS = 50  # fewer are indexed about as fast as they are loaded
 

@@ -22,7 +22,7 @@ from strauss_kb.core.verb.command import (
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.verb.sources import SourceHash, records_from, require_source
 from strauss_kb.errors import KbError
-from strauss_kb.search.index import Match
+from strauss_kb.features.search.index import Match
 
 DEFAULT_LIMIT = 20
 

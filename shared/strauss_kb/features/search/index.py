@@ -13,10 +13,11 @@ from strauss_kb.core.format.record import Record
 from strauss_kb.core.graph.pages import Records
 from strauss_kb.core.graph.selection import selected_on
 from strauss_kb.errors import KbError
-from strauss_kb.search import bm25, substring
-from strauss_kb.search.question import Question
-from strauss_kb.search.saved import Shelf
-from strauss_kb.search.words import Analyzer
+from strauss_kb.features.search import bm25
+from strauss_kb.features.search import substring
+from strauss_kb.features.search.question import Question
+from strauss_kb.features.search.saved import Shelf
+from strauss_kb.features.search.words import Analyzer
 
 MAX_QUERY_CHARACTERS = 4_000
 # A request that took its snapshot just before a write should not cost a rebuild.

@@ -12,7 +12,7 @@ import msgspec
 from tantivy import Document, Index, Occur, Query, SchemaBuilder, Searcher
 
 from strauss_kb.core.format.record import Record
-from strauss_kb.search.words import Analyzer
+from strauss_kb.features.search.words import Analyzer
 
 _WRITER_HEAP_BYTES = 30_000_000
 # Scored apart at equal weight, which ranks better than boosting the title.

@@ -1,1 +1,0 @@
-"""Ranked search over a snapshot's records."""
