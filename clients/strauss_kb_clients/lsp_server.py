@@ -17,7 +17,8 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from strauss_kb.commands.annotate import Annotations
-from strauss_kb.commands.reassess import Reassessment, as_text
+from strauss_kb.features.anchors.reassess import Reassessment
+from strauss_kb.features.anchors.reassess import as_text
 from strauss_kb.core.code.worktree import MAX_FILE_BYTES
 from strauss_kb.core.format.text import counted, flatten, inert
 from strauss_kb.core.verb.resolving import Resolution

@@ -22,9 +22,9 @@ GROUPS: dict[str, dict[str, str]] = {
         "check": "commands.check",
     },
     "Keep records and code together": {
-        "anchor-resolve": "commands.resolve",
-        "reassess": "commands.reassess",
-        "anchor-set": "commands.anchor_set",
+        "anchor-resolve": "features.anchors.resolve",
+        "reassess": "features.anchors.reassess",
+        "anchor-set": "features.anchors.anchor_set",
     },
     "Get knowledge in": {
         "validate-source": "features.writing.validate_source",

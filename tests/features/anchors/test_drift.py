@@ -11,7 +11,7 @@ PAY = "RATE = 3\n\n\ndef charge(cents):\n    total = cents * RATE\n    return to
 EDITED = PAY.replace("cents * RATE", "cents + RATE")
 CHARGE = {"file": "pay.py", "symbol": "charge"}
 WEAK_SPOTS = json.loads(
-    (Path(__file__).parents[1] / "core/code/vectors/weak-spots.json").read_text()
+    (Path(__file__).parents[2] / "core/code/vectors/weak-spots.json").read_text()
 )
 
 
