@@ -4,7 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from strauss_kb.commands.match import MatchedHunk, MatchedRecord
+    from strauss_kb.features.changes.match import MatchedHunk
+    from strauss_kb.features.changes.match import MatchedRecord
     from strauss_kb.features.reading.edges import Backlink
     from strauss_kb.features.search.query import Hit
     from strauss_kb.features.reading.records import Loaded
@@ -37,7 +38,7 @@ __all__ = [
 _HOMES = (
     "errors",
     "library",
-    "commands.match",
+    "features.changes.match",
     "features.search.query",
     "features.reading.records",
     "features.reading.walks",

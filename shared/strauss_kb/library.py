@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from strauss_kb.caller import Caller
-from strauss_kb.commands import match
+from strauss_kb.features.changes import match
 from strauss_kb.features.reading import pack
 from strauss_kb.features.search import query
 from strauss_kb.features.reading import records as reading

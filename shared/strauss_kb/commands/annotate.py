@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from strauss_kb.commands.parts.findings import what_happened
+from strauss_kb.features.changes.text import what_happened
 from strauss_kb.core.code.source import Located, Source
 from strauss_kb.core.code.worktree import MAX_FILE_BYTES
 from strauss_kb.core.disk.files import printable

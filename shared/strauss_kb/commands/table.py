@@ -19,7 +19,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "show": "features.reading.records",
         "brief": "commands.brief",
         "catalog": "features.reading.catalog",
-        "check": "commands.check",
+        "check": "features.changes.check",
     },
     "Keep records and code together": {
         "anchor-resolve": "features.anchors.resolve",
@@ -63,8 +63,8 @@ GROUPS: dict[str, dict[str, str]] = {
         "hook": "commands.hook",
     },
     "Review a change": {
-        "match": "commands.match",
-        "classify": "commands.classify",
+        "match": "features.changes.match",
+        "classify": "features.changes.classify",
     },
     "See it": {
         "report": "commands.report",

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from strauss_kb.commands.parts.brief_form import Work
-from strauss_kb.commands.parts.findings import Finding
+from strauss_kb.features.changes.text import Finding
 from strauss_kb.commands.parts.state import name_unreadable, records_of, spine_of
 from strauss_kb.core.drift.since import Branch
 from strauss_kb.core.format.text import counted, flatten, headline

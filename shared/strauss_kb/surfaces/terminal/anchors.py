@@ -22,7 +22,7 @@ from strauss_kb.core.verb.terminal import (
 
 if TYPE_CHECKING:
     from strauss_kb.features.anchors.anchor_set import AnchorsSet
-    from strauss_kb.commands.parts.findings import Checked
+    from strauss_kb.features.changes.text import Checked
     from strauss_kb.core.drift.stamping import AnchorResult
     from strauss_kb.core.verb.resolving import Resolution
 
@@ -33,10 +33,3 @@ if TYPE_CHECKING:
 
 
 
-def checked(result: Checked) -> View:
-    for each in result.findings:
-        yield line(
-            severity(each.severity), name(each.concept_id), quiet(f"{each.file}:{each.line}")
-        )
-        yield from (*advice(each.message), "")
-    yield done(result.summary) if result.ok else Text(result.summary, style="bold")

@@ -12,17 +12,15 @@ from strauss_kb.caller import Terminal
 from strauss_kb.commands.table import AnyCommand
 from strauss_kb.core.format.text import inert
 from strauss_kb.core.verb.terminal import View, outline, report
-from strauss_kb.surfaces.terminal import (
-    anchors,
-    editor,
-    outcomes,
-    pins,
-    records,
-    review,
-    state,
-    state_outcomes,
-    upkeep,
-)
+from strauss_kb.surfaces.terminal import anchors
+from strauss_kb.surfaces.terminal import editor
+from strauss_kb.surfaces.terminal import outcomes
+from strauss_kb.surfaces.terminal import pins
+from strauss_kb.surfaces.terminal import records
+from strauss_kb.features.changes import terminal as review
+from strauss_kb.surfaces.terminal import state
+from strauss_kb.surfaces.terminal import state_outcomes
+from strauss_kb.surfaces.terminal import upkeep
 
 MAX_WIDTH = 110
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Annotated, Any
 
-from strauss_kb.commands.parts.changes import ChangeParams, diffed
+from strauss_kb.features.changes.diffing import ChangeParams
+from strauss_kb.features.changes.diffing import diffed
 from strauss_kb.core.drift.placing import Place, Placer, Precision, SymbolRange, landing
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.record import Record

@@ -4,14 +4,12 @@ import os
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from strauss_kb.commands.parts.findings import (
-    Checked,
-    Finding,
-    as_github,
-    as_sarif,
-    as_text,
-    what_happened,
-)
+from strauss_kb.features.changes.text import Checked
+from strauss_kb.features.changes.text import Finding
+from strauss_kb.features.changes.text import as_github
+from strauss_kb.features.changes.text import as_sarif
+from strauss_kb.features.changes.text import as_text
+from strauss_kb.features.changes.text import what_happened
 from strauss_kb.core.drift.classes import Classifier
 from strauss_kb.core.drift.judge import Judge, stamped_records, watched_records
 from strauss_kb.core.drift.since import Branch

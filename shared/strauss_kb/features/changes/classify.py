@@ -2,15 +2,16 @@
 
 from msgspec import field
 
-from strauss_kb.commands.parts.changes import ChangeParams, diffed
+from strauss_kb.features.changes.diffing import ChangeParams
+from strauss_kb.features.changes.diffing import diffed
 from strauss_kb.core.code.file_classes import Class
 from strauss_kb.core.drift.placing import Placer
 from strauss_kb.core.format.anchor import Side
 from strauss_kb.core.format.text import flatten
 from strauss_kb.core.verb.command import Piped, Result, command
 from strauss_kb.core.verb.request import Request
-from strauss_kb.review.classes import verdicts
-from strauss_kb.review.generated import generated_files
+from strauss_kb.features.changes.classes import verdicts
+from strauss_kb.features.changes.generated import generated_files
 
 
 class ClassifiedHunk(Result):
