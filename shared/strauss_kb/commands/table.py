@@ -17,7 +17,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "write": "features.writing.write",
         "query": "features.search.query",
         "show": "features.reading.records",
-        "brief": "commands.brief",
+        "brief": "features.briefing.brief",
         "catalog": "features.reading.catalog",
         "check": "features.changes.check",
     },
@@ -52,7 +52,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "log": "features.reading.log",
     },
     "Agents and sessions": {
-        "symbols": "commands.symbols",
+        "symbols": "features.briefing.symbols",
         "pin": "commands.pins",
         "unpin": "commands.pins",
         "pins": "commands.pins",

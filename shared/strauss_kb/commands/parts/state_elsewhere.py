@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from strauss_kb.commands.parts.brief_form import Work
+from strauss_kb.features.briefing.text import Work
 from strauss_kb.features.changes.text import Finding
 from strauss_kb.commands.parts.state import name_unreadable, records_of, spine_of
 from strauss_kb.core.drift.since import Branch

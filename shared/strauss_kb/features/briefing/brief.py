@@ -8,18 +8,17 @@ from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, structs
 
-from strauss_kb.commands.parts.brief_form import (
-    DEFAULT_BUDGET,
-    SECTIONS,
-    Brief,
-    Change,
-    CodeFile,
-    Drifted,
-    Offer,
-    as_markdown,
-    fitted,
-)
-from strauss_kb.commands.parts.outline import OVERVIEW_MOST, outline_of
+from strauss_kb.features.briefing.text import DEFAULT_BUDGET
+from strauss_kb.features.briefing.text import SECTIONS
+from strauss_kb.features.briefing.text import Brief
+from strauss_kb.features.briefing.text import Change
+from strauss_kb.features.briefing.text import CodeFile
+from strauss_kb.features.briefing.text import Drifted
+from strauss_kb.features.briefing.text import Offer
+from strauss_kb.features.briefing.text import as_markdown
+from strauss_kb.features.briefing.text import fitted
+from strauss_kb.features.briefing.outline import OVERVIEW_MOST
+from strauss_kb.features.briefing.outline import outline_of
 from strauss_kb.core.code.file_classes import class_of_path
 from strauss_kb.core.code.source import Unresolved
 from strauss_kb.core.drift.governing import Governing, governing, urgency
