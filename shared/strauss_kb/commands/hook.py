@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Annotated
 
-from strauss_kb.commands.context import context_block
+from strauss_kb.features.pins.context import context_block
 from strauss_kb.commands.parts import hook_news as news
 from strauss_kb.core.verb.bases import OpenBase, open_bases
 from strauss_kb.core.verb.command import NOT_A_FLAG, Params, arg, command

@@ -15,7 +15,7 @@ from strauss_kb.core.verb.terminal import View, outline, report
 from strauss_kb.surfaces.terminal import anchors
 from strauss_kb.surfaces.terminal import editor
 from strauss_kb.surfaces.terminal import outcomes
-from strauss_kb.surfaces.terminal import pins
+from strauss_kb.features.pins import terminal as pins
 from strauss_kb.surfaces.terminal import records
 from strauss_kb.features.changes import terminal as review
 from strauss_kb.surfaces.terminal import state

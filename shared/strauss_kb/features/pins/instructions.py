@@ -5,7 +5,9 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-from strauss_kb.commands.context import BlockParams, render, settings_for
+from strauss_kb.features.pins.context import BlockParams
+from strauss_kb.features.pins.context import render
+from strauss_kb.features.pins.context import settings_for
 from strauss_kb.core.disk.files import make_directory, printable, read_regular
 from strauss_kb.core.disk.publish import Change, published
 from strauss_kb.core.format.text import few
