@@ -43,7 +43,7 @@ async def test_all_34_typescript_tools_are_offered_by_default(repo, env):
 
 
 async def test_the_core_set_serves_the_skill_and_refuses_the_rest(repo, env, direct):
-    skill = files("strauss_kb.workspace.setup").joinpath("skill.md").read_text()
+    skill = files("strauss_kb.features.agents.wiring").joinpath("skill.md").read_text()
     record = {"slug": "a", "title": "A", "why": "B", "anchors": [{"file": "a.py", "symbol": "f"}]}
     arguments = {"type": "decision", "input": record | {"sections": {"Rejected": "C"}}}
     async with connect(repo, env, "--tools", "core") as client:

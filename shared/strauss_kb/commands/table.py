@@ -59,8 +59,8 @@ GROUPS: dict[str, dict[str, str]] = {
         "context": "features.pins.context",
         "stamp": "features.pins.stamp",
         "sync-instructions": "features.pins.instructions",
-        "setup": "commands.setup",
-        "hook": "commands.hook",
+        "setup": "features.agents.setup",
+        "hook": "features.agents.hook",
     },
     "Review a change": {
         "match": "features.changes.match",
@@ -69,7 +69,7 @@ GROUPS: dict[str, dict[str, str]] = {
     "See it": {
         "report": "commands.report",
         "annotate": "commands.annotate",
-        "usage": "commands.usage",
+        "usage": "features.agents.usage",
     },
     "Workflow state": {
         "state init": "commands.state_writing",

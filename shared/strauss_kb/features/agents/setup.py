@@ -8,9 +8,11 @@ from strauss_kb.core.verb.command import BaseParams, Params, Result, arg, comman
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.root import FOLDER, home
 from strauss_kb.errors import KbError
-from strauss_kb.workspace.setup.git_hook import GitHook
-from strauss_kb.workspace.setup.plan import Plan
-from strauss_kb.workspace.setup.targets import PIN, TARGETS, TargetName
+from strauss_kb.features.agents.wiring.git_hook import GitHook
+from strauss_kb.features.agents.wiring.plan import Plan
+from strauss_kb.features.agents.wiring.targets import PIN
+from strauss_kb.features.agents.wiring.targets import TARGETS
+from strauss_kb.features.agents.wiring.targets import TargetName
 
 Action = Literal["create", "update", "delete"]
 

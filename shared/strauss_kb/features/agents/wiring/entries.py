@@ -10,7 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
-from strauss_kb.workspace.setup.documents import Document, Keys
+from strauss_kb.features.agents.wiring.documents import Document
+from strauss_kb.features.agents.wiring.documents import Keys
 
 Owner = Literal["nobody", "setup", "user"]
 

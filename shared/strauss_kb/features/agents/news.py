@@ -20,8 +20,10 @@ from strauss_kb.core.graph.provenance import by_hashed_file
 from strauss_kb.core.verb.bases import OpenBase
 from strauss_kb.core.verb.problems import problems_of
 from strauss_kb.core.verb.request import Request
-from strauss_kb.workspace.runtimes import MAX_ANSWER
-from strauss_kb.workspace.session import Seen, Stock, Told
+from strauss_kb.features.agents.runtimes import MAX_ANSWER
+from strauss_kb.features.agents.session import Seen
+from strauss_kb.features.agents.session import Stock
+from strauss_kb.features.agents.session import Told
 
 MAX_PROBLEMS = 20
 _ROOM = MAX_ANSWER // 2 - 500  # one answer holds at most two parts

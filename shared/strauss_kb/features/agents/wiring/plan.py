@@ -7,8 +7,8 @@ from pathlib import Path
 from strauss_kb.core.disk.files import is_inside, make_directory, read_regular
 from strauss_kb.core.disk.publish import Change, published
 from strauss_kb.errors import KbError
-from strauss_kb.workspace.setup.documents import Document
-from strauss_kb.workspace.setup.entries import Entry
+from strauss_kb.features.agents.wiring.documents import Document
+from strauss_kb.features.agents.wiring.entries import Entry
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 

@@ -1,1 +1,0 @@
-"""The tree a caller works in."""

@@ -1,1 +1,0 @@
-"""Wiring strauss-kb into other programs' configuration, and taking it out again."""
