@@ -131,7 +131,7 @@ def test_it_exits_when_its_socket_is_removed(user, whole_folder):
 @pytest.mark.parametrize(
     "change",
     [
-        lambda site: (site / "strauss_kb/commands/export.py").write_text("# edited"),
+        lambda site: (site / "strauss_kb/features/exchange/export.py").write_text("# edited"),
         lambda site: (site / "strauss_kbd/server.py").unlink(),
         shutil.rmtree,
     ],

@@ -29,8 +29,8 @@ GROUPS: dict[str, dict[str, str]] = {
     "Get knowledge in": {
         "validate-source": "features.writing.validate_source",
         "forget": "features.writing.forget",
-        "capture": "commands.capture",
-        "import": "commands.importing",
+        "capture": "features.exchange.capture",
+        "import": "features.exchange.importing",
         "mirror-links": "commands.mirror",
     },
     "Record and revise": {
@@ -96,8 +96,8 @@ GROUPS: dict[str, dict[str, str]] = {
         "doctor": "commands.doctor",
         "index": "features.reading.catalog",
         "sweep": "commands.sweep",
-        "promote": "commands.promote",
-        "export": "commands.export",
+        "promote": "features.exchange.promote",
+        "export": "features.exchange.export",
     },
     "The format": {
         "types": "features.reading.describe",

@@ -20,7 +20,7 @@ from strauss_kb.core.verb.terminal import (
 from strauss_kb.core.verb.terminal import results
 
 if TYPE_CHECKING:
-    from strauss_kb.commands.capture import CaptureResult
+    from strauss_kb.features.exchange.capture import CaptureResult
     from strauss_kb.features.writing.edit import Edited
     from strauss_kb.features.writing.forget import Forgotten
     from strauss_kb.features.writing.init import Initialised
@@ -40,16 +40,6 @@ if TYPE_CHECKING:
 
 
 
-def captured(result: CaptureResult) -> View:
-    for each in result.created:
-        what = line(name(each.concept_id), quiet(f"({each.commit[:12]})"), between=" ")
-        yield line("Would capture", what, between=" ") if result.dry_run else done("Captured", what)
-        yield from (indented(flatten(anchor)) for anchor in each.anchors)
-    yield from (done("Already captured", name(id_)) for id_ in result.existing)
-    yield from (quiet(f"{step}.") for step in result.next)
-    if not result.created and not result.existing:
-        # The notices say what the problems are.
-        yield quiet("Nothing was captured." if result.problems else "No Kb- trailers found.")
 
 
 

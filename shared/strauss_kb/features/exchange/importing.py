@@ -16,10 +16,15 @@ from strauss_kb.core.verb.request import Request
 from strauss_kb.core.verb.supersession import list_superseded, mark_superseded
 from strauss_kb.core.workspace.root import confined
 from strauss_kb.errors import KbError
-from strauss_kb.importing.drafting import IMPORTED, Drafted, Drafter
-from strauss_kb.importing.folder import Folder, Format, LeftOut
-from strauss_kb.importing.page import Page, read_page
-from strauss_kb.importing.relations import Relations
+from strauss_kb.features.exchange.documents.drafting import IMPORTED
+from strauss_kb.features.exchange.documents.drafting import Drafted
+from strauss_kb.features.exchange.documents.drafting import Drafter
+from strauss_kb.features.exchange.documents.folder import Folder
+from strauss_kb.features.exchange.documents.folder import Format
+from strauss_kb.features.exchange.documents.folder import LeftOut
+from strauss_kb.features.exchange.documents.page import Page
+from strauss_kb.features.exchange.documents.page import read_page
+from strauss_kb.features.exchange.documents.relations import Relations
 
 FORMAT_NAMES: dict[Format, str] = {
     "madr": "MADR decisions",

@@ -9,7 +9,9 @@ from itertools import islice
 from pathlib import PurePosixPath
 from typing import Annotated, Literal, TypeVar
 
-from strauss_kb.commands.parts.capture_marks import KEY, Captured, Mark
+from strauss_kb.features.exchange.capture_marks import KEY
+from strauss_kb.features.exchange.capture_marks import Captured
+from strauss_kb.features.exchange.capture_marks import Mark
 from strauss_kb.features.writing.write import add_record
 from strauss_kb.core.code.file_classes import class_of_path
 from strauss_kb.core.drift.stamping import stamped

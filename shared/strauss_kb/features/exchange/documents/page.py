@@ -8,10 +8,11 @@ from datetime import datetime
 
 from strauss_kb.core.format.text import flatten, slugify
 from strauss_kb.core.format.vocabulary import CONCEPT_ID, TYPES
-from strauss_kb.importing import wording
-from strauss_kb.importing.folder import Original
-from strauss_kb.importing.markup import Markup, Section
-from strauss_kb.importing.wording import Claim
+from strauss_kb.features.exchange.documents import wording
+from strauss_kb.features.exchange.documents.folder import Original
+from strauss_kb.features.exchange.documents.markup import Markup
+from strauss_kb.features.exchange.documents.markup import Section
+from strauss_kb.features.exchange.documents.wording import Claim
 
 MAX_SUMMARY = 400
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from strauss_kb.core.format.text import headline
-from strauss_kb.importing import wording
-from strauss_kb.importing.page import Page
-from strauss_kb.importing.wording import Claim
+from strauss_kb.features.exchange.documents import wording
+from strauss_kb.features.exchange.documents.page import Page
+from strauss_kb.features.exchange.documents.wording import Claim
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.I)
 

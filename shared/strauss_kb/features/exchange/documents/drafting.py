@@ -18,10 +18,11 @@ from strauss_kb.core.format.shapes import plain
 from strauss_kb.core.format.text import counted, headline
 from strauss_kb.core.format.times import timestamp
 from strauss_kb.core.format.vocabulary import Status
-from strauss_kb.importing import wording
-from strauss_kb.importing.folder import Folder
-from strauss_kb.importing.page import Page
-from strauss_kb.importing.relations import Relations, local_path
+from strauss_kb.features.exchange.documents import wording
+from strauss_kb.features.exchange.documents.folder import Folder
+from strauss_kb.features.exchange.documents.page import Page
+from strauss_kb.features.exchange.documents.relations import Relations
+from strauss_kb.features.exchange.documents.relations import local_path
 
 IMPORTED = "strauss_imported"
 MAX_ANCHORS = 32

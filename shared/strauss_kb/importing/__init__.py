@@ -1,1 +1,0 @@
-"""Reading ADR folders and OKF bundles, and drafting records from them."""
