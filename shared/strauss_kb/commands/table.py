@@ -31,7 +31,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "forget": "features.writing.forget",
         "capture": "features.exchange.capture",
         "import": "features.exchange.importing",
-        "mirror-links": "commands.mirror",
+        "mirror-links": "features.upkeep.mirror",
     },
     "Record and revise": {
         "write-decision": "features.writing.write",
@@ -92,10 +92,10 @@ GROUPS: dict[str, dict[str, str]] = {
         "state-write": "commands.state_tools",
     },
     "Look after a base": {
-        "validate": "commands.validate",
-        "doctor": "commands.doctor",
+        "validate": "features.upkeep.validate",
+        "doctor": "features.upkeep.doctor",
         "index": "features.reading.catalog",
-        "sweep": "commands.sweep",
+        "sweep": "features.upkeep.sweep",
         "promote": "features.exchange.promote",
         "export": "features.exchange.export",
     },
