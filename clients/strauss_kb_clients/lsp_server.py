@@ -16,7 +16,7 @@ from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from strauss_kb.commands.annotate import Annotations
+from strauss_kb.features.editors.annotate import Annotations
 from strauss_kb.features.anchors.reassess import Reassessment
 from strauss_kb.features.anchors.reassess import as_text
 from strauss_kb.core.code.worktree import MAX_FILE_BYTES

@@ -68,7 +68,7 @@ GROUPS: dict[str, dict[str, str]] = {
     },
     "See it": {
         "report": "commands.report",
-        "annotate": "commands.annotate",
+        "annotate": "features.editors.annotate",
         "usage": "features.agents.usage",
     },
     "Workflow state": {

@@ -13,7 +13,7 @@ from strauss_kb.commands.table import AnyCommand
 from strauss_kb.core.format.text import inert
 from strauss_kb.core.verb.terminal import View, outline, report
 from strauss_kb.surfaces.terminal import anchors
-from strauss_kb.surfaces.terminal import editor
+from strauss_kb.features.editors import terminal as editor
 from strauss_kb.surfaces.terminal import outcomes
 from strauss_kb.features.pins import terminal as pins
 from strauss_kb.surfaces.terminal import records
