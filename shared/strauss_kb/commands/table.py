@@ -67,7 +67,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "classify": "features.changes.classify",
     },
     "See it": {
-        "report": "commands.report",
+        "report": "features.report.report",
         "annotate": "features.editors.annotate",
         "usage": "features.agents.usage",
     },

@@ -45,8 +45,9 @@ def report(request: Request, params: Report) -> Reported:
     report did not write is never replaced.
     """
     # Not at the top, where `--help` would pay for the markdown parser.
-    from strauss_kb.report.contents import contents
-    from strauss_kb.report.page import BANNER, page
+    from strauss_kb.features.report.contents import contents
+    from strauss_kb.features.report.page import BANNER
+    from strauss_kb.features.report.page import page
 
     snapshot = request.snapshot(params.bundle_path)
     file = _target(request, params.out, snapshot.path, BANNER)

@@ -12,7 +12,7 @@ from strauss_kb.core.format.record import Link, Record, Source, Stamp
 from strauss_kb.core.format.times import parse_moment, timestamp
 from strauss_kb.core.format.vocabulary import RELS
 from strauss_kb.core.graph.warnings import RecordWarning
-from strauss_kb.report.prose import body_html
+from strauss_kb.features.report.prose import body_html
 
 MAX_RECORDS_WITH_DIFFS = 200  # each diff is a search of git's history
 

@@ -8,7 +8,7 @@ from string import Template
 
 import msgspec
 
-from strauss_kb.report.contents import Contents
+from strauss_kb.features.report.contents import Contents
 
 BANNER = b"<!doctype html>\n<!-- Written by strauss-kb report"
 _STYLES = ("frame.css", "parts.css", "record.css")
@@ -28,7 +28,7 @@ def page(contents: Contents) -> bytes:
 
 
 def _read(*names: str) -> str:
-    assets = files("strauss_kb.report") / "assets"
+    assets = files(__package__) / "assets"
     return "\n".join((assets / name).read_text("utf-8") for name in names)
 
 
