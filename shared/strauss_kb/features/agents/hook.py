@@ -48,7 +48,7 @@ def hook(request: Request, params: Hook) -> str:
 def _objection(request: Request, params: Hook) -> str | None:
     event = params.event
     if event.edits and request.uses_state:
-        from strauss_kb.commands.parts.state_elsewhere import why_not_edit
+        from strauss_kb.features.state.api import why_not_edit
 
         if reason := why_not_edit(request, _in_workspace(request, event)):
             return reason
@@ -117,7 +117,7 @@ def _validation(request: Request, event: Event) -> str:
         return ""
     lines = []
     if request.uses_state:
-        from strauss_kb.commands.parts.state_elsewhere import errors_after_edit
+        from strauss_kb.features.state.api import errors_after_edit
 
         lines = errors_after_edit(request, _in_workspace(request, event))
     # One patch may touch both. Only one report fits, so the other is pointed at.

@@ -68,7 +68,7 @@ def brief(request: Request, params: AskBrief) -> Brief:
     targets = [parse_anchor(request, word) for word in dict.fromkeys(params.targets)]
     summary, offers = _about(request, bases, targets) if targets else _overview(request, bases)
     if request.uses_state:
-        from strauss_kb.commands.parts.state_elsewhere import open_work
+        from strauss_kb.features.state.api import open_work
 
         offers["work"] = _listed(open_work(request, [target.path for target in targets]))
     result = fitted([target.label for target in targets], summary, offers, params.budget_tokens)

@@ -67,7 +67,7 @@ def check(request: Request, params: Check) -> Checked:
         findings += _drift(classifier, record, f"{folder}/{record.id}.md", branch)
     findings += _changed_sources(judge, folder, branch)
     if request.uses_state:
-        from strauss_kb.commands.parts.state_elsewhere import check_findings
+        from strauss_kb.features.state.api import check_findings
 
         findings += check_findings(request, codebase.root, branch)
     errors = sum(finding.severity == "error" for finding in findings)

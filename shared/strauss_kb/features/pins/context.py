@@ -90,7 +90,7 @@ def render(
     """A portable block is the same in every clone on every day, so it can be committed."""
     if portable or not request.uses_state:
         return _pinned(request, pins, params, settings, portable)
-    from strauss_kb.commands.parts.state_elsewhere import context_section
+    from strauss_kb.features.state.api import context_section
 
     most = settings["budgetTokens"]
     state = context_section(request, most // 2 if pins.winners else most)

@@ -105,7 +105,7 @@ def _values(request: Request, option: Option, bundle: str | None, typed: str) ->
             return _prefixed(f"{rel}:", _ids(request, bundle, target))
         return _bare(f"{rel}:" for rel in RELS)
     if option.key == "kind":
-        from strauss_kb.commands.parts.state import spine_of
+        from strauss_kb.features.state.verbs.common import spine_of
 
         return _bare(spine_of(request).kinds)
     return None if option.key in PATHS else {}

@@ -18,7 +18,7 @@ from strauss_kb.surfaces.terminal import outcomes
 from strauss_kb.features.pins import terminal as pins
 from strauss_kb.surfaces.terminal import records
 from strauss_kb.features.changes import terminal as review
-from strauss_kb.surfaces.terminal import state
+from strauss_kb.features.state import terminal as state
 from strauss_kb.surfaces.terminal import state_outcomes
 from strauss_kb.surfaces.terminal import upkeep
 

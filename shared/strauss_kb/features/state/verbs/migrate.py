@@ -4,19 +4,24 @@ import os
 from itertools import count
 from typing import Annotated, Literal
 
-from strauss_kb.commands.parts.state import changing, records_of, spine_of, state_verb
+from strauss_kb.features.state.verbs.common import changing
+from strauss_kb.features.state.verbs.common import records_of
+from strauss_kb.features.state.verbs.common import spine_of
+from strauss_kb.features.state.verbs.common import state_verb
 from strauss_kb.core.disk.files import describe
 from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.format.text import few
 from strauss_kb.core.verb.command import Params, Result, arg
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.state.catalog import Kind
-from strauss_kb.state.change import Change
-from strauss_kb.state.references import Records, references
-from strauss_kb.state.schema import checker
-from strauss_kb.state.spine import Entity, Spine
-from strauss_kb.state.storage import Data
+from strauss_kb.features.state.catalog import Kind
+from strauss_kb.features.state.change import Change
+from strauss_kb.features.state.references import Records
+from strauss_kb.features.state.references import references
+from strauss_kb.features.state.schema import checker
+from strauss_kb.features.state.spine import Entity
+from strauss_kb.features.state.spine import Spine
+from strauss_kb.features.state.storage import Data
 
 SET_ASIDE = "unmigrated"
 _FAILURES = {"malformed": 3, "write-failed": 4}

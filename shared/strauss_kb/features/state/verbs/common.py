@@ -9,10 +9,13 @@ from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.verb.command import Command, P, Params, R, Result, arg
 from strauss_kb.core.verb.request import Request
-from strauss_kb.state import change as changes
-from strauss_kb.state import derived
-from strauss_kb.state.references import Records, Reference, references
-from strauss_kb.state.spine import Entity, Spine
+from strauss_kb.features.state import change as changes
+from strauss_kb.features.state import derived
+from strauss_kb.features.state.references import Records
+from strauss_kb.features.state.references import Reference
+from strauss_kb.features.state.references import references
+from strauss_kb.features.state.spine import Entity
+from strauss_kb.features.state.spine import Spine
 
 KindWord = Annotated[Text, arg("A kind of state; `state kinds` lists them.", word="one")]
 IdWord = Annotated[Text | None, arg("Its id. A kind with one file takes none.", word="one")]

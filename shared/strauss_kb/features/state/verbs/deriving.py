@@ -3,21 +3,21 @@
 from typing import Annotated, Any
 from uuid import uuid4
 
-from strauss_kb.commands.parts.state import (
-    IdWord,
-    changing,
-    name_unreadable,
-    spine_of,
-    state_verb,
-)
+from strauss_kb.features.state.verbs.common import IdWord
+from strauss_kb.features.state.verbs.common import changing
+from strauss_kb.features.state.verbs.common import name_unreadable
+from strauss_kb.features.state.verbs.common import spine_of
+from strauss_kb.features.state.verbs.common import state_verb
 from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.verb.command import NOT_A_FLAG, Count, Params, Result, arg
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.state import derived, templates
-from strauss_kb.state.change import Change
-from strauss_kb.state.spine import Entity, Spine
-from strauss_kb.state.storage import Data
+from strauss_kb.features.state import derived
+from strauss_kb.features.state import templates
+from strauss_kb.features.state.change import Change
+from strauss_kb.features.state.spine import Entity
+from strauss_kb.features.state.spine import Spine
+from strauss_kb.features.state.storage import Data
 
 
 class Recent(Params, kw_only=True):

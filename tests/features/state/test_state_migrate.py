@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from strauss_kb.state.legacy import read_singleton
+from strauss_kb.features.state.legacy import read_singleton
 
 WHEREAMI = "---\ntier: lite\n---\n# Where\n\nSome prose.\n\nphase: Construction\n"
 

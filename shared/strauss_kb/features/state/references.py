@@ -9,8 +9,9 @@ from strauss_kb.core.disk.files import is_inside
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.vocabulary import Standing
 from strauss_kb.errors import KbError
-from strauss_kb.state.catalog import Kind
-from strauss_kb.state.spine import Entity, Spine
+from strauss_kb.features.state.catalog import Kind
+from strauss_kb.features.state.spine import Entity
+from strauss_kb.features.state.spine import Spine
 
 Records = Callable[[str], Record | None]
 

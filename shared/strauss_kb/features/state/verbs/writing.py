@@ -6,7 +6,12 @@ from uuid import uuid4
 
 import msgspec
 
-from strauss_kb.commands.parts.state import KindWord, One, State, changing, shown, state_verb
+from strauss_kb.features.state.verbs.common import KindWord
+from strauss_kb.features.state.verbs.common import One
+from strauss_kb.features.state.verbs.common import State
+from strauss_kb.features.state.verbs.common import changing
+from strauss_kb.features.state.verbs.common import shown
+from strauss_kb.features.state.verbs.common import state_verb
 from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.format.yaml_errors import MAX_DEPTH
 from strauss_kb.core.git.repository import Git
@@ -14,12 +19,14 @@ from strauss_kb.core.verb.command import NOT_A_FLAG, Params, Result, arg
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.root import home
 from strauss_kb.errors import KbError, did_you_mean
-from strauss_kb.state import derived
-from strauss_kb.state.catalog import SETTINGS, Kind, Settings
-from strauss_kb.state.change import Change
-from strauss_kb.state.schema import schema_of
-from strauss_kb.state.spine import Entity
-from strauss_kb.state.work import is_open
+from strauss_kb.features.state import derived
+from strauss_kb.features.state.catalog import SETTINGS
+from strauss_kb.features.state.catalog import Kind
+from strauss_kb.features.state.catalog import Settings
+from strauss_kb.features.state.change import Change
+from strauss_kb.features.state.schema import schema_of
+from strauss_kb.features.state.spine import Entity
+from strauss_kb.features.state.work import is_open
 
 
 class Enabled(Result):

@@ -9,8 +9,9 @@ from msgspec import Struct
 from strauss_kb.core.format import shapes
 from strauss_kb.core.format.text import few
 from strauss_kb.errors import KbError, did_you_mean
-from strauss_kb.state.spine import Entity
-from strauss_kb.state.storage import MAX_BYTES, Data
+from strauss_kb.features.state.spine import Entity
+from strauss_kb.features.state.storage import MAX_BYTES
+from strauss_kb.features.state.storage import Data
 
 MAX_STEPS = 1000
 _PLACEHOLDER = re.compile(r"\{\{\s*([\w-]+)\s*\}\}")

@@ -2,27 +2,27 @@
 
 from typing import Annotated, Any
 
-from strauss_kb.commands.parts.state import (
-    KindWord,
-    One,
-    State,
-    name_unreadable,
-    records_of,
-    shown,
-    spine_of,
-    state_verb,
-)
+from strauss_kb.features.state.verbs.common import KindWord
+from strauss_kb.features.state.verbs.common import One
+from strauss_kb.features.state.verbs.common import State
+from strauss_kb.features.state.verbs.common import name_unreadable
+from strauss_kb.features.state.verbs.common import records_of
+from strauss_kb.features.state.verbs.common import shown
+from strauss_kb.features.state.verbs.common import spine_of
+from strauss_kb.features.state.verbs.common import state_verb
 from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.graph.validation import Problem
 from strauss_kb.core.verb.command import Params, Result, arg
 from strauss_kb.core.verb.problems import has_errors
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.state import derived
-from strauss_kb.state.catalog import Kind, Lifecycle
-from strauss_kb.state.findings import findings
-from strauss_kb.state.schema import schema_of
-from strauss_kb.state.spine import Entity, Spine
+from strauss_kb.features.state import derived
+from strauss_kb.features.state.catalog import Kind
+from strauss_kb.features.state.catalog import Lifecycle
+from strauss_kb.features.state.findings import findings
+from strauss_kb.features.state.schema import schema_of
+from strauss_kb.features.state.spine import Entity
+from strauss_kb.features.state.spine import Spine
 
 
 @state_verb()

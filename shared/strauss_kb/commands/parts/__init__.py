@@ -1,1 +1,0 @@
-"""What verbs are made of. Nothing here is a verb, or imports one."""

@@ -1,1 +1,0 @@
-"""Workflow state, checked against schemas. One mechanism, driven by kinds.toml."""
