@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from strauss_kb.surfaces.reference import reference
+from strauss_kb.dispatch.reference import reference
 
 ROOT = Path(__file__).parents[1]
 

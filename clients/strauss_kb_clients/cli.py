@@ -16,6 +16,8 @@ from strauss_kb_clients.connection import (
 )
 
 TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from strauss_kb_clients.connection import Json
 
 MAX_STDIN_BYTES = 8 * 1024 * 1024
 MAX_COLUMNS = 10_000
@@ -110,7 +112,7 @@ def _run_directly(argv: list[str], described: "Json", stdin: str | None) -> tupl
 
 
 def _writes(argv: list[str]) -> bool:
-    from strauss_kb.surfaces.argv import writes
+    from strauss_kb.dispatch.argv import writes
 
     return writes(argv)
 

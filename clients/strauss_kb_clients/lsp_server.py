@@ -16,14 +16,13 @@ from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from strauss_kb.features.editors.annotate import Annotations
-from strauss_kb.features.anchors.reassess import Reassessment
-from strauss_kb.features.anchors.reassess import as_text
 from strauss_kb.core.code.worktree import MAX_FILE_BYTES
 from strauss_kb.core.format.text import counted, flatten, inert
 from strauss_kb.core.verb.resolving import Resolution
 from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError
+from strauss_kb.features.anchors.reassess import Reassessment, as_text
+from strauss_kb.features.editors.annotate import Annotations
 from strauss_kb_clients import tools, watching
 from strauss_kb_clients.address import socket_path
 from strauss_kb_clients.connection import Failure, describe_caller

@@ -6,10 +6,8 @@ from pathlib import Path
 
 from lsprotocol import types as lsp
 
-from strauss_kb.features.editors.annotate import About
-from strauss_kb.features.editors.annotate import Anchored
-from strauss_kb.features.editors.annotate import Annotations
 from strauss_kb.core.format.text import counted
+from strauss_kb.features.editors.annotate import About, Anchored, Annotations
 from strauss_kb.features.editors.places import Place
 
 REASSESS = "strauss-kb.reassess"

@@ -16,11 +16,11 @@ from mcp_types import (
     ToolAnnotations,
 )
 
-from strauss_kb.commands.table import CORE, by_tool, commands
+from strauss_kb.dispatch.output import json_text
+from strauss_kb.dispatch.schemas import input_schema, lean
+from strauss_kb.dispatch.table import CORE, by_tool, commands
 from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError
-from strauss_kb.surfaces.output import json_text
-from strauss_kb.surfaces.schemas import input_schema, lean
 from strauss_kb_clients import tools
 from strauss_kb_clients.connection import Failure, describe_caller, use_utf8_paths
 from strauss_kb_clients.version import VERSION

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from strauss_kb.caller import Caller
-from strauss_kb.commands.table import by_tool
+from strauss_kb.dispatch.table import by_tool
 from strauss_kb.engine import Answer, Engine
 from strauss_kb_clients.connection import ask_daemon
 

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from strauss_kb.caller import Caller
-from strauss_kb.commands.table import commands
+from strauss_kb.dispatch.table import commands
 from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError, NeedStdin, RunLocally
 from strauss_kb_clients.address import INSTALLED

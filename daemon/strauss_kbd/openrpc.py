@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from strauss_kb.caller import Caller
-from strauss_kb.commands.table import commands
-from strauss_kb.surfaces.schemas import input_schema, result_schema
+from strauss_kb.dispatch.schemas import input_schema, result_schema
+from strauss_kb.dispatch.table import commands
 from strauss_kb_clients.version import VERSION
 from strauss_kbd.jsonrpc import Reply
 

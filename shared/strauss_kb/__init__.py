@@ -4,18 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from strauss_kb.features.changes.match import MatchedHunk
-    from strauss_kb.features.changes.match import MatchedRecord
-    from strauss_kb.features.reading.edges import Backlink
-    from strauss_kb.features.search.query import Hit
-    from strauss_kb.features.reading.records import Loaded
-    from strauss_kb.features.reading.records import Shown
-    from strauss_kb.features.reading.walks import ImpactSet
-    from strauss_kb.features.reading.walks import Step
-    from strauss_kb.features.writing.write import Written
     from strauss_kb.core.format.draft import Draft
     from strauss_kb.core.graph.warnings import RecordWarning
     from strauss_kb.errors import KbError
+    from strauss_kb.features.changes.match import MatchedHunk, MatchedRecord
+    from strauss_kb.features.reading.edges import Backlink
+    from strauss_kb.features.reading.records import Loaded, Shown
+    from strauss_kb.features.reading.walks import ImpactSet, Step
+    from strauss_kb.features.search.query import Hit
+    from strauss_kb.features.writing.write import Written
     from strauss_kb.library import KnowledgeBase, match_to_diff, open_base
 
 __all__ = [

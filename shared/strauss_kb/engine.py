@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 from msgspec import Struct, structs
 
 from strauss_kb.caller import Caller
-from strauss_kb.commands import table
 from strauss_kb.core.disk.files import io_error
 from strauss_kb.core.format import shapes
 from strauss_kb.core.verb.caches import Warm
 from strauss_kb.core.verb.request import Progress, Request
+from strauss_kb.dispatch import argv as command_line
+from strauss_kb.dispatch import table
+from strauss_kb.dispatch.output import Output, failure, success
 from strauss_kb.errors import KbError, did_you_mean
-from strauss_kb.surfaces import argv as command_line
-from strauss_kb.surfaces.output import Output, failure, success
 
 
 class Answer(NamedTuple):

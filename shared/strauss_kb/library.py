@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from strauss_kb.caller import Caller
-from strauss_kb.features.changes import match
-from strauss_kb.features.reading import pack
-from strauss_kb.features.search import query
-from strauss_kb.features.reading import records as reading
-from strauss_kb.features.reading import walks as walking
-from strauss_kb.features.writing import write as writing
-from strauss_kb.features.reading.edges import Backlink
 from strauss_kb.core.format import shapes
 from strauss_kb.core.format.draft import Draft
 from strauss_kb.core.format.vocabulary import RelName, TypeName
 from strauss_kb.core.graph.walks import EdgeKind
 from strauss_kb.core.verb.command import Command, P
 from strauss_kb.engine import Engine
+from strauss_kb.features.changes import match
+from strauss_kb.features.reading import pack
+from strauss_kb.features.reading import records as reading
+from strauss_kb.features.reading import walks as walking
+from strauss_kb.features.reading.edges import Backlink
+from strauss_kb.features.search import query
+from strauss_kb.features.writing import write as writing
 
 R = TypeVar("R")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from strauss_kb.commands import table
+from strauss_kb.dispatch import table
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="they read /proc")
 

@@ -5,7 +5,7 @@ import jsonschema
 import pytest
 from mcp import Client, StdioServerParameters
 
-from strauss_kb.commands.table import commands
+from strauss_kb.dispatch.table import commands
 from support import program
 
 FACT = {"slug": "keys", "title": "Cache keys hold the région", "why": "Rows leak otherwise."}

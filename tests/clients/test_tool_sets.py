@@ -7,7 +7,7 @@ from importlib.resources import files
 import jsonschema
 from mcp import Client, StdioServerParameters
 
-from strauss_kb.commands.table import CORE
+from strauss_kb.dispatch.table import CORE
 from support import program
 
 TYPESCRIPT_TOOLS = {

@@ -8,7 +8,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from strauss_kb.commands.table import commands
+from strauss_kb.dispatch.table import commands
 from strauss_kb_clients.address import EXIT_TAKEN, INSTALLED, MAX_MESSAGE_BYTES
 from strauss_kb_clients.version import VERSION
 from support import Daemon, RpcClient, RpcError, program

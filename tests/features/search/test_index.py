@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from strauss_kb.core.format.record import parse_record
 from strauss_kb.errors import KbError
 from strauss_kb.features.search import bm25
-from strauss_kb.features.search.index import MAX_QUERY_CHARACTERS
-from strauss_kb.features.search.index import SearchIndex
+from strauss_kb.features.search.index import MAX_QUERY_CHARACTERS, SearchIndex
 
 VOCABULARY = [f"w{number}" for number in range(40)]
 

@@ -139,7 +139,8 @@ event = '{"hook_event_name": "PostToolUse", "tool_name": "Edit", "tool_input": {
 caller = Caller(os.getcwd(), env={"HOME": os.environ["HOME"]})
 for argv in ["brief"], ["context"], ["check"], ["hook", "codex"]:
     assert Engine().run_cli(argv, caller, event).exit_code == 0
-print([name for name in sys.modules if name.startswith(("strauss_kb.features.state", "jsonschema"))])
+unwanted = ("strauss_kb.features.state", "jsonschema")
+print([name for name in sys.modules if name.startswith(unwanted)])
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=repo, capture_output=True, text=True)
     assert done.stdout == "[]\n", done.stderr

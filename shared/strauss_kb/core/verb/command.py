@@ -1,7 +1,7 @@
 """What a row of the table holds. The CLI, MCP, RPC and the reference are projections of it."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 
@@ -11,15 +11,22 @@ from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.format.vocabulary import TypeName
 from strauss_kb.core.verb.request import Request
 
+Completes = Literal["id", "link", "path"] | Callable[[Request], Iterable[str]] | None
+
 
 def arg(
-    description: str, *, flag: str | None = None, word: Literal["one", "rest", None] = None
+    description: str,
+    *,
+    flag: str | None = None,
+    word: Literal["one", "rest", None] = None,
+    completes: Completes = None,
 ) -> Meta:
     """Describe a parameter. On the command line it is `--its-name`, unless told otherwise.
 
-    `word` makes it positional: the next word, or all the words that remain.
+    `word` makes it positional: the next word, or all the words that remain. `completes` says what
+    Tab offers for it.
     """
-    return Meta(description=description, extra={"flag": flag, "word": word})
+    return Meta(description=description, extra={"flag": flag, "word": word, "completes": completes})
 
 
 COMMA_SEPARATED = Meta(extra={"commas": True})
@@ -27,10 +34,14 @@ NOT_A_FLAG = Meta(extra={"hidden": True})
 
 Count = Annotated[int, Meta(ge=1, le=10**9)]
 PathText = Annotated[str, Meta(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
-ConceptId = Annotated[Text, arg("A record's id, such as fact.cache-key.", word="one")]
+ConceptId = Annotated[
+    Text, arg("A record's id, such as fact.cache-key.", word="one", completes="id")
+]
 TypeWord = Annotated[TypeName | None, arg("Only this type.", word="one")]
 Tags = Annotated[list[Text], arg("Only records with every one of these tags.", flag="tag")]
-RepoRoot = Annotated[PathText | None, arg("Where anchored code is. Default: the workspace.")]
+RepoRoot = Annotated[
+    PathText | None, arg("Where anchored code is. Default: the workspace.", completes="path")
+]
 Offline = Annotated[bool, arg("Fetch nothing; read other repositories from the cache.")]
 WithDiff = Annotated[bool, arg("Show how each anchor's code changed, from git history.")]
 
@@ -41,7 +52,8 @@ class Params(Struct, kw_only=True, rename="camel", forbid_unknown_fields=True):
 
 class BaseParams(Params, kw_only=True):
     bundle_path: Annotated[
-        PathText | None, arg("The base. Default: .strauss/kb in the workspace.", flag="bundle")
+        PathText | None,
+        arg("The base. Default: .strauss/kb in the workspace.", flag="bundle", completes="path"),
     ] = None
 
 
@@ -80,6 +92,7 @@ class Command(Generic[P, R]):
     idempotent: bool = False  # a write that may be run again when its outcome is unknown
     local: bool = False  # writes outside a base, so only the caller's own process may run it
     text: Callable[[R], str] | None = None  # the piped form, where that is not JSON
+    view: str | None = None  # its function in the feature's terminal.py; else `text` is shown
     formats: Mapping[str, Callable[[R], str]] = field(default_factory=dict)  # by `--format`
     exit_code: Callable[[P, R], int] | None = None
     stdin: str | None = None  # the parameter that the CLI reads as JSON from standard input
@@ -94,6 +107,10 @@ class Command(Generic[P, R]):
     def name(self) -> str:
         name = self.run.__name__.rstrip("_").replace("_", "-")
         return name.replace("-", " ", 1) if self.subverb else name
+
+    @property
+    def feature(self) -> str:
+        return ".".join(self.run.__module__.split(".")[:3])
 
     @property
     def tool(self) -> str | None:

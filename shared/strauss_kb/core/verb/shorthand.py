@@ -15,7 +15,8 @@ from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
 
 AnchorWords = Annotated[
-    list[Text], arg("Code it is about: FILE, FILE#SYMBOL or FILE:START-END.", flag="anchor")
+    list[Text],
+    arg("Code it is about: FILE, FILE#SYMBOL or FILE:START-END.", flag="anchor", completes="path"),
 ]
 
 
@@ -25,8 +26,12 @@ class _CommonFlags(Shorthand, kw_only=True):
     slug: Annotated[Text | None, arg("The id's second half. Default: from the title.")] = None
     anchors: AnchorWords = []
     tags: Annotated[list[Text], arg("A label.", flag="tag")] = []
-    links: Annotated[list[Text], arg("REL:ID, such as depends_on:fact.x.", flag="link")] = []
-    supersedes: Annotated[list[Text], arg("The id of a record that this one replaces.")] = []
+    links: Annotated[
+        list[Text], arg("REL:ID, such as depends_on:fact.x.", flag="link", completes="link")
+    ] = []
+    supersedes: Annotated[
+        list[Text], arg("The id of a record that this one replaces.", completes="id")
+    ] = []
     stale_after: Annotated[Text | None, arg("When to stop trusting it: YYYY-MM-DD.")] = None
     owner: Annotated[Text | None, arg("Who answers for it.")] = None
     materiality: Annotated[Materiality | None, arg("How much it matters.")] = None

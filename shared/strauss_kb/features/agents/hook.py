@@ -4,20 +4,13 @@ import os
 from pathlib import Path
 from typing import Annotated
 
-from strauss_kb.features.pins.context import context_block
-from strauss_kb.features.agents import news
 from strauss_kb.core.verb.bases import OpenBase, open_bases
 from strauss_kb.core.verb.command import NOT_A_FLAG, Params, arg, command
 from strauss_kb.core.verb.request import Request
-from strauss_kb.features.agents import guard
-from strauss_kb.features.agents.runtimes import MAX_ANSWER
-from strauss_kb.features.agents.runtimes import Event
-from strauss_kb.features.agents.runtimes import Runtime
-from strauss_kb.features.agents.runtimes import deny
-from strauss_kb.features.agents.runtimes import inform
-from strauss_kb.features.agents.session import Seen
-from strauss_kb.features.agents.session import Told
-from strauss_kb.features.agents.session import remembered
+from strauss_kb.features.agents import guard, news
+from strauss_kb.features.agents.runtimes import MAX_ANSWER, Event, Runtime, deny, inform
+from strauss_kb.features.agents.session import Seen, Told, remembered
+from strauss_kb.features.pins.context import context_block
 
 
 class Hook(Params, kw_only=True):

@@ -21,9 +21,7 @@ from strauss_kb.core.verb.bases import OpenBase
 from strauss_kb.core.verb.problems import problems_of
 from strauss_kb.core.verb.request import Request
 from strauss_kb.features.agents.runtimes import MAX_ANSWER
-from strauss_kb.features.agents.session import Seen
-from strauss_kb.features.agents.session import Stock
-from strauss_kb.features.agents.session import Told
+from strauss_kb.features.agents.session import Seen, Stock, Told
 
 MAX_PROBLEMS = 20
 _ROOM = MAX_ANSWER // 2 - 500  # one answer holds at most two parts

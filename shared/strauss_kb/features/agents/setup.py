@@ -3,16 +3,14 @@
 import os
 from typing import Annotated, Literal
 
-from strauss_kb.features.writing.init import init
 from strauss_kb.core.verb.command import BaseParams, Params, Result, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.root import FOLDER, home
 from strauss_kb.errors import KbError
 from strauss_kb.features.agents.wiring.git_hook import GitHook
 from strauss_kb.features.agents.wiring.plan import Plan
-from strauss_kb.features.agents.wiring.targets import PIN
-from strauss_kb.features.agents.wiring.targets import TARGETS
-from strauss_kb.features.agents.wiring.targets import TargetName
+from strauss_kb.features.agents.wiring.targets import PIN, TARGETS, TargetName
+from strauss_kb.features.writing.init import init
 
 Action = Literal["create", "update", "delete"]
 

@@ -11,7 +11,7 @@ from strauss_kb.errors import KbError
 
 
 class Resolve(BaseParams, kw_only=True):
-    concept_id: Annotated[Text | None, arg("The record's id.", word="one")] = None
+    concept_id: Annotated[Text | None, arg("The record's id.", word="one", completes="id")] = None
     all: Annotated[bool, arg("Every live record that has anchors. The result is a list.")] = False
     rebaseline: Annotated[bool, arg("Accept the code as it is now. Read it first.")] = False
     restamp: Annotated[bool, arg("Date matching anchors afresh.")] = False
@@ -28,7 +28,7 @@ def _fails(params: Resolve, result: Resolution | list[Resolution]) -> bool:
     return any(anchor.fails for record in each_of(result) for anchor in record.results)
 
 
-@command(effect="writes", exit_code=_fails)
+@command(view="resolved", effect="writes", exit_code=_fails)
 def anchor_resolve(request: Request, params: Resolve) -> Resolution | list[Resolution]:
     """Stamp a record's anchors, or report how the code has moved on.
 

@@ -8,17 +8,6 @@ from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, structs
 
-from strauss_kb.features.briefing.text import DEFAULT_BUDGET
-from strauss_kb.features.briefing.text import SECTIONS
-from strauss_kb.features.briefing.text import Brief
-from strauss_kb.features.briefing.text import Change
-from strauss_kb.features.briefing.text import CodeFile
-from strauss_kb.features.briefing.text import Drifted
-from strauss_kb.features.briefing.text import Offer
-from strauss_kb.features.briefing.text import as_markdown
-from strauss_kb.features.briefing.text import fitted
-from strauss_kb.features.briefing.outline import OVERVIEW_MOST
-from strauss_kb.features.briefing.outline import outline_of
 from strauss_kb.core.code.file_classes import class_of_path
 from strauss_kb.core.code.source import Unresolved
 from strauss_kb.core.drift.governing import Governing, governing, urgency
@@ -33,6 +22,18 @@ from strauss_kb.core.verb.command import Count, Params, PathText, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.verb.shorthand import parse_anchor
 from strauss_kb.errors import offering
+from strauss_kb.features.briefing.outline import OVERVIEW_MOST, outline_of
+from strauss_kb.features.briefing.text import (
+    DEFAULT_BUDGET,
+    SECTIONS,
+    Brief,
+    Change,
+    CodeFile,
+    Drifted,
+    Offer,
+    as_markdown,
+    fitted,
+)
 
 MAX_TARGETS = 200
 
@@ -41,11 +42,16 @@ class AskBrief(Params, kw_only=True):
     targets: Annotated[
         list[PathText],
         Meta(max_length=MAX_TARGETS),
-        arg("FILE, FILE#SYMBOL or a folder. None: the whole repository.", word="rest"),
+        arg(
+            "FILE, FILE#SYMBOL or a folder. None: the whole repository.",
+            word="rest",
+            completes="path",
+        ),
     ] = []
     budget_tokens: Annotated[Count, arg("Fit in this many tokens.", flag="budget")] = DEFAULT_BUDGET
     bundle_path: Annotated[
-        PathText | None, arg("Only this base. Default: yours and the pinned.", flag="bundle")
+        PathText | None,
+        arg("Only this base. Default: yours and the pinned.", flag="bundle", completes="path"),
     ] = None
 
 

@@ -4,12 +4,6 @@ import os
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from strauss_kb.features.changes.text import Checked
-from strauss_kb.features.changes.text import Finding
-from strauss_kb.features.changes.text import as_github
-from strauss_kb.features.changes.text import as_sarif
-from strauss_kb.features.changes.text import as_text
-from strauss_kb.features.changes.text import what_happened
 from strauss_kb.core.drift.classes import Classifier
 from strauss_kb.core.drift.judge import Judge, stamped_records, watched_records
 from strauss_kb.core.drift.since import Branch
@@ -20,6 +14,14 @@ from strauss_kb.core.graph.pages import Page
 from strauss_kb.core.verb.command import BaseParams, PathText, RepoRoot, arg, command
 from strauss_kb.core.verb.problems import existing_snapshot, manifest_problems, problems_of
 from strauss_kb.core.verb.request import Request
+from strauss_kb.features.changes.text import (
+    Checked,
+    Finding,
+    as_github,
+    as_sarif,
+    as_text,
+    what_happened,
+)
 
 
 class Check(BaseParams, kw_only=True):
@@ -34,6 +36,7 @@ class Check(BaseParams, kw_only=True):
 
 
 @command(
+    view="checked",
     text=as_text,
     formats={"text": as_text, "github": as_github, "sarif": as_sarif},
     exit_code=lambda params, result: not result.ok,

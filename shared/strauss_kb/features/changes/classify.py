@@ -2,8 +2,6 @@
 
 from msgspec import field
 
-from strauss_kb.features.changes.diffing import ChangeParams
-from strauss_kb.features.changes.diffing import diffed
 from strauss_kb.core.code.file_classes import Class
 from strauss_kb.core.drift.placing import Placer
 from strauss_kb.core.format.anchor import Side
@@ -11,6 +9,7 @@ from strauss_kb.core.format.text import flatten
 from strauss_kb.core.verb.command import Piped, Result, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.features.changes.classes import verdicts
+from strauss_kb.features.changes.diffing import ChangeParams, diffed
 from strauss_kb.features.changes.generated import generated_files
 
 
@@ -42,7 +41,7 @@ def as_text(classified: Classified) -> str:
     )
 
 
-@command(text=as_text, piped=Piped(("files",), unless="git"))
+@command(view="classified", text=as_text, piped=Piped(("files",), unless="git"))
 def classify(request: Request, params: ChangeParams) -> Classified:
     """Sort a change's files into source, test, docs, generated and so on.
 

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Annotated, Any
 
-from strauss_kb.features.changes.diffing import ChangeParams
-from strauss_kb.features.changes.diffing import diffed
 from strauss_kb.core.drift.placing import Place, Placer, Precision, SymbolRange, landing
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.record import Record
@@ -17,6 +15,7 @@ from strauss_kb.core.graph.chains import heads
 from strauss_kb.core.graph.warnings import RecordWarning
 from strauss_kb.core.verb.command import NOT_A_FLAG, Piped, Result, arg, command
 from strauss_kb.core.verb.request import Request
+from strauss_kb.features.changes.diffing import ChangeParams, diffed
 
 _ORDER: tuple[Standing, ...] = ("current", "unsettled", "open", "superseded", "rejected")
 _WARNINGS_SHOWN = ("drifted", "unchecked", "stale", "source-changed", "conflict")
@@ -53,7 +52,7 @@ class MatchedHunk(Result):
     renamed_from: str | None = None
 
 
-@command(piped=Piped(("files", "symbolRanges"), unless="git"))
+@command(view="matched", piped=Piped(("files", "symbolRanges"), unless="git"))
 def match(request: Request, params: Match) -> list[MatchedHunk]:
     """Which records are anchored to each hunk of a change.
 

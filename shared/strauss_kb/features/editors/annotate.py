@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from strauss_kb.features.changes.text import what_happened
 from strauss_kb.core.code.source import Located, Source
 from strauss_kb.core.code.worktree import MAX_FILE_BYTES
 from strauss_kb.core.disk.files import printable
@@ -27,6 +26,7 @@ from strauss_kb.core.verb.command import NOT_A_FLAG, BaseParams, PathText, Resul
 from strauss_kb.core.verb.problems import existing_snapshot, problems_of
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
+from strauss_kb.features.changes.text import what_happened
 from strauss_kb.features.editors.places import Place, Places
 
 _KEY_OF_CHECK = {
@@ -42,7 +42,9 @@ _KEY_OF_CHECK = {
 
 
 class Annotate(BaseParams, kw_only=True):
-    file: Annotated[PathText, arg("A source file or a record's file.", word="one")]
+    file: Annotated[
+        PathText, arg("A source file or a record's file.", word="one", completes="path")
+    ]
     text: Annotated[
         Annotated[str, Meta(max_length=MAX_FILE_BYTES)] | None,
         Meta(description="Unsaved text to give places in. The saved file is still what is judged."),
@@ -96,7 +98,9 @@ class Annotations(Result, kw_only=True):
     mentions: list[Mention]
 
 
-@command()
+@command(
+    view="annotated",
+)
 def annotate(request: Request, params: Annotate) -> Annotations:
     """What an editor shows in one file, by line and column.
 

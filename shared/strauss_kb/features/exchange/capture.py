@@ -9,10 +9,6 @@ from itertools import islice
 from pathlib import PurePosixPath
 from typing import Annotated, Literal, TypeVar
 
-from strauss_kb.features.exchange.capture_marks import KEY
-from strauss_kb.features.exchange.capture_marks import Captured
-from strauss_kb.features.exchange.capture_marks import Mark
-from strauss_kb.features.writing.write import add_record
 from strauss_kb.core.code.file_classes import class_of_path
 from strauss_kb.core.drift.stamping import stamped
 from strauss_kb.core.drift.verdict import compare
@@ -41,7 +37,9 @@ from strauss_kb.core.verb.request import MAX_ACTOR, Request
 from strauss_kb.core.verb.shorthand import parse_anchor, parse_link
 from strauss_kb.core.workspace.root import FOLDER
 from strauss_kb.errors import KbError, offering
+from strauss_kb.features.exchange.capture_marks import KEY, Captured, Mark
 from strauss_kb.features.exchange.commits import Commit, changed_symbols, commits_matching
+from strauss_kb.features.writing.write import add_record
 
 MAX_DERIVED_ANCHORS = 10
 MAX_FILES_SEARCHED = 100
@@ -83,7 +81,7 @@ def _text(result: CaptureResult) -> str:
     return "\n".join(f"strauss-kb: {line}" for line in [*lines, *result.next])
 
 
-@command(effect="writes", idempotent=True, local=True, formats={"text": _text})
+@command(view="captured", effect="writes", idempotent=True, local=True, formats={"text": _text})
 def capture(request: Request, params: Capture) -> CaptureResult:
     """Write the records that commit messages give in Kb- trailers.
 

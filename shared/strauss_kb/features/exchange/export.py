@@ -21,7 +21,7 @@ MARK = "<!-- strauss-kb export: "
 
 class Export(BaseParams, kw_only=True):
     format: Annotated[Literal["madr"], arg("The format to write.")]
-    to: Annotated[PathText, arg("The folder to write into.")]
+    to: Annotated[PathText, arg("The folder to write into.", completes="path")]
 
 
 class ExportedFile(Result):

@@ -16,14 +16,9 @@ from strauss_kb.core.verb.request import Request
 from strauss_kb.core.verb.supersession import list_superseded, mark_superseded
 from strauss_kb.core.workspace.root import confined
 from strauss_kb.errors import KbError
-from strauss_kb.features.exchange.documents.drafting import IMPORTED
-from strauss_kb.features.exchange.documents.drafting import Drafted
-from strauss_kb.features.exchange.documents.drafting import Drafter
-from strauss_kb.features.exchange.documents.folder import Folder
-from strauss_kb.features.exchange.documents.folder import Format
-from strauss_kb.features.exchange.documents.folder import LeftOut
-from strauss_kb.features.exchange.documents.page import Page
-from strauss_kb.features.exchange.documents.page import read_page
+from strauss_kb.features.exchange.documents.drafting import IMPORTED, Drafted, Drafter
+from strauss_kb.features.exchange.documents.folder import Folder, Format, LeftOut
+from strauss_kb.features.exchange.documents.page import Page, read_page
 from strauss_kb.features.exchange.documents.relations import Relations
 
 FORMAT_NAMES: dict[Format, str] = {
@@ -35,7 +30,9 @@ FORMAT_NAMES: dict[Format, str] = {
 
 
 class Import(BaseParams, kw_only=True):
-    path: Annotated[PathText, arg("A folder of ADRs, or an OKF bundle.", word="one")]
+    path: Annotated[
+        PathText, arg("A folder of ADRs, or an OKF bundle.", word="one", completes="path")
+    ]
     assume_status: Annotated[
         Literal["draft", "proposed", "accepted", "rejected"],
         arg("For a file whose status is missing or unknown."),

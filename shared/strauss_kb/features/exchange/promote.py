@@ -25,9 +25,11 @@ MAX_PROMOTED = 64
 
 class Promote(BaseParams, kw_only=True):
     concept_ids: Annotated[
-        builtins.list[Text], Meta(max_length=MAX_PROMOTED), arg("The records to copy.", word="rest")
+        builtins.list[Text],
+        Meta(max_length=MAX_PROMOTED),
+        arg("The records to copy.", word="rest", completes="id"),
     ] = []
-    to: Annotated[PathText | None, arg("The base to copy them into.")] = None
+    to: Annotated[PathText | None, arg("The base to copy them into.", completes="path")] = None
     source: Annotated[Text | None, arg("A URL to cite on each, such as the pull request.")] = None
     force: Annotated[bool, arg("Overwrite a record that the other base already holds.")] = False
     list: Annotated[bool, arg("Copy nothing; list the records worth promoting.")] = False

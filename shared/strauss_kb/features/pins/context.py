@@ -14,9 +14,7 @@ from strauss_kb.core.verb.bases import pinned_snapshot, report_problems
 from strauss_kb.core.verb.command import Count, Params, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.pins import Pin, Pins
-from strauss_kb.features.pins.block import Section
-from strauss_kb.features.pins.block import block
-from strauss_kb.features.pins.block import contents_of
+from strauss_kb.features.pins.block import Section, block, contents_of
 
 HOOK_BUDGET = 2500  # runtimes turn a longer injection into a preview
 DEFAULTS = {"budgetTokens": 4000, "fullUnderTokens": 0, "excludeTags": []}

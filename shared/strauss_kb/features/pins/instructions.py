@@ -5,9 +5,6 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-from strauss_kb.features.pins.context import BlockParams
-from strauss_kb.features.pins.context import render
-from strauss_kb.features.pins.context import settings_for
 from strauss_kb.core.disk.files import make_directory, printable, read_regular
 from strauss_kb.core.disk.publish import Change, published
 from strauss_kb.core.format.text import few
@@ -17,6 +14,7 @@ from strauss_kb.core.workspace.manifests import layers_of
 from strauss_kb.core.workspace.pins import Pins
 from strauss_kb.core.workspace.root import confined, work_tree
 from strauss_kb.errors import KbError
+from strauss_kb.features.pins.context import BlockParams, render, settings_for
 
 BEGIN, END = "<!-- strauss-kb:begin -->", "<!-- strauss-kb:end -->"
 MAX_FILE_BYTES = 16 * 1024 * 1024
@@ -30,7 +28,9 @@ Action = Literal["created", "appended", "replaced", "removed", "unchanged"]
 
 
 class Sync(BlockParams, kw_only=True):
-    file: Annotated[PathText, arg("The instruction file, such as AGENTS.md.", word="one")]
+    file: Annotated[
+        PathText, arg("The instruction file, such as AGENTS.md.", word="one", completes="path")
+    ]
 
 
 class Synced(Result):
@@ -38,7 +38,7 @@ class Synced(Result):
     action: Action
 
 
-@command(effect="writes", idempotent=True, local=True, cli_only=True)
+@command(view="synced", effect="writes", idempotent=True, local=True, cli_only=True)
 def sync_instructions(request: Request, params: Sync) -> Synced:
     """Keep the context block in an instruction file, between two marker lines.
 

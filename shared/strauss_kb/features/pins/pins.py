@@ -27,7 +27,9 @@ from strauss_kb.errors import KbError
 
 
 class Unpin(BaseParams, kw_only=True):
-    path: Annotated[PathText | None, arg("The base, in place of --bundle.", word="one")] = None
+    path: Annotated[
+        PathText | None, arg("The base, in place of --bundle.", word="one", completes="path")
+    ] = None
 
 
 class Pinning(Unpin, kw_only=True):
@@ -57,7 +59,7 @@ class Pinned(Result):
     warning: str | None = None
 
 
-@command(effect="writes", idempotent=True)
+@command(view="pinned", effect="writes", idempotent=True)
 def pin(request: Request, params: Pinning) -> Pinned:
     """Mark a base for every session to see, or freeze it.
 
@@ -154,7 +156,7 @@ class Unpinned(Result):
     layers: list[LayerName]
 
 
-@command(effect="writes", idempotent=True)
+@command(view="unpinned", effect="writes", idempotent=True)
 def unpin(request: Request, params: Unpin) -> Unpinned:
     """Take a base's pin out of every layer, with its freeze.
 
@@ -188,7 +190,9 @@ class ListedPin(Result):
     frozen: bool
 
 
-@command()
+@command(
+    view="listed",
+)
 def pins(request: Request, params: Params) -> list[ListedPin]:
     """The pinned bases, with the layer and settings of each."""
     report_problems(request, request.pins)

@@ -24,7 +24,8 @@ MAX_BASELINE_BYTES = 256 * 1024 * 1024
 
 class Stamping(Params, kw_only=True):
     bundle_path: Annotated[
-        PathText | None, arg("The base. Default: every pinned one.", flag="bundle")
+        PathText | None,
+        arg("The base. Default: every pinned one.", flag="bundle", completes="path"),
     ] = None
     since: Annotated[
         PathText | None, arg("Only what differs from a digest, or from a file of earlier stamps.")

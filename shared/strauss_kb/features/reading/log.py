@@ -15,14 +15,18 @@ from strauss_kb.errors import KbError
 
 
 class ReadLog(BaseParams, kw_only=True):
-    concept_id: Annotated[Text | None, arg("Only entries about this record.", word="one")] = None
+    concept_id: Annotated[
+        Text | None, arg("Only entries about this record.", word="one", completes="id")
+    ] = None
     actor: Annotated[Text | None, arg("Only this actor, or this kind of actor.")] = None
     since: Annotated[Text | None, arg("From this date or time on, in UTC.")] = None
     until: Annotated[Text | None, arg("Up to and including this date or time.")] = None
     limit: Annotated[Count | None, arg("Only the newest entries, this many.")] = None
 
 
-@command()
+@command(
+    view="log",
+)
 def log(request: Request, params: ReadLog) -> Log:
     """Who did what to which record, oldest first."""
     since, until = _moment(params.since, "since"), _moment(params.until, "until")

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from strauss_kb.features.reading.edges import drawn
 from strauss_kb.core.drift.judge import Judge
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import counted, embedded, flatten, headline
@@ -16,6 +15,7 @@ from strauss_kb.core.graph.walks import Neighbourhood
 from strauss_kb.core.verb.command import BaseParams, ConceptId, Count, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
+from strauss_kb.features.reading.edges import drawn
 from strauss_kb.features.reading.mermaid import MAX_NODES
 
 MAX_EXCLUDED_NAMED = 100

@@ -2,8 +2,6 @@
 
 from typing import Annotated, Any
 
-from strauss_kb.features.reading.edges import Backlink
-from strauss_kb.features.reading.edges import backlinks_of
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.record import Link
 from strauss_kb.core.format.vocabulary import Standing, Status
@@ -24,6 +22,7 @@ from strauss_kb.core.verb.command import (
 )
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
+from strauss_kb.features.reading.edges import Backlink, backlinks_of
 
 
 class Show(BaseParams, kw_only=True):
@@ -48,7 +47,9 @@ class Shown(Result):
     body: str
 
 
-@command()
+@command(
+    view="shown",
+)
 def show(request: Request, params: Show) -> Shown:
     """One record in full, with its standing and warnings.
 
@@ -107,7 +108,9 @@ class Loaded(Result, kw_only=True):
     digest: str
 
 
-@command()
+@command(
+    view="loaded",
+)
 def load(request: Request, params: Load) -> Loaded:
     """The whole base, each record with its standing.
 
@@ -163,7 +166,9 @@ class Listed(Result):
     anchors: tuple[Anchor, ...]
 
 
-@command()
+@command(
+    view="listed",
+)
 def list_(request: Request, params: Selection) -> list[Listed]:
     """Every record's id, title, status and anchors, without bodies."""
     prefix = f"{params.type}." if params.type else ""

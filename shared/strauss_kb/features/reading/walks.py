@@ -2,9 +2,6 @@
 
 from typing import Annotated, Literal
 
-from strauss_kb.features.reading.edges import Backlink
-from strauss_kb.features.reading.edges import backlinks_of
-from strauss_kb.features.reading.edges import drawn
 from strauss_kb.core.format.vocabulary import CAUSAL_RELS, RelName, Standing, Status
 from strauss_kb.core.graph.walks import EDGE_KINDS, EdgeKind, Neighbourhood, dependants
 from strauss_kb.core.graph.warnings import RecordWarning
@@ -19,6 +16,7 @@ from strauss_kb.core.verb.command import (
 )
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
+from strauss_kb.features.reading.edges import Backlink, backlinks_of, drawn
 
 
 class Trace(BaseParams, kw_only=True):
@@ -37,7 +35,9 @@ class Step(Result):
     body: str
 
 
-@command()
+@command(
+    view="timeline",
+)
 def trace(request: Request, params: Trace) -> list[Step]:
     """How a position was reached: related records, oldest first.
 
@@ -88,7 +88,9 @@ class ImpactSet(Result):
     unexpanded: list[str]
 
 
-@command()
+@command(
+    view="impact",
+)
 def impact(request: Request, params: Impact) -> ImpactSet | str:
     """What depends on a record, directly or not.
 
@@ -119,7 +121,9 @@ class Backlinks(Result):
     backlinks: list[Backlink]
 
 
-@command()
+@command(
+    view="backlinks",
+)
 def backlinks(request: Request, params: OneRecord) -> Backlinks:
     """The records that link to this one, by any rel."""
     snapshot = request.snapshot(params.bundle_path)

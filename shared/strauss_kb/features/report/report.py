@@ -20,7 +20,8 @@ MAX_LOG_ENTRIES = 50_000
 
 class Report(BaseParams, kw_only=True):
     out: Annotated[
-        PathText | None, arg(f"The file to write. Default: {DEFAULT_NAME} in the workspace.")
+        PathText | None,
+        arg(f"The file to write. Default: {DEFAULT_NAME} in the workspace.", completes="path"),
     ] = None
     open: Annotated[bool, arg("Open the page in your browser.")] = False
     repo_root: RepoRoot = None
@@ -46,8 +47,7 @@ def report(request: Request, params: Report) -> Reported:
     """
     # Not at the top, where `--help` would pay for the markdown parser.
     from strauss_kb.features.report.contents import contents
-    from strauss_kb.features.report.page import BANNER
-    from strauss_kb.features.report.page import page
+    from strauss_kb.features.report.page import BANNER, page
 
     snapshot = request.snapshot(params.bundle_path)
     file = _target(request, params.out, snapshot.path, BANNER)

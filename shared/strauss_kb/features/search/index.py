@@ -13,8 +13,7 @@ from strauss_kb.core.format.record import Record
 from strauss_kb.core.graph.pages import Records
 from strauss_kb.core.graph.selection import selected_on
 from strauss_kb.errors import KbError
-from strauss_kb.features.search import bm25
-from strauss_kb.features.search import substring
+from strauss_kb.features.search import bm25, substring
 from strauss_kb.features.search.question import Question
 from strauss_kb.features.search.saved import Shelf
 from strauss_kb.features.search.words import Analyzer

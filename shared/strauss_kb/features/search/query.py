@@ -36,7 +36,9 @@ class Query(BaseParams, kw_only=True):
     include_non_current: Annotated[
         bool, arg("Keep a superseded hit beside its replacement, as the CLI always does.")
     ] = False
-    source: Annotated[PathText | None, arg("The source that the hash is of.")] = None
+    source: Annotated[PathText | None, arg("The source that the hash is of.", completes="path")] = (
+        None
+    )
     source_hash: SourceHash = None
     exclude_stale: Annotated[bool, arg("Drop hits that expired or whose source changed.")] = False
     repo_root: RepoRoot = None
@@ -53,7 +55,7 @@ class Hit(Result):
     matched_terms: list[str]
 
 
-@command(cli_defaults={"includeNonCurrent": True})
+@command(view="hits", cli_defaults={"includeNonCurrent": True})
 def query(request: Request, params: Query) -> list[Hit]:
     """Search the base; the best match comes first.
 

@@ -3,9 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from strauss_kb.features.search.words import Term
-from strauss_kb.features.search.words import Word
-from strauss_kb.features.search.words import words
+from strauss_kb.features.search.words import Term, Word, words
 
 # Records keep these, so a query made of nothing else still finds them.
 _STOP_WORDS = frozenset(

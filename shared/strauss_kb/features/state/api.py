@@ -8,23 +8,19 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from strauss_kb.features.briefing.text import Work
-from strauss_kb.features.changes.text import Finding
-from strauss_kb.features.state.verbs.common import name_unreadable
-from strauss_kb.features.state.verbs.common import records_of
-from strauss_kb.features.state.verbs.common import spine_of
 from strauss_kb.core.drift.since import Branch
 from strauss_kb.core.format.text import counted, flatten, headline
 from strauss_kb.core.graph.budget import text_tokens
 from strauss_kb.core.graph.validation import Problem
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.features.state import storage
-from strauss_kb.features.state import work
+from strauss_kb.features.briefing.text import Work
+from strauss_kb.features.changes.text import Finding
+from strauss_kb.features.state import storage, work
 from strauss_kb.features.state.catalog import SETTINGS
 from strauss_kb.features.state.findings import findings
-from strauss_kb.features.state.spine import Entity
-from strauss_kb.features.state.spine import Spine
+from strauss_kb.features.state.spine import Entity, Spine
+from strauss_kb.features.state.verbs.common import name_unreadable, records_of, spine_of
 
 HEADING = "## Workflow state"
 MOST_HAND_OFFS = 10

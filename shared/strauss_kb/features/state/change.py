@@ -15,15 +15,11 @@ from strauss_kb.core.format.text import counted
 from strauss_kb.core.format.times import timestamp
 from strauss_kb.core.format.yaml_text import ParseError
 from strauss_kb.errors import KbError
-from strauss_kb.features.state import derived
-from strauss_kb.features.state import storage
-from strauss_kb.features.state import work
+from strauss_kb.features.state import derived, storage, work
 from strauss_kb.features.state.catalog import Kind
-from strauss_kb.features.state.references import Records
-from strauss_kb.features.state.references import references
+from strauss_kb.features.state.references import Records, references
 from strauss_kb.features.state.schema import checker
-from strauss_kb.features.state.spine import Entity
-from strauss_kb.features.state.spine import Spine
+from strauss_kb.features.state.spine import Entity, Spine
 from strauss_kb.features.state.storage import Data
 
 _MAX_VIOLATIONS_NAMED = 5

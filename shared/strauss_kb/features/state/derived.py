@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from strauss_kb.features.state.catalog import Kind
-from strauss_kb.features.state.spine import Entity
-from strauss_kb.features.state.spine import Spine
+from strauss_kb.features.state.spine import Entity, Spine
 from strauss_kb.features.state.storage import Data
 
 _WORST_FIRST = ("fail", "skip", "pass")

@@ -5,16 +5,11 @@ from collections.abc import Iterator
 from strauss_kb.core.format.text import flatten
 from strauss_kb.core.graph.validation import Problem
 from strauss_kb.errors import KbError
-from strauss_kb.features.state import derived
-from strauss_kb.features.state import storage
-from strauss_kb.features.state import work
-from strauss_kb.features.state.catalog import SETTINGS
-from strauss_kb.features.state.catalog import Kind
-from strauss_kb.features.state.references import Records
-from strauss_kb.features.state.references import references
+from strauss_kb.features.state import derived, storage, work
+from strauss_kb.features.state.catalog import SETTINGS, Kind
+from strauss_kb.features.state.references import Records, references
 from strauss_kb.features.state.schema import checker
-from strauss_kb.features.state.spine import Entity
-from strauss_kb.features.state.spine import Spine
+from strauss_kb.features.state.spine import Entity, Spine
 
 
 def findings(spine: Spine, records: Records, only_path: str | None = None) -> list[Problem]:

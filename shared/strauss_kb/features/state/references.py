@@ -10,8 +10,7 @@ from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.vocabulary import Standing
 from strauss_kb.errors import KbError
 from strauss_kb.features.state.catalog import Kind
-from strauss_kb.features.state.spine import Entity
-from strauss_kb.features.state.spine import Spine
+from strauss_kb.features.state.spine import Entity, Spine
 
 Records = Callable[[str], Record | None]
 

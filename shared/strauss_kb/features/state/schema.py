@@ -6,9 +6,7 @@ from typing import Any
 from strauss_kb.core.format.json_schema import DIALECT
 from strauss_kb.core.format.text import flatten
 from strauss_kb.errors import KbError
-from strauss_kb.features.state.catalog import SETTINGS
-from strauss_kb.features.state.catalog import Kind
-from strauss_kb.features.state.catalog import our_schema
+from strauss_kb.features.state.catalog import SETTINGS, Kind, our_schema
 from strauss_kb.features.state.spine import Spine
 
 _MAX_MESSAGE = 300

@@ -104,7 +104,9 @@ def as_text(report: Health) -> str:
 
 
 @command(
-    text=as_text, exit_code=lambda params, result: params.strict and result.counts["expired"] > 0
+    view="health",
+    text=as_text,
+    exit_code=lambda params, result: params.strict and result.counts["expired"] > 0,
 )
 def doctor(request: Request, params: Doctor) -> Health:
     """What has drifted, expired, aged, gone unverified or lost its links.

@@ -25,7 +25,12 @@ class Validate(BaseParams, kw_only=True):
     ] = False
 
 
-@command(effect="writes", idempotent=True, exit_code=lambda params, result: has_errors(result))
+@command(
+    view="validated",
+    effect="writes",
+    idempotent=True,
+    exit_code=lambda params, result: has_errors(result),
+)
 def validate(request: Request, params: Validate) -> list[Problem]:
     """Find unreadable files, broken pointers and half-done writes.
 

@@ -19,11 +19,16 @@ class Edit(BaseParams, kw_only=True):
     concept_id: ConceptId
     add_tags: Annotated[list[Text], arg("Tags to add.", flag="add-tag")] = []
     remove_tags: Annotated[list[Text], arg("Tags to remove.", flag="remove-tag")] = []
-    add_links: Annotated[list[Text], arg("Links to add, as REL:ID.", flag="add-link")] = []
-    remove_links: Annotated[
-        list[Text], arg("Links to remove, as REL:ID, or ID for any rel.", flag="remove-link")
+    add_links: Annotated[
+        list[Text], arg("Links to add, as REL:ID.", flag="add-link", completes="link")
     ] = []
-    remove_supersedes: Annotated[list[Text], arg("Ids that it was wrongly said to replace.")] = []
+    remove_links: Annotated[
+        list[Text],
+        arg("Links to remove, as REL:ID, or ID for any rel.", flag="remove-link", completes="link"),
+    ] = []
+    remove_supersedes: Annotated[
+        list[Text], arg("Ids that it was wrongly said to replace.", completes="id")
+    ] = []
     owner: Annotated[Text | None, arg("The new owner.")] = None
     clear_owner: Annotated[bool, arg("Remove the owner.")] = False
     stale_after: Annotated[Text | None, arg("The new expiry date, YYYY-MM-DD.")] = None
@@ -35,7 +40,7 @@ class Edited(Result):
     changed: list[str]
 
 
-@command(effect="writes")
+@command(view="edited", effect="writes")
 def edit(request: Request, params: Edit) -> Edited:
     """Change a record's tags, links, owner or expiry date.
 

@@ -13,8 +13,12 @@ from strauss_kb.errors import KbError
 
 
 class Forget(BaseParams, kw_only=True):
-    concept_id: Annotated[Text | None, arg("The record to retract.", word="one")] = None
-    source: Annotated[PathText | None, arg("Retract the live records from this source.")] = None
+    concept_id: Annotated[
+        Text | None, arg("The record to retract.", word="one", completes="id")
+    ] = None
+    source: Annotated[
+        PathText | None, arg("Retract the live records from this source.", completes="path")
+    ] = None
     only_stale: Annotated[bool, arg("Only those from an older version of the source.")] = False
     source_hash: SourceHash = None
     reason: Annotated[Text | None, arg("Why, for the log.")] = None
@@ -25,7 +29,7 @@ class Forgotten(Result):
     forgotten_ids: list[str]
 
 
-@command(effect="writes")
+@command(view="forgotten", effect="writes")
 def forget(request: Request, params: Forget) -> Forgotten:
     """Retract a record, or all that came from a source.
 

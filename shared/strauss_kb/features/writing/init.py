@@ -14,7 +14,7 @@ class Initialised(Result):
     next: list[str]
 
 
-@command(effect="writes", local=True)
+@command(view="initialised", effect="writes", local=True)
 def init(request: Request, params: BaseParams) -> Initialised:
     """Create the base, and say what to do next.
 

@@ -25,7 +25,7 @@ class StatusSet(Result):
     status: Status
 
 
-@command(effect="writes")
+@command(view="status_set", effect="writes")
 def status(request: Request, params: SetStatus) -> StatusSet:
     """Move a record to another status.
 
@@ -46,7 +46,9 @@ def status(request: Request, params: SetStatus) -> StatusSet:
 
 class Supersede(BaseParams, kw_only=True):
     concept_id: ConceptId
-    replacement_id: Annotated[Text, arg("The id of the record that replaces it.", word="one")]
+    replacement_id: Annotated[
+        Text, arg("The id of the record that replaces it.", word="one", completes="id")
+    ]
 
 
 class Superseded(Result):
@@ -54,7 +56,7 @@ class Superseded(Result):
     replaced_by: str
 
 
-@command(effect="writes")
+@command(view="superseded", effect="writes")
 def supersede(request: Request, params: Supersede) -> Superseded:
     """Mark a record as replaced by another, linking both ways.
 
@@ -77,7 +79,7 @@ class Answered(Result):
     concept_id: str
 
 
-@command(effect="writes")
+@command(view="answered", effect="writes")
 def answer(request: Request, params: AnswerQuestion) -> Answered:
     """Resolve an open question, and append the answer to it."""
     text = _not_blank(params.answer, "answer")
@@ -110,7 +112,7 @@ class Verified(Result):
     verified: int
 
 
-@command(effect="writes")
+@command(view="verified", effect="writes")
 def verify(request: Request, params: Verify) -> Verified:
     """Add a check to a record's trail: who confirmed it, when and how.
 

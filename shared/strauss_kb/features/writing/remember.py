@@ -5,8 +5,6 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import structs
 
-from strauss_kb.features.writing.write import add_record
-from strauss_kb.features.writing.write import with_stamps
 from strauss_kb.core.code.source import Unresolved
 from strauss_kb.core.code.tokens import hash_text
 from strauss_kb.core.code.worktree import WorkTree
@@ -29,6 +27,7 @@ from strauss_kb.core.verb.shorthand import AnchorWords, parse_anchor
 from strauss_kb.core.verb.sources import require_source, source_name
 from strauss_kb.core.verb.supersession import list_superseded, mark_superseded
 from strauss_kb.errors import KbError
+from strauss_kb.features.writing.write import add_record, with_stamps
 
 MEDIUM_FROM, HIGH_FROM = 0.4, 0.8
 
@@ -38,7 +37,9 @@ class Remember(BaseParams, kw_only=True):
     type: Annotated[TypeName, arg("What kind of record.")] = "fact"
     why: Annotated[Text | None, arg("What breaks if this is wrong.")] = None
     key: Annotated[Text | None, arg("Its subject. New text under a key replaces the old.")] = None
-    source: Annotated[PathText | None, arg("Where it is from: a file, URL or name.")] = None
+    source: Annotated[
+        PathText | None, arg("Where it is from: a file, URL or name.", completes="path")
+    ] = None
     source_hash: Annotated[Text | None, arg("Your hash of the source. A file needs none.")] = None
     source_revision: Annotated[Text | None, arg("The source's commit, version or date.")] = None
     anchors: AnchorWords = []
@@ -53,7 +54,7 @@ class Remembered(Result):
     conflict_ids: list[str]
 
 
-@command(effect="writes", idempotent=True)
+@command(view="remembered", effect="writes", idempotent=True)
 def remember(request: Request, params: Remember) -> Remembered:
     """Keep a fact in one line, with where it came from.
 

@@ -10,7 +10,9 @@ from strauss_kb.core.verb.sources import SourceHash, records_from, require_sourc
 
 
 class ValidateSource(BaseParams, kw_only=True):
-    source_id: Annotated[PathText | None, arg("The source. Default: all.", word="one")] = None
+    source_id: Annotated[
+        PathText | None, arg("The source. Default: all.", word="one", completes="path")
+    ] = None
     hash: SourceHash = None
 
 
@@ -24,7 +26,9 @@ class SourceValidated(Result):
     conflict_count: int
 
 
-@command()
+@command(
+    view="source_validated",
+)
 def validate_source(request: Request, params: ValidateSource) -> SourceValidated:
     """Which records were taken from an older version of a source, or contradict another.
 

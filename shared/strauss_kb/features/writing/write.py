@@ -48,7 +48,7 @@ class Claimed(Result):
     concept_id: str
 
 
-@command(effect="writes", stdin="input", shorthand=RecordFlags)
+@command(view="written", effect="writes", stdin="input", shorthand=RecordFlags)
 def write(request: Request, params: Write) -> Written:
     """Write one record: a decision, fact, risk or any other type.
 
@@ -58,7 +58,7 @@ def write(request: Request, params: Write) -> Written:
     return _write(request, params, drafted(request, params.type, params.input))
 
 
-@command(effect="writes", stdin="input", shorthand=DecisionFlags)
+@command(view="written", effect="writes", stdin="input", shorthand=DecisionFlags)
 def write_decision(request: Request, params: WriteDecision) -> Written:
     """Write a decision, with the alternative that was rejected.
 
@@ -67,7 +67,7 @@ def write_decision(request: Request, params: WriteDecision) -> Written:
     return _write(request, params, drafted(request, "decision", params.input.as_record()))
 
 
-@command(effect="writes")
+@command(view="claimed", effect="writes")
 def no_decision(request: Request, params: NoDecision) -> Claimed:
     """State that a piece of work had nothing to decide.
 

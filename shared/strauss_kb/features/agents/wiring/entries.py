@@ -10,8 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
-from strauss_kb.features.agents.wiring.documents import Document
-from strauss_kb.features.agents.wiring.documents import Keys
+from strauss_kb.features.agents.wiring.documents import Document, Keys
 
 Owner = Literal["nobody", "setup", "user"]
 

@@ -8,10 +8,7 @@ from typing import Any, Literal
 
 from strauss_kb.core.workspace.manifests import PINS
 from strauss_kb.core.workspace.root import FOLDER
-from strauss_kb.features.agents.wiring.entries import Entry
-from strauss_kb.features.agents.wiring.entries import Item
-from strauss_kb.features.agents.wiring.entries import Page
-from strauss_kb.features.agents.wiring.entries import Setting
+from strauss_kb.features.agents.wiring.entries import Entry, Item, Page, Setting
 
 TargetName = Literal["claude-code", "codex", "antigravity"]
 

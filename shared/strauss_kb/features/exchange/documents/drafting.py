@@ -21,8 +21,7 @@ from strauss_kb.core.format.vocabulary import Status
 from strauss_kb.features.exchange.documents import wording
 from strauss_kb.features.exchange.documents.folder import Folder
 from strauss_kb.features.exchange.documents.page import Page
-from strauss_kb.features.exchange.documents.relations import Relations
-from strauss_kb.features.exchange.documents.relations import local_path
+from strauss_kb.features.exchange.documents.relations import Relations, local_path
 
 IMPORTED = "strauss_imported"
 MAX_ANCHORS = 32

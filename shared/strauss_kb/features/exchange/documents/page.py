@@ -10,8 +10,7 @@ from strauss_kb.core.format.text import flatten, slugify
 from strauss_kb.core.format.vocabulary import CONCEPT_ID, TYPES
 from strauss_kb.features.exchange.documents import wording
 from strauss_kb.features.exchange.documents.folder import Original
-from strauss_kb.features.exchange.documents.markup import Markup
-from strauss_kb.features.exchange.documents.markup import Section
+from strauss_kb.features.exchange.documents.markup import Markup, Section
 from strauss_kb.features.exchange.documents.wording import Claim
 
 MAX_SUMMARY = 400

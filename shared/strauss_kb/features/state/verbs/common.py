@@ -1,6 +1,6 @@
 """What all the `state` verbs share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from functools import cache
 from typing import Annotated, Any
@@ -11,13 +11,17 @@ from strauss_kb.core.verb.command import Command, P, Params, R, Result, arg
 from strauss_kb.core.verb.request import Request
 from strauss_kb.features.state import change as changes
 from strauss_kb.features.state import derived
-from strauss_kb.features.state.references import Records
-from strauss_kb.features.state.references import Reference
-from strauss_kb.features.state.references import references
-from strauss_kb.features.state.spine import Entity
-from strauss_kb.features.state.spine import Spine
+from strauss_kb.features.state.references import Records, Reference, references
+from strauss_kb.features.state.spine import Entity, Spine
 
-KindWord = Annotated[Text, arg("A kind of state; `state kinds` lists them.", word="one")]
+
+def kind_names(request: Request) -> Iterable[str]:
+    return spine_of(request).kinds
+
+
+KindWord = Annotated[
+    Text, arg("A kind of state; `state kinds` lists them.", word="one", completes=kind_names)
+]
 IdWord = Annotated[Text | None, arg("Its id. A kind with one file takes none.", word="one")]
 
 

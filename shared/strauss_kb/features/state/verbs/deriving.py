@@ -3,21 +3,22 @@
 from typing import Annotated, Any
 from uuid import uuid4
 
-from strauss_kb.features.state.verbs.common import IdWord
-from strauss_kb.features.state.verbs.common import changing
-from strauss_kb.features.state.verbs.common import name_unreadable
-from strauss_kb.features.state.verbs.common import spine_of
-from strauss_kb.features.state.verbs.common import state_verb
 from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.verb.command import NOT_A_FLAG, Count, Params, Result, arg
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.features.state import derived
-from strauss_kb.features.state import templates
+from strauss_kb.features.state import derived, templates
 from strauss_kb.features.state.change import Change
-from strauss_kb.features.state.spine import Entity
-from strauss_kb.features.state.spine import Spine
+from strauss_kb.features.state.spine import Entity, Spine
 from strauss_kb.features.state.storage import Data
+from strauss_kb.features.state.verbs.common import (
+    IdWord,
+    changing,
+    kind_names,
+    name_unreadable,
+    spine_of,
+    state_verb,
+)
 
 
 class Recent(Params, kw_only=True):
@@ -37,7 +38,9 @@ class Compliance(Result):
     sessions: list[SessionGates]
 
 
-@state_verb()
+@state_verb(
+    view="compliance",
+)
 def state_compliance(request: Request, params: Recent) -> Compliance:
     """How many of the expected gates the last sessions met, newest first.
 
@@ -72,7 +75,7 @@ class Instantiated(Result):
     parameters: dict[str, Any]
 
 
-@state_verb(effect="writes")
+@state_verb(view="instantiated", effect="writes")
 def state_instantiate(request: Request, params: Instantiate) -> Instantiated:
     """Make a stack, its steps and an audit record from a template, all or nothing.
 
@@ -120,7 +123,9 @@ def _create(change: Change, kind_name: str, id_: str, data: Data) -> None:
 
 
 class Recompute(Params, kw_only=True):
-    kind: Annotated[Text | None, arg("whereami, preview-state or chronicle.", word="one")] = None
+    kind: Annotated[
+        Text | None, arg("whereami, preview-state or chronicle.", word="one", completes=kind_names)
+    ] = None
     id: IdWord = None
 
 
@@ -131,7 +136,7 @@ class Recomputed(Result):
     changed: list[str]
 
 
-@state_verb(effect="writes", idempotent=True)
+@state_verb(view="recomputed", effect="writes", idempotent=True)
 def state_recompute(request: Request, params: Recompute) -> list[Recomputed]:
     """Bring derived fields up to date, and set `derived_from` so that `validate` checks them.
 

@@ -4,10 +4,6 @@ import os
 from itertools import count
 from typing import Annotated, Literal
 
-from strauss_kb.features.state.verbs.common import changing
-from strauss_kb.features.state.verbs.common import records_of
-from strauss_kb.features.state.verbs.common import spine_of
-from strauss_kb.features.state.verbs.common import state_verb
 from strauss_kb.core.disk.files import describe
 from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.format.text import few
@@ -16,19 +12,26 @@ from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
 from strauss_kb.features.state.catalog import Kind
 from strauss_kb.features.state.change import Change
-from strauss_kb.features.state.references import Records
-from strauss_kb.features.state.references import references
+from strauss_kb.features.state.references import Records, references
 from strauss_kb.features.state.schema import checker
-from strauss_kb.features.state.spine import Entity
-from strauss_kb.features.state.spine import Spine
+from strauss_kb.features.state.spine import Entity, Spine
 from strauss_kb.features.state.storage import Data
+from strauss_kb.features.state.verbs.common import (
+    changing,
+    kind_names,
+    records_of,
+    spine_of,
+    state_verb,
+)
 
 SET_ASIDE = "unmigrated"
 _FAILURES = {"malformed": 3, "write-failed": 4}
 
 
 class Migrate(Params, kw_only=True):
-    kind: Annotated[Text | None, arg("Default: each kind that has a view.", word="one")] = None
+    kind: Annotated[
+        Text | None, arg("Default: each kind that has a view.", word="one", completes=kind_names)
+    ] = None
     id: Annotated[Text | None, arg("Default: each one of the kind.", word="one")] = None
 
 
@@ -50,7 +53,7 @@ def _exit_code(params: Migrate, result: list[Migration]) -> int:
     return max(_FAILURES.get(each.outcome, 0) for each in result)
 
 
-@state_verb(effect="writes", idempotent=True, exit_code=_exit_code)
+@state_verb(view="migrated", effect="writes", idempotent=True, exit_code=_exit_code)
 def state_migrate(request: Request, params: Migrate) -> list[Migration]:
     """Turn hand-written markdown into JSON and a view, keeping the original beside them.
 

@@ -2,14 +2,6 @@
 
 from typing import Annotated, Any
 
-from strauss_kb.features.state.verbs.common import KindWord
-from strauss_kb.features.state.verbs.common import One
-from strauss_kb.features.state.verbs.common import State
-from strauss_kb.features.state.verbs.common import name_unreadable
-from strauss_kb.features.state.verbs.common import records_of
-from strauss_kb.features.state.verbs.common import shown
-from strauss_kb.features.state.verbs.common import spine_of
-from strauss_kb.features.state.verbs.common import state_verb
 from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.graph.validation import Problem
 from strauss_kb.core.verb.command import Params, Result, arg
@@ -17,15 +9,26 @@ from strauss_kb.core.verb.problems import has_errors
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
 from strauss_kb.features.state import derived
-from strauss_kb.features.state.catalog import Kind
-from strauss_kb.features.state.catalog import Lifecycle
+from strauss_kb.features.state.catalog import Kind, Lifecycle
 from strauss_kb.features.state.findings import findings
 from strauss_kb.features.state.schema import schema_of
-from strauss_kb.features.state.spine import Entity
-from strauss_kb.features.state.spine import Spine
+from strauss_kb.features.state.spine import Entity, Spine
+from strauss_kb.features.state.verbs.common import (
+    KindWord,
+    One,
+    State,
+    kind_names,
+    name_unreadable,
+    records_of,
+    shown,
+    spine_of,
+    state_verb,
+)
 
 
-@state_verb()
+@state_verb(
+    view="shown",
+)
 def state_get(request: Request, params: One) -> State:
     """One entity, with its references resolved.
 
@@ -50,7 +53,7 @@ def state_get(request: Request, params: One) -> State:
 
 
 class ListState(Params, kw_only=True):
-    kind: Annotated[Text | None, arg("Only this kind.", word="one")] = None
+    kind: Annotated[Text | None, arg("Only this kind.", word="one", completes=kind_names)] = None
     status: Annotated[Text | None, arg("Only this status.")] = None
     all: Annotated[bool, arg("Include write-once entities that were corrected.")] = False
 
@@ -64,7 +67,9 @@ class Row(Result):
     claimed_by: str | None = None
 
 
-@state_verb()
+@state_verb(
+    view="listed",
+)
 def state_list(request: Request, params: ListState) -> list[Row]:
     """The entities of one kind, or of all."""
     spine = spine_of(request)
@@ -100,7 +105,9 @@ class KindRow(Result):
     lifecycle: Lifecycle | None = None
 
 
-@state_verb()
+@state_verb(
+    view="kinds",
+)
 def state_kinds(request: Request, params: Params) -> list[KindRow]:
     """Each kind's location, storage shape and lifecycle."""
     return [
@@ -113,14 +120,16 @@ class OneKind(Params, kw_only=True):
     kind: KindWord
 
 
-@state_verb()
+@state_verb(
+    view="schema",
+)
 def state_schema(request: Request, params: OneKind) -> dict[str, Any]:
     """The JSON Schema that a kind's data must fit."""
     spine = spine_of(request)
     return schema_of(spine, spine.kind(params.kind))
 
 
-@state_verb(exit_code=lambda params, result: has_errors(result))
+@state_verb(view="validated", exit_code=lambda params, result: has_errors(result))
 def state_validate(request: Request, params: Params) -> list[Problem]:
     """Check every state file: its schema, references and derived fields.
 

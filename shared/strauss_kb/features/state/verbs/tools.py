@@ -4,7 +4,6 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from strauss_kb.commands import table
 from strauss_kb.core.format import shapes
 from strauss_kb.core.verb.command import NOT_A_FLAG, Params, arg, command
 from strauss_kb.core.verb.request import Request
@@ -64,8 +63,8 @@ def state_write(request: Request, params: WriteState) -> Any:
 
 
 def _run(request: Request, params: ReadState | WriteState) -> Any:
-    verb = table.by_name(f"state {params.action}")
-    assert verb
+    name = f"state_{params.action}"
+    verb = next(getattr(module, name) for module in _SIBLINGS if hasattr(module, name))
     arguments = dict(params.arguments)
     if params.action in _WORDS and "words" not in arguments:
         arguments["words"] = _take_words(arguments, _WORDS[params.action], verb.name)

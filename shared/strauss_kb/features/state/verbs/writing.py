@@ -6,12 +6,6 @@ from uuid import uuid4
 
 import msgspec
 
-from strauss_kb.features.state.verbs.common import KindWord
-from strauss_kb.features.state.verbs.common import One
-from strauss_kb.features.state.verbs.common import State
-from strauss_kb.features.state.verbs.common import changing
-from strauss_kb.features.state.verbs.common import shown
-from strauss_kb.features.state.verbs.common import state_verb
 from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.format.yaml_errors import MAX_DEPTH
 from strauss_kb.core.git.repository import Git
@@ -20,12 +14,11 @@ from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.root import home
 from strauss_kb.errors import KbError, did_you_mean
 from strauss_kb.features.state import derived
-from strauss_kb.features.state.catalog import SETTINGS
-from strauss_kb.features.state.catalog import Kind
-from strauss_kb.features.state.catalog import Settings
+from strauss_kb.features.state.catalog import SETTINGS, Kind, Settings
 from strauss_kb.features.state.change import Change
 from strauss_kb.features.state.schema import schema_of
 from strauss_kb.features.state.spine import Entity
+from strauss_kb.features.state.verbs.common import KindWord, One, State, changing, shown, state_verb
 from strauss_kb.features.state.work import is_open
 
 
@@ -34,7 +27,7 @@ class Enabled(Result):
     created: bool
 
 
-@state_verb(effect="writes", idempotent=True)
+@state_verb(view="enabled", effect="writes", idempotent=True)
 def state_init(request: Request, params: Params) -> Enabled:
     """Turn state on for `check`, `brief`, the context block and the hooks."""
     with changing(request) as change:
@@ -49,7 +42,7 @@ class Put(One, kw_only=True):
     data: Annotated[dict[str, Any], NOT_A_FLAG]
 
 
-@state_verb(effect="writes", stdin="data")
+@state_verb(view="written", effect="writes", stdin="data")
 def state_put(request: Request, params: Put) -> State:
     """Create or replace an entity from JSON.
 
@@ -79,7 +72,7 @@ class Addressed(Params, kw_only=True):
     ]
 
 
-@state_verb(effect="writes")
+@state_verb(view="written", effect="writes")
 def state_set(request: Request, params: Addressed) -> State:
     """Set one field of an entity.
 
@@ -112,7 +105,7 @@ class Transition(Params, kw_only=True):
     force: Annotated[bool, arg("Move what another actor has claimed.")] = False
 
 
-@state_verb(effect="writes")
+@state_verb(view="moved", effect="writes")
 def state_transition(request: Request, params: Transition) -> State:
     """Move an entity along its lifecycle.
 
@@ -140,7 +133,7 @@ def state_transition(request: Request, params: Transition) -> State:
     return shown(request, change.spine, entity)
 
 
-@state_verb(effect="writes")
+@state_verb(view="claimed", effect="writes")
 def state_claim(request: Request, params: One) -> State:
     """Take a step, task or hand-off. Of all who try in one work tree, one wins.
 
@@ -155,7 +148,7 @@ class Release(One, kw_only=True):
     force: Annotated[bool, arg("Release another actor's claim.")] = False
 
 
-@state_verb(effect="writes")
+@state_verb(view="released", effect="writes")
 def state_release(request: Request, params: Release) -> State:
     """Give a claim back, so that someone else can take it."""
     with changing(request) as change:
@@ -224,7 +217,7 @@ class Fire(Params, kw_only=True):
     note: Annotated[Text | None, arg("What was checked, or why it was skipped.")] = None
 
 
-@state_verb(effect="writes")
+@state_verb(view="fired", effect="writes")
 def state_fire(request: Request, params: Fire) -> State:
     """Record that a gate fired, as a new marker.
 

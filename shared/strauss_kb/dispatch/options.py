@@ -5,8 +5,9 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import inspect
 
-from strauss_kb.commands.table import AnyCommand
 from strauss_kb.core.format.shapes import bare
+from strauss_kb.core.verb.command import Completes
+from strauss_kb.dispatch.table import AnyCommand
 
 Kind = Literal["switch", "number", "text", "list"]
 _KINDS: dict[type, Kind] = {
@@ -27,6 +28,7 @@ class Option(NamedTuple):
     choices: tuple[str, ...] = ()
     default: object = None
     shorthand: bool = False
+    completes: Completes = None
 
 
 JSON = Option("json", "--json", "switch", "Print JSON, on a terminal too.")
@@ -54,6 +56,7 @@ def _options_of(params: Any, shorthand: bool) -> list[Option]:
                 choices=getattr(bare(getattr(value, "item_type", value)), "values", ()),
                 default=field.default if isinstance(field.default, int | str) else None,
                 shorthand=shorthand,
+                completes=extra.get("completes"),
             )
         )
     return sorted(found, key=lambda option: option.flag == "--bundle")
@@ -68,3 +71,14 @@ def options(command: AnyCommand) -> list[Option]:
         *([ACTOR] if command.writes else ()),
         *([JSON] if command.result is not str else ()),
     ]
+
+
+TAKES_VALUE_BEFORE_VERB = ("--bundle", "--actor")
+
+
+def take_verb(words: list[str]) -> str | None:
+    for position, word in enumerate(words):
+        is_value = position > 0 and words[position - 1] in TAKES_VALUE_BEFORE_VERB
+        if not word.startswith("-") and not is_value:
+            return words.pop(position)
+    return None

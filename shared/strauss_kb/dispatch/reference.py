@@ -1,16 +1,15 @@
-"""The command reference: `python -m strauss_kb.surfaces.reference > docs/commands.md`."""
+"""The command reference: `python -m strauss_kb.dispatch.reference > docs/commands.md`."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from strauss_kb.commands import table
-from strauss_kb.surfaces import usage
-from strauss_kb.surfaces.completion.verb import completion
-from strauss_kb.surfaces.options import ACTOR, JSON, STDIN, options
-from strauss_kb.surfaces.schemas import result_schema
+from strauss_kb.dispatch import table, usage
+from strauss_kb.dispatch.completion.verb import completion
+from strauss_kb.dispatch.options import ACTOR, JSON, STDIN, options
+from strauss_kb.dispatch.schemas import result_schema
 
 INTRODUCTION = """\
-<!-- Generated from the command table: python -m strauss_kb.surfaces.reference -->
+<!-- Generated from the command table: python -m strauss_kb.dispatch.reference -->
 # Commands
 
 A verb that names a tool is also an MCP tool and a method on the socket, with the parameter names

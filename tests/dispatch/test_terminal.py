@@ -1,12 +1,12 @@
 """What a person sees on a terminal."""
 
 import json
+from importlib import import_module
 
 import pytest
 
 from strauss_kb.caller import Caller, Terminal
-from strauss_kb.commands import table
-from strauss_kb.surfaces.terminal.render import VIEWS
+from strauss_kb.dispatch import table
 
 
 @pytest.fixture
@@ -24,7 +24,9 @@ def screen(direct):
 
 def test_no_verb_is_left_with_an_outline():
     verbs = [each for each in table.commands() if not each.tool_only and each.result is not str]
-    assert [each.name for each in verbs if not each.text and each.name not in VIEWS] == []
+    assert [each.name for each in verbs if not each.text and not each.view] == []
+    for each in verbs:
+        assert not each.view or hasattr(import_module(f"{each.feature}.terminal"), each.view)
 
 
 def test_capture_says_what_it_found(screen, repo):

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from strauss_kb.commands.table import AnyCommand
 from strauss_kb.core.format.json_schema import schema_of
+from strauss_kb.dispatch.table import AnyCommand
 
 # Rare in everyday work, or filled in by stamping. They are accepted all the same.
 _SELDOM_GIVEN = {"repoRoot", "offline", "restamp"}

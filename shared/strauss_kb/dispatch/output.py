@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from strauss_kb.core.format.text import CONTROLS, flatten, inert
 from strauss_kb.core.verb.request import Request
+from strauss_kb.dispatch.argv import CommandLine
 from strauss_kb.errors import KbError
-from strauss_kb.surfaces.argv import CommandLine
 
 MAX_MESSAGE = 2000
 
@@ -27,7 +27,7 @@ def success(line: CommandLine, params: Any, result: Any, request: Request) -> Ou
     elif chosen in command.formats:
         stdout = inert(command.formatted(params, result))
     elif terminal:
-        from strauss_kb.surfaces.terminal.render import render
+        from strauss_kb.dispatch.render import render
 
         stdout = render(command, result, terminal)
     elif command.text or isinstance(result, str):

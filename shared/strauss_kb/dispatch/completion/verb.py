@@ -8,8 +8,9 @@ from typing import Annotated, Literal
 from strauss_kb.core.format.text import flatten
 from strauss_kb.core.verb.command import Params, arg, command
 from strauss_kb.core.verb.request import Request
+from strauss_kb.dispatch import table
+from strauss_kb.dispatch.completion.candidates import candidates
 from strauss_kb.errors import KbError
-from strauss_kb.surfaces.completion.candidates import candidates
 
 Shell = Literal["bash", "zsh", "fish"]
 FILES = ":files"  # tells the script to complete file names in the shell's own way
@@ -33,12 +34,17 @@ def completion(request: Request, params: Completion) -> str:
     if not (words := _arguments(params.line)):
         return ""
     try:
-        found = candidates(request, words[:-1], words[-1])
+        found = candidates(request, words[:-1], words[-1], _named)
     except (KbError, OSError):  # a prompt is no place for an error
         return ""
     if found is None:
         return FILES
     return "\n".join(_row(params.shell, words[-1], *each) for each in found.items())
+
+
+def _named(verb: str) -> table.AnyCommand | None:
+    command = completion if verb == completion.name else table.by_name(verb)
+    return None if command is None or command.tool_only else command
 
 
 def _arguments(line: str) -> list[str]:

@@ -5,16 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from strauss_kb.commands import table
 from strauss_kb.core.format import shapes
 from strauss_kb.core.format.text import few
 from strauss_kb.core.verb.request import Request
+from strauss_kb.dispatch import table, usage
+from strauss_kb.dispatch.options import ACTOR, JSON, STDIN, Option, options, take_verb
 from strauss_kb.errors import KbError, NeedStdin, did_you_mean
-from strauss_kb.surfaces import usage
-from strauss_kb.surfaces.options import ACTOR, JSON, STDIN, Option, options
 
 _FLAG = re.compile(r"(--[A-Za-z][\w-]*)(?:=(.*))?", re.S)
-TAKES_VALUE_BEFORE_VERB = ("--bundle", "--actor")
 MAX_PURPOSE = 160  # an error is one line
 # What other tools call it, where no spelling is near.
 _KNOWN_AS = {
@@ -89,23 +87,16 @@ def parse(argv: Sequence[str]) -> CommandLine | str:
         if (subverb := take_verb(words)) is None:
             return usage.family(verb)
         verb = f"{verb} {subverb}"
-    command = command_named(verb)
-    if command is None:
+    command = table.by_name(verb)
+    if verb == "completion":
+        from strauss_kb.dispatch.completion.verb import completion as command
+    if command is None or command.tool_only:
         known = {*table.MODULES, *usage.OWN_VERBS, "--version"} - {verb}
         hint = did_you_mean(_KNOWN_AS.get(verb, verb), known)
         raise KbError(
             "invalid-input", f"unknown command {verb[:80]!r}.{hint} See `strauss-kb --help`."
         )
     return usage.of(command) if wants_help else _read(command, words, literal)
-
-
-def command_named(verb: str) -> table.AnyCommand | None:
-    if verb == "completion":
-        from strauss_kb.surfaces.completion.verb import completion
-
-        return completion
-    command = table.by_name(verb)
-    return None if command is None or command.tool_only else command
 
 
 def writes(argv: Sequence[str]) -> bool:
@@ -115,14 +106,6 @@ def writes(argv: Sequence[str]) -> bool:
     except KbError:
         return False
     return not isinstance(line, str) and line.command.unsafe_to_repeat
-
-
-def take_verb(words: list[str]) -> str | None:
-    for position, word in enumerate(words):
-        is_value = position > 0 and words[position - 1] in TAKES_VALUE_BEFORE_VERB
-        if not word.startswith("-") and not is_value:
-            return words.pop(position)
-    return None
 
 
 def _read(command: table.AnyCommand, words: list[str], literal: Sequence[str]) -> CommandLine:

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from strauss_kb.commands import table
-from strauss_kb.surfaces.completion import candidates
-from strauss_kb.surfaces.options import options
+from strauss_kb.dispatch import table
+from strauss_kb.dispatch.completion import candidates
+from strauss_kb.dispatch.options import options
 from support import CliKb
 
 

@@ -1,58 +1,57 @@
 """What may come next on a command line, from the table."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import groupby
 
-from strauss_kb.commands import table
 from strauss_kb.core.format.vocabulary import RELS
 from strauss_kb.core.store.names import ids_starting, title_of
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.root import confined, home
-from strauss_kb.surfaces import argv, usage
-from strauss_kb.surfaces.options import Option, options
+from strauss_kb.dispatch import table, usage
+from strauss_kb.dispatch.options import TAKES_VALUE_BEFORE_VERB, Option, options, take_verb
 
 Offers = dict[str, str]  # each word, with its description
 
+Lookup = Callable[[str], table.AnyCommand | None]
 MAX_IDS = 100
-# What a parameter holds, by its name in JSON.
-IDS = {"conceptId", "conceptIds", "replacementId", "supersedes", "removeSupersedes"}
-LINKS = {"links", "addLinks", "removeLinks"}
-PATHS = {"bundlePath", "repoRoot", "path", "file", "out", "to", "targets", "anchors"}
-PATHS |= {"source", "sourceId"}
 # The client parses these verbs itself.
 CLIENT_FLAGS = {"daemon": ("--json",), "watch": ("--json", "--bundle")}
 DAEMON_VERBS = ("start", "status", "stop", "install", "uninstall")
 _HELP = {"--help": "Explain this."}
 
 
-def candidates(request: Request, before: list[str], typed: str) -> Offers | None:
+def candidates(
+    request: Request, before: list[str], typed: str, command_named: Lookup
+) -> Offers | None:
     """The words that `typed` could become. None where it is a path."""
     if "--" not in before and (inline := re.fullmatch(r"(--[\w-]+)=(.*)", typed, re.S)):
-        found = candidates(request, [*before, inline[1]], inline[2])
+        found = candidates(request, [*before, inline[1]], inline[2], command_named)
         return found and _prefixed(f"{inline[1]}=", found)
-    found = _offers(request, before, typed)
+    found = _offers(request, before, typed, command_named)
     return found and {word: text for word, text in found.items() if word.startswith(typed)}
 
 
-def _offers(request: Request, before: list[str], typed: str) -> Offers | None:
-    if before and before[-1] in argv.TAKES_VALUE_BEFORE_VERB:
+def _offers(
+    request: Request, before: list[str], typed: str, command_named: Lookup
+) -> Offers | None:
+    if before and before[-1] in TAKES_VALUE_BEFORE_VERB:
         return None if before[-1] == "--bundle" else {}
     words = list(before)
-    verb = argv.take_verb(words)
+    verb = take_verb(words)
     if verb == "help":
-        verb = argv.take_verb(words)
+        verb = take_verb(words)
     if verb is None:
         return _bare(["--bundle", "--help", "--version"]) if typed[:1] == "-" else _verbs(typed)
-    if verb == "daemon" and typed[:1] != "-" and argv.take_verb(words) is None:
+    if verb == "daemon" and typed[:1] != "-" and take_verb(words) is None:
         return _bare(DAEMON_VERBS)
     if verb in CLIENT_FLAGS:
         return _bare(CLIENT_FLAGS[verb]) | _HELP
     if family := table.family(verb):
-        if (subverb := argv.take_verb(words)) is None:
+        if (subverb := take_verb(words)) is None:
             return {name.split()[1]: text for name, text in usage.summaries(family).items()}
         verb = f"{verb} {subverb}"
-    command = argv.command_named(verb)
+    command = command_named(verb)
     return _arguments(request, options(command), words, typed) if command else {}
 
 
@@ -97,18 +96,16 @@ def _values(request: Request, option: Option, bundle: str | None, typed: str) ->
     if option.choices:
         earlier = typed[: typed.rfind(",") + 1] if option.commas else ""
         return _bare(f"{earlier}{choice}" for choice in option.choices)
-    if option.key in IDS:
+    if option.completes == "id":
         return _ids(request, bundle, typed)
-    if option.key in LINKS:
+    if option.completes == "link":
         rel, colon, target = typed.partition(":")
         if colon and rel in RELS:
             return _prefixed(f"{rel}:", _ids(request, bundle, target))
         return _bare(f"{rel}:" for rel in RELS)
-    if option.key == "kind":
-        from strauss_kb.features.state.verbs.common import spine_of
-
-        return _bare(spine_of(request).kinds)
-    return None if option.key in PATHS else {}
+    if callable(option.completes):
+        return _bare(option.completes(request))
+    return None if option.completes == "path" else {}
 
 
 def _ids(request: Request, bundle: str | None, typed: str) -> Offers:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from strauss_kb.commands import table
-from strauss_kb.surfaces.options import Option, options
+from strauss_kb.dispatch import table
+from strauss_kb.dispatch.options import Option, options
 
 WIDTH = 96
 # These manage the client's own process or connection, so the client answers them itself.

@@ -2,33 +2,23 @@
 
 import io
 import re
-from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 from rich.console import Console, Group
 from rich.segment import Segment, Segments
 
 from strauss_kb.caller import Terminal
-from strauss_kb.commands.table import AnyCommand
 from strauss_kb.core.format.text import inert
-from strauss_kb.core.verb.terminal import View, outline, report
-from strauss_kb.surfaces.terminal import anchors
-from strauss_kb.features.editors import terminal as editor
-from strauss_kb.surfaces.terminal import outcomes
-from strauss_kb.features.pins import terminal as pins
-from strauss_kb.surfaces.terminal import records
-from strauss_kb.features.changes import terminal as review
-from strauss_kb.features.state import terminal as state
-from strauss_kb.surfaces.terminal import state_outcomes
-from strauss_kb.surfaces.terminal import upkeep
+from strauss_kb.core.verb.terminal import outline, report
+from strauss_kb.dispatch.table import AnyCommand
 
 MAX_WIDTH = 110
 
 
-
 def render(command: AnyCommand, result: Any, terminal: Terminal) -> str:
-    if command.name in VIEWS and not isinstance(result, str):
-        view = VIEWS[command.name](result)
+    if command.view and not isinstance(result, str):
+        view = getattr(import_module(f"{command.feature}.terminal"), command.view)(result)
     elif command.text:
         view = report(command.text(result), wrap=True)
     elif isinstance(result, str):  # a document, a diagram or a script, which may be copied

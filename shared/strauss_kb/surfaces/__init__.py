@@ -1,1 +1,0 @@
-"""Projections of the command table: argv, help, printed output and JSON Schema."""
