@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from strauss_kb.features.reading.records import Loaded, Shown
     from strauss_kb.features.reading.walks import ImpactSet, Step
     from strauss_kb.features.search.query import Hit
-    from strauss_kb.features.writing.write import Written
+    from strauss_kb.features.writing.api import Written
     from strauss_kb.library import KnowledgeBase, match_to_diff, open_base
 
 __all__ = [

@@ -39,7 +39,7 @@ class Engine:
         self._home = home
         self._resident = resident
         self._progress = progress
-        self._warm = Warm(watching=resident)
+        self._caches = Warm(watching=resident)
 
     @contextmanager
     def request(self, caller: Caller) -> Iterator[Request]:
@@ -47,7 +47,7 @@ class Engine:
             caller = structs.replace(caller, env=caller.env | {"HOME": self._home})
         try:
             yield Request(
-                caller, self._warm, in_own_process=not self._resident, progress=self._progress
+                caller, self._caches, in_own_process=not self._resident, progress=self._progress
             )
         except OSError as error:
             raise io_error(error) from error
@@ -75,16 +75,16 @@ class Engine:
 
     def change_signal(self) -> int | None:
         """A descriptor that turns readable when `catch_up` may have work. None if there is none."""
-        return self._warm.change_signal()
+        return self._caches.change_signal()
 
     def catch_up(self) -> None:
         """Prepare for the next request. Answers never depend on this having run."""
-        self._warm.catch_up()
+        self._caches.catch_up()
 
     def held(self) -> list[HeldBase]:
         return [
             HeldBase(str(base.path), len(base.latest.graph.records), base.watched_by)
-            for base in self._warm.bases()
+            for base in self._caches.bases()
         ]
 
 

@@ -18,6 +18,7 @@ from strauss_kb.features.reading import records as reading
 from strauss_kb.features.reading import walks as walking
 from strauss_kb.features.reading.edges import Backlink
 from strauss_kb.features.search import query
+from strauss_kb.features.writing import api
 from strauss_kb.features.writing import write as writing
 
 R = TypeVar("R")
@@ -40,12 +41,12 @@ class KnowledgeBase:
         """Check `input`, which is what `strauss-kb write` takes as JSON. Nothing is written."""
         params = shapes.convert({"type": type, "input": input}, writing.Write, "compose")
         with self._engine.request(self._caller) as request:
-            return writing.drafted(request, params.type, params.input)
+            return api.drafted(request, params.type, params.input)
 
-    def write(self, draft: Draft, *, overwrite: bool = False) -> writing.Written:
+    def write(self, draft: Draft, *, overwrite: bool = False) -> api.Written:
         with self._engine.request(self._caller) as request:
             self.notices = request.notices
-            return writing.write_draft(request, str(self.path), draft, overwrite=overwrite)
+            return api.write_draft(request, str(self.path), draft, overwrite=overwrite)
 
     def query(
         self,

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from strauss_kb.caller import Caller, Terminal
-from strauss_kb.features.pins.context import context_block
+from strauss_kb.features.pins.api import context_block
 from support.records import anchored, in_days, pick, replaced_by, written
 
 BEGIN, END = "<!-- strauss-kb:begin -->", "<!-- strauss-kb:end -->"

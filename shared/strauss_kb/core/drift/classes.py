@@ -9,6 +9,7 @@ from strauss_kb.core.drift.verdict import Verdict
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.fingerprints import baselines
 from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.text import headline
 
 DriftClass = Literal["moved", "cosmetic", "gone", "changed"]
 
@@ -58,3 +59,18 @@ class Classifier:
         if then is None or then.verdict.current_fingerprint != now:
             return False
         return then.verdict.state == "match" or then.verdict.reason == "resolver-changed"
+
+
+def what_happened(classifier: Classifier, record: Record, verdict: Verdict) -> tuple[str, str]:
+    if verdict.unchecked:
+        return "unchecked", f"could not be checked ({verdict.reason})"
+    _, kind, place = classifier.classify(record, verdict)
+    if place:
+        return kind, f"moved to {place.label}; `strauss-kb reassess {record.id}` follows it"
+    if kind == "cosmetic":
+        accept = f"strauss-kb anchor-resolve {record.id} --rebaseline"
+        return kind, f"was only reformatted; `{accept}` accepts that"
+    what = "is gone" if kind == "gone" else "has changed" if verdict.state == "drifted" else "fails"
+    reason = f" ({verdict.reason})" if verdict.reason else ""
+    claim = f"“{headline(record.meta.title or record.id)}” may no longer hold"
+    return kind, f"{what}{reason}, so {claim}; see `strauss-kb reassess {record.id} --with-diff`"

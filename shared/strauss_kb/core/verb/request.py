@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec import structs
 
@@ -30,9 +29,6 @@ from strauss_kb.core.workspace.pins import Pins
 from strauss_kb.core.workspace.root import FOLDER, confined, find_workspace, home, workspaces_around
 from strauss_kb.errors import KbError, RunLocally
 
-if TYPE_CHECKING:
-    from strauss_kb.features.briefing.codemap.map import CodeMap
-
 MAX_UNREADABLE_NAMED = 10
 MAX_ACTOR = 200
 PROGRESS_SECONDS = 1.0
@@ -42,12 +38,17 @@ Progress = Callable[[str], object]
 
 class Request:
     def __init__(
-        self, caller: Caller, warm: Warm, *, in_own_process: bool, progress: Progress | None = None
+        self,
+        caller: Caller,
+        caches: Warm,
+        *,
+        in_own_process: bool,
+        progress: Progress | None = None,
     ) -> None:
         self.caller = caller
         self.now = datetime.now(UTC)
         self.notices: list[str] = []
-        self._warm = warm
+        self.caches = caches
         self._in_own_process = in_own_process
         self._progress = progress
         self._progress_due = time.monotonic() + PROGRESS_SECONDS
@@ -66,7 +67,7 @@ class Request:
     def moved_to(self, cwd: str) -> "Request":
         """The same caller, asking from another directory."""
         caller = structs.replace(self.caller, cwd=cwd)
-        return Request(caller, self._warm, in_own_process=self._in_own_process)
+        return Request(caller, self.caches, in_own_process=self._in_own_process)
 
     def needs_own_process(self) -> None:
         """Call before doing anything that takes the caller's credentials, sandbox or terminal."""
@@ -152,7 +153,7 @@ class Request:
         real_path = os.path.realpath(path)
         if not lies_in(real_path, str(self.workspace)):
             confined(path, self.workspace)
-        return self._warm.get(Path(real_path), self.cache)
+        return self.caches.get(Path(real_path), self.cache)
 
     def snapshot(self, given: str | None) -> Snapshot:
         return self.noticing(self.warm(given).base.snapshot())
@@ -176,18 +177,13 @@ class Request:
         root = Path(os.path.realpath(self.path(repo_root))) if repo_root else self.workspace
         if repo_root and not root.is_dir():
             raise KbError("not-found", f"--repo-root: {repo_root} is not a directory")
-        codebase = Codebase(root, self._warm.sources, home(self.caller), self.caller.env)
+        codebase = Codebase(root, self.caches.sources, home(self.caller), self.caller.env)
         if any(map(codebase.is_foreign, fetching)):
             self.needs_own_process()
             return Codebase(
-                root, self._warm.sources, home(self.caller), self.caller.env, fetch=True
+                root, self.caches.sources, home(self.caller), self.caller.env, fetch=True
             )
         return codebase
-
-    def code_map(self) -> "CodeMap":
-        """The workspace's map, brought up to date by this call."""
-        mapper = self._warm.mapper(self.workspace, home(self.caller))
-        return mapper.current(self._warm.sources, self.cache)
 
     def judge(
         self, snapshot: Snapshot, repo_root: str | None = None, *, fetching: Iterable[Anchor] = ()

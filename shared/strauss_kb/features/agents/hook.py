@@ -10,7 +10,7 @@ from strauss_kb.core.verb.request import Request
 from strauss_kb.features.agents import guard, news
 from strauss_kb.features.agents.runtimes import MAX_ANSWER, Event, Runtime, deny, inform
 from strauss_kb.features.agents.session import Seen, Told, remembered
-from strauss_kb.features.pins.context import context_block
+from strauss_kb.features.pins.api import context_block
 
 
 class Hook(Params, kw_only=True):

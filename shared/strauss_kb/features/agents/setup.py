@@ -3,14 +3,14 @@
 import os
 from typing import Annotated, Literal
 
-from strauss_kb.core.verb.command import BaseParams, Params, Result, arg, command
+from strauss_kb.core.verb.command import Params, Result, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.root import FOLDER, home
 from strauss_kb.errors import KbError
 from strauss_kb.features.agents.wiring.git_hook import GitHook
 from strauss_kb.features.agents.wiring.plan import Plan
 from strauss_kb.features.agents.wiring.targets import PIN, TARGETS, TargetName
-from strauss_kb.features.writing.init import init
+from strauss_kb.features.writing.api import create_base
 
 Action = Literal["create", "update", "delete"]
 
@@ -79,7 +79,7 @@ def setup(request: Request, params: Setup) -> SetUp:
         files.append(FileChange(f"{FOLDER}/kb", "create", ["base"]))
     if not params.dry_run:
         if needs_base:
-            init.run(request, BaseParams())
+            create_base(request, None)
         plan.apply(request.caller.umask)
     steps = ["Commit these changes.", *([] if params.remove else [target.next_step])]
     return SetUp(target.name, params.dry_run, params.remove, files, steps if files else [])

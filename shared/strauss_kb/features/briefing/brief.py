@@ -22,6 +22,7 @@ from strauss_kb.core.verb.command import Count, Params, PathText, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.verb.shorthand import parse_anchor
 from strauss_kb.errors import offering
+from strauss_kb.features.briefing.codemap.map import code_map_of
 from strauss_kb.features.briefing.outline import OVERVIEW_MOST, outline_of
 from strauss_kb.features.briefing.text import (
     DEFAULT_BUDGET,
@@ -155,7 +156,7 @@ def _dependants(live: list[_Found]) -> list[_Found]:
 
 
 def _code(request: Request, paths: list[str], live: list[_Found]) -> dict[str, Offer]:
-    code_map = request.code_map()
+    code_map = code_map_of(request)
     for note in code_map.notes:
         request.notice(note)
     importers = sorted({other for path in paths for other in code_map.importers(path)} - {*paths})
@@ -212,7 +213,7 @@ def _overview(request: Request, bases: list[OpenBase]) -> tuple[str, dict[str, O
         for record in watched_records(base.snapshot.graph)
         if record.live
     )
-    code_map = request.code_map()
+    code_map = code_map_of(request)
     for note in code_map.notes:
         request.notice(note)
     types = sum((outline.types for _, outline in outlines), Counter[str]())

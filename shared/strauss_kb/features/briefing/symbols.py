@@ -7,6 +7,7 @@ from msgspec import Meta
 from strauss_kb.core.format.text import few, flatten
 from strauss_kb.core.verb.command import Count, Params, Result, arg, command
 from strauss_kb.core.verb.request import Request
+from strauss_kb.features.briefing.codemap.map import code_map_of
 from strauss_kb.features.briefing.codemap.symbols import nearest
 
 DEFAULT_LIMIT = 10
@@ -42,7 +43,7 @@ def symbols(request: Request, params: SymbolsParams) -> list[Definition]:
 
     Case, separators, word order and small typos do not matter.
     """
-    code_map = request.code_map()
+    code_map = code_map_of(request)
     parsed = code_map.all_symbols()
     unparsed = [path for path, file in parsed.items() if file.symbols is None]
     if missed := sorted(code_map.skipped() + unparsed):

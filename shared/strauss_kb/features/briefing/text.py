@@ -7,6 +7,7 @@ from strauss_kb.core.drift.notes import Note
 from strauss_kb.core.format.text import flatten, headline
 from strauss_kb.core.graph.budget import text_tokens
 from strauss_kb.core.verb.command import Result
+from strauss_kb.core.verb.open_work import Work
 
 DEFAULT_BUDGET = 2000
 
@@ -36,25 +37,6 @@ class Change(Result):
 
     def __str__(self) -> str:
         return f"- {self.commit[:10]} {self.date[:10]} {headline(self.subject)}"
-
-
-class Work(Result):
-    kind: str
-    id: str
-    path: str
-    status: str | None
-    title: str | None = None
-    claimed_by: str | None = None
-    needs: list[str] = []
-
-    def __str__(self) -> str:
-        status, title = headline(self.status or "open"), headline(self.title or "")
-        parts = [
-            f"- {self.kind} {self.id} [{status}] {title}",
-            self.claimed_by and f"claimed by {headline(self.claimed_by)}",
-            f"needs {headline(', '.join(self.needs))}" if self.needs else None,
-        ]
-        return flatten(" · ".join(part for part in parts if part))
 
 
 class Cut(Result):

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from strauss_kb.core.drift.classes import Classifier
+from strauss_kb.core.drift.classes import Classifier, what_happened
 from strauss_kb.core.drift.judge import Judge, stamped_records, watched_records
 from strauss_kb.core.drift.since import Branch
 from strauss_kb.core.format.record import Record
@@ -14,14 +14,7 @@ from strauss_kb.core.graph.pages import Page
 from strauss_kb.core.verb.command import BaseParams, PathText, RepoRoot, arg, command
 from strauss_kb.core.verb.problems import existing_snapshot, manifest_problems, problems_of
 from strauss_kb.core.verb.request import Request
-from strauss_kb.features.changes.text import (
-    Checked,
-    Finding,
-    as_github,
-    as_sarif,
-    as_text,
-    what_happened,
-)
+from strauss_kb.features.changes.text import Checked, Finding, as_github, as_sarif, as_text
 
 
 class Check(BaseParams, kw_only=True):

@@ -4,10 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from strauss_kb.core.drift.classes import Classifier
-from strauss_kb.core.drift.verdict import Verdict
-from strauss_kb.core.format.record import Record
-from strauss_kb.core.format.text import counted, flatten, headline
+from strauss_kb.core.format.text import counted, flatten
 from strauss_kb.core.verb.command import Result
 
 
@@ -90,18 +87,3 @@ def as_sarif(result: Checked) -> str:
         "runs": [{"tool": {"driver": {"name": "strauss-kb", "rules": rules}}, "results": results}],
     }
     return msgspec.json.format(msgspec.json.encode(log), indent=2).decode()
-
-
-def what_happened(classifier: Classifier, record: Record, verdict: Verdict) -> tuple[str, str]:
-    if verdict.unchecked:
-        return "unchecked", f"could not be checked ({verdict.reason})"
-    _, kind, place = classifier.classify(record, verdict)
-    if place:
-        return kind, f"moved to {place.label}; `strauss-kb reassess {record.id}` follows it"
-    if kind == "cosmetic":
-        accept = f"strauss-kb anchor-resolve {record.id} --rebaseline"
-        return kind, f"was only reformatted; `{accept}` accepts that"
-    what = "is gone" if kind == "gone" else "has changed" if verdict.state == "drifted" else "fails"
-    reason = f" ({verdict.reason})" if verdict.reason else ""
-    claim = f"“{headline(record.meta.title or record.id)}” may no longer hold"
-    return kind, f"{what}{reason}, so {claim}; see `strauss-kb reassess {record.id} --with-diff`"

@@ -10,7 +10,7 @@ from msgspec import Meta
 from strauss_kb.core.code.source import Located, Source
 from strauss_kb.core.code.worktree import MAX_FILE_BYTES
 from strauss_kb.core.disk.files import printable
-from strauss_kb.core.drift.classes import Classifier
+from strauss_kb.core.drift.classes import Classifier, what_happened
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.verdict import compare
 from strauss_kb.core.format.anchor import Anchor
@@ -26,7 +26,6 @@ from strauss_kb.core.verb.command import NOT_A_FLAG, BaseParams, PathText, Resul
 from strauss_kb.core.verb.problems import existing_snapshot, problems_of
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.features.changes.text import what_happened
 from strauss_kb.features.editors.places import Place, Places
 
 _KEY_OF_CHECK = {

@@ -39,7 +39,7 @@ from strauss_kb.core.workspace.root import FOLDER
 from strauss_kb.errors import KbError, offering
 from strauss_kb.features.exchange.capture_marks import KEY, Captured, Mark
 from strauss_kb.features.exchange.commits import Commit, changed_symbols, commits_matching
-from strauss_kb.features.writing.write import add_record
+from strauss_kb.features.writing.api import add_record
 
 MAX_DERIVED_ANCHORS = 10
 MAX_FILES_SEARCHED = 100

@@ -14,7 +14,7 @@ from strauss_kb.core.workspace.manifests import layers_of
 from strauss_kb.core.workspace.pins import Pins
 from strauss_kb.core.workspace.root import confined, work_tree
 from strauss_kb.errors import KbError
-from strauss_kb.features.pins.context import BlockParams, render, settings_for
+from strauss_kb.features.pins.api import BlockParams, render, settings_for
 
 BEGIN, END = "<!-- strauss-kb:begin -->", "<!-- strauss-kb:end -->"
 MAX_FILE_BYTES = 16 * 1024 * 1024

@@ -22,6 +22,7 @@ from strauss_kb.core.verb.command import (
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.verb.sources import SourceHash, records_from, require_source
 from strauss_kb.errors import KbError
+from strauss_kb.features.search.cached import search_index
 from strauss_kb.features.search.index import Match
 
 DEFAULT_LIMIT = 20
@@ -74,7 +75,7 @@ def query(request: Request, params: Query) -> list[Hit]:
     limit = None if params.all else params.limit or DEFAULT_LIMIT
     asked = None if params.exclude_stale else limit  # every stale hit is counted
     while True:
-        found = warm.search.search(
+        found = warm.slot(search_index).search(
             graph.records, params.text, type=params.type, tags=params.tags, limit=asked
         )
         kept = found.matches if params.include_non_current else _unreplaced(graph, found.matches)

@@ -12,9 +12,9 @@ from strauss_kb.core.drift.since import Branch
 from strauss_kb.core.format.text import counted, flatten, headline
 from strauss_kb.core.graph.budget import text_tokens
 from strauss_kb.core.graph.validation import Problem
+from strauss_kb.core.verb.open_work import Work
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.features.briefing.text import Work
 from strauss_kb.features.changes.text import Finding
 from strauss_kb.features.state import storage, work
 from strauss_kb.features.state.catalog import SETTINGS

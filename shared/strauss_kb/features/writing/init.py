@@ -1,11 +1,8 @@
 """`init`: an empty base, ready to commit."""
 
-from strauss_kb.core.disk.files import make_directory
-from strauss_kb.core.disk.lock import locked
-from strauss_kb.core.store.transaction import refresh_generated
 from strauss_kb.core.verb.command import BaseParams, Result, command
 from strauss_kb.core.verb.request import Request
-from strauss_kb.core.workspace.root import ignore_local_pins
+from strauss_kb.features.writing.api import create_base
 
 
 class Initialised(Result):
@@ -20,12 +17,8 @@ def init(request: Request, params: BaseParams) -> Initialised:
 
     Safe to repeat.
     """
-    base, umask = request.warm(params.bundle_path).base, request.caller.umask
-    created = not base.exists()
-    ignore_local_pins(request.workspace, umask)
-    make_directory(base.path, umask)
-    with locked(base.path):
-        refresh_generated(base, umask, request.notice)
+    created = not request.warm(params.bundle_path).base.exists()
+    create_base(request, params.bundle_path)
     tool = "strauss-kb"
     if params.bundle_path:
         from shlex import quote

@@ -27,7 +27,7 @@ from strauss_kb.core.verb.shorthand import AnchorWords, parse_anchor
 from strauss_kb.core.verb.sources import require_source, source_name
 from strauss_kb.core.verb.supersession import list_superseded, mark_superseded
 from strauss_kb.errors import KbError
-from strauss_kb.features.writing.write import add_record, with_stamps
+from strauss_kb.features.writing.api import add_record, with_stamps
 
 MEDIUM_FROM, HIGH_FROM = 0.4, 0.8
 

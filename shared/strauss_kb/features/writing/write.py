@@ -1,22 +1,16 @@
 """New records."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from strauss_kb.core.drift.codebase import Codebase
-from strauss_kb.core.drift.stamping import AnchorResult, Policy
 from strauss_kb.core.format.anchor import Text
-from strauss_kb.core.format.compose import DecisionInput, RecordInput, compose
+from strauss_kb.core.format.compose import DecisionInput, RecordInput
 from strauss_kb.core.format.draft import Draft
-from strauss_kb.core.format.record import Stamp
-from strauss_kb.core.format.times import timestamp
 from strauss_kb.core.format.vocabulary import NO_DECISION, TypeName
-from strauss_kb.core.store.transaction import Transaction
 from strauss_kb.core.verb.command import NOT_A_FLAG, BaseParams, RepoRoot, Result, arg, command
 from strauss_kb.core.verb.request import Request
-from strauss_kb.core.verb.resolving import plan
 from strauss_kb.core.verb.shorthand import DecisionFlags, RecordFlags
-from strauss_kb.core.verb.supersession import mark_superseded
-from strauss_kb.errors import KbError, offering
+from strauss_kb.errors import KbError
+from strauss_kb.features.writing.api import Written, drafted, with_stamps, write_draft
 
 
 class _Writing(BaseParams, kw_only=True):
@@ -35,13 +29,6 @@ class WriteDecision(_Writing, kw_only=True):
 
 class NoDecision(BaseParams, kw_only=True):
     reason: Annotated[Text, arg("Why there was nothing to decide.", word="rest")]
-
-
-class Written(Result):
-    concept_id: str
-    action: Literal["created", "superseded-prior"]
-    superseded_ids: list[str]
-    resolved: list[AnchorResult] | None = None
 
 
 class Claimed(Result):
@@ -106,45 +93,3 @@ def _how_to_stamp(params: _Writing, concept_id: str) -> str:
         "drift goes unnoticed until the anchors are stamped: "
         f"run `{join(words)}`, or write with --resolve"
     )
-
-
-def with_stamps(
-    request: Request, draft: Draft, codebase: Codebase
-) -> tuple[Draft, list[AnchorResult]]:
-    found, changes = plan(draft.record, codebase, Policy(), timestamp(request.now))
-    for anchor, result in zip(draft.record.meta.anchors, found.results, strict=True):
-        if result.state == "unresolved":
-            near = offering(result.candidates)
-            request.notice(
-                f"{anchor.label} is not stamped ({result.reason}).{near} "
-                "If it is mistyped, `strauss-kb anchor-set` corrects it."
-            )
-    return draft.revised(changes) if changes else draft, found.results
-
-
-def drafted(request: Request, type_name: str, given: RecordInput) -> Draft:
-    return compose(type_name, given, Stamp(request.actor, timestamp(request.now)))
-
-
-def write_draft(
-    request: Request, bundle: str | None, draft: Draft, *, overwrite: bool = False
-) -> Written:
-    with request.transaction(bundle, create=True) as change:
-        return add_record(request, change, draft, overwrite=overwrite)
-
-
-def add_record(
-    request: Request, change: Transaction, draft: Draft, *, overwrite: bool = False
-) -> Written:
-    change.create(draft, overwrite=overwrite)
-    for anchor in draft.record.meta.anchors:
-        if anchor.file.startswith("/") or ".." in anchor.file.split("/"):
-            request.notice(f"the anchor {anchor.file} is not a path from the repository's root")
-    marked = []
-    for old in draft.record.meta.supersedes:
-        if change.has_record(old):
-            mark_superseded(request, change, old, draft.record.id)
-            marked.append(old)
-        else:
-            request.notice(f"not marked superseded: {change.snapshot.not_found(old)}")
-    return Written(draft.record.id, "superseded-prior" if marked else "created", marked)

@@ -2,6 +2,7 @@ import pytest
 
 from strauss_kb.caller import Caller
 from strauss_kb.engine import Engine
+from strauss_kb.features.briefing.codemap.map import code_map_of
 
 
 @pytest.fixture
@@ -11,6 +12,6 @@ def map_of(env):
     def code_map(root, engine=None, **variables):
         caller = Caller(str(root), env={"HOME": env["HOME"]} | variables)
         with (engine or Engine()).request(caller) as request:
-            return request.code_map()
+            return code_map_of(request)
 
     return code_map

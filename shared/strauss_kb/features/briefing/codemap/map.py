@@ -15,6 +15,8 @@ from strauss_kb.core.disk.cache import Cache
 from strauss_kb.core.disk.stamps import file_stamp
 from strauss_kb.core.format.text import few
 from strauss_kb.core.git.repository import MAX_FILES_WITHOUT_GIT, Git, GitError
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.workspace.root import home
 from strauss_kb.features.briefing.codemap.checkout import Checkout
 from strauss_kb.features.briefing.codemap.files import Files, Imports, Saved, scan
 from strauss_kb.features.briefing.codemap.history import Commit, Diffs, History, read_history
@@ -187,3 +189,11 @@ class Mapper:
         elif checkout.shallow:
             notes.append("this clone is shallow, so commits are counted only as far as it reaches")
         self._history, self._history_notes, self._history_of = history, notes, state
+
+
+def code_map_of(request: Request) -> CodeMap:
+    """The workspace's map, brought up to date by this call."""
+    root, user_home, caches = request.workspace, home(request.caller), request.caches
+    # The home is part of the key, as it has a say in what git ignores.
+    mapper = caches.slot((Mapper, root, user_home), lambda: Mapper(root, user_home, caches.inotify))
+    return mapper.current(caches.sources, request.cache)

@@ -1,0 +1,77 @@
+"""Adding a record, and making a base, for this feature and for others."""
+
+from typing import Literal
+
+from strauss_kb.core.disk.files import make_directory
+from strauss_kb.core.disk.lock import locked
+from strauss_kb.core.drift.codebase import Codebase
+from strauss_kb.core.drift.stamping import AnchorResult, Policy
+from strauss_kb.core.format.compose import RecordInput, compose
+from strauss_kb.core.format.draft import Draft
+from strauss_kb.core.format.record import Stamp
+from strauss_kb.core.format.times import timestamp
+from strauss_kb.core.store.transaction import Transaction, refresh_generated
+from strauss_kb.core.verb.command import Result
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.verb.resolving import plan
+from strauss_kb.core.verb.supersession import mark_superseded
+from strauss_kb.core.workspace.root import ignore_local_pins
+from strauss_kb.errors import offering
+
+
+class Written(Result):
+    concept_id: str
+    action: Literal["created", "superseded-prior"]
+    superseded_ids: list[str]
+    resolved: list[AnchorResult] | None = None
+
+
+def with_stamps(
+    request: Request, draft: Draft, codebase: Codebase
+) -> tuple[Draft, list[AnchorResult]]:
+    found, changes = plan(draft.record, codebase, Policy(), timestamp(request.now))
+    for anchor, result in zip(draft.record.meta.anchors, found.results, strict=True):
+        if result.state == "unresolved":
+            near = offering(result.candidates)
+            request.notice(
+                f"{anchor.label} is not stamped ({result.reason}).{near} "
+                "If it is mistyped, `strauss-kb anchor-set` corrects it."
+            )
+    return draft.revised(changes) if changes else draft, found.results
+
+
+def drafted(request: Request, type_name: str, given: RecordInput) -> Draft:
+    return compose(type_name, given, Stamp(request.actor, timestamp(request.now)))
+
+
+def write_draft(
+    request: Request, bundle: str | None, draft: Draft, *, overwrite: bool = False
+) -> Written:
+    with request.transaction(bundle, create=True) as change:
+        return add_record(request, change, draft, overwrite=overwrite)
+
+
+def add_record(
+    request: Request, change: Transaction, draft: Draft, *, overwrite: bool = False
+) -> Written:
+    change.create(draft, overwrite=overwrite)
+    for anchor in draft.record.meta.anchors:
+        if anchor.file.startswith("/") or ".." in anchor.file.split("/"):
+            request.notice(f"the anchor {anchor.file} is not a path from the repository's root")
+    marked = []
+    for old in draft.record.meta.supersedes:
+        if change.has_record(old):
+            mark_superseded(request, change, old, draft.record.id)
+            marked.append(old)
+        else:
+            request.notice(f"not marked superseded: {change.snapshot.not_found(old)}")
+    return Written(draft.record.id, "superseded-prior" if marked else "created", marked)
+
+
+def create_base(request: Request, bundle: str | None) -> None:
+    """Safe to repeat."""
+    base, umask = request.warm(bundle).base, request.caller.umask
+    ignore_local_pins(request.workspace, umask)
+    make_directory(base.path, umask)
+    with locked(base.path):
+        refresh_generated(base, umask, request.notice)
