@@ -110,7 +110,7 @@ class Subscriptions:
 
 
 def _look_at(request: Request, bundle: str) -> tuple[Look, Target]:
-    seen = look(request.judge(request.snapshot(bundle)))
+    seen = look(request.checker(request.snapshot(bundle)))
     return seen, Target(request.bundle(bundle), request.workspace, files_to_watch(seen.graph))
 
 

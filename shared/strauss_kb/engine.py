@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 from strauss_kb.caller import Caller
 from strauss_kb.core.disk.files import io_error
 from strauss_kb.core.format import shapes
-from strauss_kb.core.verb.caches import Warm
+from strauss_kb.core.verb.caches import Caches
 from strauss_kb.core.verb.request import Progress, Request
 from strauss_kb.dispatch import argv as command_line
 from strauss_kb.dispatch import table
@@ -39,7 +39,7 @@ class Engine:
         self._home = home
         self._resident = resident
         self._progress = progress
-        self._caches = Warm(watching=resident)
+        self._caches = Caches(watching=resident)
 
     @contextmanager
     def request(self, caller: Caller) -> Iterator[Request]:

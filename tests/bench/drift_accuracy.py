@@ -17,7 +17,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from strauss_kb.core.code.grammar import ENCODING, node_text, parse
-from strauss_kb.core.code.source import Located, Source
+from strauss_kb.core.code.source import Located, SourceFile
 
 PACKAGES = ["pypi:click==8.1.7", "npm:express@4.21.2:lib"]
 PRETTIER = "prettier@3.6.2"
@@ -171,7 +171,7 @@ def mutate(source, symbol, definition, chance):
     for kind in chance.sample(sorted(options), len(options)):
         for start, end, new in chance.sample(options[kind], min(5, len(options[kind]))):
             text = (data[:start] + new.encode(ENCODING) + data[end:]).decode(ENCODING)
-            mutant = Source(source.path, text)
+            mutant = SourceFile(source.path, text)
             if is_real(source, mutant) and mutant.definition(symbol):
                 return kind, mutant
     return None, None
@@ -194,7 +194,7 @@ def stamps(source, symbol):
 
 
 def read(folder, path):
-    return Source.of(str(path), (folder / path).read_bytes())
+    return SourceFile.of(str(path), (folder / path).read_bytes())
 
 
 def measure(package, scratch, seed):

@@ -6,14 +6,14 @@ from pathlib import Path
 import pytest
 
 from strauss_kb.core.code.grammar import grammars
-from strauss_kb.core.code.source import Source
+from strauss_kb.core.code.source import SourceFile
 
 HERE = Path(__file__).parent
 WEAK_SPOTS = json.loads((HERE / "vectors/weak-spots.json").read_text())
 
 
 def fingerprint(path, text, symbol=None):
-    value = Source(path, text).fingerprint(symbol)
+    value = SourceFile(path, text).fingerprint(symbol)
     assert value
     return value
 
@@ -53,7 +53,7 @@ def test_pairs(path, symbol, code, edit):
 
 
 def test_every_language_has_pairs():
-    assert {Source(path, "").language for path, *_ in GROUPS} >= set(grammars())
+    assert {SourceFile(path, "").language for path, *_ in GROUPS} >= set(grammars())
 
 
 def test_python_parentheses_go_only_where_python_agrees():
@@ -76,14 +76,14 @@ def test_python_parentheses_go_only_where_python_agrees():
 
 @pytest.mark.parametrize("path", ["a.yaml", "a.md", "Makefile", "a.sh", "a.txt"])
 def test_none_where_whitespace_may_matter(path):
-    assert Source(path, "a: 1\n").fingerprint(None) is None
+    assert SourceFile(path, "a: 1\n").fingerprint(None) is None
 
 
 def test_none_without_one_declaration():
-    assert Source("a.py", "def f(): pass\ndef f(): pass\n").fingerprint("f") is None
-    assert Source("a.py", "x = 1\n").fingerprint("y") is None
-    assert Source("a.json", '{"a": 1}').fingerprint("a") is None
-    assert Source("a.ts", "// const a = 1;\nfunction f(a) {}\n").fingerprint("a") is None
+    assert SourceFile("a.py", "def f(): pass\ndef f(): pass\n").fingerprint("f") is None
+    assert SourceFile("a.py", "x = 1\n").fingerprint("y") is None
+    assert SourceFile("a.json", '{"a": 1}').fingerprint("a") is None
+    assert SourceFile("a.ts", "// const a = 1;\nfunction f(a) {}\n").fingerprint("a") is None
 
 
 def test_moved_code_keeps_its_fingerprint():

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from strauss_kb.core.code.source import Source, Unresolved
+from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.code.tokens import token_stream
 from strauss_kb.core.format.anchor import Span
 
@@ -20,7 +20,7 @@ def test_every_case_is_here():
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['file']}#{case.get('symbol')}")
 def test_resolution(case):
-    source = Source.of(case["file"], (VECTORS / f"{case['file']}.txt").read_bytes())
+    source = SourceFile.of(case["file"], (VECTORS / f"{case['file']}.txt").read_bytes())
     found = source.locate(case.get("symbol"), Span(**case["span"]) if "span" in case else None)
     if "reason" in case:
         assert isinstance(found, Unresolved)
@@ -37,4 +37,4 @@ def test_resolution(case):
 @pytest.mark.parametrize("edit", EDITS, ids=lambda edit: edit["name"])
 @pytest.mark.parametrize("side", ["before", "after"])
 def test_weak_spots_keep_their_hashes(edit, side):
-    assert Source(edit["file"], edit[side]).locate(edit["symbol"]).hash == edit[f"{side}_hash"]
+    assert SourceFile(edit["file"], edit[side]).locate(edit["symbol"]).hash == edit[f"{side}_hash"]

@@ -7,7 +7,7 @@ import weakref
 import pytest
 
 from strauss_kb.caller import Caller
-from strauss_kb.core.drift.judge import stamped_records, watched_records
+from strauss_kb.core.drift.checker import stamped_records, watched_records
 from strauss_kb.core.graph import index as index_module
 from strauss_kb.core.graph import pages
 from strauss_kb.core.graph.graph import Graph

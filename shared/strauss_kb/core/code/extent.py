@@ -3,10 +3,10 @@
 from strauss_kb.core.code.fingerprint_extent import find_node, pieces_of
 from strauss_kb.core.code.fingerprint_rules import rules_for
 from strauss_kb.core.code.grammar import ENCODING, parse
-from strauss_kb.core.code.source import Source
+from strauss_kb.core.code.source import SourceFile
 
 
-def whole_lines(source: Source, symbol: str) -> tuple[int, int] | None:
+def whole_lines(source: SourceFile, symbol: str) -> tuple[int, int] | None:
     if not (source.language and source.fingerprint(symbol)):
         return None
     rules, data = rules_for(source.language), source.text.encode(ENCODING)

@@ -14,12 +14,12 @@ from strauss_kb.core.code.grammar import ENCODING, parse
 from strauss_kb.core.format.fingerprints import SCHEME
 
 if TYPE_CHECKING:
-    from strauss_kb.core.code.source import Source
+    from strauss_kb.core.code.source import SourceFile
 
 _HEX_DIGITS = 16
 
 
-def fingerprint(source: Source, symbol: str | None) -> str | None:
+def fingerprint(source: SourceFile, symbol: str | None) -> str | None:
     """Of the symbol's whole definition, or of the file. None where there is no safe rule."""
     language = source.language or (None if symbol else whole_file_language(source.path))
     if not language:

@@ -16,7 +16,7 @@ from strauss_kb.core.code.source import Located
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from strauss_kb.core.code.source import Source
+    from strauss_kb.core.code.source import SourceFile
 
 MAX_MENTIONS = 500
 
@@ -27,7 +27,9 @@ class Piece(NamedTuple):
     parent: Label
 
 
-def find_node(source: Source, symbol: str, root: Node, data: bytes, rules: Rules) -> Node | None:
+def find_node(
+    source: SourceFile, symbol: str, root: Node, data: bytes, rules: Rules
+) -> Node | None:
     """The definition that tree-sitter chose, or else the declaration of that name."""
     parts = parts_of(symbol)
     if not parts:
@@ -184,7 +186,7 @@ def _trailing(node: Node, rules: Rules) -> list[Piece]:
     ]
 
 
-def broken_text(source: Source, pieces: list[Piece]) -> str | None:
+def broken_text(source: SourceFile, pieces: list[Piece]) -> str | None:
     """The definition's lines, if a syntax error is in them or may have cut them short."""
     code = [piece.node for piece in pieces if not piece.node.is_extra] or [pieces[0].node]
     first, last = code[0].start_point.row, _last_row(code[-1])

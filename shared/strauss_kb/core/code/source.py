@@ -47,7 +47,7 @@ class Located(NamedTuple):
         return self.hash if kind == "ast" else self.raw_hash
 
 
-class Source:
+class SourceFile:
     """Immutable, so each answer is worked out once, and threads that race work out the same."""
 
     def __init__(self, path: str, text: str) -> None:

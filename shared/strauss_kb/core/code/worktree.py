@@ -9,7 +9,7 @@ from pathlib import Path
 from stat import S_ISLNK, S_ISREG
 from typing import TypeVar
 
-from strauss_kb.core.code.source import Located, Source, Unresolved
+from strauss_kb.core.code.source import Located, SourceFile, Unresolved
 from strauss_kb.core.disk.files import lies_in, read_regular
 from strauss_kb.core.disk.stamps import FileStamp, file_stamp, settled_stamp
 from strauss_kb.core.format.anchor import Anchor
@@ -29,11 +29,13 @@ class SourceCache:
     """Drops the least recently used. An entry is checked against the file on every use."""
 
     def __init__(self, most_bytes: int = MAX_CACHED_BYTES) -> None:
-        self._entries: OrderedDict[tuple[str, str], tuple[FileStamp | None, Source]] = OrderedDict()
+        self._entries: OrderedDict[tuple[str, str], tuple[FileStamp | None, SourceFile]] = (
+            OrderedDict()
+        )
         self._room = most_bytes
         self._lock = threading.Lock()
 
-    def source(self, path: str, real: str, status: os.stat_result) -> Source | Unresolved:
+    def source(self, path: str, real: str, status: os.stat_result) -> SourceFile | Unresolved:
         key = real, path  # through a symlink, one file can have two languages
         with self._lock:
             stamp, known = self._entries.get(key, (None, None))
@@ -44,7 +46,7 @@ class SourceCache:
         data = _read(real)
         if isinstance(data, Unresolved):
             return data
-        source = Source.of(path, data)
+        source = SourceFile.of(path, data)
         if known and known.text == source.text:
             source = known
         with self._lock:
@@ -66,13 +68,13 @@ class WorkTree:
         self._cache = cache
         self._prefix = os.path.join(os.path.normpath(root), "")
         self._real_folders: dict[str, str] = {}
-        self._sources: dict[str, Source | Unresolved] = {}
+        self._sources: dict[str, SourceFile | Unresolved] = {}
 
     @cached_property
     def _real_prefix(self) -> str:
         return os.path.join(os.path.realpath(self.root), "")
 
-    def source(self, path: str) -> Source | Unresolved:
+    def source(self, path: str) -> SourceFile | Unresolved:
         path = path.removeprefix("./")
         if path not in self._sources:
             found = self._open(path, lambda real, status: self._cache.source(path, real, status))
@@ -122,5 +124,5 @@ def _read(real: str) -> bytes | Unresolved:
     return _TOO_LARGE if len(data) > MAX_FILE_BYTES else data
 
 
-def _size(source: Source) -> int:
+def _size(source: SourceFile) -> int:
     return len(source.text) + _ENTRY_BYTES

@@ -17,7 +17,7 @@ STAGING_NAME = re.compile(r"\.?(.+\.md|\.gitattributes)\.[0-9a-f]+\.tmp")
 _NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS)
 
 
-class Change(NamedTuple):
+class FileUpdate(NamedTuple):
     """What a file must hold now, and what it is to hold. None stands for no file."""
 
     before: bytes | None
@@ -54,7 +54,7 @@ class _Staging:
 
 @contextmanager
 def published(
-    changes: Mapping[Path, Change], umask: int, commit: Callable[[], None]
+    changes: Mapping[Path, FileUpdate], umask: int, commit: Callable[[], None]
 ) -> Iterator[None]:
     """Make every change, then `commit`. If either fails, every file is put back.
 

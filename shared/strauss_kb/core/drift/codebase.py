@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from strauss_kb.core.code.worktree import SourceCache, WorkTree
-from strauss_kb.core.drift.verdict import Verdict, compare
+from strauss_kb.core.drift.comparison import AnchorCheck, compare
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.fingerprints import Baseline
 from strauss_kb.core.git.repository import Git
@@ -42,7 +42,7 @@ class Codebase:
     def in_work_tree(self, anchor: Anchor) -> bool:
         return anchor.side != "old" and not self.is_foreign(anchor)
 
-    def check(self, baseline: Baseline) -> Verdict:
+    def check(self, baseline: Baseline) -> AnchorCheck:
         anchor = baseline.anchor
         if anchor.repo and self.is_foreign(anchor):
             return self._check_foreign(baseline, anchor.repo)
@@ -50,7 +50,7 @@ class Codebase:
             return compare(baseline, self.git.source_at(anchor.ref or "", anchor.path))
         return compare(baseline, self.tree.source(anchor.path))
 
-    def _check_foreign(self, baseline: Baseline, repo: str) -> Verdict:
+    def _check_foreign(self, baseline: Baseline, repo: str) -> AnchorCheck:
         anchor = baseline.anchor
         at_ref = compare(baseline, self.remotes.source(repo, anchor.ref, anchor.path))
         if not anchor.ref or at_ref.state in ("unresolved", "unstamped"):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from strauss_kb.core.code.source import Located
-from strauss_kb.core.drift.judge import Judge
+from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.graph.chains import heads
@@ -26,10 +26,10 @@ class Governing(NamedTuple):
     replaces: tuple[str, ...]  # superseded records, anchored here, that it stands in for
 
 
-def governing(judge: Judge, targets: Iterable[Anchor]) -> list[Governing]:
+def governing(checker: RecordChecker, targets: Iterable[Anchor]) -> list[Governing]:
     """A target is a file, a part of one, or a folder. A superseded record yields to its heads."""
-    graph, found = judge.graph, []
-    for record, anchor in (pair for target in targets for pair in _anchored(judge, target)):
+    graph, found = checker.graph, []
+    for record, anchor in (pair for target in targets for pair in _anchored(checker, target)):
         for id_ in heads(graph, record) if record.standing == "superseded" else [record.id]:
             found.append((id_, (anchor.label, record.id)))
     records = [
@@ -65,23 +65,23 @@ def _files_under(graph: Graph, folder: str) -> list[str]:
     return sorted(found)
 
 
-def _anchored(judge: Judge, target: Anchor) -> Iterator[tuple[Record, Anchor]]:
-    graph = judge.graph
-    is_folder = (judge.codebase.root / target.path).is_dir()
+def _anchored(checker: RecordChecker, target: Anchor) -> Iterator[tuple[Record, Anchor]]:
+    graph = checker.graph
+    is_folder = (checker.codebase.root / target.path).is_dir()
     for path in _files_under(graph, target.path) if is_folder else [target.path]:
         for record in (graph.records[id_] for id_ in graph.by_file.get(path, ())):
             for anchor in record.meta.anchors:
-                here = anchor.path == path and not judge.codebase.is_foreign(anchor)
-                if here and _overlaps(judge, anchor, target):
+                here = anchor.path == path and not checker.codebase.is_foreign(anchor)
+                if here and _overlaps(checker, anchor, target):
                     yield record, anchor
         if not (target.symbol or target.span):
             yield from ((record, Anchor(path)) for record in by_hashed_file(graph).get(path, ()))
 
 
-def _overlaps(judge: Judge, anchor: Anchor, target: Anchor) -> bool:
+def _overlaps(checker: RecordChecker, anchor: Anchor, target: Anchor) -> bool:
     if not (target.symbol or target.span) or not (anchor.symbol or anchor.span):
         return True
-    one, other = map(judge.codebase.tree.locate, (anchor, target))
+    one, other = map(checker.codebase.tree.locate, (anchor, target))
     if isinstance(one, Located) and isinstance(other, Located):
         return one.start <= other.end and other.start <= one.end
     if anchor.symbol and target.symbol:  # by name, then: Till covers Till.charge, as charge does

@@ -3,7 +3,7 @@
 import hashlib
 from typing import NamedTuple
 
-from strauss_kb.core.drift.judge import Judge, stamped_records, watched_records
+from strauss_kb.core.drift.checker import RecordChecker, stamped_records, watched_records
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.graph.derived import once_per_graph
 from strauss_kb.core.graph.graph import Graph
@@ -16,10 +16,10 @@ class Look(NamedTuple):
     """For each drifted record, which of its anchors and sources are."""
 
 
-def look(judge: Judge) -> Look:
-    live = (record for record in watched_records(judge.graph) if record.live)
-    drift = {record.id: places for record in live if (places := _drifted_places(judge, record))}
-    return Look(judge.graph, drift)
+def look(checker: RecordChecker) -> Look:
+    live = (record for record in watched_records(checker.graph) if record.live)
+    drift = {record.id: places for record in live if (places := _drifted_places(checker, record))}
+    return Look(checker.graph, drift)
 
 
 def news(before: Look, now: Look) -> dict[str, list[str]]:
@@ -45,6 +45,6 @@ def version(record: Record) -> str:
     return hashlib.sha256(record.canonical + record.body.encode()).hexdigest()[:16]
 
 
-def _drifted_places(judge: Judge, record: Record) -> set[str]:
-    anchors = (verdict.anchor.label for verdict in judge.drifted(record))
-    return {*anchors, *(change.resource for change in judge.changed_sources(record))}
+def _drifted_places(checker: RecordChecker, record: Record) -> set[str]:
+    anchors = (check.anchor.label for check in checker.drifted(record))
+    return {*anchors, *(change.resource for change in checker.changed_sources(record))}

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
+from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.governing import Governing
-from strauss_kb.core.drift.judge import Judge
 from strauss_kb.core.format.body import sections
 from strauss_kb.core.format.text import few, flatten, headline
 from strauss_kb.core.format.vocabulary import Standing
@@ -41,7 +41,7 @@ class Note(Struct, kw_only=True, rename="camel", omit_defaults=True):
         return " · ".join(filter(None, [*parts, *alerts]))
 
 
-def note_of(judge: Judge, found: Governing, bundle: str | None) -> Note:
+def note_of(checker: RecordChecker, found: Governing, bundle: str | None) -> Note:
     record = found.record
     return Note(
         concept_id=record.id,
@@ -49,7 +49,7 @@ def note_of(judge: Judge, found: Governing, bundle: str | None) -> Note:
         title=record.meta.title,
         standing=record.standing,
         why=record.meta.description,
-        warnings=judge.warnings(record),
+        warnings=checker.warnings(record),
         at=found.at,
         replaces=found.replaces,
     )

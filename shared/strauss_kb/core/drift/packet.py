@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from strauss_kb.core.code.extent import whole_lines
 from strauss_kb.core.drift.classes import Classified, Classifier, DriftClass
-from strauss_kb.core.drift.verdict import Verdict
+from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.format.anchor import Anchor, Span
 from strauss_kb.core.format.body import sections
 from strauss_kb.core.format.record import Record
@@ -37,7 +37,7 @@ class _Part(Struct, kw_only=True, rename="camel", omit_defaults=True):
     pass
 
 
-class Diff(_Part, kw_only=True):
+class AnchorDiff(_Part, kw_only=True):
     status: Literal["ok", "unrecoverable"]
     source: Literal["ref", "history"] | None = None
     ref: str | None = None
@@ -58,7 +58,7 @@ class OpenAnchor(_Part, kw_only=True):
     diff_size: int | None
     candidates: tuple[str, ...] = ()
     renamed_to: str | None = None
-    diff: Diff | None = None
+    diff: AnchorDiff | None = None
 
     @property
     def label(self) -> str:
@@ -107,7 +107,7 @@ class Packet(_Part, kw_only=True):
 def packet(
     classifier: Classifier, record: Record, found: list[Classified], *, with_diff: bool
 ) -> Packet | None:
-    graph, open_anchors = classifier.judge.graph, [each for each in found if each.is_open]
+    graph, open_anchors = classifier.checker.graph, [each for each in found if each.is_open]
     references = _references(graph, record)
     if not (open_anchors or references.outgoing or references.incoming):
         return None
@@ -156,35 +156,33 @@ def _references(graph: Graph, record: Record) -> References:
 
 
 def _open_anchor(classifier: Classifier, found: Classified, diff_lines: int) -> OpenAnchor:
-    verdict, anchor = found.verdict, found.verdict.anchor
-    local = classifier.judge.codebase.in_work_tree(anchor)
+    check, anchor = found.check, found.check.anchor
+    local = classifier.checker.codebase.in_work_tree(anchor)
     return OpenAnchor(
         file=anchor.file,
         symbol=anchor.symbol,
         span=anchor.span,
         drift_class=found.drift_class,
-        reason=verdict.reason,
+        reason=check.reason,
         stored_hash=anchor.hash,
-        current_hash=verdict.current_hash,
-        diff_size=verdict.diff_size,
-        candidates=verdict.candidates + (classifier.moves.namesakes(verdict) if local else ()),
-        renamed_to=classifier.moves.new_name(verdict),
-        diff=_diff(classifier, verdict, diff_lines)
-        if diff_lines and anchor.side != "old"
-        else None,
+        current_hash=check.current_hash,
+        diff_size=check.diff_size,
+        candidates=check.candidates + (classifier.moves.namesakes(check) if local else ()),
+        renamed_to=classifier.moves.new_name(check),
+        diff=_diff(classifier, check, diff_lines) if diff_lines and anchor.side != "old" else None,
     )
 
 
-def _diff(classifier: Classifier, now: Verdict, most: int) -> Diff:
-    then = classifier.past.when_stamped(now.baseline)
-    old, new = _lines(then.verdict) if then else [], _lines(now)
+def _diff(classifier: Classifier, now: AnchorCheck, most: int) -> AnchorDiff:
+    then = classifier.history.when_stamped(now.baseline)
+    old, new = _lines(then.check) if then else [], _lines(now)
     if then is None or old == new:
-        return Diff(status="unrecoverable")
+        return AnchorDiff(status="unrecoverable")
     lines = list(_compared(old, new))
     shown = lines if len(lines) <= most else _around_changes(lines)[:most]
     left_out = len(lines) - sum(line != "…" for line in shown)
     rest = [f"… {counted(left_out, 'more line')}"] if left_out else []
-    return Diff(
+    return AnchorDiff(
         status="ok",
         source=then.origin,
         ref=then.ref,
@@ -195,13 +193,13 @@ def _diff(classifier: Classifier, now: Verdict, most: int) -> Diff:
     )
 
 
-def _lines(verdict: Verdict) -> list[str]:
-    if not (verdict.source and verdict.located):
+def _lines(check: AnchorCheck) -> list[str]:
+    if not (check.source and check.located):
         return [""]
-    start, end = verdict.located.start, verdict.located.end
-    if verdict.anchor.symbol:
-        start, end = whole_lines(verdict.source, verdict.anchor.symbol) or (start, end)
-    return verdict.source.lines[start - 1 : end]
+    start, end = check.located.start, check.located.end
+    if check.anchor.symbol:
+        start, end = whole_lines(check.source, check.anchor.symbol) or (start, end)
+    return check.source.lines[start - 1 : end]
 
 
 def _compared(old: list[str], new: list[str]) -> Iterator[str]:

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from strauss_kb.core.drift.codebase import Codebase
-from strauss_kb.core.drift.verdict import Verdict, compare
+from strauss_kb.core.drift.comparison import AnchorCheck, compare
 from strauss_kb.core.format.vocabulary import CONCEPT_ID
 from strauss_kb.core.git.repository import GitError
 from strauss_kb.core.graph.validation import Problem
 from strauss_kb.errors import KbError
 
 
-class Branch:
+class BranchChanges:
     def __init__(self, codebase: Codebase, base: Path, ref: str, notice: Callable[[str], None]):
         self._codebase, git = codebase, codebase.git
         commit = git.line(
@@ -57,7 +57,7 @@ class Branch:
         named = {problem.concept_id, problem.file, *CONCEPT_ID.findall(problem.note)}
         return not self._base_files.isdisjoint(named)
 
-    def changed_code(self, now: Verdict) -> bool:
+    def changed_code(self, now: AnchorCheck) -> bool:
         anchor = now.anchor
         if not (self._codebase.in_work_tree(anchor) and self.touched_file(anchor.path)):
             return False
@@ -65,5 +65,5 @@ class Branch:
         return before.state != now.state or _identity(before) != _identity(now)
 
 
-def _identity(verdict: Verdict) -> str | None:
-    return verdict.current_fingerprint or verdict.current_hash
+def _identity(check: AnchorCheck) -> str | None:
+    return check.current_fingerprint or check.current_hash

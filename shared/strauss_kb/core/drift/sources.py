@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from strauss_kb.core.code.source import Source as SourceFile
-from strauss_kb.core.code.source import Unresolved
+from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.code.worktree import WorkTree
-from strauss_kb.core.format.record import Source
+from strauss_kb.core.format.record import Citation
 from strauss_kb.core.graph.provenance import is_named
 
 
@@ -26,7 +25,7 @@ def current_hash(tree: WorkTree, path: str) -> str | None:
     return None if isinstance(found, Unresolved) else found.text_hash
 
 
-def change_in(tree: WorkTree, source: Source, reported: Reported | None) -> str | None:
+def change_in(tree: WorkTree, source: Citation, reported: Reported | None) -> str | None:
     """A writer's hash is held only against a reported one, and ours only against the file."""
     if reported and is_named(source, reported.name) and source.hash not in (None, reported.hash):
         return "changed"

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import UNSET, Struct, UnsetType, structs
 
-from strauss_kb.core.drift.verdict import UNCHECKED_REASONS, Verdict
+from strauss_kb.core.drift.comparison import UNCHECKED_REASONS, AnchorCheck
 from strauss_kb.core.format.anchor import Span
 from strauss_kb.core.format.fingerprints import Baseline
 
@@ -54,34 +54,34 @@ class AnchorResult(Struct, kw_only=True, rename="camel", omit_defaults=True):
             self.state = "unstamped" if self.state == "stamped" else self.state
 
 
-def resolve(verdict: Verdict, policy: Policy, at: str) -> tuple[AnchorResult, Baseline]:
-    anchor, result = verdict.anchor, _describe(verdict)
-    if policy.read_only or verdict.state == "unresolved":
-        return result, verdict.baseline
-    if verdict.state == "unstamped":
+def resolve(check: AnchorCheck, policy: Policy, at: str) -> tuple[AnchorResult, Baseline]:
+    anchor, result = check.anchor, _describe(check)
+    if policy.read_only or check.state == "unresolved":
+        return result, check.baseline
+    if check.state == "unstamped":
         result.state, result.outcome = "stamped", "applied"
-        return result, stamped(verdict, at)
-    if policy.rebaseline and verdict.remote_state == "drifted-on-default":
+        return result, stamped(check, at)
+    if policy.rebaseline and check.remote_state == "drifted-on-default":
         result.outcome, result.outcome_reason = "skipped", "pinned-ref"
-    elif policy.rebaseline and (verdict.state == "drifted" or _hash_is_behind(verdict)):
+    elif policy.rebaseline and (check.state == "drifted" or _hash_is_behind(check)):
         result.outcome = "applied"
-        result.rebaselined, result.refreshed = verdict.state == "drifted", verdict.state == "match"
-        fresh = stamped(verdict, at)
+        result.rebaselined, result.refreshed = check.state == "drifted", check.state == "match"
+        fresh = stamped(check, at)
         result.current_hash, result.hash_kind = fresh.anchor.hash, fresh.anchor.hash_kind
         return result, fresh
-    if verdict.state == "drifted":
-        return result, verdict.baseline
-    fingerprint = verdict.baseline.fingerprint
-    if policy.rebaseline and not fingerprint and (fingerprint := verdict.current_fingerprint):
+    if check.state == "drifted":
+        return result, check.baseline
+    fingerprint = check.baseline.fingerprint
+    if policy.rebaseline and not fingerprint and (fingerprint := check.current_fingerprint):
         result.refreshed = True
     if policy.restamp or not anchor.resolved_at:
         anchor = structs.replace(anchor, resolved_at=at)
     return result, Baseline(anchor, fingerprint)
 
 
-def stamped(verdict: Verdict, at: str) -> Baseline:
-    anchor = structs.replace(verdict.anchor, resolved_at=at)
-    if found := verdict.located:
+def stamped(check: AnchorCheck, at: str) -> Baseline:
+    anchor = structs.replace(check.anchor, resolved_at=at)
+    if found := check.located:
         anchor = structs.replace(
             anchor,
             hash=found.hash,
@@ -89,15 +89,15 @@ def stamped(verdict: Verdict, at: str) -> Baseline:
             lines=found.lines,
             resolver=found.resolver,
         )
-    return Baseline(anchor, verdict.current_fingerprint)
+    return Baseline(anchor, check.current_fingerprint)
 
 
-def _hash_is_behind(verdict: Verdict) -> bool:
-    return verdict.current_hash not in (None, verdict.anchor.hash)
+def _hash_is_behind(check: AnchorCheck) -> bool:
+    return check.current_hash not in (None, check.anchor.hash)
 
 
-def _describe(verdict: Verdict) -> AnchorResult:
-    anchor, found = verdict.anchor, verdict.located
+def _describe(check: AnchorCheck) -> AnchorResult:
+    anchor, found = check.anchor, check.located
     result = AnchorResult(
         file=anchor.file,
         symbol=anchor.symbol,
@@ -105,14 +105,14 @@ def _describe(verdict: Verdict) -> AnchorResult:
         side="old" if anchor.side == "old" else None,
         stored_hash=anchor.hash,
         repo=anchor.repo,
-        state=verdict.state,
-        diff_size=verdict.diff_size if verdict.state == "drifted" else UNSET,
-        reason=verdict.reason,
-        candidates=verdict.candidates,
-        remote_state=verdict.remote_state,
+        state=check.state,
+        diff_size=check.diff_size if check.state == "drifted" else UNSET,
+        reason=check.reason,
+        candidates=check.candidates,
+        remote_state=check.remote_state,
     )
     if found:
-        result.current_hash = verdict.current_hash if anchor.hash else found.hash
+        result.current_hash = check.current_hash if anchor.hash else found.hash
         result.hash_kind = found.hash_kind if result.current_hash == found.hash else "raw"
         result.resolver = found.resolver
     return result

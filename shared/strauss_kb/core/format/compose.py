@@ -11,7 +11,7 @@ from strauss_kb.core.format import document
 from strauss_kb.core.format.anchor import Anchor, Text
 from strauss_kb.core.format.body import footnote, link_sentence
 from strauss_kb.core.format.draft import Draft
-from strauss_kb.core.format.record import Frontmatter, Link, Source, Stamp, in_key_order
+from strauss_kb.core.format.record import Authorship, Citation, Frontmatter, Link, in_key_order
 from strauss_kb.core.format.shapes import plain
 from strauss_kb.core.format.text import flatten, slugify
 from strauss_kb.core.format.times import check_date
@@ -40,7 +40,7 @@ class NewLink(Struct, forbid_unknown_fields=True):
         self.rel = REL_ALIASES.get(self.rel, self.rel)
 
 
-class NewSource(Source, frozen=True, forbid_unknown_fields=True):
+class NewSource(Citation, frozen=True, forbid_unknown_fields=True):
     pass
 
 
@@ -88,7 +88,7 @@ class DecisionInput(_Input, kw_only=True):
 def compose(
     type_name: str,
     given: RecordInput,
-    generated: Stamp,
+    generated: Authorship,
     extra: Mapping[str, object] = {},
     *,
     body: str | None = None,

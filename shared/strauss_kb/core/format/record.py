@@ -21,13 +21,13 @@ from strauss_kb.core.format.yaml_text import ParseError
 MAX_RECORD_BYTES = 1024 * 1024
 
 
-class Stamp(Struct, frozen=True, omit_defaults=True, gc=False):
+class Authorship(Struct, frozen=True, omit_defaults=True, gc=False):
     by: str
     at: str
     note: str | None = None
 
 
-class Source(Struct, frozen=True, omit_defaults=True, gc=False):
+class Citation(Struct, frozen=True, omit_defaults=True, gc=False):
     id: Text
     resource: Text
     title: str | None = None
@@ -51,9 +51,9 @@ class Frontmatter(Struct, frozen=True, omit_defaults=True, gc=False):
     description: str | None = None
     resource: str | None = None
     tags: tuple[str, ...] = ()
-    sources: tuple[Source, ...] = ()
-    generated: Stamp | None = None
-    verified: tuple[Stamp, ...] = ()
+    sources: tuple[Citation, ...] = ()
+    generated: Authorship | None = None
+    verified: tuple[Authorship, ...] = ()
     stale_after: str | None = None
     anchors: tuple[Anchor, ...] = field(default=(), name="strauss_anchors")
     verify: tuple[str, ...] = field(default=(), name="strauss_verify")
@@ -61,7 +61,7 @@ class Frontmatter(Struct, frozen=True, omit_defaults=True, gc=False):
     status: Status = field(default="draft", name="strauss_status")
     supersedes: tuple[str, ...] = field(default=(), name="strauss_supersedes")
     superseded_by: str | None = field(default=None, name="strauss_superseded_by")
-    answered: Stamp | None = field(default=None, name="strauss_answered")
+    answered: Authorship | None = field(default=None, name="strauss_answered")
     materiality: Materiality | None = field(default=None, name="strauss_materiality")
     confidence: Confidence | None = field(default=None, name="strauss_confidence")
     owner: str | None = field(default=None, name="strauss_owner")
@@ -80,8 +80,8 @@ _LIST_KEYS = {
 _ENUM_KEYS = {"strauss_status", "strauss_materiality", "strauss_confidence"}
 _TEXT_KEYS = {
     *KEYS,
-    *Source.__struct_encode_fields__,
-    *Stamp.__struct_fields__,
+    *Citation.__struct_encode_fields__,
+    *Authorship.__struct_fields__,
     *Link.__struct_fields__,
     *Anchor.__struct_fields__,
 } - {"lines", "strauss_assumption"}

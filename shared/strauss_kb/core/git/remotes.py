@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
-from strauss_kb.core.code.source import Source, Unresolved
+from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.disk.lock import MAX_WAIT_SECONDS, locked
 from strauss_kb.core.format.anchor import is_remote_url, normalise_repo
 from strauss_kb.core.git.repository import Git, GitError, GitTimeoutError, is_safe_path, is_safe_ref
@@ -55,7 +55,7 @@ class Remotes:
         """Whether `repo` names this checkout's origin: by URL, `org/name` or `name`."""
         return _identity(repo) in self._local_names
 
-    def source(self, repo: str, ref: str | None, path: str) -> Source | Unresolved:
+    def source(self, repo: str, ref: str | None, path: str) -> SourceFile | Unresolved:
         """The file at `ref`, or on the default branch."""
         url = repo.strip().removeprefix("git+")
         if refusal := _refusal(url, self._protocols):
@@ -98,7 +98,7 @@ class _Mirror:
         self._branches: dict[str, str | Unresolved] = {}
         self._fetches: dict[tuple[str, str], Unresolved | None] = {}
 
-    def source(self, url: str, ref: str | None, path: str) -> Source | Unresolved:
+    def source(self, url: str, ref: str | None, path: str) -> SourceFile | Unresolved:
         if ref is None and url not in self._branches:
             self._branches[url] = self._default_branch(url)
         rev = ref or self._branches[url]

@@ -7,7 +7,7 @@ import signal
 from contextlib import suppress
 from pathlib import Path
 
-from strauss_kb.core.code.source import Source, Unresolved
+from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.code.worktree import MAX_FILE_BYTES
 
 TIMEOUT_SECONDS = 20.0
@@ -58,7 +58,7 @@ class Git:
         self.root = root
         self.home = home
         self._options = options
-        self._committed: dict[tuple[str, str], Source | Unresolved] = {}
+        self._committed: dict[tuple[str, str], SourceFile | Unresolved] = {}
 
     def run(self, *arguments: str, stdin: bytes = b"", timeout: float = TIMEOUT_SECONDS) -> bytes:
         import subprocess
@@ -119,7 +119,7 @@ class Git:
                 break
         return sorted(name for name in found if name.isprintable())
 
-    def source_at(self, ref: str, path: str) -> Source | Unresolved:
+    def source_at(self, ref: str, path: str) -> SourceFile | Unresolved:
         """The old side of an anchor. `path` is relative to `root`, as in the working tree."""
         if not is_safe_path(path):
             return Unresolved("outside-repo")
@@ -130,7 +130,7 @@ class Git:
             return Unresolved("ref-unreadable")
         return found
 
-    def committed(self, rev: str, path: str) -> Source | Unresolved:
+    def committed(self, rev: str, path: str) -> SourceFile | Unresolved:
         """A file at a revision, both already known to be safe.
 
         The reasons are a working-tree file's, or `ref-unavailable` if the clone lacks the objects.
@@ -142,7 +142,7 @@ class Git:
                 self._committed[rev, path] = Unresolved("ref-unavailable")
         return self._committed[rev, path]
 
-    def _read(self, rev: str, path: str) -> Source | Unresolved:
+    def _read(self, rev: str, path: str) -> SourceFile | Unresolved:
         listing = ("ls-tree", "-z", "--long", "--end-of-options", rev, posixpath.normpath(path))
         entry = self.run(*listing, timeout=BLOB_TIMEOUT_SECONDS)
         if not entry:
@@ -154,7 +154,7 @@ class Git:
             return Unresolved("ref-unavailable")
         if int(size) > MAX_FILE_BYTES:
             return Unresolved("file-too-large")
-        return Source.of(path, self.run("cat-file", "blob", blob, timeout=BLOB_TIMEOUT_SECONDS))
+        return SourceFile.of(path, self.run("cat-file", "blob", blob, timeout=BLOB_TIMEOUT_SECONDS))
 
     def commits_touching(
         self, path: str, *, before: str | None = None, most: int = 50

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
-from strauss_kb.core.format.record import Record, Source
+from strauss_kb.core.format.record import Citation, Record
 from strauss_kb.core.graph.index import Index, K, V, grouped
 from strauss_kb.core.graph.pages import Page, Records, in_base_order
 
@@ -184,6 +184,6 @@ def _by_key(record: Record) -> list[tuple[str, Record]]:
     return [(record.meta.key, record)] if record.meta.key and record.live else []
 
 
-def source_key(source: Source) -> tuple[str, str]:
+def source_key(source: Citation) -> tuple[str, str]:
     """Every promotion uses the same source id, so there the resource tells sources apart."""
     return source.id, source.resource if source.id == PROMOTED_SOURCE else ""

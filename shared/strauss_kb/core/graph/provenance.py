@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from strauss_kb.core.format.record import Record, Source
+from strauss_kb.core.format.record import Citation, Record
 from strauss_kb.core.graph.derived import indexed, once_per_graph
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.index import grouped
@@ -17,7 +17,7 @@ def claim_of(record: Record) -> Claim:
     return record.meta.title, record.meta.text_hash
 
 
-def is_named(source: Source, name: str) -> bool:
+def is_named(source: Citation, name: str) -> bool:
     return name in (source.id, source.resource)
 
 

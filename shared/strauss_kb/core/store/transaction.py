@@ -11,7 +11,7 @@ from typing import Any
 
 from strauss_kb.core.disk.files import describe, make_directory, read_regular
 from strauss_kb.core.disk.lock import locked
-from strauss_kb.core.disk.publish import Change, ChangedMeanwhile, published
+from strauss_kb.core.disk.publish import ChangedMeanwhile, FileUpdate, published
 from strauss_kb.core.format.compose import MAX_SLUG
 from strauss_kb.core.format.draft import Draft
 from strauss_kb.core.format.log import LogEntry, encode_log
@@ -40,7 +40,7 @@ class Transaction:
         self.snapshot = snapshot
         self.actor = actor
         self.at = timestamp(datetime.now(UTC))
-        self.changes: dict[Path, Change] = {}
+        self.changes: dict[Path, FileUpdate] = {}
         self.entries: list[LogEntry] = []
         self._drafts: dict[str, Draft] = {}
 
@@ -89,7 +89,7 @@ class Transaction:
         self._plan(current.revised(changes, drop=drop, append=append), current.data)
 
     def delete(self, concept_id: str) -> None:
-        self.changes[self._path(concept_id)] = Change(self._current(concept_id).data, None)
+        self.changes[self._path(concept_id)] = FileUpdate(self._current(concept_id).data, None)
 
     def log(self, operation: str, concept_id: str, **details: Any) -> None:
         self.entries.append(LogEntry(self.at, self.actor, operation, concept_id, **details))
@@ -103,7 +103,7 @@ class Transaction:
     def _plan(self, draft: Draft, on_disk: bytes | None) -> None:
         path = self._path(draft.record.id)
         before = self.changes[path].before if path in self.changes else on_disk
-        self.changes[path] = Change(before, draft.data)
+        self.changes[path] = FileUpdate(before, draft.data)
         self._drafts[draft.record.id] = draft
 
     def _path(self, concept_id: str) -> Path:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from strauss_kb.core.disk.files import describe
-from strauss_kb.core.drift.judge import Judge
+from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.notes import Note
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.store.snapshot import Snapshot
@@ -19,7 +19,7 @@ MAX_PROBLEMS_NAMED = 10
 class OpenBase(NamedTuple):
     name: str | None  # its path from the workspace; None for the default base
     snapshot: Snapshot
-    judge: Judge
+    checker: RecordChecker
 
 
 def note_surfaced(request: Request, bases: list[OpenBase], notes: Sequence[Note]) -> None:
@@ -38,7 +38,7 @@ def open_bases(request: Request, only: str | None = None) -> list[OpenBase]:
             request.notice(describe(error))
             continue
         name = None if path == default else os.path.relpath(path, request.workspace)
-        opened.append(OpenBase(name, snapshot, request.judge(snapshot)))
+        opened.append(OpenBase(name, snapshot, request.checker(snapshot)))
     return opened
 
 

@@ -19,7 +19,7 @@ MAX_UNUSED_SECONDS = 30 * 60
 T = TypeVar("T")
 
 
-class WarmBase:
+class CachedBase:
     def __init__(self, base: Base, cache: Cache, *, resident: bool) -> None:
         self.base, self.cache, self.resident = base, cache, resident
         self.last_used = time.monotonic()
@@ -28,7 +28,7 @@ class WarmBase:
         self._slots: dict[object, Any] = {}
         self._guard = threading.Lock()
 
-    def slot(self, make: Callable[["WarmBase"], T]) -> T:
+    def slot(self, make: Callable[["CachedBase"], T]) -> T:
         """What a feature keeps for this base. It is made once for each `make`."""
         with self._guard:
             if make not in self._slots:
@@ -37,7 +37,7 @@ class WarmBase:
             return kept
 
 
-class Warm:
+class Caches:
     def __init__(self, *, watching: bool) -> None:
         self.inotify = None
         if watching:
@@ -46,14 +46,14 @@ class Warm:
             self.inotify = Inotify()
         self.sources = SourceCache()
         self._guard = threading.Lock()
-        self._bases: OrderedDict[Path, WarmBase] = OrderedDict()
+        self._bases: OrderedDict[Path, CachedBase] = OrderedDict()
         self._slots: OrderedDict[Hashable, Any] = OrderedDict()
 
-    def get(self, real_path: Path, cache: Cache) -> WarmBase:
+    def get(self, real_path: Path, cache: Cache) -> CachedBase:
         with self._guard:
             if real_path not in self._bases:
                 base = Base(real_path, self.inotify, cache)
-                self._bases[real_path] = WarmBase(base, cache, resident=bool(self.inotify))
+                self._bases[real_path] = CachedBase(base, cache, resident=bool(self.inotify))
             self._bases.move_to_end(real_path)
             self._bases[real_path].last_used = time.monotonic()
             while len(self._bases) > 1 and self._should_evict():

@@ -35,7 +35,7 @@ def staged_for(name: str) -> str:
 
 
 def existing_snapshot(request: Request, bundle: str | None) -> Snapshot:
-    snapshot = request.warm(bundle).base.snapshot_between_writes()
+    snapshot = request.cached(bundle).base.snapshot_between_writes()
     if not snapshot.exists:
         raise KbError("not-found", snapshot.absence)
     return snapshot

@@ -15,14 +15,14 @@ from msgspec import structs
 from strauss_kb.caller import Caller
 from strauss_kb.core.disk.cache import Cache
 from strauss_kb.core.disk.files import lies_in, printable
+from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.codebase import Codebase
-from strauss_kb.core.drift.judge import Judge
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.text import flatten
 from strauss_kb.core.format.times import timestamp
 from strauss_kb.core.store.snapshot import Snapshot
 from strauss_kb.core.store.transaction import Transaction, transaction
-from strauss_kb.core.verb.caches import Warm, WarmBase
+from strauss_kb.core.verb.caches import CachedBase, Caches
 from strauss_kb.core.workspace.access_log import MAX_QUERY_KEPT, Access, AccessLog
 from strauss_kb.core.workspace.manifests import layers_of
 from strauss_kb.core.workspace.pins import Pins
@@ -40,7 +40,7 @@ class Request:
     def __init__(
         self,
         caller: Caller,
-        caches: Warm,
+        caches: Caches,
         *,
         in_own_process: bool,
         progress: Progress | None = None,
@@ -141,14 +141,14 @@ class Request:
                 yield Pins(each for each in layers_of(workspace, self.caller) if each.tree)
 
     def refuse_if_frozen(self, given: str | None) -> None:
-        base = self.warm(given).base.path
+        base = self.cached(given).base.path
         for pins in self.pins_over(base):
             pins.refuse_if_frozen(base)
 
     def bundle_as_given(self, given: str | None) -> str:
         return flatten(given or printable(str(self.bundle(None))))
 
-    def warm(self, given: str | None) -> WarmBase:
+    def cached(self, given: str | None) -> CachedBase:
         path = self.bundle(given)
         real_path = os.path.realpath(path)
         if not lies_in(real_path, str(self.workspace)):
@@ -156,7 +156,7 @@ class Request:
         return self.caches.get(Path(real_path), self.cache)
 
     def snapshot(self, given: str | None) -> Snapshot:
-        return self.noticing(self.warm(given).base.snapshot())
+        return self.noticing(self.cached(given).base.snapshot())
 
     def noticing(self, snapshot: Snapshot) -> Snapshot:
         if not snapshot.exists:
@@ -185,18 +185,20 @@ class Request:
             )
         return codebase
 
-    def judge(
+    def checker(
         self, snapshot: Snapshot, repo_root: str | None = None, *, fetching: Iterable[Anchor] = ()
-    ) -> Judge:
+    ) -> RecordChecker:
         codebase = self.codebase(repo_root, fetching=fetching)
         doubt_root = None if repo_root else self.notice
         elsewhere = not snapshot.path.is_relative_to(codebase.root)
-        return Judge(snapshot.graph, self.now, codebase, doubt_root, base_is_elsewhere=elsewhere)
+        return RecordChecker(
+            snapshot.graph, self.now, codebase, doubt_root, base_is_elsewhere=elsewhere
+        )
 
     @contextmanager
     def transaction(self, given: str | None, *, create: bool = False) -> Iterator[Transaction]:
         self.refuse_if_frozen(given)
-        base = self.warm(given).base
+        base = self.cached(given).base
         with transaction(base, self.actor, self.caller.umask, self.notice, create=create) as change:
             self.noticing(change.snapshot)
             yield change

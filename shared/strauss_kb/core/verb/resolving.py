@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from strauss_kb.core.disk.files import describe
 from strauss_kb.core.drift.codebase import Codebase
+from strauss_kb.core.drift.comparison import UNCHECKED_REASONS
 from strauss_kb.core.drift.stamping import AnchorResult, Policy, resolve
-from strauss_kb.core.drift.verdict import UNCHECKED_REASONS
 from strauss_kb.core.format.fingerprints import as_fields, baselines
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import counted

@@ -3,7 +3,7 @@
 import os
 from typing import Annotated
 
-from strauss_kb.core.drift.judge import Judge
+from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.sources import Reported
 from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.format.record import Record
@@ -39,14 +39,18 @@ def records_from(request: Request, graph: Graph, given: str) -> tuple[str, list[
 
 
 def stale_among(
-    request: Request, judge: Judge, records: list[Record], name: str | None, now: str | None
+    request: Request,
+    checker: RecordChecker,
+    records: list[Record],
+    name: str | None,
+    now: str | None,
 ) -> list[Record]:
     """Those whose source of that name has changed; with no name, any source."""
     reported = Reported(name, now) if name and now else None
     stale, unknown = [], 0
     for record in records:
         sources = [each for each in record.meta.sources if not name or is_named(each, name)]
-        if any(judge.source_change(each, reported) for each in sources):
+        if any(checker.source_change(each, reported) for each in sources):
             stale.append(record)
         elif not any(each.file_hash or (reported and each.hash) for each in sources):
             unknown += 1

@@ -9,7 +9,7 @@ from strauss_kb.core.verb.command import NOT_A_FLAG, Params, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.features.agents import guard, news
 from strauss_kb.features.agents.runtimes import MAX_ANSWER, Event, Runtime, deny, inform
-from strauss_kb.features.agents.session import Seen, Told, remembered
+from strauss_kb.features.agents.session import Seen, SessionMemory, remembered
 from strauss_kb.features.pins.api import context_block
 
 
@@ -55,9 +55,9 @@ def _objection(request: Request, params: Hook) -> str | None:
 def _context_begins(request: Request, event: Event, session: str | None) -> list[str]:
     if event.hook_event_name == "SessionStart" or event.agent_id:
         bases = _bases(request)
-        with remembered(request.cache, session, Told) as told:
-            told.shown.clear()
-            news.take_in_drift(bases, None, told)
+        with remembered(request.cache, session, SessionMemory) as memory:
+            memory.shown.clear()
+            news.take_in_drift(bases, None, memory)
         with remembered(request.cache, session, Seen) as seen:
             seen.bases = news.stock_of(bases)
     return [_block(request, "compact" if event.source == "compact" else "session-start")]
@@ -68,11 +68,11 @@ def _before_tool(request: Request, event: Event, session: str | None) -> list[st
     bases = _with_records_on(request, paths)
     if not bases:
         return []
-    with remembered(request.cache, session, Told) as told:
+    with remembered(request.cache, session, SessionMemory) as memory:
         # Drift that is there already is not this edit's doing. Records carry their own warnings.
-        earlier = news.take_in_drift(bases, paths, told)
+        earlier = news.take_in_drift(bases, paths, memory)
         return [
-            news.anchored_here(request, bases, paths, told)
+            news.anchored_here(request, bases, paths, memory)
             or news.drift_notice("something", earlier)
         ]
 
@@ -85,8 +85,8 @@ def _after_tool(request: Request, event: Event, session: str | None) -> list[str
     bases = _bases(request)
     with remembered(request.cache, session, Seen) as seen:
         changes = news.take_stock(bases, seen)
-    with remembered(request.cache, session, Told) as told:
-        return [changes, news.drift_notice("that step", news.take_in_drift(bases, None, told))]
+    with remembered(request.cache, session, SessionMemory) as memory:
+        return [changes, news.drift_notice("that step", news.take_in_drift(bases, None, memory))]
 
 
 _HANDLERS = {
@@ -101,8 +101,8 @@ def _drift_from_edit(request: Request, event: Event, session: str | None) -> str
     paths = _in_workspace(request, event)
     if not (bases := _with_records_on(request, paths)):
         return ""
-    with remembered(request.cache, session, Told) as told:
-        return news.drift_notice("this edit", news.take_in_drift(bases, paths, told))
+    with remembered(request.cache, session, SessionMemory) as memory:
+        return news.drift_notice("this edit", news.take_in_drift(bases, paths, memory))
 
 
 def _validation(request: Request, event: Event) -> str:

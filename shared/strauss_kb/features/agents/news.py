@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from strauss_kb.core.drift.checker import watched_records
 from strauss_kb.core.drift.governing import governing
-from strauss_kb.core.drift.judge import watched_records
 from strauss_kb.core.drift.notes import alternative_of, clipped, note_of
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.record import Record
@@ -21,7 +21,7 @@ from strauss_kb.core.verb.bases import OpenBase
 from strauss_kb.core.verb.problems import problems_of
 from strauss_kb.core.verb.request import Request
 from strauss_kb.features.agents.runtimes import MAX_ANSWER
-from strauss_kb.features.agents.session import Seen, Stock, Told
+from strauss_kb.features.agents.session import Seen, SessionMemory, Stock
 
 MAX_PROBLEMS = 20
 _ROOM = MAX_ANSWER // 2 - 500  # one answer holds at most two parts
@@ -47,17 +47,19 @@ def fitting(lines: Iterable[str], room: int = _ROOM) -> list[str]:
     return kept
 
 
-def anchored_here(request: Request, bases: list[OpenBase], paths: list[str], told: Told) -> str:
+def anchored_here(
+    request: Request, bases: list[OpenBase], paths: list[str], memory: SessionMemory
+) -> str:
     """The records on these files that this session has not seen in their present form."""
     fresh = [
         (base, found)
         for base in bases
-        for found in governing(base.judge, map(Anchor, paths))
-        if told.shown.get(_key(base, found.record)) != found.record.digest[:8]
+        for found in governing(base.checker, map(Anchor, paths))
+        if memory.shown.get(_key(base, found.record)) != found.record.digest[:8]
     ]
     lines = fitting(
         (
-            f"{note_of(base.judge, found, base.name)}"
+            f"{note_of(base.checker, found, base.name)}"
             + (f" · rejected: {clipped(text)}" if (text := alternative_of(found)) else "")
             for base, found in fresh
         ),
@@ -67,7 +69,7 @@ def anchored_here(request: Request, bases: list[OpenBase], paths: list[str], tol
         if ids := [found.record.id for each, found in fresh[: len(lines)] if each is base]:
             request.surfaced(base.snapshot, ids)
     # The rest count as told too: a busy file would otherwise fill every edit with another page.
-    told.shown |= {_key(base, found.record): found.record.digest[:8] for base, found in fresh}
+    memory.shown |= {_key(base, found.record): found.record.digest[:8] for base, found in fresh}
     lead = f"the team's records about {headline(few(paths))}."
     return framed(lead, lines, len(fresh), "kb_brief on the file lists them")
 
@@ -78,12 +80,14 @@ class _Drift(NamedTuple):
     line: str
 
 
-def take_in_drift(bases: list[OpenBase], paths: list[str] | None, told: Told) -> list[str]:
+def take_in_drift(
+    bases: list[OpenBase], paths: list[str] | None, memory: SessionMemory
+) -> list[str]:
     """Note the drift in these files, or in all, and return what was not known before."""
     found = list(dict.fromkeys(_drift(bases, paths)))
-    new = [each.line for each in found if each.key not in told.drifted.get(each.path, ())]
-    kept = {path: keys for path, keys in told.drifted.items() if paths and path not in paths}
-    told.drifted = kept | grouped((each.path, each.key) for each in found)
+    new = [each.line for each in found if each.key not in memory.drifted.get(each.path, ())]
+    kept = {path: keys for path, keys in memory.drifted.items() if paths and path not in paths}
+    memory.drifted = kept | grouped((each.path, each.key) for each in found)
     return new
 
 
@@ -92,12 +96,12 @@ def _drift(bases: list[OpenBase], paths: list[str] | None) -> Iterator[_Drift]:
         graph = base.snapshot.graph
         records = watched_records(graph) if paths is None else records_on(graph, paths)
         for record in (record for record in records if record.live):
-            for verdict in base.judge.drifted(record):
-                anchor, what = verdict.anchor, verdict.reason or verdict.drift_class
+            for check in base.checker.drifted(record):
+                anchor, what = check.anchor, check.reason or check.drift_class
                 if paths is None or anchor.path in paths:
                     key = f"{_key(base, record)} {anchor.label}"
                     yield _Drift(anchor.path, key, _line(base, record, f"{anchor.label}: {what}"))
-            for change in base.judge.changed_sources(record):
+            for change in base.checker.changed_sources(record):
                 if paths is None or change.resource in paths:
                     line = _line(base, record, f"source-changed: {change}")
                     yield _Drift(change.resource, f"{_key(base, record)} as source", line)
@@ -161,7 +165,7 @@ def take_stock(bases: list[OpenBase], seen: Seen) -> str:
 
 def problems_after_edit(request: Request, base: Path, edited: list[str]) -> str:
     """Every error, since an edit can break another record's pointer; warnings only on its own."""
-    snapshot = request.warm(str(base)).base.snapshot()._replace(staging=())
+    snapshot = request.cached(str(base)).base.snapshot()._replace(staging=())
     found = [p for p in problems_of(snapshot) if p.severity == "error" or p.concept_id in edited]
     found.sort(key=lambda problem: problem.concept_id not in edited)
     lines = fitting(

@@ -17,7 +17,7 @@ _WAIT_SECONDS = 0.5
 Stock = dict[str, list[bytes]]
 
 
-class Told(Struct):
+class SessionMemory(Struct):
     """Small, since every edit reads it."""
 
     shown: dict[str, bytes] = {}  # a record, and the version of it that was shown
@@ -30,7 +30,7 @@ class Seen(Struct):
     bases: Stock | None = None
 
 
-T = TypeVar("T", Told, Seen)
+T = TypeVar("T", SessionMemory, Seen)
 
 
 @contextmanager

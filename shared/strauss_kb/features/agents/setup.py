@@ -74,7 +74,7 @@ def setup(request: Request, params: Setup) -> SetUp:
             request.notice(f"left your own {entry.label} in {entry.file} as it is")
 
     files = [FileChange(file, _action(plan, file), labels) for file, labels in plan.edited.items()]
-    needs_base = not params.remove and not request.warm(None).base.exists()
+    needs_base = not params.remove and not request.cached(None).base.exists()
     if needs_base:
         files.append(FileChange(f"{FOLDER}/kb", "create", ["base"]))
     if not params.dry_run:

@@ -65,8 +65,8 @@ def reassess(request: Request, params: Reassess) -> Reassessment:
     """
     snapshot = request.snapshot(params.bundle_path)
     record = snapshot.record(params.concept_id)
-    classifier = Classifier(request.judge(snapshot, params.repo_root))
-    for warning in classifier.judge.code_warnings(record):
+    classifier = Classifier(request.checker(snapshot, params.repo_root))
+    for warning in classifier.checker.code_warnings(record):
         if warning.kind == "unchecked":
             request.notice(str(warning))
     found = classifier.of_record(record)
@@ -76,7 +76,7 @@ def reassess(request: Request, params: Reassess) -> Reassessment:
         rebaselined=[],
         cosmetic=sum(each.drift_class == "cosmetic" for each in found),
     )
-    moves = {each.verdict.anchor: each.destination for each in found if each.destination}
+    moves = {each.check.anchor: each.destination for each in found if each.destination}
     try:
         result.rebaselined = _move(request, params, moves) if moves else []
     except KbError as error:

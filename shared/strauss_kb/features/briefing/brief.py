@@ -10,8 +10,8 @@ from msgspec import Meta, structs
 
 from strauss_kb.core.code.file_classes import class_of_path
 from strauss_kb.core.code.source import Unresolved
+from strauss_kb.core.drift.checker import watched_records
 from strauss_kb.core.drift.governing import Governing, governing, urgency
-from strauss_kb.core.drift.judge import watched_records
 from strauss_kb.core.drift.notes import Note, alternative_of, note_of
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.text import counted, flatten
@@ -28,10 +28,10 @@ from strauss_kb.features.briefing.text import (
     DEFAULT_BUDGET,
     SECTIONS,
     Brief,
-    Change,
     CodeFile,
     Drifted,
     Offer,
+    RecentCommit,
     as_markdown,
     fitted,
 )
@@ -61,7 +61,7 @@ class _Found(NamedTuple):
     governing: Governing
 
     def note(self) -> Note:
-        return note_of(self.base.judge, self.governing, self.base.name)
+        return note_of(self.base.checker, self.governing, self.base.name)
 
 
 @command(text=as_markdown)
@@ -88,7 +88,7 @@ def _about(
 ) -> tuple[str, dict[str, Offer]]:
     for target in targets:
         _name_if_absent(request, target)
-    found = [_Found(base, each) for base in bases for each in governing(base.judge, targets)]
+    found = [_Found(base, each) for base in bases for each in governing(base.checker, targets)]
     found.sort(key=lambda each: urgency(each.governing.record))
     live = [each for each in found if each.governing.record.live]
     rejected = [each for each in found if not each.governing.record.live]
@@ -136,7 +136,7 @@ def _by_standing(live: list[_Found]) -> dict[str, Offer]:
 
 def _drift(found: Iterable[_Found]) -> Offer:
     warned = [
-        (each, w) for each in found for w in each.base.judge.code_warnings(each.governing.record)
+        (each, w) for each in found for w in each.base.checker.code_warnings(each.governing.record)
     ]
     return Offer(
         len(warned), (Drifted(each.record.id, str(w), base.name) for (base, each), w in warned)
@@ -181,7 +181,7 @@ def _code(request: Request, paths: list[str], live: list[_Found]) -> dict[str, O
         "importers": _listed([CodeFile(path) for path in importers if path not in tests]),
         "co_changed": _listed([CodeFile(*pair) for pair in Counter(together).most_common()]),
         "tests": _listed([CodeFile(path) for path in tests]),
-        "commits": _listed([Change(c.sha, c.date, c.subject) for c in newest]),
+        "commits": _listed([RecentCommit(c.sha, c.date, c.subject) for c in newest]),
     }
 
 

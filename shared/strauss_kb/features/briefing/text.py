@@ -30,7 +30,7 @@ class CodeFile(Result):
         return f"- {flatten(self.file)}" + (f" ({self.count})" if self.count else "")
 
 
-class Change(Result):
+class RecentCommit(Result):
     commit: str
     date: str
     subject: str
@@ -56,7 +56,7 @@ class Brief(Result):
     co_changed: list[CodeFile]
     tests: list[CodeFile]
     busiest: list[CodeFile]
-    commits: list[Change]
+    commits: list[RecentCommit]
     cuts: list[Cut]
     work: list[Work] = []
 

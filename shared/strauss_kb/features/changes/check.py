@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
+from strauss_kb.core.drift.checker import RecordChecker, stamped_records, watched_records
 from strauss_kb.core.drift.classes import Classifier, what_happened
-from strauss_kb.core.drift.judge import Judge, stamped_records, watched_records
-from strauss_kb.core.drift.since import Branch
+from strauss_kb.core.drift.since import BranchChanges
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import flatten, headline
 from strauss_kb.core.graph.derived import once_per_page
@@ -42,9 +42,13 @@ def check(request: Request, params: Check) -> Checked:
     snapshot = existing_snapshot(request, params.bundle_path)
     records = [record for record in stamped_records(snapshot.graph) if record.live]
     stamped = [anchor for record in records for anchor in record.meta.anchors if anchor.hash]
-    judge = request.judge(snapshot, params.repo_root, fetching=stamped if params.fetch else ())
-    codebase, classifier = judge.codebase, Classifier(judge)
-    branch = Branch(codebase, snapshot.path, params.since, request.notice) if params.since else None
+    checker = request.checker(snapshot, params.repo_root, fetching=stamped if params.fetch else ())
+    codebase, classifier = checker.codebase, Classifier(checker)
+    branch = (
+        BranchChanges(codebase, snapshot.path, params.since, request.notice)
+        if params.since
+        else None
+    )
     folder = os.path.relpath(snapshot.path, codebase.root)
 
     findings = [
@@ -61,7 +65,7 @@ def check(request: Request, params: Check) -> Checked:
     ]
     for record in records:
         findings += _drift(classifier, record, f"{folder}/{record.id}.md", branch)
-    findings += _changed_sources(judge, folder, branch)
+    findings += _changed_sources(checker, folder, branch)
     if request.uses_state:
         from strauss_kb.features.state.api import check_findings
 
@@ -83,9 +87,11 @@ def _unstamped(page: Page) -> int:
     return sum(not anchor.hash for record in page if record.live for anchor in record.meta.anchors)
 
 
-def _changed_sources(judge: Judge, folder: str, branch: Branch | None) -> Iterator[Finding]:
-    for record in (record for record in watched_records(judge.graph) if record.live):
-        for change in judge.changed_sources(record):
+def _changed_sources(
+    checker: RecordChecker, folder: str, branch: BranchChanges | None
+) -> Iterator[Finding]:
+    for record in (record for record in watched_records(checker.graph) if record.live):
+        for change in checker.changed_sources(record):
             path = change.resource
             if not branch or branch.touched_record(record.id) or branch.touched_file(path):
                 claim = f"“{headline(record.meta.title or record.id)}” may no longer hold"
@@ -97,18 +103,18 @@ def _changed_sources(judge: Judge, folder: str, branch: Branch | None) -> Iterat
 
 
 def _drift(
-    classifier: Classifier, record: Record, record_file: str, branch: Branch | None
+    classifier: Classifier, record: Record, record_file: str, branch: BranchChanges | None
 ) -> Iterator[Finding]:
-    for verdict in classifier.judge.failing(record):
-        if branch and not branch.touched_record(record.id) and not branch.changed_code(verdict):
+    for found in classifier.checker.failing(record):
+        if branch and not branch.touched_record(record.id) and not branch.changed_code(found):
             continue
-        kind, what = what_happened(classifier, record, verdict)
-        in_view = verdict.source and classifier.judge.codebase.in_work_tree(verdict.anchor)
+        kind, what = what_happened(classifier, record, found)
+        in_view = found.source and classifier.checker.codebase.in_work_tree(found.anchor)
         yield Finding(
             severity="error" if kind in ("changed", "gone") else "warning",
             check=kind,
             concept_id=record.id,
-            message=flatten(f"{verdict.anchor.label} {what}"),
-            file=verdict.anchor.path if in_view else record_file,
-            line=verdict.located.start if in_view and verdict.located else 1,
+            message=flatten(f"{found.anchor.label} {what}"),
+            file=found.anchor.path if in_view else record_file,
+            line=found.located.start if in_view and found.located else 1,
         )

@@ -8,7 +8,7 @@ from strauss_kb.core.format.anchor import Side
 from strauss_kb.core.format.text import flatten
 from strauss_kb.core.verb.command import Piped, Result, command
 from strauss_kb.core.verb.request import Request
-from strauss_kb.features.changes.classes import verdicts
+from strauss_kb.features.changes.classes import classes_of
 from strauss_kb.features.changes.diffing import ChangeParams, diffed
 from strauss_kb.features.changes.generated import generated_files
 
@@ -55,7 +55,7 @@ def classify(request: Request, params: ChangeParams) -> Classified:
         placer = Placer(graph, diff, codebase.remotes.is_local)
         generated = generated_files(diff, request.notice)
         for change in diff.files:
-            whole, parts = verdicts(change, placer, generated.get(change.path), request.notice)
+            whole, parts = classes_of(change, placer, generated.get(change.path), request.notice)
             file = ClassifiedFile(change.path, *whole, change.renamed_from)
             if any(part.class_ != whole.class_ for part in parts):
                 file.hunks = [

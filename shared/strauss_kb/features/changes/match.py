@@ -60,12 +60,12 @@ def match(request: Request, params: Match) -> list[MatchedHunk]:
     """
     snapshot = request.snapshot(params.bundle_path)
     codebase = request.codebase(params.repo_root)
-    judge = request.judge(snapshot, params.repo_root)
+    checker = request.checker(snapshot, params.repo_root)
 
     @cache
     def described(concept_id: str, anchor: Anchor) -> MatchedRecord:
         record = snapshot.graph.records[concept_id]
-        warnings = [each for each in judge.warnings(record) if each.kind in _WARNINGS_SHOWN]
+        warnings = [each for each in checker.warnings(record) if each.kind in _WARNINGS_SHOWN]
         return _described(record, anchor, heads(snapshot.graph, record), warnings)
 
     rows = []

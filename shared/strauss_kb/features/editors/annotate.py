@@ -7,12 +7,12 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from strauss_kb.core.code.source import Located, Source
+from strauss_kb.core.code.source import Located, SourceFile
 from strauss_kb.core.code.worktree import MAX_FILE_BYTES
 from strauss_kb.core.disk.files import printable
 from strauss_kb.core.drift.classes import Classifier, what_happened
 from strauss_kb.core.drift.codebase import Codebase
-from strauss_kb.core.drift.verdict import compare
+from strauss_kb.core.drift.comparison import compare
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.fingerprints import Baseline
 from strauss_kb.core.format.record import Record
@@ -132,11 +132,11 @@ def _in_code(
 ) -> Iterator[Anchored]:
     if not (ids := snapshot.graph.by_file.get(path)):
         return
-    classifier = Classifier(request.judge(snapshot))
-    codebase = classifier.judge.codebase
+    classifier = Classifier(request.checker(snapshot))
+    codebase = classifier.checker.codebase
     saved = codebase.tree.source(path)
     places = Places(_saved_text(codebase, path) if text is None else text)
-    source = saved if text is None else Source(path, text)
+    source = saved if text is None else SourceFile(path, text)
     for record in (snapshot.graph.records[id_] for id_ in dict.fromkeys(ids)):
         here = []
         for anchor in record.meta.anchors:
@@ -149,8 +149,8 @@ def _in_code(
 def _in_record(
     request: Request, snapshot: Snapshot, file: Path, text: str | None, found: Annotations
 ) -> None:
-    graph, classifier = snapshot.graph, Classifier(request.judge(snapshot))
-    codebase = classifier.judge.codebase
+    graph, classifier = snapshot.graph, Classifier(request.checker(snapshot))
+    codebase = classifier.checker.codebase
     if text is None:
         text = _saved_text(request.codebase(str(snapshot.path)), file.name)
     places = Places(text)
@@ -163,7 +163,9 @@ def _in_record(
         if (each.file or f"{each.concept_id}.md") == file.name
     ]
     for anchor, place in anchors:
-        if codebase.in_work_tree(anchor) and isinstance(codebase.tree.source(anchor.path), Source):
+        if codebase.in_work_tree(anchor) and isinstance(
+            codebase.tree.source(anchor.path), SourceFile
+        ):
             at = codebase.tree.locate(anchor)
             line = at.start if isinstance(at, Located) else 1
             found.mentions.append(Mention(place, printable(str(codebase.root / anchor.path)), line))
@@ -176,18 +178,18 @@ def _in_record(
 
 def _saved_text(codebase: Codebase, path: str) -> str:
     source = codebase.tree.source(path)
-    return source.text.removeprefix("\ufeff") if isinstance(source, Source) else ""
+    return source.text.removeprefix("\ufeff") if isinstance(source, SourceFile) else ""
 
 
 def _anchored(
     classifier: Classifier, snapshot: Snapshot, record: Record, here: list[tuple[Anchor, Place]]
 ) -> Iterator[Anchored]:
-    failing = {v.anchor: v for v in classifier.judge.failing(record)} if record.live else {}
+    failing = {v.anchor: v for v in classifier.checker.failing(record)} if record.live else {}
     for anchor, place in here:
         drift = None
-        if verdict := failing.get(anchor):
-            kind, what = what_happened(classifier, record, verdict)
-            acceptable = verdict.state == "drifted" and kind != "moved"
+        if check := failing.get(anchor):
+            kind, what = what_happened(classifier, record, check)
+            acceptable = check.state == "drifted" and kind != "moved"
             drift = Drift(kind, flatten(f"{anchor.label} {what}"), acceptable)
         yield Anchored(
             place=place,

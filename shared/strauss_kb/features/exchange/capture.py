@@ -10,8 +10,8 @@ from pathlib import PurePosixPath
 from typing import Annotated, Literal, TypeVar
 
 from strauss_kb.core.code.file_classes import class_of_path
+from strauss_kb.core.drift.comparison import compare
 from strauss_kb.core.drift.stamping import stamped
-from strauss_kb.core.drift.verdict import compare
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.compose import (
     NewLink,
@@ -23,7 +23,7 @@ from strauss_kb.core.format.compose import (
 )
 from strauss_kb.core.format.draft import Draft
 from strauss_kb.core.format.fingerprints import Baseline, as_fields
-from strauss_kb.core.format.record import Link, Stamp
+from strauss_kb.core.format.record import Authorship, Link
 from strauss_kb.core.format.text import counted, flatten, headline, slugify
 from strauss_kb.core.format.times import timestamp
 from strauss_kb.core.format.trailers import LINE_PATTERN, Claim, parse_trailers
@@ -93,7 +93,7 @@ def capture(request: Request, params: Capture) -> CaptureResult:
         if not reader.commits:  # as after most commits, so the hook reads no record
             return CaptureResult(params.dry_run, [], [], [], [])
         # The rehearsal does the slow reading of git before the base is locked.
-        snapshot = request.warm(params.bundle_path).base.snapshot()
+        snapshot = request.cached(params.bundle_path).base.snapshot()
         result = reader.plan(Transaction(snapshot, request.actor))
         if result.created and not params.dry_run:
             with request.transaction(params.bundle_path, create=True) as change:
@@ -189,12 +189,12 @@ class _Reader:
         return anchor
 
     def _stamp(self, commit: Commit, anchor: Anchor) -> Baseline:
-        verdict = compare(Baseline(anchor), self._code.git.committed(commit.sha, anchor.path))
-        if verdict.state != "unresolved":
-            return stamped(verdict, _generated(commit).at)
-        near = offering(verdict.candidates)
-        self._report(commit, f"{anchor.label} is not stamped ({verdict.reason}).{near}")
-        return verdict.baseline
+        check = compare(Baseline(anchor), self._code.git.committed(commit.sha, anchor.path))
+        if check.state != "unresolved":
+            return stamped(check, _generated(commit).at)
+        near = offering(check.candidates)
+        self._report(commit, f"{anchor.label} is not stamped ({check.reason}).{near}")
+        return check.baseline
 
     def _read_changed(self, commit: Commit) -> list[Anchor]:
         """The symbols that the commit changed, or else the files. Source comes before tests."""
@@ -263,10 +263,10 @@ def _as_input(commit: Commit, claim: Claim, slug: str) -> RecordInput:
     )
 
 
-def _generated(commit: Commit) -> Stamp:
+def _generated(commit: Commit) -> Authorship:
     name = "-".join(re.findall(r"[\w.@+/-]+", commit.email or commit.name)) or "unknown"
     try:
         authored = datetime.fromtimestamp(commit.authored, UTC)
     except (ValueError, OverflowError, OSError):
         raise KbError("invalid-input", "the commit's date is out of range") from None
-    return Stamp(f"human:{name}"[:MAX_ACTOR], timestamp(authored))
+    return Authorship(f"human:{name}"[:MAX_ACTOR], timestamp(authored))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
-from strauss_kb.core.format.record import Record, Stamp
+from strauss_kb.core.format.record import Authorship, Record
 from strauss_kb.core.format.text import counted, flatten
 from strauss_kb.core.format.times import timestamp
 from strauss_kb.core.format.vocabulary import NO_DECISION, Status
@@ -92,13 +92,13 @@ def import_(request: Request, params: Import) -> Imported:
     it shows as source-changed.
     """
     folder, pages = _read(request, params)
-    stamp = Stamp(request.actor, timestamp(request.now))
+    stamp = Authorship(request.actor, timestamp(request.now))
     drafter = Drafter(folder, request.workspace, stamp, params.assume_status)
     result = Imported(
         params.path, folder.format, params.dry_run, drafter.watched, [], [], [], [], []
     )
     if params.dry_run or not pages:
-        snapshot = request.warm(params.bundle_path).base.snapshot()
+        snapshot = request.cached(params.bundle_path).base.snapshot()
         _add(request, Transaction(snapshot, request.actor), drafter, pages, result)
     else:
         with request.transaction(params.bundle_path, create=True) as change:
@@ -111,7 +111,7 @@ def import_(request: Request, params: Import) -> Imported:
 
 def _read(request: Request, params: Import) -> tuple[Folder, list[Page]]:
     path = Path(os.path.realpath(confined(request.path(params.path), request.workspace)))
-    base = request.warm(params.bundle_path).base.path
+    base = request.cached(params.bundle_path).base.path
     if not path.is_dir():
         raise KbError("not-found", f"import: {params.path} is not a folder; name the ADRs' folder")
     if path == base:

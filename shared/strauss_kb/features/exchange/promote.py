@@ -9,7 +9,7 @@ from strauss_kb.core.disk.files import describe
 from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.format.body import footnote, link_sentences
 from strauss_kb.core.format.draft import Draft
-from strauss_kb.core.format.record import Link, Record, Source
+from strauss_kb.core.format.record import Citation, Link, Record
 from strauss_kb.core.format.text import counted, flatten, headline
 from strauss_kb.core.format.vocabulary import CONCEPT_ID, NO_DECISION
 from strauss_kb.core.graph.graph import PROMOTED_SOURCE, Graph
@@ -78,7 +78,7 @@ def promote(request: Request, params: Promote) -> Promotion:
         return Promotion("list", candidates=_candidates(source.graph))
     if not (params.concept_ids and params.to):
         raise KbError("invalid-input", "promote: give ids and --to BASE, or --list for candidates")
-    target = request.warm(params.to).base.path
+    target = request.cached(params.to).base.path
     if target == source.path:
         raise KbError("invalid-input", "promote: --to names the same base; name another one")
     if (target / ".git").exists() or (target / FOLDER).exists() or target.name == FOLDER:
@@ -133,7 +133,7 @@ def _copy(base: Snapshot, record: Record, ids: list[str], url: str | None) -> tu
     drop, append = link_sentences(dropped), []
     if url and not meta.assumption:  # an assumption with a source would not validate
         others = [each for each in fields.get("sources", ()) if each["id"] != PROMOTED_SOURCE]
-        changes["sources"] = [*others, Source(PROMOTED_SOURCE, url)]
+        changes["sources"] = [*others, Citation(PROMOTED_SOURCE, url)]
         drop += [line for line in record.body.split("\n") if line.startswith("[^promoted]: ")]
         append.append(footnote(PROMOTED_SOURCE, url))
     draft = read_draft(base, record).revised(changes, drop=drop, append=append)

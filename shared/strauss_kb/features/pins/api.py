@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import msgspec
 
 from strauss_kb.core.disk.files import printable
-from strauss_kb.core.drift.judge import watched_records
+from strauss_kb.core.drift.checker import watched_records
 from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.format.text import counted, few, flatten
 from strauss_kb.core.graph.budget import text_tokens
@@ -113,13 +113,13 @@ def _section(request: Request, pin: Pin, excluded: list[str], portable: bool) ->
         pin = pin._replace(path=request.relative(pin.absolute))
         return Section(pin, flatten(pin.path), graph, hidden, remarks=remarks)
 
-    judge = request.judge(snapshot)
-    drifted = judge.drifted_records()
+    checker = request.checker(snapshot)
+    drifted = checker.drifted_records()
     if drifted is None:
         remarks.append("Drift was not checked: its anchored files are not in this workspace.")
     doubts = {
         "drifted": drifted or [],
-        "source-changed": [r for r in watched_records(graph) if judge.changed_sources(r)],
+        "source-changed": [r for r in watched_records(graph) if checker.changed_sources(r)],
         "conflict": contents.in_conflict,
         "stale": stale_records(graph, request.now),
     }

@@ -73,7 +73,7 @@ def pin(request: Request, params: Pinning) -> Pinned:
     if layer.name == "user":
         request.needs_own_process()
     path = _as_stored(base, layer)
-    warning = _nothing_in(request.warm(given).base.snapshot())
+    warning = _nothing_in(request.cached(given).base.snapshot())
     with changing(layer, request.caller.umask) as entries:
         known = [entry for entry in entries if _names(entry, layer, base)]
         if not known:

@@ -32,7 +32,7 @@ class Stamping(Params, kw_only=True):
     ] = None
 
 
-class Stamp(Result):
+class BaseDigest(Result):
     path: str
     digest: str
     record_count: int
@@ -57,7 +57,7 @@ class _Wrapped(Result):
     stamps: list[_Earlier]
 
 
-def as_text(stamps: list[Stamp]) -> str:
+def as_text(stamps: list[BaseDigest]) -> str:
     lines = []
     for each in stamps:
         lines.append(
@@ -73,7 +73,7 @@ def as_text(stamps: list[Stamp]) -> str:
 
 
 @command(text=as_text)
-def stamp(request: Request, params: Stamping) -> list[Stamp]:
+def stamp(request: Request, params: Stamping) -> list[BaseDigest]:
     """Each pinned base's digest and drift, to tell whether it has changed.
 
     With `since`, a base that is as it was is left out.
@@ -104,9 +104,9 @@ def _newest_at(page: Page) -> str:
     return max((record.written_at or "" for record in page), default="")
 
 
-def _stamp(request: Request, path: str, snapshot: Snapshot) -> Stamp:
-    graph, drifted = snapshot.graph, request.judge(snapshot).drifted_records()
-    return Stamp(
+def _stamp(request: Request, path: str, snapshot: Snapshot) -> BaseDigest:
+    graph, drifted = snapshot.graph, request.checker(snapshot).drifted_records()
+    return BaseDigest(
         path=path,
         digest=budget.digest(graph, None),
         record_count=len(graph.records),
@@ -119,7 +119,7 @@ def _stamp(request: Request, path: str, snapshot: Snapshot) -> Stamp:
     )
 
 
-def _since_digest(request: Request, stamps: list[Stamp], digest: str) -> list[Stamp]:
+def _since_digest(request: Request, stamps: list[BaseDigest], digest: str) -> list[BaseDigest]:
     if len(stamps) > 1:
         problem = f"a digest is of one base, and {len(stamps)} are pinned"
         raise KbError("invalid-input", f"stamp: {problem}; add --bundle, or give a file of stamps")
@@ -147,7 +147,7 @@ def _baseline(request: Request, file: str) -> Iterable[_Earlier]:
     return [each for each in earlier if "\0" not in each.path]
 
 
-def _note_changes(now: Stamp, then: _Earlier | None) -> bool:
+def _note_changes(now: BaseDigest, then: _Earlier | None) -> bool:
     """Fill in what differs, and say whether anything does."""
     then = then or _Earlier(now.path, "", drifted_ids=[])
     now.changed = []

@@ -61,7 +61,7 @@ def index(request: Request, params: BaseParams) -> str:
 
     It shows status; catalog shows standing.
     """
-    base = request.warm(params.bundle_path).base
+    base = request.cached(params.bundle_path).base
     snapshot = request.noticing(base.snapshot())
     if not snapshot.exists:
         raise KbError("not-found", snapshot.absence)

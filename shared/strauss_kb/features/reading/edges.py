@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import field
 
-from strauss_kb.core.drift.judge import Judge
+from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.vocabulary import Standing
 from strauss_kb.core.graph.warnings import RecordWarning
@@ -13,14 +13,17 @@ from strauss_kb.features.reading.mermaid import Node, diagram
 
 
 def drawn(
-    judge: Judge, records: list[Record], edges: Iterable[tuple[str, str, str]], left_out: int = 0
+    checker: RecordChecker,
+    records: list[Record],
+    edges: Iterable[tuple[str, str, str]],
+    left_out: int = 0,
 ) -> str:
-    nodes = [Node(r.id, r.meta.title, r.standing, _has_drifted(judge, r)) for r in records]
+    nodes = [Node(r.id, r.meta.title, r.standing, _has_drifted(checker, r)) for r in records]
     return diagram(nodes, edges, left_out)
 
 
-def _has_drifted(judge: Judge, record: Record) -> bool:
-    return any(warning.kind == "drifted" for warning in judge.code_warnings(record))
+def _has_drifted(checker: RecordChecker, record: Record) -> bool:
+    return any(warning.kind == "drifted" for warning in checker.code_warnings(record))
 
 
 class Backlink(Result, kw_only=True):
@@ -31,8 +34,8 @@ class Backlink(Result, kw_only=True):
     warnings: list[RecordWarning]
 
 
-def backlinks_of(judge: Judge, target: Record) -> list[Backlink]:
-    graph = judge.graph
+def backlinks_of(checker: RecordChecker, target: Record) -> list[Backlink]:
+    graph = checker.graph
     edges = sorted(graph.inbound.get(target.id, ()))
     return [
         Backlink(
@@ -40,7 +43,7 @@ def backlinks_of(judge: Judge, target: Record) -> list[Backlink]:
             rel=rel,
             title=record.meta.title,
             standing=record.standing,
-            warnings=judge.warnings(record),
+            warnings=checker.warnings(record),
         )
         for record, rel in ((graph.records[edge.source], edge.rel) for edge in edges)
     ]

@@ -9,7 +9,7 @@ from strauss_kb.core.format.text import counted
 from strauss_kb.core.format.times import parse_moment
 from strauss_kb.core.store.log_reader import LogReader, Wanted
 from strauss_kb.core.store.owned import LOG
-from strauss_kb.core.verb.caches import WarmBase
+from strauss_kb.core.verb.caches import CachedBase
 from strauss_kb.core.verb.command import BaseParams, Count, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
@@ -34,11 +34,11 @@ def log(request: Request, params: ReadLog) -> Log:
     if until and len(params.until or "") <= len("YYYY-MM-DD"):
         until += timedelta(days=1, microseconds=-1)
 
-    warm = request.warm(params.bundle_path)
-    base = warm.base
+    cached = request.cached(params.bundle_path)
+    base = cached.base
     if not base.path.exists():
         request.notice(base.latest.absence)
-    found, cut = warm.slot(_reader).read(
+    found, cut = cached.slot(_reader).read(
         Wanted(params.concept_id, params.actor, since, until), params.limit
     )
     if params.concept_id and not found.entries:
@@ -54,7 +54,7 @@ def log(request: Request, params: ReadLog) -> Log:
     return found
 
 
-def _reader(cached: WarmBase) -> LogReader:
+def _reader(cached: CachedBase) -> LogReader:
     return LogReader(cached.base.path)
 
 

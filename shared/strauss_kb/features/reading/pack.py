@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from strauss_kb.core.drift.judge import Judge
+from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import counted, embedded, flatten, headline
 from strauss_kb.core.format.times import timestamp
@@ -41,9 +41,9 @@ def pack(request: Request, params: Pack) -> str:
     snapshot = request.snapshot(params.bundle_path)
     graph, root = snapshot.graph, snapshot.record(params.concept_id)
     kept, excluded, walked_all = _choose(graph, root, params)
-    judge = request.judge(snapshot)
+    checker = request.checker(snapshot)
     if params.format == "mermaid":
-        return drawn(judge, kept, _edges_among(graph, kept), len(excluded))
+        return drawn(checker, kept, _edges_among(graph, kept), len(excluded))
     cost = budget.tokens(graph, kept)
     if cost > params.budget_tokens:
         raise KbError(
@@ -60,7 +60,7 @@ def pack(request: Request, params: Pack) -> str:
         f"budget: ~{cost} of {params.budget_tokens} tokens, {counted(len(kept), 'record')}\n"
         f"packed: {timestamp(request.now)}",
         f"## Records ({len(whole)})",
-        *(_entry(judge, record) for record in whole),
+        *(_entry(checker, record) for record in whole),
     ]
     if stubs:
         blocks.append("\n".join([f"## Superseded ({len(stubs)})", *stubs]))
@@ -101,10 +101,10 @@ def _edges_among(graph: Graph, records: list[Record]) -> Iterator[tuple[str, str
             yield earlier[0], id_, f"same {kind}"
 
 
-def _entry(judge: Judge, record: Record) -> str:
+def _entry(checker: RecordChecker, record: Record) -> str:
     title = f" — {headline(record.meta.title)}" if record.meta.title else ""
     lines = [f"### {record.id}{title} [{record.standing}]"]
-    if found := judge.warnings(record):
+    if found := checker.warnings(record):
         lines.append(f"warnings: {'; '.join(map(str, found))}")
     if record.meta.anchors:
         lines.append(f"anchors: {flatten(', '.join(a.label for a in record.meta.anchors))}")

@@ -57,7 +57,7 @@ def show(request: Request, params: Show) -> Shown:
     """
     snapshot = request.snapshot(params.bundle_path)
     graph, record = snapshot.graph, snapshot.record(params.concept_id)
-    judge = request.judge(snapshot, params.repo_root)
+    checker = request.checker(snapshot, params.repo_root)
     request.surfaced(snapshot, [record.id])
     return Shown(
         concept_id=record.id,
@@ -67,11 +67,11 @@ def show(request: Request, params: Show) -> Shown:
         status=record.meta.status,
         standing=record.standing,
         superseded_by=heads(graph, record),
-        warnings=judge.warnings(record),
+        warnings=checker.warnings(record),
         tags=record.meta.tags,
         anchors=record.meta.anchors,
         links=record.meta.links,
-        backlinks=backlinks_of(judge, record),
+        backlinks=backlinks_of(checker, record),
         frontmatter=record.fields,
         body=record.body,
     )
@@ -120,8 +120,8 @@ def load(request: Request, params: Load) -> Loaded:
     if params.all and params.budget_tokens:
         raise KbError("invalid-input", "load: give a budget or `all`, not both")
     snapshot = request.snapshot(params.bundle_path)
-    judge = request.judge(snapshot, params.repo_root)
-    graph = judge.graph
+    checker = request.checker(snapshot, params.repo_root)
+    graph = checker.graph
     count, cost = budget.weight(graph, params.type)
     limit = None if params.all else params.budget_tokens or budget.DEFAULT_BUDGET
     result = Loaded(
@@ -147,7 +147,7 @@ def load(request: Request, params: Load) -> Loaded:
             r.meta.title,
             r.standing,
             [],
-            judge.warnings(r),
+            checker.warnings(r),
             r.meta.anchors,
             r.body,
         )

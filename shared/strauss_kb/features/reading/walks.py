@@ -101,14 +101,14 @@ def impact(request: Request, params: Impact) -> ImpactSet | str:
     snapshot = request.snapshot(params.bundle_path)
     graph, root = snapshot.graph, snapshot.record(params.concept_id).id
     found, stopped, unexpanded = dependants(graph, root, params.rels or CAUSAL_RELS, params.depth)
-    judge, rows = request.judge(snapshot), []
+    checker, rows = request.checker(snapshot), []
     for id_, (depth, via) in sorted(found.items(), key=lambda item: (item[1].depth, item[0])):
         record = graph.records[id_]
-        judged = record.standing, judge.warnings(record)
+        judged = record.standing, checker.warnings(record)
         rows.append(Impacted(id_, record.meta.title, *judged, depth, [Via(*e) for e in via]))
     if params.format == "mermaid":
         records = [graph.records[id_] for id_ in (root, *(row.concept_id for row in rows))]
-        return drawn(judge, records, (edge for each in found.values() for edge in each.via))
+        return drawn(checker, records, (edge for each in found.values() for edge in each.via))
     return ImpactSet(root, rows, stopped, bool(unexpanded), unexpanded)
 
 
@@ -128,4 +128,4 @@ def backlinks(request: Request, params: OneRecord) -> Backlinks:
     """The records that link to this one, by any rel."""
     snapshot = request.snapshot(params.bundle_path)
     record = snapshot.record(params.concept_id)
-    return Backlinks(record.id, backlinks_of(request.judge(snapshot), record))
+    return Backlinks(record.id, backlinks_of(request.checker(snapshot), record))

@@ -5,10 +5,10 @@ from typing import Any
 
 from msgspec import Struct
 
+from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.classes import Classifier
-from strauss_kb.core.drift.judge import Judge
-from strauss_kb.core.drift.packet import Diff, packet
-from strauss_kb.core.format.record import Link, Record, Source, Stamp
+from strauss_kb.core.drift.packet import AnchorDiff, packet
+from strauss_kb.core.format.record import Authorship, Citation, Link, Record
 from strauss_kb.core.format.times import parse_moment, timestamp
 from strauss_kb.core.format.vocabulary import RELS
 from strauss_kb.core.graph.warnings import RecordWarning
@@ -36,7 +36,7 @@ class Place(_Part):
     label: str
     state: str  # match, unstamped, unchecked, or a class of drift
     note: str | None = None
-    diff: Diff | None = None
+    diff: AnchorDiff | None = None
 
 
 class Concern(_Part):
@@ -54,15 +54,15 @@ class Entry(_Part, kw_only=True):
     why: str | None = None
     html: str
     tags: tuple[str, ...] = ()
-    written: Stamp | None = None
-    verified: tuple[Stamp, ...] = ()
+    written: Authorship | None = None
+    verified: tuple[Authorship, ...] = ()
     owner: str | None = None
     materiality: str | None = None
     confidence: str | None = None
     stale_after: str | None = None
     concerns: list[Concern] = []
     anchors: list[Place] = []
-    sources: tuple[Source, ...] = ()
+    sources: tuple[Citation, ...] = ()
     links: list[Link] = []
     replaced_by: list[str] = []
 
@@ -91,12 +91,12 @@ class Contents(_Part):
 
 def contents(
     name: str,
-    judge: Judge,
+    checker: RecordChecker,
     log: list[dict[str, Any]],
     notice: Callable[[str], None],
     progress: Callable[[str], None],
 ) -> Contents:
-    classifier, records, entries, drifted = Classifier(judge), judge.graph.records, [], 0
+    classifier, records, entries, drifted = Classifier(checker), checker.graph.records, [], 0
     for done, record in enumerate(records.values()):
         progress(f"{done} of {len(records)} records")
         entry = _entry(classifier, record, with_diff=drifted < MAX_RECORDS_WITH_DIFFS)
@@ -109,11 +109,11 @@ def contents(
         )
     events = sorted(_events(entries, log), key=lambda event: event.at)[::-1]
     phrases = {name: rel.phrase for name, rel in RELS.items()}
-    return Contents(name, timestamp(judge.now), entries, events, phrases, [])
+    return Contents(name, timestamp(checker.now), entries, events, phrases, [])
 
 
 def _entry(classifier: Classifier, record: Record, *, with_diff: bool) -> Entry:
-    graph, meta = classifier.judge.graph, record.meta
+    graph, meta = classifier.checker.graph, record.meta
     return Entry(
         id=record.id,
         type=meta.type,
@@ -129,7 +129,7 @@ def _entry(classifier: Classifier, record: Record, *, with_diff: bool) -> Entry:
         materiality=meta.materiality,
         confidence=meta.confidence,
         stale_after=meta.stale_after,
-        concerns=list(_concerns(record, classifier.judge.warnings(record))),
+        concerns=list(_concerns(record, classifier.checker.warnings(record))),
         anchors=_places(classifier, record, with_diff=with_diff and record.live),
         sources=meta.sources,
         links=[Link(edge.target, edge.rel) for edge in graph.outbound(record.id)],
@@ -148,18 +148,18 @@ def _concerns(record: Record, warnings: list[RecordWarning]) -> Iterator[Concern
 def _places(classifier: Classifier, record: Record, *, with_diff: bool) -> list[Place]:
     anchors = record.meta.anchors
     places = {a: Place(a.label, "match" if a.hash else "unstamped") for a in anchors}
-    for verdict in classifier.judge.failing(record):
-        places[verdict.anchor] = Place(verdict.anchor.label, "unchecked", verdict.reason)
-    if classifier.judge.doubted_root:  # a missing file was excused, which is not a match
+    for check in classifier.checker.failing(record):
+        places[check.anchor] = Place(check.anchor.label, "unchecked", check.reason)
+    if classifier.checker.doubted_root:  # a missing file was excused, which is not a match
         for place in places.values():
             place.state = "unchecked" if place.state == "match" else place.state
     found = classifier.of_record(record)
-    for verdict, drift_class, destination in found:
-        note = f"now at {destination.label}" if destination else verdict.reason
-        places[verdict.anchor] = Place(verdict.anchor.label, drift_class, note)
+    for check, drift_class, destination in found:
+        note = f"now at {destination.label}" if destination else check.reason
+        places[check.anchor] = Place(check.anchor.label, drift_class, note)
     if with_diff and found and (told := packet(classifier, record, found, with_diff=True)):
         for each, shown in zip((f for f in found if f.is_open), told.anchors, strict=True):
-            places[each.verdict.anchor].diff = shown.diff
+            places[each.check.anchor].diff = shown.diff
     return list(places.values())
 
 

@@ -57,8 +57,8 @@ def report(request: Request, params: Report) -> Reported:
     if log.malformed:
         request.notice(f"{LOG} has {counted(len(log.malformed), 'malformed line')}")
     name = printable((snapshot.path if params.bundle_path else request.workspace).name)
-    judge = request.judge(snapshot, params.repo_root)
-    shown = contents(name, judge, log.entries, request.notice, request.progress)
+    checker = request.checker(snapshot, params.repo_root)
+    shown = contents(name, checker, log.entries, request.notice, request.progress)
     shown.notices = list(request.notices)
     replace_file(file, page(shown), request.caller.umask)
     if params.open:

@@ -4,16 +4,16 @@ import time
 from functools import partial
 
 from strauss_kb.core.store.base import Base
-from strauss_kb.core.verb.caches import WarmBase
+from strauss_kb.core.verb.caches import CachedBase
 from strauss_kb.features.search.index import SearchIndex
-from strauss_kb.features.search.saved import Shelf
+from strauss_kb.features.search.saved import SavedIndex
 
 PAUSE_SECONDS = 0.15
 _MOST_PAUSES_AWAITED = 10
 
 
-def search_index(cached: WarmBase) -> SearchIndex:
-    index = SearchIndex(Shelf(cached.cache, str(cached.base.path), saves=not cached.resident))
+def search_index(cached: CachedBase) -> SearchIndex:
+    index = SearchIndex(SavedIndex(cached.cache, str(cached.base.path), saves=not cached.resident))
     cached.when_idle.append(partial(_catch_up, index, cached.base))
     return index
 

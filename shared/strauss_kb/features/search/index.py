@@ -15,7 +15,7 @@ from strauss_kb.core.graph.selection import selected_on
 from strauss_kb.errors import KbError
 from strauss_kb.features.search import bm25, substring
 from strauss_kb.features.search.question import Question
-from strauss_kb.features.search.saved import Shelf
+from strauss_kb.features.search.saved import SavedIndex
 from strauss_kb.features.search.words import Analyzer
 
 MAX_QUERY_CHARACTERS = 4_000
@@ -49,8 +49,8 @@ class _View(NamedTuple):
 class SearchIndex:
     """One per base, shared by threads. Scores always equal those of a freshly built index."""
 
-    def __init__(self, shelf: Shelf | None = None) -> None:
-        self._shelf = shelf
+    def __init__(self, saved_index: SavedIndex | None = None) -> None:
+        self._saved_index = saved_index
         self._catching_up = threading.Lock()
         self._views: tuple[_View, ...] = ()  # newest first
 
@@ -94,7 +94,7 @@ class SearchIndex:
         with self._catching_up:
             if view := self._kept_view(records):
                 return view
-            view = _next_view(self._views[0] if self._views else None, records, self._shelf)
+            view = _next_view(self._views[0] if self._views else None, records, self._saved_index)
             self._views = (view, *self._views[: _VIEWS_KEPT - 1])
             return view
 
@@ -102,7 +102,9 @@ class SearchIndex:
         return next((view for view in self._views if view.records is records), None)
 
 
-def _next_view(last: _View | None, records: Mapping[str, Record], shelf: Shelf | None) -> _View:
+def _next_view(
+    last: _View | None, records: Mapping[str, Record], saved_index: SavedIndex | None
+) -> _View:
     old, new = Records.of(last.records if last else {}), Records.of(records)
     held = last.entries if last else {}
     come = {entry.key: entry for entry in map(bm25.Entry, new.not_in(old))}
@@ -112,7 +114,7 @@ def _next_view(last: _View | None, records: Mapping[str, Record], shelf: Shelf |
     if last and not (gone or missing):
         held |= come
         return last._replace(records=records)
-    if not last and shelf and (saved := shelf.index_of(come)):
+    if not last and saved_index and (saved := saved_index.index_of(come)):
         return _View(records, come, None, saved.searcher())
 
     # Deleted documents would stay in BM25's statistics, so an index only ever grows. The count

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from strauss_kb.core.drift.judge import Judge
+from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.sources import Reported
 from strauss_kb.core.format.text import counted
 from strauss_kb.core.format.vocabulary import Standing, TypeName
@@ -67,15 +67,15 @@ def query(request: Request, params: Query) -> list[Hit]:
     if params.all and params.limit:
         raise KbError("invalid-input", "query: give a limit or `all`, not both")
     require_source(params.source, params.source_hash)
-    warm = request.warm(params.bundle_path)
-    snapshot = request.noticing(warm.base.snapshot())
-    judge = request.judge(snapshot, params.repo_root)
-    graph = judge.graph
+    cached = request.cached(params.bundle_path)
+    snapshot = request.noticing(cached.base.snapshot())
+    checker = request.checker(snapshot, params.repo_root)
+    graph = checker.graph
     reported = _reported(request, graph, params)
     limit = None if params.all else params.limit or DEFAULT_LIMIT
     asked = None if params.exclude_stale else limit  # every stale hit is counted
     while True:
-        found = warm.slot(search_index).search(
+        found = cached.slot(search_index).search(
             graph.records, params.text, type=params.type, tags=params.tags, limit=asked
         )
         kept = found.matches if params.include_non_current else _unreplaced(graph, found.matches)
@@ -84,7 +84,7 @@ def query(request: Request, params: Query) -> list[Hit]:
         asked += limit - len(kept)
     total, cut = found.total, found.total - len(found.matches)
     if params.exclude_stale:
-        fresh = _fresh(request, judge, kept, reported)
+        fresh = _fresh(request, checker, kept, reported)
         kept = fresh[:limit]
         total, cut = len(fresh), len(fresh) - len(kept)
     if cut:
@@ -102,7 +102,7 @@ def query(request: Request, params: Query) -> list[Hit]:
             description=record.meta.description,
             standing=record.standing,
             superseded_by=heads(graph, record),
-            warnings=judge.warnings(record, reported),
+            warnings=checker.warnings(record, reported),
             body=record.body,
             matched_terms=match.terms,
         )
@@ -119,13 +119,13 @@ def _reported(request: Request, graph: Graph, params: Query) -> Reported | None:
 
 
 def _fresh(
-    request: Request, judge: Judge, matches: list[Match], reported: Reported | None
+    request: Request, checker: RecordChecker, matches: list[Match], reported: Reported | None
 ) -> list[Match]:
     fresh = [
         match
         for match in matches
-        for record in [judge.graph.records[match.id]]
-        if not is_stale(record, request.now) and not judge.changed_sources(record, reported)
+        for record in [checker.graph.records[match.id]]
+        if not is_stale(record, request.now) and not checker.changed_sources(record, reported)
     ]
     if left_out := len(matches) - len(fresh):
         request.notice(f"left out {counted(left_out, 'stale record')}")

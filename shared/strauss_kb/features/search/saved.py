@@ -23,7 +23,7 @@ class _Packed(Struct):
     files: dict[str, bytes]
 
 
-class Shelf(NamedTuple):
+class SavedIndex(NamedTuple):
     cache: Cache
     key: str
     saves: bool  # a daemon does not, as it wants an index in memory that it can add to

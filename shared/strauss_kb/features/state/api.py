@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from strauss_kb.core.drift.since import Branch
+from strauss_kb.core.drift.since import BranchChanges
 from strauss_kb.core.format.text import counted, flatten, headline
 from strauss_kb.core.graph.budget import text_tokens
 from strauss_kb.core.graph.validation import Problem
@@ -19,8 +19,8 @@ from strauss_kb.features.changes.text import Finding
 from strauss_kb.features.state import storage, work
 from strauss_kb.features.state.catalog import SETTINGS
 from strauss_kb.features.state.findings import findings
-from strauss_kb.features.state.spine import Entity, Spine
-from strauss_kb.features.state.verbs.common import name_unreadable, records_of, spine_of
+from strauss_kb.features.state.reader import Entity, StateReader
+from strauss_kb.features.state.verbs.common import name_unreadable, reader_of, records_of
 
 HEADING = "## Workflow state"
 MOST_HAND_OFFS = 10
@@ -63,9 +63,9 @@ def context_section(request: Request, most_tokens: int) -> str:
     return ""
 
 
-def check_findings(request: Request, root: Path, branch: Branch | None) -> list[Finding]:
+def check_findings(request: Request, root: Path, branch: BranchChanges | None) -> list[Finding]:
     """Files are named from `root`, as the rest of `check` names them."""
-    spine = spine_of(request)
+    reader = reader_of(request)
     touched = {request.relative(path) for path in branch.touched} if branch else set()
     return [
         Finding(
@@ -76,35 +76,35 @@ def check_findings(request: Request, root: Path, branch: Branch | None) -> list[
             os.path.relpath(request.workspace / (p.file or SETTINGS), root),
             p.line or 1,
         )
-        for p in findings(spine, records_of(request))
-        if not branch or _caused_by(touched, spine, p)
+        for p in findings(reader, records_of(request))
+        if not branch or _caused_by(touched, reader, p)
     ]
 
 
 def why_not_edit(request: Request, paths: list[str]) -> str | None:
-    spine = spine_of(request)
+    reader = reader_of(request)
     with suppress(KbError, OSError):  # broken settings must stay open to the edit that mends them
-        return next((reason for path in paths for reason in _objections(spine, path)), None)
+        return next((reason for path in paths for reason in _objections(reader, path)), None)
     return None
 
 
 def errors_after_edit(request: Request, paths: list[str]) -> list[str]:
-    spine, records = spine_of(request), records_of(request)
-    found = (p for path in paths for p in findings(spine, records, path) if p.severity == "error")
+    reader, records = reader_of(request), records_of(request)
+    found = (p for path in paths for p in findings(reader, records, path) if p.severity == "error")
     return list(dict.fromkeys(flatten(f"- [{p.check}] {p.note}") for p in found))
 
 
 def _read(request: Request, names: tuple[str, ...]) -> tuple[list[Entity], bool]:
     """The entities of these kinds, and whether that is all of them."""
-    spine = spine_of(request)
+    reader = reader_of(request)
     try:
-        kinds = [spine.kind(name) for name in names]
+        kinds = [reader.kind(name) for name in names]
     except KbError as error:
         request.notice(f"workflow state is left out: {error.message}")
         return [], False
-    name_unreadable(request, spine, *names)
-    whole = not any(spine.scan(kind).unreadable for kind in kinds)
-    return [entity for kind in kinds for entity in spine.standing(kind)], whole
+    name_unreadable(request, reader, *names)
+    whole = not any(reader.scan(kind).unreadable for kind in kinds)
+    return [entity for kind in kinds for entity in reader.standing(kind)], whole
 
 
 def _as_work(entity: Entity) -> Work:
@@ -114,30 +114,30 @@ def _as_work(entity: Entity) -> Work:
     return Work(entity.kind.name, entity.id, entity.path, entity.status, title, holder, needs)
 
 
-def _caused_by(touched: set[str], spine: Spine, problem: Problem) -> bool:
+def _caused_by(touched: set[str], reader: StateReader, problem: Problem) -> bool:
     """A file also goes wrong when the branch changes its schema, or what it points at."""
     if problem.file in touched or SETTINGS in touched or problem.check == "state_settings":
         return True
     if problem.check == "state_reference":  # its note ends in the missing id
         return any(PurePosixPath(path).stem == problem.note.split()[-1] for path in touched)
     if problem.check == "state_derived":
-        return any(map(spine.kind_at, touched))
+        return any(map(reader.kind_at, touched))
     if problem.check == "state_view":
         return f"{(problem.file or '').removesuffix('.json')}.md" in touched
-    at = spine.kind_at(problem.file or "")
+    at = reader.kind_at(problem.file or "")
     return at is not None and isinstance(at[0].schema, str) and at[0].schema in touched
 
 
-def _objections(spine: Spine, path: str) -> Iterator[str]:
+def _objections(reader: StateReader, path: str) -> Iterator[str]:
     # Until it is migrated, the markdown is the source and anyone may edit it.
-    if kind := spine.view_at(path):
+    if kind := reader.view_at(path):
         source = path.removesuffix(".md") + ".json"
-        if os.path.lexists(spine.root / source) or storage.is_view(spine.read(path) or b""):
+        if os.path.lexists(reader.root / source) or storage.is_view(reader.read(path) or b""):
             yield (
                 f"{path} is rendered from {source}, and an edit would be lost. "
                 f"Use `strauss-kb state set {kind.name}` or kb_state_write."
             )
-    elif (at := spine.kind_at(path)) and at[0].write_once and os.path.lexists(spine.root / path):
+    elif (at := reader.kind_at(path)) and at[0].write_once and os.path.lexists(reader.root / path):
         yield (
             f"{path} is write-once. Correct it with a new {at[0].name} that has "
             f'"supersedes": "{at[1]}", through `strauss-kb state put` or kb_state_write.'

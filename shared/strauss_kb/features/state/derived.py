@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from strauss_kb.features.state.catalog import Kind
-from strauss_kb.features.state.spine import Entity, Spine
+from strauss_kb.features.state.reader import Entity, StateReader
 from strauss_kb.features.state.storage import Data
 
 _WORST_FIRST = ("fail", "skip", "pass")
 MET = ("pass", "skip")
 
 
-def markers(spine: Spine) -> list[Entity]:
+def markers(reader: StateReader) -> list[Entity]:
     """The standing firings, oldest first. A migration leaves a marker too, but is no gate."""
-    standing = spine.standing(spine.kind("marker"))
+    standing = reader.standing(reader.kind("marker"))
     return [each for each in standing if not each.id.startswith("migration/")]
 
 
@@ -25,19 +25,19 @@ def subject(marker: Entity) -> tuple[str, str, str]:
     return gate, step, "" if step else _text(marker, "branch")
 
 
-def gates(spine: Spine) -> list[Entity]:
+def gates(reader: StateReader) -> list[Entity]:
     """Each gate's latest firing for each step or branch, oldest first."""
-    kind, found = spine.kind("gate"), []
-    for marker in _latest(markers(spine)):
+    kind, found = reader.kind("gate"), []
+    for marker in _latest(markers(reader)):
         data = marker.data | {"status": _outcome(marker), "marker": marker.id}
         found.append(Entity(kind, "/".join(filter(None, subject(marker))), marker.path, data))
     return found
 
 
-def unmet_gates(spine: Spine, entity: Entity) -> list[str]:
+def unmet_gates(reader: StateReader, entity: Entity) -> list[str]:
     if not (wanted := entity.names("gates")):
         return []
-    met = _outcomes(each for each in markers(spine) if _text(each, "step") == entity.id)
+    met = _outcomes(each for each in markers(reader) if _text(each, "step") == entity.id)
     return [gate for gate in wanted if met.get(gate) not in MET]
 
 
@@ -49,14 +49,14 @@ class Sitting(NamedTuple):
     outcomes: dict[str, str]
 
 
-def sittings(spine: Spine) -> list[Sitting]:
+def sittings(reader: StateReader) -> list[Sitting]:
     """Oldest first. A session on record that fired nothing is one too."""
     fired: dict[tuple[str, str], list[Entity]] = {}
     times: dict[tuple[str, str], str] = {}
-    for entity in spine.scan(spine.kind("session")).entities:
+    for entity in reader.scan(reader.kind("session")).entities:
         if not entity.names("supersedes"):
             times[entity.id, ""] = _text(entity, "at")
-    for marker in markers(spine):
+    for marker in markers(reader):
         session = _text(marker, "session")
         key = session, "" if session else _text(marker, "branch")
         fired.setdefault(key, []).append(marker)
@@ -65,44 +65,44 @@ def sittings(spine: Spine) -> list[Sitting]:
     return [Sitting(*key, _outcomes(fired.get(key, []))) for key in ordered]
 
 
-def computed(spine: Spine, kind: Kind, id_: str, data: Data) -> Data:
+def computed(reader: StateReader, kind: Kind, id_: str, data: Data) -> Data:
     """Fields laid over an entity's own, on every read and write."""
-    return _chronicle(spine, Entity(kind, id_, "", data)) if kind.name == "chronicle" else {}
+    return _chronicle(reader, Entity(kind, id_, "", data)) if kind.name == "chronicle" else {}
 
 
-def recomputed(spine: Spine, entity: Entity) -> Data | None:
+def recomputed(reader: StateReader, entity: Entity) -> Data | None:
     """The fields that a file with `derived_from` must hold, where None means absent."""
     rule = RULES.get(entity.kind.name)
     if rule is None:
         return None
-    is_corrected = spine.latest(entity).id != entity.id
-    return {} if is_corrected else rule.fields(spine, entity)
+    is_corrected = reader.latest(entity).id != entity.id
+    return {} if is_corrected else rule.fields(reader, entity)
 
 
 def feeds_whereami(kind: Kind) -> bool:
     return kind.name in RULES["whereami"].sources or bool(kind.lifecycle and kind.lifecycle.claimed)
 
 
-def _whereami(spine: Spine, entity: Entity) -> Data:
-    steps = spine.standing(spine.kind("step"))
+def _whereami(reader: StateReader, entity: Entity) -> Data:
+    steps = reader.standing(reader.kind("step"))
     holders = {
         holder
-        for kind in spine.kinds.values()
+        for kind in reader.kinds.values()
         if kind.lifecycle and kind.lifecycle.claimed
-        for each in spine.standing(kind)
+        for each in reader.standing(kind)
         if each.status == kind.lifecycle.claimed
         for holder in each.names("claimed_by")
     }
     return {
-        "iteration_bet": _active_bet(spine, entity.data.get("iteration_bet")),
+        "iteration_bet": _active_bet(reader, entity.data.get("iteration_bet")),
         "active_agents": sorted(holders),
         "step_counts": dict(sorted(Counter(str(step.status) for step in steps).items())),
     }
 
 
-def _active_bet(spine: Spine, named: Any) -> Any:
+def _active_bet(reader: StateReader, named: Any) -> Any:
     """The one named by hand while it is active; else the last by id, as ids start with a date."""
-    bets = spine.standing(spine.kind("iteration-bet"))
+    bets = reader.standing(reader.kind("iteration-bet"))
     status = next((bet.status for bet in bets if named in (bet.id, bet.path)), None)
     if status == "active":
         return named
@@ -110,7 +110,7 @@ def _active_bet(spine: Spine, named: Any) -> Any:
     return max((bet.id for bet in bets if bet.status == "active"), default=kept)
 
 
-def _preview_state(spine: Spine, entity: Entity) -> Data:
+def _preview_state(reader: StateReader, entity: Entity) -> Data:
     history = entity.data.get("escalation_history")
     fields: Data = {}
     for event in history if isinstance(history, list) else ():
@@ -122,19 +122,19 @@ def _preview_state(spine: Spine, entity: Entity) -> Data:
 _ESCALATED = {"to": "current_tier", "selected_variant": "selected_variant"}
 
 
-def _chronicle(spine: Spine, entity: Entity) -> Data:
-    session = _session_of(spine, entity)
-    fired = (each for each in markers(spine) if _text(each, "session") == session)
+def _chronicle(reader: StateReader, entity: Entity) -> Data:
+    session = _session_of(reader, entity)
+    fired = (each for each in markers(reader) if _text(each, "session") == session)
     return {"gates_fired": sorted(_outcomes(fired))}
 
 
-def _session_of(spine: Spine, chronicle: Entity) -> str:
+def _session_of(reader: StateReader, chronicle: Entity) -> str:
     """The one it names; else that of the chronicle it corrects; else its own id."""
     if named := _text(chronicle, "session") or _text(chronicle, "session_id"):
         return named
     if not chronicle.names("supersedes"):
         return chronicle.id
-    others = {each.id: each for each in spine.scan(chronicle.kind).entities}
+    others = {each.id: each for each in reader.scan(chronicle.kind).entities}
     while not named and _text(chronicle, "supersedes") in others:
         chronicle = others.pop(_text(chronicle, "supersedes"))
         named = _text(chronicle, "session") or _text(chronicle, "session_id")
@@ -143,7 +143,7 @@ def _session_of(spine: Spine, chronicle: Entity) -> str:
 
 class Rule(NamedTuple):
     sources: list[str]  # what goes in `derived_from`
-    fields: Callable[[Spine, Entity], Data]
+    fields: Callable[[StateReader, Entity], Data]
 
 
 RULES = {

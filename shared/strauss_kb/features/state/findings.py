@@ -7,34 +7,34 @@ from strauss_kb.core.graph.validation import Problem
 from strauss_kb.errors import KbError
 from strauss_kb.features.state import derived, storage, work
 from strauss_kb.features.state.catalog import SETTINGS, Kind
+from strauss_kb.features.state.reader import Entity, StateReader
 from strauss_kb.features.state.references import Records, references
 from strauss_kb.features.state.schema import checker
-from strauss_kb.features.state.spine import Entity, Spine
 
 
-def findings(spine: Spine, records: Records, only_path: str | None = None) -> list[Problem]:
+def findings(reader: StateReader, records: Records, only_path: str | None = None) -> list[Problem]:
     try:
-        kinds = list(spine.kinds.values())
+        kinds = list(reader.kinds.values())
     except KbError as error:
         return [Problem("state_settings", "state", error.message, "error", SETTINGS)]
     if only_path:
-        kinds = [at[0]] if (at := spine.kind_at(only_path)) else []
+        kinds = [at[0]] if (at := reader.kind_at(only_path)) else []
     found: list[Problem] = []
     for kind in kinds:
         try:
-            found += _of_kind(spine, kind, records)
+            found += _of_kind(reader, kind, records)
         except KbError as error:
             found.append(Problem("state_settings", kind.name, error.message, "error", SETTINGS))
     return [each for each in found if not only_path or each.file in (only_path, SETTINGS)]
 
 
-def _of_kind(spine: Spine, kind: Kind, records: Records) -> Iterator[Problem]:
-    entities, unreadable = spine.scan(kind)
+def _of_kind(reader: StateReader, kind: Kind, records: Records) -> Iterator[Problem]:
+    entities, unreadable = reader.scan(kind)
     for each in unreadable:
         yield Problem("state_parse", kind.name, str(each), "error", each.file, each.line)
     if not entities:
         return
-    violations, ids = checker(spine, kind), {entity.id for entity in entities}
+    violations, ids = checker(reader, kind), {entity.id for entity in entities}
     for entity in entities:
         if entity.path.endswith(".marker") or (kind.view and entity.path.endswith(".md")):
             if not entity.id.startswith("migration/"):
@@ -43,21 +43,21 @@ def _of_kind(spine: Spine, kind: Kind, records: Records) -> Iterator[Problem]:
             continue
         for violation in violations(entity.data):
             yield _problem("state_schema", entity, violation)
-        for reference in references(spine, entity, records):
+        for reference in references(reader, entity, records):
             if reference.problem:
                 yield _problem("state_reference", entity, f"references: {reference.problem}")
         for needed in entity.names("depends_on") if work.is_open(entity) else ():
             if needed not in ids:
                 note = f"depends_on: there is no {kind.name} {needed}"
                 yield _problem("state_reference", entity, note, warning=True)
-        yield from _derivation(spine, entity)
-        yield from _view(spine, entity)
+        yield from _derivation(reader, entity)
+        yield from _view(reader, entity)
 
 
-def _derivation(spine: Spine, entity: Entity) -> Iterator[Problem]:
+def _derivation(reader: StateReader, entity: Entity) -> Iterator[Problem]:
     if "derived_from" not in entity.data:
         return
-    expected = derived.recomputed(spine, entity)
+    expected = derived.recomputed(reader, entity)
     if expected is None:
         note = f"has derived_from, but a {entity.kind.name} has no rule to recompute it by"
         yield _problem("state_derived", entity, note, warning=True)
@@ -66,12 +66,12 @@ def _derivation(spine: Spine, entity: Entity) -> Iterator[Problem]:
         yield _problem("state_derived", entity, note)
 
 
-def _view(spine: Spine, entity: Entity) -> Iterator[Problem]:
+def _view(reader: StateReader, entity: Entity) -> Iterator[Problem]:
     if not entity.kind.view:
         return
     path = entity.kind.view.replace("{id}", entity.id)
     try:
-        there = spine.read(path)
+        there = reader.read(path)
     except OSError as error:
         yield _problem("state_view", entity, f"its view {path} cannot be read: {error.strerror}")
         return

@@ -10,7 +10,7 @@ from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.vocabulary import Standing
 from strauss_kb.errors import KbError
 from strauss_kb.features.state.catalog import Kind
-from strauss_kb.features.state.spine import Entity, Spine
+from strauss_kb.features.state.reader import Entity, StateReader
 
 Records = Callable[[str], Record | None]
 
@@ -34,7 +34,7 @@ class Reference(Struct, omit_defaults=True):
 
 
 def references(
-    spine: Spine, entity: Entity, records: Records, planned: Container[str] = ()
+    reader: StateReader, entity: Entity, records: Records, planned: Container[str] = ()
 ) -> Iterator[Reference]:
     """`planned` holds the paths that the same change is about to write."""
     given = entity.data.get("references")
@@ -45,7 +45,7 @@ def references(
         found = Reference(
             str(each["type"]), str(each["id"]), False, str(anchor) if anchor else None
         )
-        known = ["record", *dict.fromkeys([*_DOCUMENTS, *spine.kinds])]
+        known = ["record", *dict.fromkeys([*_DOCUMENTS, *reader.kinds])]
         if found.type == "record" and (record := records(found.id)):
             found.resolved, found.title, found.standing = True, record.meta.title, record.standing
         elif found.type not in known:
@@ -53,18 +53,18 @@ def references(
                 f"{found.type} is not a type of reference; use one of {', '.join(known)}"
             )
         else:
-            found.path = _path(spine, found.type, found.id, planned)
+            found.path = _path(reader, found.type, found.id, planned)
             found.resolved = found.path is not None
             found.problem = None if found.path else f"there is no {found.type} {found.id}"
         yield found
 
 
-def _path(spine: Spine, type_name: str, id_: str, planned: Container[str]) -> str | None:
-    kind = spine.kinds.get(type_name) or Kind(type_name)
+def _path(reader: StateReader, type_name: str, id_: str, planned: Container[str]) -> str | None:
+    kind = reader.kinds.get(type_name) or Kind(type_name)
     with suppress(KbError):
         for place in (*kind.places, *_DOCUMENTS.get(type_name, ())):
             path = place.replace("{id}", kind.checked_id(id_))
-            file = spine.root / path
-            if path in planned or (is_inside(file, spine.root) and file.is_file()):
+            file = reader.root / path
+            if path in planned or (is_inside(file, reader.root) and file.is_file()):
                 return path
     return None

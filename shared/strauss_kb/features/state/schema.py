@@ -7,14 +7,14 @@ from strauss_kb.core.format.json_schema import DIALECT
 from strauss_kb.core.format.text import flatten
 from strauss_kb.errors import KbError
 from strauss_kb.features.state.catalog import SETTINGS, Kind, our_schema
-from strauss_kb.features.state.spine import Spine
+from strauss_kb.features.state.reader import StateReader
 
 _MAX_MESSAGE = 300
 
 
-def schema_of(spine: Spine, kind: Kind) -> dict[str, Any]:
+def schema_of(reader: StateReader, kind: Kind) -> dict[str, Any]:
     """The kind's own fields, over the common ones and its lifecycle's statuses."""
-    own = spine.json_at(kind.schema) if isinstance(kind.schema, str) else kind.schema
+    own = reader.json_at(kind.schema) if isinstance(kind.schema, str) else kind.schema
     own = our_schema(kind.name) if own is None else own
     if not isinstance(own, dict) or not isinstance(own.get("properties", {}), dict):
         raise _unusable(kind, "it must be an object")
@@ -23,12 +23,12 @@ def schema_of(spine: Spine, kind: Kind) -> dict[str, Any]:
     return {"$schema": DIALECT, "type": "object"} | own | {"properties": properties}
 
 
-def checker(spine: Spine, kind: Kind) -> Callable[[dict[str, Any]], list[str]]:
+def checker(reader: StateReader, kind: Kind) -> Callable[[dict[str, Any]], list[str]]:
     from jsonschema import Draft202012Validator, SchemaError
     from referencing import Registry
     from referencing.exceptions import Unresolvable
 
-    schema = schema_of(spine, kind)
+    schema = schema_of(reader, kind)
     try:
         if kind.schema is not None:
             Draft202012Validator.check_schema(schema)

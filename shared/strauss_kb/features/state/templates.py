@@ -9,7 +9,7 @@ from msgspec import Struct
 from strauss_kb.core.format import shapes
 from strauss_kb.core.format.text import few
 from strauss_kb.errors import KbError, did_you_mean
-from strauss_kb.features.state.spine import Entity
+from strauss_kb.features.state.reader import Entity
 from strauss_kb.features.state.storage import MAX_BYTES, Data
 
 MAX_STEPS = 1000

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
-from strauss_kb.features.state.spine import Entity
+from strauss_kb.features.state.reader import Entity
 
 # Also as untidy files say it, whatever their lifecycle calls it.
 _DROPPED = {"abandoned", "cancelled"}

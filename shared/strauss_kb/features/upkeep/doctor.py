@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import Annotated
 
+from strauss_kb.core.drift.checker import watched_records
 from strauss_kb.core.drift.classes import Classifier
-from strauss_kb.core.drift.judge import watched_records
 from strauss_kb.core.drift.packet import Packet, packet
 from strauss_kb.core.drift.packet_text import packet_lines
 from strauss_kb.core.format.record import Record
@@ -119,8 +119,8 @@ def doctor(request: Request, params: Doctor) -> Health:
     graph = snapshot.graph
     watched = [record for record in watched_records(graph) if record.live]
     wanted = () if params.offline else (a for r in watched for a in r.meta.anchors if a.hash)
-    judge = request.judge(snapshot, params.repo_root, fetching=wanted)
-    drift = [(record, warning) for record in watched for warning in judge.code_warnings(record)]
+    checker = request.checker(snapshot, params.repo_root, fetching=wanted)
+    drift = [(record, warning) for record in watched for warning in checker.code_warnings(record)]
     limits = health.Thresholds(params.expiring_days, params.unverified_days, params.aging_days)
     found = list(health.examine(graph, request.now, limits))
     found += [
@@ -143,7 +143,7 @@ def doctor(request: Request, params: Doctor) -> Health:
         report.hints = [GRAMMAR_HINT]
     if params.drifted:
         drifted = sorted((r for r, w in drift if w.kind == "drifted"), key=lambda record: record.id)
-        _add_packets(report, Classifier(judge), drifted, with_diff=params.with_diff)
+        _add_packets(report, Classifier(checker), drifted, with_diff=params.with_diff)
     return report
 
 

@@ -55,7 +55,7 @@ def _fix(request: Request, bundle: str | None) -> None:
             request.notice(f"fixed: removed what a cut-short write to {target} left")
             if CONCEPT_ID.fullmatch(target):
                 change.log("validate:fix", target, reason="a write to it was cut short")
-    request.warm(bundle).base.remove_staging(change.snapshot.staging)
+    request.cached(bundle).base.remove_staging(change.snapshot.staging)
 
 
 def _half_done(graph: Graph) -> Iterator[tuple[str, str]]:

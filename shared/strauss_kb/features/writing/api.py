@@ -8,7 +8,7 @@ from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.stamping import AnchorResult, Policy
 from strauss_kb.core.format.compose import RecordInput, compose
 from strauss_kb.core.format.draft import Draft
-from strauss_kb.core.format.record import Stamp
+from strauss_kb.core.format.record import Authorship
 from strauss_kb.core.format.times import timestamp
 from strauss_kb.core.store.transaction import Transaction, refresh_generated
 from strauss_kb.core.verb.command import Result
@@ -41,7 +41,7 @@ def with_stamps(
 
 
 def drafted(request: Request, type_name: str, given: RecordInput) -> Draft:
-    return compose(type_name, given, Stamp(request.actor, timestamp(request.now)))
+    return compose(type_name, given, Authorship(request.actor, timestamp(request.now)))
 
 
 def write_draft(
@@ -70,7 +70,7 @@ def add_record(
 
 def create_base(request: Request, bundle: str | None) -> None:
     """Safe to repeat."""
-    base, umask = request.warm(bundle).base, request.caller.umask
+    base, umask = request.cached(bundle).base, request.caller.umask
     ignore_local_pins(request.workspace, umask)
     make_directory(base.path, umask)
     with locked(base.path):

@@ -57,7 +57,7 @@ def _chosen(request: Request, snapshot: Snapshot, params: Forget) -> tuple[list[
         name, records = records_from(request, snapshot.graph, params.source)
         if not params.only_stale:
             return records, f"its source {name} was forgotten"
-        stale = stale_among(request, request.judge(snapshot), records, name, params.source_hash)
+        stale = stale_among(request, request.checker(snapshot), records, name, params.source_hash)
         return stale, f"its source {name} has changed"
     record = snapshot.record(params.concept_id or "")
     if record.forgotten or record.standing == "superseded":

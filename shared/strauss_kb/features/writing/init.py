@@ -17,7 +17,7 @@ def init(request: Request, params: BaseParams) -> Initialised:
 
     Safe to repeat.
     """
-    created = not request.warm(params.bundle_path).base.exists()
+    created = not request.cached(params.bundle_path).base.exists()
     create_base(request, params.bundle_path)
     tool = "strauss-kb"
     if params.bundle_path:

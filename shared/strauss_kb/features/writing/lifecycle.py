@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from strauss_kb.core.format.anchor import Text
-from strauss_kb.core.format.record import Stamp
+from strauss_kb.core.format.record import Authorship
 from strauss_kb.core.format.vocabulary import Status
 from strauss_kb.core.verb.command import BaseParams, ConceptId, Result, arg, command
 from strauss_kb.core.verb.request import Request
@@ -95,7 +95,7 @@ def answer(request: Request, params: AnswerQuestion) -> Answered:
             )
         resolved = {
             "strauss_status": "resolved",
-            "strauss_answered": Stamp(change.actor, change.at),
+            "strauss_answered": Authorship(change.actor, change.at),
         }
         change.revise(record.id, resolved, append=["## Answer", text])
         change.log("answer", record.id)
@@ -128,7 +128,7 @@ def verify(request: Request, params: Verify) -> Verified:
         record = change.record(params.concept_id)
         writer = record.meta.generated.by.casefold() if record.meta.generated else None
         if writer != actor or actor.startswith("human:"):
-            trail = [*record.fields.get("verified", ()), Stamp(change.actor, change.at, note)]
+            trail = [*record.fields.get("verified", ()), Authorship(change.actor, change.at, note)]
             change.revise(record.id, {"verified": trail})
             change.log("verify", record.id)
             return Verified(record.id, len(trail))

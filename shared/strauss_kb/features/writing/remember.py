@@ -13,7 +13,7 @@ from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.format.body import footnote
 from strauss_kb.core.format.compose import NewSource, RecordInput, compose
 from strauss_kb.core.format.draft import Draft
-from strauss_kb.core.format.record import Record, Source, Stamp
+from strauss_kb.core.format.record import Authorship, Citation, Record
 from strauss_kb.core.format.shapes import plain
 from strauss_kb.core.format.text import MAX_TITLE_SHOWN, few, slugify
 from strauss_kb.core.format.times import timestamp
@@ -68,7 +68,7 @@ def remember(request: Request, params: Remember) -> Remembered:
     given, extra = _input(request, params, source)
 
     def drafted(given: RecordInput) -> Draft:
-        return compose(params.type, given, Stamp(request.actor, timestamp(request.now)), extra)
+        return compose(params.type, given, Authorship(request.actor, timestamp(request.now)), extra)
 
     wanted = drafted(given).record  # bad input is refused before a base is made for it
     with request.transaction(params.bundle_path, create=True) as change:
@@ -169,7 +169,7 @@ def _duplicate(graph: Graph, wanted: Record) -> Record | None:
     )
 
 
-def _is_from(record: Record, source: Source) -> bool:
+def _is_from(record: Record, source: Citation) -> bool:
     return any(is_named(each, source.id) for each in record.meta.sources)
 
 
@@ -195,7 +195,7 @@ def _refresh(change: Transaction, tree: WorkTree, known: Record, wanted: Record)
     return len(change.entries) > logged
 
 
-def _newer(tree: WorkTree, old: Source, given: Source) -> Source:
+def _newer(tree: WorkTree, old: Citation, given: Citation) -> Citation:
     watched = current_hash(tree, old.resource) if old.file_hash else given.file_hash
     new = structs.replace(old, hash=given.hash or old.hash, file_hash=watched or old.file_hash)
     # The old revision named the old text.

@@ -35,13 +35,13 @@ def validate_source(request: Request, params: ValidateSource) -> SourceValidated
     A file in the repository is compared by itself. For any other source, give its hash.
     """
     require_source(params.source_id, params.hash)
-    judge = request.judge(request.snapshot(params.bundle_path))
-    graph, name = judge.graph, None
+    checker = request.checker(request.snapshot(params.bundle_path))
+    graph, name = checker.graph, None
     if params.source_id:
         name, records = records_from(request, graph, params.source_id)
     else:
         records = [r for r in graph.records.values() if r.live and r.meta.sources]
-    stale = [record.id for record in stale_among(request, judge, records, name, params.hash)]
+    stale = [record.id for record in stale_among(request, checker, records, name, params.hash)]
     conflicts = [record.id for record in records if rivals(graph, record)]
-    now = params.hash or (current_hash(judge.codebase.tree, name) if name else None)
+    now = params.hash or (current_hash(checker.codebase.tree, name) if name else None)
     return SourceValidated(name, now, len(records), stale, conflicts, len(stale), len(conflicts))

@@ -8,7 +8,7 @@ import pytest
 
 from strauss_kb.core.disk import inotify
 from strauss_kb.core.git.repository import Git
-from strauss_kb.core.verb.caches import MAX_WORK_TREES, Warm
+from strauss_kb.core.verb.caches import MAX_WORK_TREES, Caches
 from strauss_kb.engine import Engine
 
 
@@ -98,7 +98,7 @@ def test_a_watched_map_runs_no_git_and_looks_only_at_what_changed(repo, map_of, 
 
 
 def test_few_maps_are_held(tmp_path):
-    warm = Warm(watching=False)
+    warm = Caches(watching=False)
     held = [warm.mapper(tmp_path / str(n), tmp_path) for n in range(MAX_WORK_TREES + 1)]
     assert warm.mapper(tmp_path / "1", tmp_path) is held[1]
     assert warm.mapper(tmp_path / "0", tmp_path) is not held[0]

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from strauss_kb.core.disk.files import is_inside, make_directory, read_regular
-from strauss_kb.core.disk.publish import Change, published
+from strauss_kb.core.disk.publish import FileUpdate, published
 from strauss_kb.errors import KbError
 from strauss_kb.features.agents.wiring.documents import Document
 from strauss_kb.features.agents.wiring.entries import Entry
@@ -49,13 +49,13 @@ class Plan:
                         return shared
         return set()
 
-    def change(self, file: str) -> Change:
+    def change(self, file: str) -> FileUpdate:
         before, document = self._opened[self.real(file)]
         if document.text:
-            return Change(before, document.encoded())
+            return FileUpdate(before, document.encoded())
         if (self._workspace / file).is_symlink():  # deleting its target would leave it dangling
-            return Change(before, b"{}\n" if file.endswith(".json") else b"")
-        return Change(before, None)
+            return FileUpdate(before, b"{}\n" if file.endswith(".json") else b"")
+        return FileUpdate(before, None)
 
     def apply(self, umask: int) -> None:
         changes = {self.real(file): self.change(file) for file in self.edited}

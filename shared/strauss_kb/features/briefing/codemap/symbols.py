@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from posixpath import splitext
 from typing import NamedTuple
 
-from strauss_kb.core.code.source import Source
+from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.code.worktree import WorkTree
 from strauss_kb.core.disk.cache import Cache
 from strauss_kb.features.briefing.codemap.files import Files
@@ -33,7 +33,7 @@ class Parsed(NamedTuple):
 
 def symbols_in(tree: WorkTree, path: str) -> list[Symbol] | None:
     source = tree.source(path)
-    if not (isinstance(source, Source) and source.has_tree()):
+    if not (isinstance(source, SourceFile) and source.has_tree()):
         return None
     return [
         Symbol(each.symbol, each.kind, each.start, each.end, source.symbol_for(each))

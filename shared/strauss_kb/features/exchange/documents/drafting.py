@@ -13,7 +13,7 @@ from strauss_kb.core.disk.files import is_inside
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.compose import MAX_LINKS, RecordInput, compose
 from strauss_kb.core.format.draft import Draft
-from strauss_kb.core.format.record import KEYS, Frontmatter, Source, Stamp
+from strauss_kb.core.format.record import KEYS, Authorship, Citation, Frontmatter
 from strauss_kb.core.format.shapes import plain
 from strauss_kb.core.format.text import counted, headline
 from strauss_kb.core.format.times import timestamp
@@ -40,7 +40,7 @@ class Drafted(NamedTuple):
 class Drafter:
     folder: Folder
     workspace: Path
-    stamp: Stamp
+    stamp: Authorship
     assumed: Status
     _is_file: dict[str, bool] = field(default_factory=dict)
 
@@ -83,7 +83,7 @@ class Drafter:
             related=related[:MAX_LINKS],
         )
         replacers = [ids[each] for each in relations.replacers[page]]
-        stamp = Stamp(self.stamp.by, timestamp(page.date)) if page.date else self.stamp
+        stamp = Authorship(self.stamp.by, timestamp(page.date)) if page.date else self.stamp
         extra = self._carried(page, stamp)
         extra["strauss_status"] = "superseded" if replacers else self._status(page, notes)
         if replacers:
@@ -105,7 +105,7 @@ class Drafter:
             return "rejected"
         return wording.STATUSES[word]
 
-    def _carried(self, page: Page, stamp: Stamp) -> dict[str, Any]:
+    def _carried(self, page: Page, stamp: Authorship) -> dict[str, Any]:
         """The original's keys. One that would mean something else here moves under IMPORTED."""
         carried: dict[str, Any] = {}
         aside: dict[str, Any] = {"status": page.status} if page.status else {}
@@ -119,9 +119,9 @@ class Drafter:
         path, digest = self.path_of(page.file), page.original.hash
         # A file hash is checked on every read, which outside the repository could only fail.
         own = (
-            Source(path, path, file_hash=digest)
+            Citation(path, path, file_hash=digest)
             if self.watched
-            else Source(path, path, hash=digest)
+            else Citation(path, path, hash=digest)
         )
         sources = [plain(own), *carried.get("sources", ())]
         return carried | {"sources": sources, IMPORTED: aside | {"format": self.folder.format}}
@@ -144,7 +144,7 @@ class Drafter:
                 yield path
 
 
-def _fitted(key: str, value: Any, stamp: Stamp) -> Any:
+def _fitted(key: str, value: Any, stamp: Authorship) -> Any:
     """OKF requires less of these keys than we do. None if the value still does not fit."""
     if key == "generated" and isinstance(value, dict):
         value = plain(stamp) | value

@@ -9,14 +9,14 @@ from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.verb.command import Command, P, Params, R, Result, arg
 from strauss_kb.core.verb.request import Request
-from strauss_kb.features.state import change as changes
 from strauss_kb.features.state import derived
+from strauss_kb.features.state import transaction as changes
+from strauss_kb.features.state.reader import Entity, StateReader
 from strauss_kb.features.state.references import Records, Reference, references
-from strauss_kb.features.state.spine import Entity, Spine
 
 
 def kind_names(request: Request) -> Iterable[str]:
-    return spine_of(request).kinds
+    return reader_of(request).kinds
 
 
 KindWord = Annotated[
@@ -30,8 +30,8 @@ def state_verb(**options: Any) -> Callable[[Callable[[Request, P], R]], Command[
     return lambda run: Command(run, cli_only=True, subverb=True, **options)
 
 
-def spine_of(request: Request) -> Spine:
-    return Spine(request.workspace)
+def reader_of(request: Request) -> StateReader:
+    return StateReader(request.workspace)
 
 
 def records_of(request: Request) -> Records:
@@ -45,7 +45,7 @@ def records_of(request: Request) -> Records:
     return find
 
 
-def changing(request: Request) -> AbstractContextManager[changes.Change]:
+def changing(request: Request) -> AbstractContextManager[changes.StateTransaction]:
     umask = request.caller.umask
     return changes.changing(
         request.workspace, request.actor, umask, records_of(request), request.notice
@@ -67,15 +67,15 @@ class State(Result):
     references: list[Reference] = []
 
 
-def shown(request: Request, spine: Spine, entity: Entity) -> State:
-    data = entity.data | derived.computed(spine, entity.kind, entity.id, entity.data)
-    resolved = list(references(spine, entity, records_of(request)))
+def shown(request: Request, reader: StateReader, entity: Entity) -> State:
+    data = entity.data | derived.computed(reader, entity.kind, entity.id, entity.data)
+    resolved = list(references(reader, entity, records_of(request)))
     return State(
         entity.kind.name, entity.id, entity.path, entity.status, data, entity.body, resolved
     )
 
 
-def name_unreadable(request: Request, spine: Spine, *kinds: str) -> None:
+def name_unreadable(request: Request, reader: StateReader, *kinds: str) -> None:
     for kind in kinds:
-        for unreadable in spine.scan(spine.kind(kind)).unreadable:
+        for unreadable in reader.scan(reader.kind(kind)).unreadable:
             request.notice(f"skipped {unreadable}")

@@ -8,15 +8,15 @@ from strauss_kb.core.verb.command import NOT_A_FLAG, Count, Params, Result, arg
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
 from strauss_kb.features.state import derived, templates
-from strauss_kb.features.state.change import Change
-from strauss_kb.features.state.spine import Entity, Spine
+from strauss_kb.features.state.reader import Entity, StateReader
 from strauss_kb.features.state.storage import Data
+from strauss_kb.features.state.transaction import StateTransaction
 from strauss_kb.features.state.verbs.common import (
     IdWord,
     changing,
     kind_names,
     name_unreadable,
-    spine_of,
+    reader_of,
     state_verb,
 )
 
@@ -49,13 +49,13 @@ def state_compliance(request: Request, params: Recent) -> Compliance:
     step or branch is a pass or a skip. Markers that name no session count as one session for each
     branch. With nothing expected, the rate is null.
     """
-    spine = spine_of(request)
-    name_unreadable(request, spine, "marker", "session")
+    reader = reader_of(request)
+    name_unreadable(request, reader, "marker", "session")
     rows = [
         SessionGates(
-            {gate: outcomes.get(gate, "missing") for gate in spine.settings.gates}, session, branch
+            {gate: outcomes.get(gate, "missing") for gate in reader.settings.gates}, session, branch
         )
-        for session, branch, outcomes in reversed(derived.sittings(spine)[-params.last :])
+        for session, branch, outcomes in reversed(derived.sittings(reader)[-params.last :])
     ]
     met = [outcome in derived.MET for row in rows for outcome in row.gates.values()]
     return Compliance(round(sum(met) / len(met), 3) if met else None, sum(met), len(met), rows)
@@ -85,19 +85,19 @@ def state_instantiate(request: Request, params: Instantiate) -> Instantiated:
     """
     given = params.parameters | _pairs(params.param)
     with changing(request) as change:
-        spine = change.spine
-        template = spine.get(spine.kind("stack-template"), params.template)
-        made = templates.expand(template, spine.kind("stack").checked_id(params.id), given)
+        reader = change.reader
+        template = reader.get(reader.kind("stack-template"), params.template)
+        made = templates.expand(template, reader.kind("stack").checked_id(params.id), given)
         _create(change, "stack", params.id, made.stack | {"template": template.id})
         for id_, step in made.steps.items():
             _create(change, "step", id_, step)
             for needed in step.get("depends_on", ()):
                 if needed not in made.steps:
-                    spine.get(spine.kind("step"), needed)
+                    reader.get(reader.kind("step"), needed)
         steps = list(made.steps)
         audit: Data = {"template": template.id, "stack": params.id, "steps": steps}
         audit["parameters"] = made.parameters
-        instance = change.put(spine.kind("template-instance"), str(uuid4()), audit)
+        instance = change.put(reader.kind("template-instance"), str(uuid4()), audit)
     return Instantiated(params.id, steps, instance.id, made.parameters)
 
 
@@ -113,9 +113,9 @@ def _pairs(words: list[str]) -> Data:
     return pairs
 
 
-def _create(change: Change, kind_name: str, id_: str, data: Data) -> None:
-    kind, fields = change.spine.kind(kind_name), dict(data)
-    if old := change.spine.find(kind, id_):
+def _create(change: StateTransaction, kind_name: str, id_: str, data: Data) -> None:
+    kind, fields = change.reader.kind(kind_name), dict(data)
+    if old := change.reader.find(kind, id_):
         advice = "choose another id" if kind_name == "stack" else "put {{stack}} in the step's id"
         raise KbError("conflict", f"{old.path} exists, so nothing was made; {advice}")
     body = fields.pop("body") if isinstance(fields.get("body"), str) else None
@@ -148,28 +148,28 @@ def state_recompute(request: Request, params: Recompute) -> list[Recomputed]:
     changes a bet, step or claim updates whereami too.
     """
     with changing(request) as change:
-        name_unreadable(request, change.spine, *change.spine.kinds)
-        return [_recompute(change, each) for each in _targets(change.spine, params)]
+        name_unreadable(request, change.reader, *change.reader.kinds)
+        return [_recompute(change, each) for each in _targets(change.reader, params)]
 
 
-def _targets(spine: Spine, params: Recompute) -> list[Entity]:
+def _targets(reader: StateReader, params: Recompute) -> list[Entity]:
     if not params.kind:
         marked = (
             each
-            for kind in map(spine.kind, derived.RULES)
-            for each in spine.standing(kind)
+            for kind in map(reader.kind, derived.RULES)
+            for each in reader.standing(kind)
             if "derived_from" in each.data and not kind.is_singleton
         )
-        return [*_targets(spine, Recompute(kind="whereami")), *marked]
-    kind = spine.kind(params.kind)
+        return [*_targets(reader, Recompute(kind="whereami")), *marked]
+    kind = reader.kind(params.kind)
     if kind.name not in derived.RULES:
         problem = f"a {kind.name} is not derived; these are: {', '.join(derived.RULES)}"
         raise KbError("invalid-input", problem)
     if kind.is_singleton:
-        return [spine.find(kind, None) or Entity(kind, kind.name, kind.path, {})]
-    return [spine.latest(spine.get(kind, params.id))] if params.id else spine.standing(kind)
+        return [reader.find(kind, None) or Entity(kind, kind.name, kind.path, {})]
+    return [reader.latest(reader.get(kind, params.id))] if params.id else reader.standing(kind)
 
 
-def _recompute(change: Change, old: Entity) -> Recomputed:
+def _recompute(change: StateTransaction, old: Entity) -> Recomputed:
     new, changed = change.recompute(old)
     return Recomputed(new.kind.name, new.id, new.path, changed)

@@ -11,16 +11,16 @@ from strauss_kb.core.verb.command import Params, Result, arg
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
 from strauss_kb.features.state.catalog import Kind
-from strauss_kb.features.state.change import Change
+from strauss_kb.features.state.reader import Entity, StateReader
 from strauss_kb.features.state.references import Records, references
 from strauss_kb.features.state.schema import checker
-from strauss_kb.features.state.spine import Entity, Spine
 from strauss_kb.features.state.storage import Data
+from strauss_kb.features.state.transaction import StateTransaction
 from strauss_kb.features.state.verbs.common import (
     changing,
     kind_names,
+    reader_of,
     records_of,
-    spine_of,
     state_verb,
 )
 
@@ -60,16 +60,16 @@ def state_migrate(request: Request, params: Migrate) -> list[Migration]:
     Values that the schema rejects go under `unmigrated`. Exits 1 if there is neither markdown nor
     JSON, 3 on malformed markdown, and 4 if a write failed.
     """
-    spine = spine_of(request)
-    kinds = [kind for kind in spine.kinds.values() if kind.view]
+    reader = reader_of(request)
+    kinds = [kind for kind in reader.kinds.values() if kind.view]
     if params.kind:
-        if spine.kind(params.kind) not in kinds:
+        if reader.kind(params.kind) not in kinds:
             able = ", ".join(kind.name for kind in kinds)
             raise KbError("invalid-input", f"a {params.kind} needs no migration; these do: {able}")
-        kinds = [spine.kind(params.kind)]
+        kinds = [reader.kind(params.kind)]
     done = []
     for kind in kinds:
-        ids = [kind.checked_id(params.id)] if params.id or kind.is_singleton else _ids(spine, kind)
+        ids = [kind.checked_id(params.id)] if params.id or kind.is_singleton else _ids(reader, kind)
         done += [_attempt(request, kind, id_) for id_ in ids] or [_missing(kind, None)]
     all_missing = all(each.outcome == "missing" for each in done)
     for each in done:
@@ -83,8 +83,8 @@ def state_migrate(request: Request, params: Migrate) -> list[Migration]:
     return done
 
 
-def _ids(spine: Spine, kind: Kind) -> list[str]:
-    entities, unreadable = spine.scan(kind)
+def _ids(reader: StateReader, kind: Kind) -> list[str]:
+    entities, unreadable = reader.scan(kind)
     broken = (kind.id_at(place, each.file) for each in unreadable for place in kind.places)
     return sorted({*(each.id for each in entities), *filter(None, broken)})
 
@@ -106,13 +106,13 @@ def _attempt(request: Request, kind: Kind, id_: str) -> Migration:
     return Migration(kind.name, id_, "write-failed", problem=f"{problem}; nothing was changed")
 
 
-def _migrate(change: Change, records: Records, kind: Kind, id_: str) -> Migration:
-    spine = change.spine
+def _migrate(change: StateTransaction, records: Records, kind: Kind, id_: str) -> Migration:
+    reader = change.reader
     for path in (place.replace("{id}", id_) for place in (kind.path, *kind.also)):
-        if os.path.isfile(spine.root / path):
+        if os.path.isfile(reader.root / path):
             return Migration(kind.name, id_, "already-json", path)
     try:
-        old = spine.find(kind, id_)
+        old = reader.find(kind, id_)
     except KbError as error:
         return Migration(kind.name, id_, "malformed", problem=error.message)
     if old is None:
@@ -122,7 +122,7 @@ def _migrate(change: Change, records: Records, kind: Kind, id_: str) -> Migratio
         return Migration(kind.name, id_, "malformed", problem=problem)
 
     original = _keep(change, old.path)
-    data, rejected = _sorted_out(spine, records, old)
+    data, rejected = _sorted_out(reader, records, old)
     new = change.put(kind, id_, data | ({SET_ASIDE: rejected} if rejected else {}))
     name = kind.name if kind.is_singleton else f"{kind.name}-{id_}"
     marker = f"state/markers/migration/{name}-json-bootstrap-{change.at.replace(':', '-')}.marker"
@@ -131,22 +131,22 @@ def _migrate(change: Change, records: Records, kind: Kind, id_: str) -> Migratio
     return Migration(kind.name, id_, "migrated", new.path, original, marker, list(rejected))
 
 
-def _keep(change: Change, path: str) -> str:
+def _keep(change: StateTransaction, path: str) -> str:
     """Copy the markdown to a name that holds nothing else, such as an earlier original."""
-    raw, stem = change.spine.read(path) or b"", path.removesuffix(".md")
+    raw, stem = change.reader.read(path) or b"", path.removesuffix(".md")
     names = (f"{stem}{f'.{n}' if n > 1 else ''}.before-migration.md" for n in count(1))
-    free = next(name for name in names if change.spine.read(name) in (None, raw))
+    free = next(name for name in names if change.reader.read(name) in (None, raw))
     change.write(free, raw)
     return free
 
 
-def _sorted_out(spine: Spine, records: Records, old: Entity) -> tuple[Data, Data]:
+def _sorted_out(reader: StateReader, records: Records, old: Entity) -> tuple[Data, Data]:
     """The fields that may be written, and those that may not."""
-    violations = checker(spine, old.kind)
+    violations = checker(reader, old.kind)
     regardless = set(violations({}))
 
     def fits(field: Data) -> bool:
-        dangling = any(r.problem for r in references(spine, old._replace(data=field), records))
+        dangling = any(r.problem for r in references(reader, old._replace(data=field), records))
         return not dangling and SET_ASIDE not in field and regardless.issuperset(violations(field))
 
     given = {key: value for key, value in old.data.items() if value is not None}

@@ -11,17 +11,17 @@ from strauss_kb.errors import KbError
 from strauss_kb.features.state import derived
 from strauss_kb.features.state.catalog import Kind, Lifecycle
 from strauss_kb.features.state.findings import findings
+from strauss_kb.features.state.reader import Entity, StateReader
 from strauss_kb.features.state.schema import schema_of
-from strauss_kb.features.state.spine import Entity, Spine
 from strauss_kb.features.state.verbs.common import (
     KindWord,
     One,
     State,
     kind_names,
     name_unreadable,
+    reader_of,
     records_of,
     shown,
-    spine_of,
     state_verb,
 )
 
@@ -34,22 +34,22 @@ def state_get(request: Request, params: One) -> State:
 
     For a write-once one that was corrected, this is the latest correction.
     """
-    spine = spine_of(request)
-    kind = spine.kind(params.kind)
+    reader = reader_of(request)
+    kind = reader.kind(params.kind)
     if not kind.path:
         if not params.id:
             raise KbError("invalid-input", "gate: give an id; `state list gate` has them")
         fired = [
-            gate for gate in derived.gates(spine) if params.id in (gate.id, gate.data.get("gate"))
+            gate for gate in derived.gates(reader) if params.id in (gate.id, gate.data.get("gate"))
         ]
         if not fired:
             raise KbError("not-found", f"no gate {params.id} has fired; see `state list gate`")
-        return shown(request, spine, fired[-1])
-    entity = spine.get(kind, params.id)
-    latest = spine.latest(entity)
+        return shown(request, reader, fired[-1])
+    entity = reader.get(kind, params.id)
+    latest = reader.latest(entity)
     if latest.id != entity.id:
         request.notice(f"{entity.id} was corrected by {latest.id}, which is shown")
-    return shown(request, spine, latest)
+    return shown(request, reader, latest)
 
 
 class ListState(Params, kw_only=True):
@@ -72,15 +72,15 @@ class Row(Result):
 )
 def state_list(request: Request, params: ListState) -> list[Row]:
     """The entities of one kind, or of all."""
-    spine = spine_of(request)
-    kinds = [spine.kind(params.kind)] if params.kind else spine.kinds.values()
+    reader = reader_of(request)
+    kinds = [reader.kind(params.kind)] if params.kind else reader.kinds.values()
     rows = [
         Row(kind.name, e.id, e.path, e.status, *(next(iter(e.names(k)), None) for k in _IN_A_ROW))
         for kind in kinds
-        for e in _entities(request, spine, kind, corrected=params.all)
+        for e in _entities(request, reader, kind, corrected=params.all)
         if params.status in (None, e.status)
     ]
-    lifecycle = spine.kind(params.kind).lifecycle if params.kind else None
+    lifecycle = reader.kind(params.kind).lifecycle if params.kind else None
     if lifecycle and not rows and params.status not in (None, *lifecycle.statuses):
         known = ", ".join(lifecycle.statuses)
         request.notice(f"{params.status} is no status of a {params.kind}; these are: {known}")
@@ -90,11 +90,13 @@ def state_list(request: Request, params: ListState) -> list[Row]:
 _IN_A_ROW = ("title", "claimed_by")
 
 
-def _entities(request: Request, spine: Spine, kind: Kind, *, corrected: bool) -> list[Entity]:
+def _entities(
+    request: Request, reader: StateReader, kind: Kind, *, corrected: bool
+) -> list[Entity]:
     if not kind.path:
-        return derived.gates(spine)
-    name_unreadable(request, spine, kind.name)
-    return spine.scan(kind).entities if corrected else spine.standing(kind)
+        return derived.gates(reader)
+    name_unreadable(request, reader, kind.name)
+    return reader.scan(kind).entities if corrected else reader.standing(kind)
 
 
 class KindRow(Result):
@@ -112,7 +114,7 @@ def state_kinds(request: Request, params: Params) -> list[KindRow]:
     """Each kind's location, storage shape and lifecycle."""
     return [
         KindRow(k.name, k.path or None, k.shape if k.path else None, k.write_once, k.lifecycle)
-        for k in spine_of(request).kinds.values()
+        for k in reader_of(request).kinds.values()
     ]
 
 
@@ -125,8 +127,8 @@ class OneKind(Params, kw_only=True):
 )
 def state_schema(request: Request, params: OneKind) -> dict[str, Any]:
     """The JSON Schema that a kind's data must fit."""
-    spine = spine_of(request)
-    return schema_of(spine, spine.kind(params.kind))
+    reader = reader_of(request)
+    return schema_of(reader, reader.kind(params.kind))
 
 
 @state_verb(view="validated", exit_code=lambda params, result: has_errors(result))
@@ -135,4 +137,4 @@ def state_validate(request: Request, params: Params) -> list[Problem]:
 
     Exits 1 on an error.
     """
-    return findings(spine_of(request), records_of(request))
+    return findings(reader_of(request), records_of(request))

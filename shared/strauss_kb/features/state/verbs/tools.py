@@ -8,7 +8,9 @@ from strauss_kb.core.format import shapes
 from strauss_kb.core.verb.command import NOT_A_FLAG, Params, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
+from strauss_kb.features.state.verbs import deriving, migrate, reading, writing
 
+_SIBLINGS = (reading, writing, deriving, migrate)
 Arguments = Annotated[dict[str, Any], NOT_A_FLAG]
 
 # A command line gives these as bare words, of which the id is optional.

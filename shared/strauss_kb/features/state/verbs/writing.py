@@ -15,9 +15,9 @@ from strauss_kb.core.workspace.root import home
 from strauss_kb.errors import KbError, did_you_mean
 from strauss_kb.features.state import derived
 from strauss_kb.features.state.catalog import SETTINGS, Kind, Settings
-from strauss_kb.features.state.change import Change
+from strauss_kb.features.state.reader import Entity
 from strauss_kb.features.state.schema import schema_of
-from strauss_kb.features.state.spine import Entity
+from strauss_kb.features.state.transaction import StateTransaction
 from strauss_kb.features.state.verbs.common import KindWord, One, State, changing, shown, state_verb
 from strauss_kb.features.state.work import is_open
 
@@ -31,7 +31,7 @@ class Enabled(Result):
 def state_init(request: Request, params: Params) -> Enabled:
     """Turn state on for `check`, `brief`, the context block and the hooks."""
     with changing(request) as change:
-        if created := not change.spine.enabled:
+        if created := not change.reader.enabled:
             change.write(SETTINGS, msgspec.json.format(msgspec.json.encode(Settings())) + b"\n")
     if created and not os.path.isdir(request.bundle(None)):
         request.notice("`check` also needs a base; `strauss-kb init` makes one")
@@ -50,13 +50,13 @@ def state_put(request: Request, params: Put) -> State:
     `state get` prints is accepted too.
     """
     with changing(request) as change:
-        kind, data = change.spine.kind(params.kind), dict(params.data)
+        kind, data = change.reader.kind(params.kind), dict(params.data)
         if data.get("kind") == kind.name and "path" in data and isinstance(data.get("data"), dict):
             data = _unwrapped(data)
         has_body = kind.shape == "markdown" and isinstance(data.get("body"), str)
         body = data.pop("body") if has_body else None
         entity = change.put(kind, params.id, data, body)
-    return shown(request, change.spine, entity)
+    return shown(request, change.reader, entity)
 
 
 def _unwrapped(got: dict[str, Any]) -> dict[str, Any]:
@@ -80,11 +80,11 @@ def state_set(request: Request, params: Addressed) -> State:
     Plain text for a list is its one item. The FIELD `body` is a markdown kind's text.
     """
     with changing(request) as change:
-        kind = change.spine.kind(params.kind)
+        kind = change.reader.kind(params.kind)
         id_, (field, text) = _split(kind, params.words, "FIELD VALUE")
-        old = change.spine.find(kind, id_) if kind.view else change.spine.get(kind, id_)
+        old = change.reader.find(kind, id_) if kind.view else change.reader.get(kind, id_)
         data, body, keys = old.data if old else {}, None, field.split(".")[:MAX_DEPTH]
-        fields = schema_of(change.spine, kind)["properties"]
+        fields = schema_of(change.reader, kind)["properties"]
         if not all(keys):
             raise KbError("invalid-input", f"{field[:80]!r} is not a field; give NAME or NAME.NAME")
         if keys[0] not in (*fields, *data) and (near := did_you_mean(keys[0], fields)):
@@ -96,7 +96,7 @@ def state_set(request: Request, params: Addressed) -> State:
         if kind.name == "whereami" and not field.startswith("last_updated"):
             data = data | {"last_updated": {"at": change.at, "by": change.actor}}
         entity = change.amend(old, data, body) if old else change.put(kind, id_, data)
-    return shown(request, change.spine, entity)
+    return shown(request, change.reader, entity)
 
 
 class Transition(Params, kw_only=True):
@@ -113,11 +113,11 @@ def state_transition(request: Request, params: Transition) -> State:
     it.
     """
     with changing(request) as change:
-        kind = change.spine.kind(params.kind)
+        kind = change.reader.kind(params.kind)
         id_, (status,) = _split(kind, params.words, "STATUS")
         if not kind.lifecycle:
             raise KbError("refused", f"a {kind.name} has no lifecycle; use `state set`")
-        old = change.spine.latest(change.spine.get(kind, id_))
+        old = change.reader.latest(change.reader.get(kind, id_))
         if status == kind.lifecycle.claimed:
             entity = _claim(change, old)
         elif kind.write_once and status == old.status:
@@ -130,7 +130,7 @@ def state_transition(request: Request, params: Transition) -> State:
             )
         else:
             entity = change.amend(old, old.data | {"status": status}, force=params.force)
-    return shown(request, change.spine, entity)
+    return shown(request, change.reader, entity)
 
 
 @state_verb(view="claimed", effect="writes")
@@ -140,8 +140,8 @@ def state_claim(request: Request, params: One) -> State:
     It is refused while a gate has not passed or a dependency is unfinished.
     """
     with changing(request) as change:
-        entity = _claim(change, change.spine.get(change.spine.kind(params.kind), params.id))
-    return shown(request, change.spine, entity)
+        entity = _claim(change, change.reader.get(change.reader.kind(params.kind), params.id))
+    return shown(request, change.reader, entity)
 
 
 class Release(One, kw_only=True):
@@ -152,19 +152,19 @@ class Release(One, kw_only=True):
 def state_release(request: Request, params: Release) -> State:
     """Give a claim back, so that someone else can take it."""
     with changing(request) as change:
-        old = change.spine.get(change.spine.kind(params.kind), params.id)
+        old = change.reader.get(change.reader.kind(params.kind), params.id)
         lifecycle = old.kind.lifecycle
         if not lifecycle or old.status != lifecycle.claimed:
             raise KbError("refused", f"{old.kind.name} {old.id} is not claimed")
         data = old.data | {"status": lifecycle.initial}
         entity = change.amend(old, data, releasing=True, force=params.force)
-    return shown(request, change.spine, entity)
+    return shown(request, change.reader, entity)
 
 
-def _claim(change: Change, old: Entity) -> Entity:
+def _claim(change: StateTransaction, old: Entity) -> Entity:
     claimed = old.kind.lifecycle.claimed if old.kind.lifecycle else None
     if not claimed:
-        able = [k.name for k in change.spine.kinds.values() if k.lifecycle and k.lifecycle.claimed]
+        able = [k.name for k in change.reader.kinds.values() if k.lifecycle and k.lifecycle.claimed]
         raise KbError(
             "refused", f"a {old.kind.name} cannot be claimed; these can: {', '.join(able)}"
         )
@@ -231,13 +231,13 @@ def state_fire(request: Request, params: Fire) -> State:
     given = {name: getattr(params, name) for name in Fire.__struct_fields__} | {"branch": branch}
     data = {name: value for name, value in given.items() if value}
     with changing(request) as change:
-        kind = change.spine.kind("marker")
+        kind = change.reader.kind("marker")
         id_ = f"{Kind('gate').checked_id(params.gate)}/{uuid4()}"
         subject = derived.subject(Entity(kind, id_, "", data))
-        for earlier in derived.markers(change.spine):
+        for earlier in derived.markers(change.reader):
             if (derived.subject(earlier), earlier.data.get("session")) == (subject, params.session):
                 data["supersedes"] = earlier.id
         marker = change.put(kind, id_, data)
-        if params.step and not change.spine.find(change.spine.kind("step"), params.step):
+        if params.step and not change.reader.find(change.reader.kind("step"), params.step):
             request.notice(f"there is no step {params.step} yet; `state list step` has the ids")
-    return shown(request, change.spine, marker)
+    return shown(request, change.reader, marker)

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from strauss_kb.core.code.source import Located, Source, Unresolved
+from strauss_kb.core.code.source import Located, SourceFile, Unresolved
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.fingerprints import Baseline
 
@@ -17,10 +17,10 @@ UNCHECKED_REASONS = {
 _GONE_REASONS = {"file-missing", "symbol-not-found", "span-out-of-range", "ref-unreadable"}
 
 
-class Verdict(NamedTuple):
+class AnchorCheck(NamedTuple):
     baseline: Baseline
     state: Literal["unstamped", "match", "drifted", "unresolved"]
-    source: Source | None = None
+    source: SourceFile | None = None
     located: Located | None = None
     reason: str | None = None
     candidates: tuple[str, ...] = ()
@@ -58,30 +58,30 @@ class Verdict(NamedTuple):
         return abs(self.located.lines - self.anchor.lines)
 
 
-def compare(baseline: Baseline, source: Source | Unresolved) -> Verdict:
+def compare(baseline: Baseline, source: SourceFile | Unresolved) -> AnchorCheck:
     anchor, stored = baseline
     if isinstance(source, Unresolved):
-        return Verdict(baseline, "unresolved", reason=source.reason)
+        return AnchorCheck(baseline, "unresolved", reason=source.reason)
     located = source.locate(anchor.symbol, anchor.span)
     if _left_its_scope(anchor, source, located):
-        return Verdict(baseline, "unresolved", source, reason="symbol-not-found")
+        return AnchorCheck(baseline, "unresolved", source, reason="symbol-not-found")
     current = source.fingerprint(anchor.symbol) if stored else None
     if isinstance(located, Unresolved):
         # A formatter can take away the `;` that the regex resolver needs to find a constant.
         if current and located.reason == "symbol-not-found":
-            return Verdict(baseline, "match" if current == stored else "drifted", source)
-        return Verdict(baseline, "unresolved", source, None, located.reason, located.candidates)
+            return AnchorCheck(baseline, "match" if current == stored else "drifted", source)
+        return AnchorCheck(baseline, "unresolved", source, None, located.reason, located.candidates)
     if not anchor.hash:
-        return Verdict(baseline, "unstamped", source, located)
+        return AnchorCheck(baseline, "unstamped", source, located)
     if current:
-        return Verdict(baseline, "match" if current == stored else "drifted", source, located)
+        return AnchorCheck(baseline, "match" if current == stored else "drifted", source, located)
     if located.hash_in(anchor.hash_kind or "raw") == anchor.hash:
-        return Verdict(baseline, "match", source, located)
+        return AnchorCheck(baseline, "match", source, located)
     reason = "resolver-changed" if _only_resolver_changed(anchor, source, located) else None
-    return Verdict(baseline, "drifted", source, located, reason)
+    return AnchorCheck(baseline, "drifted", source, located, reason)
 
 
-def _left_its_scope(anchor: Anchor, source: Source, located: Located | Unresolved) -> bool:
+def _left_its_scope(anchor: Anchor, source: SourceFile, located: Located | Unresolved) -> bool:
     """The regex resolver would take `B.limit` for `A.limit`, as it goes by the last name."""
     if anchor.resolver != "tree-sitter" or getattr(located, "resolver", None) != "regex":
         return False
@@ -89,7 +89,7 @@ def _left_its_scope(anchor: Anchor, source: Source, located: Located | Unresolve
     return any(definition.name == name for definition in source.definitions())
 
 
-def _only_resolver_changed(anchor: Anchor, source: Source, located: Located) -> bool:
+def _only_resolver_changed(anchor: Anchor, source: SourceFile, located: Located) -> bool:
     return (
         anchor.resolver in ("regex", None)
         and located.resolver == "tree-sitter"

@@ -17,9 +17,9 @@ from strauss_kb.core.format.yaml_text import ParseError
 from strauss_kb.errors import KbError
 from strauss_kb.features.state import derived, storage, work
 from strauss_kb.features.state.catalog import Kind
+from strauss_kb.features.state.reader import Entity, StateReader
 from strauss_kb.features.state.references import Records, references
 from strauss_kb.features.state.schema import checker
-from strauss_kb.features.state.spine import Entity, Spine
 from strauss_kb.features.state.storage import Data
 
 _MAX_VIOLATIONS_NAMED = 5
@@ -27,11 +27,11 @@ _MAX_VIOLATIONS_NAMED = 5
 Notice = Callable[[str], None]
 
 
-class Change:
-    def __init__(self, spine: Spine, actor: str, records: Records, notice: Notice) -> None:
-        self.spine, self.actor, self._records, self._notice = spine, actor, records, notice
+class StateTransaction:
+    def __init__(self, reader: StateReader, actor: str, records: Records, notice: Notice) -> None:
+        self.reader, self.actor, self._records, self._notice = reader, actor, records, notice
         self.at = timestamp(datetime.now(UTC))
-        self.files: dict[str, publish.Change] = {}
+        self.files: dict[str, publish.FileUpdate] = {}
 
     def put(self, kind: Kind, id_: str | None, data: Data, body: str | None = None) -> Entity:
         """Create or replace an entity, which must be free of faults."""
@@ -53,7 +53,7 @@ class Change:
     def recompute(self, old: Entity) -> tuple[Entity, list[str]]:
         """The entity with its derived fields up to date, and the fields that this changed."""
         kind, sources = old.kind, {"derived_from": derived.RULES[old.kind.name].sources}
-        fields = derived.recomputed(self.spine, old) or {}
+        fields = derived.recomputed(self.reader, old) or {}
         # A write-once file is not superseded only to gain the annotation.
         compared = fields if kind.write_once else fields | sources
         changed = [key for key, value in compared.items() if old.data.get(key) != value]
@@ -70,13 +70,15 @@ class Change:
 
     def keep_whereami_current(self) -> None:
         """Once it is derived, it moves with its sources. Its own faults hold up no other work."""
-        written = filter(None, map(self.spine.kind_at, self.files))
+        written = filter(None, map(self.reader.kind_at, self.files))
         if not any(derived.feeds_whereami(kind) for kind, _ in written):
             return
         planned = dict(self.files)
-        self.spine = Spine(self.spine.root, {path: each.after for path, each in planned.items()})
+        self.reader = StateReader(
+            self.reader.root, {path: each.after for path, each in planned.items()}
+        )
         try:
-            whereami = self.spine.find(self.spine.kind("whereami"), None)
+            whereami = self.reader.find(self.reader.kind("whereami"), None)
             if whereami and "derived_from" in whereami.data:
                 self.recompute(whereami)
         except (KbError, OSError) as error:
@@ -96,17 +98,17 @@ class Change:
     ) -> Entity:
         if not kind.path:
             raise KbError("refused", f"a {kind.name} is computed from markers; use `state fire`")
-        id_, old = kind.checked_id(id_), self.spine.find(kind, id_)
+        id_, old = kind.checked_id(id_), self.reader.find(kind, id_)
         in_place = old and kind.shape != "rendered"
         path = old.path if old and in_place else kind.path.replace("{id}", id_)
-        if self.spine.kind_at(path) is None:
+        if self.reader.kind_at(path) is None:
             raise KbError("invalid-input", f"{path} would not be read as state; choose another id")
         new = Entity(kind, id_, path, self._completed(kind, id_, plain(data), old), body or "")
         try:
             storage.check_depth(new.data)
             self._check_content(old, new, old_faults)
             self._check_status(old, new, releasing=releasing, force=force)
-            raw = storage.encode(kind, new.data, body, self.spine.read(path))
+            raw = storage.encode(kind, new.data, body, self.reader.read(path))
             written = Entity(kind, id_, path, *storage.decode(kind, id_, path, raw))
         except ParseError as error:
             raise KbError("invalid-input", f"{path} was not written: {error.cause}") from None
@@ -116,11 +118,11 @@ class Change:
         return written
 
     def write(self, path: str, data: bytes) -> None:
-        file = self.spine.root / path
-        if file.is_symlink() or not is_inside(file, self.spine.root):
+        file = self.reader.root / path
+        if file.is_symlink() or not is_inside(file, self.reader.root):
             raise KbError("refused", f"{path} is a symlink, or lies behind one; make it a file")
-        before = self.files[path].before if path in self.files else self.spine.read(path)
-        self.files[path] = publish.Change(before, data)
+        before = self.files[path].before if path in self.files else self.reader.read(path)
+        self.files[path] = publish.FileUpdate(before, data)
 
     def _completed(self, kind: Kind, id_: str, data: Data, old: Entity | None) -> Data:
         """With what a writer need not say: the status, a standing claim, who and when."""
@@ -142,15 +144,15 @@ class Change:
                 }
         if kind.write_once:
             data = data | {"at": data.get("at", self.at), "by": data.get("by", self.actor)}
-        return data | derived.computed(self.spine, kind, id_, data)
+        return data | derived.computed(self.reader, kind, id_, data)
 
     def _faults(self, entity: Entity) -> list[str]:
-        found = references(self.spine, entity, self._records, self.files)
+        found = references(self.reader, entity, self._records, self.files)
         dangling = [f"references: {each.problem}" for each in found if each.problem]
-        return checker(self.spine, entity.kind)(entity.data) + dangling
+        return checker(self.reader, entity.kind)(entity.data) + dangling
 
     def _check_content(self, old: Entity | None, new: Entity, old_faults: list[str]) -> None:
-        kind, spine = new.kind, self.spine
+        kind, reader = new.kind, self.reader
         if kind.write_once and old:
             raise KbError(
                 "conflict",
@@ -167,7 +169,7 @@ class Change:
             count = counted(len(faults), "earlier fault")
             self._notice(f"{new.path} still has {count}; see `strauss-kb state validate`")
         for corrected in new.names("supersedes") if kind.write_once else ():
-            spine.get(kind, corrected)
+            reader.get(kind, corrected)
 
     def _check_status(
         self, old: Entity | None, new: Entity, *, releasing: bool, force: bool
@@ -200,17 +202,17 @@ class Change:
             raise KbError("refused", problem)
 
     def _check_ready(self, entity: Entity) -> None:
-        if gates := derived.unmet_gates(self.spine, entity):
+        if gates := derived.unmet_gates(self.reader, entity):
             fire = f"state fire {gates[0]} --step {entity.id}"
             raise KbError("refused", f"{entity.id} waits on the gates {', '.join(gates)}; `{fire}`")
         for id_ in entity.names("depends_on"):
-            needed = self.spine.find(entity.kind, id_)
+            needed = self.reader.find(entity.kind, id_)
             if not needed or not work.is_done(needed):
                 standing = f"is {needed.status}" if needed else "does not exist"
                 raise KbError("refused", f"{entity.id} depends on {id_}, which {standing}")
 
     def _render(self, entity: Entity, path: str) -> None:
-        there = self.spine.read(path)
+        there = self.reader.read(path)
         kept = any(planned.after == there for planned in self.files.values())
         if there is not None and not storage.is_view(there) and not kept:
             migrate = f"`strauss-kb state migrate {entity.kind.name}`"
@@ -221,9 +223,9 @@ class Change:
 @contextmanager
 def changing(
     root: Path, actor: str, umask: int, records: Records, notice: Notice
-) -> Iterator[Change]:
+) -> Iterator[StateTransaction]:
     with locked(root):
-        change = Change(Spine(root), actor, records, notice)
+        change = StateTransaction(StateReader(root), actor, records, notice)
         yield change
         change.keep_whereami_current()
         files = {

@@ -5,10 +5,10 @@ from datetime import datetime
 from functools import cached_property
 
 from strauss_kb.core.drift.codebase import Codebase
+from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.drift.sources import Reported, change_in, current_hash
-from strauss_kb.core.drift.verdict import Verdict
 from strauss_kb.core.format.fingerprints import baseline_of
-from strauss_kb.core.format.record import Record, Source
+from strauss_kb.core.format.record import Citation, Record
 from strauss_kb.core.graph.derived import records_where
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.provenance import by_hashed_file
@@ -30,7 +30,7 @@ stamped_records = records_where(_is_stamped)
 watched_records = records_where(_is_watched)
 
 
-class Judge:
+class RecordChecker:
     def __init__(
         self,
         graph: Graph,
@@ -66,7 +66,7 @@ class Judge:
             if (reason := self.source_change(source, reported))
         )
 
-    def source_change(self, source: Source, reported: Reported | None) -> str | None:
+    def source_change(self, source: Citation, reported: Reported | None) -> str | None:
         reason = change_in(self.codebase.tree, source, reported)
         return None if reason == "file-missing" and self._sources_are_elsewhere else reason
 
@@ -83,35 +83,35 @@ class Judge:
     def _anchor_warnings(self, record: Record) -> list[RecordWarning]:
         if not (failing := self.failing(record)):
             return []
-        drifted = tuple(_summary(verdict) for verdict in failing if not verdict.unchecked)
-        unchecked = tuple(_summary(verdict) for verdict in failing if verdict.unchecked)
+        drifted = tuple(_summary(check) for check in failing if not check.unchecked)
+        unchecked = tuple(_summary(check) for check in failing if check.unchecked)
         found = [
             RecordWarning("drifted", anchors=drifted),
             RecordWarning("unchecked", anchors=unchecked),
         ]
         return [warning for warning in found if warning.anchors]
 
-    def failing(self, record: Record) -> list[Verdict]:
+    def failing(self, record: Record) -> list[AnchorCheck]:
         """The stamped anchors that do not match."""
         found = []
         for anchor in record.meta.anchors:
             if anchor.hash:
-                verdict = self.codebase.check(baseline_of(record, anchor))
-                if verdict.state != "match" and not self._excused(verdict):
-                    found.append(verdict)
+                check = self.codebase.check(baseline_of(record, anchor))
+                if check.state != "match" and not self._excused(check):
+                    found.append(check)
         return found
 
-    def drifted(self, record: Record) -> list[Verdict]:
+    def drifted(self, record: Record) -> list[AnchorCheck]:
         """The same, without those that could not be checked."""
-        return [verdict for verdict in self.failing(record) if not verdict.unchecked]
+        return [check for check in self.failing(record) if not check.unchecked]
 
     def drifted_records(self) -> list[Record] | None:
         """Retired ones too, as `stamp` counts them. None when the code is not here to check."""
         found = [record for record in stamped_records(self.graph) if self.drifted(record)]
         return None if self.doubted_root and not found else found
 
-    def _excused(self, verdict: Verdict) -> bool:
-        missing = verdict.reason == "file-missing" and self.codebase.in_work_tree(verdict.anchor)
+    def _excused(self, check: AnchorCheck) -> bool:
+        missing = check.reason == "file-missing" and self.codebase.in_work_tree(check.anchor)
         return missing and self._root_looks_wrong
 
     @cached_property
@@ -136,16 +136,16 @@ class Judge:
         return True
 
 
-def _summary(verdict: Verdict) -> AnchorDrift:
-    anchor = verdict.anchor
+def _summary(check: AnchorCheck) -> AnchorDrift:
+    anchor = check.anchor
     return AnchorDrift(
         file=anchor.file,
         symbol=anchor.symbol,
         span=anchor.span,
-        diff_size=verdict.diff_size,
-        reason=verdict.reason,
+        diff_size=check.diff_size,
+        reason=check.reason,
         repo=anchor.repo,
-        remote_state=verdict.remote_state,
-        drift_class=verdict.drift_class,
-        candidates=verdict.candidates,
+        remote_state=check.remote_state,
+        drift_class=check.drift_class,
+        candidates=check.candidates,
     )

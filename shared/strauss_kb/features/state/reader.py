@@ -41,7 +41,7 @@ class Scan(NamedTuple):
     unreadable: list[Unreadable]
 
 
-class Spine:
+class StateReader:
     def __init__(self, root: Path, planned: Mapping[str, bytes | None] | None = None) -> None:
         """`planned` holds files that are about to be written, and are read as if they were."""
         self.root, self._planned = root, planned or {}
