@@ -3,6 +3,7 @@
 import errno
 import os
 import re
+import signal
 import stat
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -14,6 +15,7 @@ from strauss_kb.errors import KbError
 
 # Also matches the TypeScript tool's `<file>.<pid>.tmp`.
 STAGING_NAME = re.compile(r"\.?(.+\.md|\.gitattributes)\.[0-9a-f]+\.tmp")
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS)
 
 
@@ -53,15 +55,43 @@ class _Staging:
 
 
 @contextmanager
+def stop_signals_held() -> Iterator[None]:
+    """Ctrl-C, or a hook's timeout, then ends the process after the write and not inside it."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
 def published(
     changes: Mapping[Path, FileUpdate], umask: int, commit: Callable[[], None]
 ) -> Iterator[None]:
     """Make every change, then `commit`. If either fails, every file is put back.
 
     The block is for what follows a commit. A staging file for each change outlives it, so a crash
-    anywhere leaves a trace. So does an interrupt, which may fall between a step and our note of it.
+    anywhere leaves a trace. A stop signal waits until the block has ended.
     """
-    staging = _Staging(umask)
+    with stop_signals_held():
+        staging = _Staging(umask)
+        _change_all(changes, staging, commit)
+        yield
+        staging.remove()
+
+
+def publish(changes: Mapping[Path, FileUpdate], umask: int) -> None:
+    """The same where there is nothing to commit. Missing folders are made."""
+    with stop_signals_held():
+        for folder in {path.parent for path in changes}:
+            make_directory(folder, umask)
+        with published(changes, umask, commit=lambda: None):
+            pass
+
+
+def _change_all(
+    changes: Mapping[Path, FileUpdate], staging: _Staging, commit: Callable[[], None]
+) -> None:
     done: dict[Path, Path | None] = {}  # each changed file, and the copy of what it held
     try:
         staged = {
@@ -86,18 +116,17 @@ def published(
         _put_back(done)
         staging.remove()
         raise
-    yield
-    staging.remove()
 
 
 def replace_file(path: Path, data: bytes | list[bytes], umask: int, *, sync: bool = True) -> None:
     """For a single file, where the last writer may win."""
     make_directory(path.parent, umask)
     staging = _Staging(umask)
-    try:
-        os.replace(staging.add(path, data, sync=sync), path)
-    finally:
-        staging.remove()
+    with stop_signals_held():
+        try:
+            os.replace(staging.add(path, data, sync=sync), path)
+        finally:
+            staging.remove()
     if sync:
         sync_directory(path.parent)
 

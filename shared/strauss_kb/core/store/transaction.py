@@ -1,7 +1,6 @@
 """Changing a base: plan under its lock, then publish every file and log line, or none."""
 
 import os
-import signal
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -22,8 +21,6 @@ from strauss_kb.core.store.base import Base
 from strauss_kb.core.store.entries import read_record_file
 from strauss_kb.core.store.snapshot import Snapshot
 from strauss_kb.errors import KbError
-
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def read_draft(snapshot: Snapshot, record: Record) -> Draft:
@@ -129,23 +126,12 @@ def transaction(
             raise
         if plan.entries:
             with (
-                _stop_signals_deferred(),
                 owned.appending(base.path / owned.LOG, umask) as append,
                 published(plan.changes, umask, lambda: append(encode_log(plan.entries))),
             ):
                 refresh_generated(base, umask, notice)
             while timestamp(datetime.now(UTC)) == plan.at:
                 time.sleep(0.0005)  # readers merge identical log lines, so ours must differ
-
-
-@contextmanager
-def _stop_signals_deferred() -> Iterator[None]:
-    """Ctrl-C, or a hook's timeout, then ends the process after the write and not inside it."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def refresh_generated(base: Base, umask: int, notice: Callable[[str], None]) -> None:

@@ -3,6 +3,7 @@
 import os
 from typing import Annotated, Literal
 
+from strauss_kb.core.disk.publish import stop_signals_held
 from strauss_kb.core.verb.command import Params, Result, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.root import FOLDER, home
@@ -78,9 +79,10 @@ def setup(request: Request, params: Setup) -> SetUp:
     if needs_base:
         files.append(FileChange(f"{FOLDER}/kb", "create", ["base"]))
     if not params.dry_run:
-        if needs_base:
-            create_base(request, None)
-        plan.apply(request.caller.umask)
+        with stop_signals_held():
+            if needs_base:
+                create_base(request, None)
+            plan.apply(request.caller.umask)
     steps = ["Commit these changes.", *([] if params.remove else [target.next_step])]
     return SetUp(target.name, params.dry_run, params.remove, files, steps if files else [])
 
@@ -89,8 +91,9 @@ def _setup_git(request: Request, params: Setup) -> SetUp:
     hook = GitHook(request.codebase(None).git, request.caller.umask)
     steps = hook.removing() if params.remove else hook.adding()
     if not params.dry_run:
-        for step in steps:
-            step.run()
+        with stop_signals_held():
+            for step in steps:
+                step.run()
     files = [FileChange(request.relative(step.path), step.action, [step.label]) for step in steps]
     advice = [] if params.remove else ["Add a line such as `Kb-Decision: ...` to a commit message."]
     return SetUp("git", params.dry_run, params.remove, files, advice if files else [])

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-from strauss_kb.core.disk.files import make_directory, printable, read_regular
-from strauss_kb.core.disk.publish import FileUpdate, published
+from strauss_kb.core.disk.files import printable, read_regular
+from strauss_kb.core.disk.publish import FileUpdate, publish
 from strauss_kb.core.format.text import few
 from strauss_kb.core.verb.command import PathText, Result, arg, command
 from strauss_kb.core.verb.request import Request
@@ -54,13 +54,8 @@ def sync_instructions(request: Request, params: Sync) -> Synced:
     old = None if before is None else before.decode(errors="surrogateescape")
     new, action = _with_block(old, block)
     if action != "unchanged":
-        umask, change = (
-            request.caller.umask,
-            FileUpdate(before, new.encode(errors="surrogateescape")),
-        )
-        make_directory(file.parent, umask)
-        with published({file: change}, umask, lambda: None):
-            pass
+        update = FileUpdate(before, new.encode(errors="surrogateescape"))
+        publish({file: update}, request.caller.umask)
     return Synced(printable(params.file), action)
 
 

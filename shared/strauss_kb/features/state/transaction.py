@@ -1,6 +1,5 @@
 """Changing state: every rule is checked here, under one lock, before anything is written."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -8,7 +7,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from strauss_kb.core.disk import publish
-from strauss_kb.core.disk.files import is_inside, make_directory
+from strauss_kb.core.disk.files import is_inside
 from strauss_kb.core.disk.lock import locked
 from strauss_kb.core.format.shapes import plain
 from strauss_kb.core.format.text import counted
@@ -231,7 +230,4 @@ def changing(
         files = {
             root / path: each for path, each in change.files.items() if each.before != each.after
         }
-        for folder in {Path(os.path.dirname(path)) for path in files}:
-            make_directory(folder, umask)
-        with publish.published(files, umask, commit=lambda: None):
-            pass
+        publish.publish(files, umask)

@@ -4,8 +4,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from strauss_kb.core.disk.files import is_inside, make_directory, read_regular
-from strauss_kb.core.disk.publish import FileUpdate, published
+from strauss_kb.core.disk.files import is_inside, read_regular
+from strauss_kb.core.disk.publish import FileUpdate, publish
 from strauss_kb.errors import KbError
 from strauss_kb.features.agents.wiring.documents import Document
 from strauss_kb.features.agents.wiring.entries import Entry
@@ -58,11 +58,7 @@ class Plan:
         return FileUpdate(before, None)
 
     def apply(self, umask: int) -> None:
-        changes = {self.real(file): self.change(file) for file in self.edited}
-        for path in changes:
-            make_directory(path.parent, umask)
-        with published(changes, umask, commit=lambda: None):
-            pass
+        publish({self.real(file): self.change(file) for file in self.edited}, umask)
         for file in self.edited:
             with suppress(OSError):  # a folder that still holds something stays
                 for folder in Path(file).parents[:-1]:
