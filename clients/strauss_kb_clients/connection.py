@@ -46,7 +46,21 @@ FORWARDED_ENV = (
     "STRAUSS_KB_REPO_CACHE",
     "STRAUSS_KB_REPO_PROTOCOLS",
     "STRAUSS_KB_USER_ROOT",
+    "XDG_CONFIG_HOME",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_ATTR_NOSYSTEM",
+    "GIT_CEILING_DIRECTORIES",
+    "GIT_CONFIG_GLOBAL",
+    "GIT_CONFIG_NOSYSTEM",
+    "GIT_CONFIG_SYSTEM",
+    "GIT_DISCOVERY_ACROSS_FILESYSTEM",
+    "GIT_INDEX_FILE",
+    "GIT_NO_REPLACE_OBJECTS",
+    "GIT_OBJECT_DIRECTORY",
 )
+# Git configuration given inline can. The daemon hears only that there is some, and hands the
+# request back.
+INLINE_GIT_CONFIG = ("GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS")
 
 # Reading the umask means setting it, so do that once, before there are threads.
 UMASK = os.umask(0o077)
@@ -86,6 +100,8 @@ def describe_caller(default_actor: str, cwd: str | None = None) -> "Json":
         raise Failure("io", "the working directory is gone. Change to one that exists.") from None
     actor = os.environ.get("STRAUSS_KB_ACTOR") or default_actor
     env = {name: os.environ[name] for name in FORWARDED_ENV if name in os.environ}
+    if any(map(os.environ.get, INLINE_GIT_CONFIG)):
+        env["STRAUSS_KB_INLINE_GIT_CONFIG"] = "1"
     env["HOME"] = env.get("HOME") or _account_home()  # never left for the daemon to choose
     for name, value in {"the working directory": cwd, "STRAUSS_KB_ACTOR": actor, **env}.items():
         as_text(os.fsencode(value), name)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from strauss_kb_clients.address import EXIT_TAKEN, socket_path, unusable
-from strauss_kb_clients.connection import use_utf8_paths
+from strauss_kb_clients.connection import INLINE_GIT_CONFIG, use_utf8_paths
 from strauss_kb_clients.launch import Taken, log_path
 from strauss_kb_clients.version import VERSION
 from strauss_kbd.endpoint import ActivatedEndpoint, Endpoint
@@ -26,6 +26,8 @@ def main() -> None:
     path = os.path.abspath(options.socket or socket_path())
     wanted_log = Path(os.path.abspath(options.log or log_path()))
     os.chdir("/")  # so that it keeps no checkout or mount busy
+    for name in INLINE_GIT_CONFIG:  # whoever started it does not speak for its callers
+        os.environ.pop(name, None)
     tune_allocator()
     try:
         with ActivatedEndpoint() if _activated() else Endpoint(path, options.lock_fd) as endpoint:

@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 from strauss_kb.caller import Caller
 from strauss_kb.core.disk.files import io_error
 from strauss_kb.core.format import shapes
+from strauss_kb.core.git.process import HAS_INLINE_CONFIG
 from strauss_kb.core.verb.caches import Caches
 from strauss_kb.core.verb.request import Progress, Request
 from strauss_kb.dispatch import argv as command_line
@@ -92,6 +93,6 @@ def _run(
     command: table.AnyCommand, arguments: Mapping[str, Any], request: Request
 ) -> tuple[Any, Any]:
     params = shapes.convert(arguments, command.params, command.name)
-    if command.local:
+    if command.local or request.caller.env.get(HAS_INLINE_CONFIG):
         request.needs_own_process()
     return params, command.run(request, params)

@@ -11,7 +11,7 @@ from support.environment import program
 from support.rpc import RpcError
 
 ACTOR = "agent:writer"
-FORWARDED = ("HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME")
+FORWARDED = ("HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME", "GIT_CONFIG_NOSYSTEM")
 ERROR = "strauss-kb: error: "
 NOTICE = "strauss-kb: notice: "
 

@@ -1,5 +1,7 @@
 """Reading files and commits out of a repository's history."""
 
+import os
+
 import pytest
 
 from strauss_kb.core.code.source import Unresolved
@@ -10,7 +12,7 @@ from support import Repo
 
 @pytest.fixture
 def git(repo):
-    return Git(repo.path, repo.path.home())
+    return Git(repo.path, os.environ)
 
 
 @pytest.mark.parametrize("path", ["a.txt", "dir/é *.txt", ":colon", "line\nbreak", "tab\there"])
@@ -25,7 +27,7 @@ def test_a_file_is_read_as_committed(repo, git, path):
 def test_paths_are_relative_to_a_root_inside_the_work_tree(repo):
     first = repo.commit({"a.txt": "outer", "pkg/a.txt": "inner"})
     repo.commit({"a.txt": "outer again"})
-    git = Git(repo / "pkg", repo.path.home())
+    git = Git(repo / "pkg", os.environ)
     assert git.source_at("main", "a.txt").text == "inner"
     assert git.commits_touching("a.txt") == [first]
 
@@ -49,7 +51,7 @@ def test_a_partial_clone_is_not_made_to_download(repo, tmp_path):
     repo.commit({"a.txt": "new"})
     repo.git("config", "uploadpack.allowFilter", "true")
     repo.git("clone", "--filter=blob:none", f"file://{repo}", str(tmp_path / "clone"))
-    git = Git(tmp_path / "clone", tmp_path.home())
+    git = Git(tmp_path / "clone", os.environ)
     assert git.source_at(old, "a.txt") == Unresolved("ref-unavailable")
 
 
@@ -66,6 +68,6 @@ def test_commits_come_newest_first(repo, git, monkeypatch):
 
 def test_there_is_no_history_without_a_commit(tmp_path):
     for root in (tmp_path, Repo(tmp_path / "empty").path):
-        git = Git(root, tmp_path.home())
+        git = Git(root, os.environ)
         assert git.commits_touching("a.txt") == []
         assert git.source_at("main", "a.txt") == Unresolved("ref-unavailable")

@@ -40,7 +40,7 @@ def mirror(host):
 @pytest.fixture
 def remotes(repo):
     def one_run(fetch=True, **env):
-        return Remotes(Git(repo.path, Path.home()), env, Path.home(), fetch=fetch)
+        return Remotes(Git(repo.path, {**os.environ, **env}), fetch=fetch)
 
     return one_run
 

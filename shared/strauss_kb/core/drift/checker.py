@@ -126,7 +126,7 @@ class RecordChecker:
                 if getattr(found, "reason", None) != "file-missing":
                     return False
                 paths.append(anchor.path)
-        if self.codebase.git.line("rev-list", "-1", "HEAD", "--", *paths[:_FILES_ASKED_OF_GIT]):
+        if self.codebase.git.commits_touching(*paths[:_FILES_ASKED_OF_GIT], most=1):
             return False
         self.doubted_root = True
         self._doubt_root(

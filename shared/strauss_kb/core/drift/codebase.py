@@ -1,8 +1,6 @@
 """The code that anchors point at, for one request: the work tree, its history and other repos."""
 
-from collections.abc import Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from strauss_kb.core.code.worktree import SourceCache, WorkTree
@@ -16,25 +14,16 @@ if TYPE_CHECKING:
 
 
 class Codebase:
-    def __init__(
-        self,
-        root: Path,
-        cache: SourceCache,
-        home: Path,
-        env: Mapping[str, str],
-        *,
-        fetch: bool = False,
-    ) -> None:
-        self.root = root
-        self.tree = WorkTree(root, cache)
-        self.git = Git(root, home)
-        self._env, self._fetch = env, fetch
+    def __init__(self, git: Git, cache: SourceCache, *, fetch: bool = False) -> None:
+        self.root, self.git = git.root, git
+        self.tree = WorkTree(git.root, cache)
+        self._fetch = fetch
 
     @cached_property
     def remotes(self) -> "Remotes":
         from strauss_kb.core.git.remotes import Remotes
 
-        return Remotes(self.git, self._env, self.git.home, fetch=self._fetch)
+        return Remotes(self.git, fetch=self._fetch)
 
     def is_foreign(self, anchor: Anchor) -> bool:
         return anchor.repo is not None and not self.remotes.is_local(anchor.repo)

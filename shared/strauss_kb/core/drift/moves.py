@@ -120,11 +120,11 @@ class Moves:
             return len(list(_windows(then.check.source, baseline.anchor))) > 1
         # The twin may have been committed after the original's file last changed.
         stamped_at = baseline.anchor.resolved_at or "now"
-        head_then = self._codebase.git.line("rev-list", "-1", f"--before={stamped_at}", "HEAD")
+        head_then = self._codebase.git.commits_touching(before=stamped_at, most=1)
         return any(
             self._history.at(commit, baseline).state == "match"
             and self._history.at(commit, baseline._replace(anchor=place)).state == "match"
-            for commit in {then.ref, head_then or then.ref}
+            for commit in {then.ref, *head_then}
         )
 
     def _may_be_whole(self, baseline: Baseline, source: SourceFile) -> bool:

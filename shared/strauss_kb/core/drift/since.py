@@ -7,7 +7,8 @@ from pathlib import Path
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck, compare
 from strauss_kb.core.format.vocabulary import CONCEPT_ID
-from strauss_kb.core.git.repository import GitError
+from strauss_kb.core.git.changes import names_changed
+from strauss_kb.core.git.process import GitError
 from strauss_kb.core.graph.validation import Problem
 from strauss_kb.errors import KbError
 
@@ -15,24 +16,19 @@ from strauss_kb.errors import KbError
 class BranchChanges:
     def __init__(self, codebase: Codebase, base: Path, ref: str, notice: Callable[[str], None]):
         self._codebase, git = codebase, codebase.git
-        commit = git.line(
-            "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}"
-        )
+        commit = git.commit(ref)
         if not commit:
             raise KbError(
                 "not-found",
                 f"--since: {ref[:80]!r} is not a commit in this clone; "
                 "in a shallow one, fetch it first",
             )
-        fork = git.line("merge-base", commit, "HEAD")
+        fork = git.merge_base(commit, "HEAD")
         if not fork:
             notice(f"this clone has no common ancestor with {ref}, so all that differs is judged")
         self._start = fork or commit
         try:
-            self._paths = {
-                *git.paths("diff", "-z", "--name-only", "--no-renames", "--relative", self._start),
-                *git.paths("ls-files", "-z", "--others", "--exclude-standard"),
-            }
+            self._paths = {path for _, *names in names_changed(git, self._start) for path in names}
         except GitError as error:
             raise KbError("io", f"--since: git could not compare with {ref}: {error}") from None
         folder = os.path.relpath(base, codebase.root)

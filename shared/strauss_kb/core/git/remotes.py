@@ -9,7 +9,8 @@ from urllib.parse import unquote
 from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.disk.lock import MAX_WAIT_SECONDS, locked
 from strauss_kb.core.format.anchor import is_remote_url, normalise_repo
-from strauss_kb.core.git.repository import Git, GitError, GitTimeoutError, is_safe_path, is_safe_ref
+from strauss_kb.core.git.process import GitError, GitTimeoutError, for_another_repository
+from strauss_kb.core.git.repository import Git, is_safe_path, is_safe_ref
 from strauss_kb.errors import KbError
 
 PROTOCOLS = "https,ssh,git"
@@ -40,9 +41,9 @@ _DEFAULT_BRANCH = "strauss.defaultBranch"
 class Remotes:
     """One request's view of other repositories. Without `fetch` it only reads the cache."""
 
-    def __init__(self, git: Git, env: Mapping[str, str], home: Path, *, fetch: bool) -> None:
+    def __init__(self, git: Git, *, fetch: bool) -> None:
+        env, home = git.env, Path(git.env["HOME"])
         self._git = git
-        self._home = home
         self._fetch = fetch
         self._cache = git.root / (env.get("STRAUSS_KB_REPO_CACHE") or home / ".strauss/repo-cache")
         protocols = env.get("STRAUSS_KB_REPO_PROTOCOLS") or PROTOCOLS
@@ -68,7 +69,7 @@ class Remotes:
 
     @cached_property
     def _local_names(self) -> set[str]:
-        origin = _identity(self._git.line("config", "--get", "remote.origin.url") or "")
+        origin = _identity(self._git.setting("remote.origin.url") or "")
         path = origin.split("://")[-1].partition("/")[2]
         return {origin, path, origin.rpartition("/")[2]} - {""}
 
@@ -76,22 +77,37 @@ class Remotes:
         place = re.sub(r"[:\\]", "-", _identity(url).partition("://")[2].lstrip("/"))
         folder = self._cache / f"{place}.git"
         if folder not in self._mirrors:
-            # Git enforces the list too, which covers redirects and rewritten URLs.
-            settings = [f"protocol.{name}allow=never" for name in ("", "file.")]
-            settings += [f"protocol.{name}.allow=always" for name in self._protocols]
-            settings += ["protocol.ext.allow=never", "maintenance.auto=false"]
-            options = [word for setting in settings for word in ("-c", setting)]
-            # Naming the directory keeps git from finding a repository above a half-made cache.
-            git = Git(folder, self._home, ("--git-dir=.", *options))
-            self._mirrors[folder] = _Mirror(git, self._cache, self._timeout, online=self._fetch)
+            self._mirrors[folder] = _Mirror(
+                folder,
+                self._git.env,
+                self._protocols,
+                self._cache,
+                self._timeout,
+                online=self._fetch,
+            )
         return self._mirrors[folder]
 
 
-class _Mirror:
+class _Mirror(Git):
     """The cached copy of one repository, however its URL is spelled."""
 
-    def __init__(self, git: Git, cache: Path, timeout: float, *, online: bool) -> None:
-        self._git = git
+    def __init__(
+        self,
+        folder: Path,
+        env: Mapping[str, str],
+        protocols: list[str],
+        cache: Path,
+        timeout: float,
+        *,
+        online: bool,
+    ) -> None:
+        # Git enforces the list too, which covers redirects and rewritten URLs.
+        settings = [f"protocol.{name}allow=never" for name in ("", "file.")]
+        settings += [f"protocol.{name}.allow=always" for name in protocols]
+        settings += ["protocol.ext.allow=never", "maintenance.auto=false"]
+        options = [word for setting in settings for word in ("-c", setting)]
+        # Naming the directory keeps git from finding a repository above a half-made cache.
+        super().__init__(folder, for_another_repository(env), ("--git-dir=.", *options))
         self._cache = cache
         self._timeout = timeout
         self._online = online
@@ -109,7 +125,7 @@ class _Mirror:
         failure = self._fetches[url, rev]
         if failure == _NOT_FOUND:
             return _NOT_FOUND
-        found = self._git.committed(_stored_ref(rev), path)
+        found = self.committed(_stored_ref(rev), path)
         return (failure or _UNREACHABLE) if found == Unresolved("ref-unavailable") else found
 
     def _default_branch(self, url: str) -> str | Unresolved:
@@ -120,17 +136,13 @@ class _Mirror:
                 self._ask("config", _DEFAULT_BRANCH, head[1])
                 return head[1]
             answer = Unresolved("default-branch-unknown")
-        remembered = self._git.line("config", "--local", "--get", _DEFAULT_BRANCH)
+        remembered = self.setting(_DEFAULT_BRANCH, "--local")
         return remembered if remembered and _is_fetchable(remembered) else answer
 
     def _fetch(self, url: str, rev: str) -> Unresolved | None:
         """Why `rev` could not be brought up to date, if it could not."""
         stored = _stored_ref(rev)
-        if (
-            self._online
-            and _COMMIT.fullmatch(rev)
-            and self._git.line("rev-parse", "--verify", stored)
-        ):
+        if self._online and _COMMIT.fullmatch(rev) and self.commit(stored):
             return None
         answer = self._ask(
             "fetch", "--depth=1", "--no-tags", "--end-of-options", url, f"+{rev}:{stored}"
@@ -146,9 +158,9 @@ class _Mirror:
             return _UNREACHABLE
         try:
             self._make_folder()
-            with locked(self._git.root, wait=self._timeout + MAX_WAIT_SECONDS):
+            with locked(self.root, wait=self._timeout + MAX_WAIT_SECONDS):
                 self._repair()
-                return self._git.run(*arguments, timeout=self._timeout).decode(errors="replace")
+                return self._run(*arguments, timeout=self._timeout).decode(errors="replace")
         except (GitTimeoutError, KbError, OSError):
             self._online = False  # or each further anchor would wait as long again
         except GitError as error:
@@ -159,17 +171,17 @@ class _Mirror:
 
     def _make_folder(self) -> None:
         """Private, because the code in it may be."""
-        for folder in (*reversed(self._git.root.parents), self._git.root):
+        for folder in (*reversed(self.root.parents), self.root):
             if folder.is_relative_to(self._cache):
                 folder.mkdir(0o700, parents=True, exist_ok=True)
 
     def _repair(self) -> None:
         """Start the copy, or clear what a git that was cut off left in it."""
-        folder = self._git.root
+        folder = self.root
         for stale in (*folder.glob("*.lock"), *folder.glob("refs/strauss/*.lock")):
             stale.unlink(missing_ok=True)
         if not (folder / "objects").is_dir():  # the last thing that init makes
-            self._git.run("init", "--quiet", "--bare", "--template=")
+            self._run("init", "--quiet", "--bare", "--template=")
 
 
 def _identity(repo: str) -> str:

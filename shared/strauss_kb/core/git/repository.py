@@ -1,35 +1,29 @@
-"""Running git. Callers put `--end-of-options` or `--` before anything that a record supplied."""
+"""The questions that we ask of a repository. Flags and git's quirks stay in here."""
 
+import io
 import os
 import posixpath
 import re
-import signal
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.code.worktree import MAX_FILE_BYTES
+from strauss_kb.core.git.process import GitError, GitProcess, GitTimeoutError
 
-TIMEOUT_SECONDS = 20.0
 BLOB_TIMEOUT_SECONDS = 5.0
+HISTORY_TIMEOUT_SECONDS = 120.0
+INDEX = ":0"  # what git calls the staged version, as in `:0:path`
+_BLOBS_AT_ONCE = 100
+_MAX_RENAME_CANDIDATES = 400
+# Given to plumbing commands, which ignore the user's diff settings and never write the index.
+_PATCH = ("-r", "-p", "-U0", "-M", "--relative", "--no-prefix", "--no-ext-diff", "--no-textconv")
 _SAFE_REF = re.compile(r"[A-Za-z0-9][A-Za-z0-9._/-]{0,199}")
 MAX_FILES_WITHOUT_GIT = 50_000
 _NEVER_SOURCE = {"node_modules", "__pycache__", "venv"}
-
-# Through env(1), so that the process's own environment is never read here.
-_ENV = (
-    *("env", "-u", "GIT_DIR", "-u", "GIT_WORK_TREE", "-u", "GIT_INDEX_FILE"),
-    *("LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1"),
-    "GIT_NO_LAZY_FETCH=1",
-)
-
-
-class GitError(Exception):
-    """The text is git's own complaint."""
-
-
-class GitTimeoutError(GitError):
-    """Git was stopped before it answered."""
 
 
 def is_safe_ref(ref: str) -> bool:
@@ -51,65 +45,90 @@ def is_never_source(folder_name: str) -> bool:
     return folder_name.startswith(".") or folder_name in _NEVER_SOURCE
 
 
-class Git:
-    """Git in one folder, for one request. `options` go before every subcommand."""
+class Commit(NamedTuple):
+    sha: str
+    parents: str
+    authored: int  # seconds since 1970; amend, rebase, cherry-pick and am all keep it
+    committed_on: str
+    name: str
+    email: str
+    message: str
 
-    def __init__(self, root: Path, home: Path, options: tuple[str, ...] = ()) -> None:
-        self.root = root
-        self.home = home
-        self._options = options
+    @property
+    def subject(self) -> str:
+        return self.message.strip().partition("\n")[0].strip()
+
+
+class NameChange(NamedTuple):
+    status: str  # git's letter
+    before: str
+    after: str
+
+
+class Git(GitProcess):
+    """For one request. Paths are relative to `root`. A question that can fail raises GitError."""
+
+    def __init__(self, root: Path, env: Mapping[str, str], options: tuple[str, ...] = ()) -> None:
+        super().__init__(root, env, options)
         self._committed: dict[tuple[str, str], SourceFile | Unresolved] = {}
 
-    def run(self, *arguments: str, stdin: bytes = b"", timeout: float = TIMEOUT_SECONDS) -> bytes:
-        import subprocess
+    def own_folders(self) -> tuple[Path, Path]:
+        """Git's folder for this work tree, and the one that all work trees share."""
+        return self._path("--git-dir"), self._path("--git-common-dir")
 
-        git = (
-            "git",
-            "-C",
-            str(self.root),
-            "-c",
-            "core.fsmonitor=false",
-            "-c",
-            "core.quotePath=off",
+    def top_and_hooks(self) -> tuple[Path, Path]:
+        return self._path("--show-toplevel"), self._path("--git-path", "hooks")
+
+    def _path(self, *options: str) -> Path:
+        return Path(
+            os.path.normpath(self.root / os.fsdecode(self._run("rev-parse", *options)[:-1]))
         )
-        try:
-            process = subprocess.Popen(
-                [*_ENV, f"HOME={self.home}", *git, *self._options, *arguments],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                start_new_session=True,  # so that a timeout ends ssh and other helpers too
-            )
-        except (OSError, ValueError) as error:
-            raise GitError(f"git could not be run: {error}") from None
-        with process:
-            try:
-                output, complaint = process.communicate(stdin, timeout)
-            except subprocess.TimeoutExpired:
-                raise GitTimeoutError(f"git took longer than {timeout:g} s") from None
-            finally:
-                if process.returncode is None:
-                    with suppress(ProcessLookupError):
-                        os.killpg(process.pid, signal.SIGKILL)
-        if process.returncode:
-            raise GitError(complaint.decode(errors="replace").strip())
-        return output
 
-    def line(self, *arguments: str) -> str | None:
-        """What a question with a one-line answer printed; None if it failed."""
-        try:
-            return self.run(*arguments).decode(errors="replace").strip() or None
-        except GitError:
-            return None
+    def setting(self, name: str, *options: Literal["--path", "--local"]) -> str | None:
+        return self._line("config", *options, "--get", name)
 
-    def paths(self, *arguments: str) -> list[str]:
-        """The output of a command that was given -z."""
-        return self.run(*arguments).decode(errors="replace").split("\0")[:-1]
+    def branch(self) -> str | None:
+        return self._line("branch", "--show-current")
+
+    def is_shallow(self) -> bool:
+        return self._line("rev-parse", "--is-shallow-repository") == "true"
+
+    def commit(self, revision: str) -> str | None:
+        found = self._line("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        return found if found and found.isalnum() else None  # not `^HEAD`
+
+    def empty_tree(self) -> str:
+        return self._run("hash-object", "-t", "tree", "--stdin").decode().strip()
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self._line("merge-base", one, other)
+
+    def untracked(self) -> list[str]:
+        return self._fields("ls-files", "-z", "--others", "--exclude-standard")
+
+    def is_untracked(self, file: str) -> bool:
+        """Ignored or not."""
+        return bool(self._line("ls-files", "--others", "--", file))
+
+    def ignored(self, paths: Iterable[str]) -> list[str]:
+        check = ("--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin")
+        with suppress(GitError):  # it also fails when none is ignored
+            return os.fsdecode(self._run(*check, stdin=os.fsencode("\0".join(paths)))).split("\0")
+        return []
+
+    def attribute(self, name: str, paths: Iterable[str]) -> dict[str, bool]:
+        """Whether it is on or off, for the paths that have it. Outside a repository none has."""
+        inside = "\0".join(p for p in paths if not p.startswith("/") and ".." not in p.split("/"))
+        with suppress(GitError):
+            fields = self._fields("check-attr", "-z", "--stdin", name, stdin=inside.encode())
+            values = zip(fields[::3], fields[2::3], strict=False)
+            return {path: v in ("set", "true") for path, v in values if v != "unspecified"}
+        return {}
 
     def files(self) -> list[str]:
         """Tracked and untracked files, less ignored ones. Without git, all in no hidden folder."""
         with suppress(GitError):
-            listed = self.paths("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+            listed = self._fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
             return sorted(set(listed))
         found: list[str] = []
         for folder, folders, names in os.walk(self.root):
@@ -144,7 +163,7 @@ class Git:
 
     def _read(self, rev: str, path: str) -> SourceFile | Unresolved:
         listing = ("ls-tree", "-z", "--long", "--end-of-options", rev, posixpath.normpath(path))
-        entry = self.run(*listing, timeout=BLOB_TIMEOUT_SECONDS)
+        entry = self._run(*listing, timeout=BLOB_TIMEOUT_SECONDS)
         if not entry:
             return Unresolved("file-missing")
         _mode, kind, blob, size = entry.partition(b"\t")[0].decode().split()
@@ -154,13 +173,76 @@ class Git:
             return Unresolved("ref-unavailable")
         if int(size) > MAX_FILE_BYTES:
             return Unresolved("file-too-large")
-        return SourceFile.of(path, self.run("cat-file", "blob", blob, timeout=BLOB_TIMEOUT_SECONDS))
+        return SourceFile.of(
+            path, self._run("cat-file", "blob", blob, timeout=BLOB_TIMEOUT_SECONDS)
+        )
 
-    def commits_touching(
-        self, path: str, *, before: str | None = None, most: int = 50
-    ) -> list[str]:
-        """Commits from HEAD back that changed `path`, newest first, none later than `before`."""
-        if not is_safe_path(path):
+    def commits_touching(self, *paths: str, before: str | None = None, most: int = 50) -> list[str]:
+        """From HEAD back, newest first, none later than `before`. With no path, any commit."""
+        if not (safe := list(filter(is_safe_path, paths))) and paths:
             return []
         limits = [f"--max-count={most}", *([f"--before={before}"] if before else [])]
-        return (self.line("rev-list", *limits, "HEAD", "--", path) or "").split()
+        return (self._line("rev-list", *limits, "HEAD", "--", *safe) or "").split()
+
+    def recent_commits(self, head: str, most: int) -> list[Commit]:
+        """Newest first, without merges, and with the subject for the message."""
+        return self._log("%s", "--no-merges", "--date-order", f"--max-count={most}", head)
+
+    def commits_matching(self, pattern: str, *revisions: str, walk: bool) -> list[Commit]:
+        """Those with a line that matches in any letter case, oldest first. A range always walks."""
+        return self._log(
+            *("%B", "--topo-order", "--reverse", "-i", "-E", f"--grep={pattern}"),
+            *(() if walk else ("--no-walk",)),
+            *("--end-of-options", *revisions),
+            timeout=HISTORY_TIMEOUT_SECONDS,
+        )
+
+    def _log(self, message: str, *arguments: str, **options: float) -> list[Commit]:
+        form = f"--format=%H%x00%P%x00%at%x00%cs%x00%an%x00%ae%x00{message}"
+        plain = ("--encoding=UTF-8", "--no-show-signature")
+        fields = self._fields("log", "-z", form, *plain, *arguments, "--", **options)
+        rows = zip(*[iter(fields)] * len(Commit._fields), strict=True)
+        return [Commit(sha, parents, int(at or 0), *rest) for sha, parents, at, *rest in rows]
+
+    def patch(self, base: str, head: str | None) -> bytes:
+        """With no context. `head` is a commit, the INDEX, or (None) the work tree."""
+        if head and head != INDEX:
+            return self._run("diff-tree", *_PATCH, base, head, "--")
+        return self._run("diff-index", *_PATCH, *(["--cached"] if head else []), base, "--")
+
+    def names_changed_since(self, commit: str) -> list[NameChange]:
+        """In the tracked files of the work tree."""
+        return self._name_changes("diff", commit).get("", [])
+
+    def names_changed_by(self, commits: Sequence[str]) -> dict[str, list[NameChange]]:
+        asked = "".join(f"{commit}\n" for commit in commits).encode()
+        return self._name_changes("diff-tree", "--stdin", "--root", stdin=asked) if asked else {}
+
+    def _name_changes(self, *compare: str, stdin: bytes = b"") -> dict[str, list[NameChange]]:
+        compare += ("-z", "-r", "--relative", "--name-status")
+        try:
+            fields = self._fields(*compare, "-M", f"-l{_MAX_RENAME_CANDIDATES}", "--", stdin=stdin)
+        except GitTimeoutError:
+            raise
+        except GitError:  # a partial clone lacks the contents, which exact renames do not need
+            fields = self._fields(*compare, "-M100%", "--", stdin=stdin)
+        changes: dict[str, list[NameChange]] = {}
+        commit, words = "", iter(fields)
+        for word in words:
+            if word[0].isupper():
+                before = next(words)
+                change = NameChange(word[0], before, next(words) if word[0] == "R" else before)
+                changes.setdefault(commit, []).append(change)
+            else:
+                commit = word
+        return changes
+
+    def blobs(self, revision: str, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Each of the files that can be read, without a process for every one."""
+        wanted = (path for path in paths if "\n" not in path)
+        while batch := list(islice(wanted, _BLOBS_AT_ONCE)):
+            names = "".join(f"{revision}:./{path}\n" for path in batch).encode()
+            reply = io.BytesIO(self._run("cat-file", "--batch=%(objectsize)", stdin=names))
+            for path in batch:
+                if (size := reply.readline().strip()).isdigit():
+                    yield path, reply.read(int(size) + 1)[:-1]

@@ -10,7 +10,7 @@ from typing import Any
 
 from strauss_kb.core.disk.files import describe, make_directory, read_regular
 from strauss_kb.core.disk.lock import locked
-from strauss_kb.core.disk.publish import ChangedMeanwhile, FileUpdate, published
+from strauss_kb.core.disk.publish import ChangedMeanwhile, FileUpdate, published, stop_signals_held
 from strauss_kb.core.format.compose import MAX_SLUG
 from strauss_kb.core.format.draft import Draft
 from strauss_kb.core.format.log import LogEntry, encode_log
@@ -126,6 +126,7 @@ def transaction(
             raise
         if plan.entries:
             with (
+                stop_signals_held(),  # from before the log is opened
                 owned.appending(base.path / owned.LOG, umask) as append,
                 published(plan.changes, umask, lambda: append(encode_log(plan.entries))),
             ):

@@ -26,7 +26,14 @@ from strauss_kb.core.verb.caches import CachedBase, Caches
 from strauss_kb.core.workspace.access_log import MAX_QUERY_KEPT, Access, AccessLog
 from strauss_kb.core.workspace.manifests import layers_of
 from strauss_kb.core.workspace.pins import Pins
-from strauss_kb.core.workspace.root import FOLDER, confined, find_workspace, home, workspaces_around
+from strauss_kb.core.workspace.root import (
+    FOLDER,
+    confined,
+    find_workspace,
+    git_in,
+    home,
+    workspaces_around,
+)
 from strauss_kb.errors import KbError, RunLocally
 
 MAX_UNREADABLE_NAMED = 10
@@ -177,12 +184,10 @@ class Request:
         root = Path(os.path.realpath(self.path(repo_root))) if repo_root else self.workspace
         if repo_root and not root.is_dir():
             raise KbError("not-found", f"--repo-root: {repo_root} is not a directory")
-        codebase = Codebase(root, self.caches.sources, home(self.caller), self.caller.env)
+        codebase = Codebase(git_in(root, self.caller), self.caches.sources)
         if any(map(codebase.is_foreign, fetching)):
             self.needs_own_process()
-            return Codebase(
-                root, self.caches.sources, home(self.caller), self.caller.env, fetch=True
-            )
+            return Codebase(codebase.git, self.caches.sources, fetch=True)
         return codebase
 
     def checker(

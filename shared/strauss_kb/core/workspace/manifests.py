@@ -20,8 +20,7 @@ from strauss_kb.core.disk.files import (
 )
 from strauss_kb.core.disk.lock import locked
 from strauss_kb.core.disk.publish import replace_file
-from strauss_kb.core.git.repository import Git
-from strauss_kb.core.workspace.root import FOLDER, LOCAL_PINS, confined, home, work_tree
+from strauss_kb.core.workspace.root import FOLDER, LOCAL_PINS, confined, git_in, home, work_tree
 from strauss_kb.errors import KbError
 
 PINS = "kb-pins.json"
@@ -34,7 +33,7 @@ class Layer(NamedTuple):
     name: LayerName
     root: Path  # what its paths are relative to
     tree: Path | None  # the work tree that holds it; None for the user's own layer
-    home: Path
+    caller: Caller
 
     @property
     def file(self) -> Path:
@@ -53,7 +52,7 @@ class Layer(NamedTuple):
         file = os.path.realpath(self.file)
         if not os.path.lexists(file):  # as it will be, once written
             return os.path.lexists(f"{self.tree}/.git")
-        return bool(Git(self.root, self.home).line("ls-files", "--others", "--", file))
+        return git_in(self.root, self.caller).is_untracked(file)
 
 
 class Manifest(NamedTuple):
@@ -69,14 +68,13 @@ class _Shape(msgspec.Struct):
 
 def layers_of(workspace: Path, caller: Caller) -> list[Layer]:
     """Strongest first."""
-    user_home = home(caller)
-    given = Path(caller.cwd, caller.env.get("STRAUSS_KB_USER_ROOT") or user_home)
-    user = Layer("user", Path(os.path.realpath(given)), None, user_home)
+    given = Path(caller.cwd, caller.env.get("STRAUSS_KB_USER_ROOT") or home(caller))
+    user = Layer("user", Path(os.path.realpath(given)), None, caller)
     tree = work_tree(workspace, caller)
-    local = Layer("local", workspace, tree, user_home)
+    local = Layer("local", workspace, tree, caller)
     if workspace == user.root:  # the project's file would be the user's
         return [local, user]
-    return [Layer("project", workspace, tree, user_home), local, user]
+    return [Layer("project", workspace, tree, caller), local, user]
 
 
 def read_manifest(layer: Layer) -> Manifest:

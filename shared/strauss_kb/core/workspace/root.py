@@ -8,6 +8,8 @@ from pathlib import Path
 
 from strauss_kb.caller import Caller
 from strauss_kb.core.disk.files import is_inside, make_directory
+from strauss_kb.core.git.process import REPOSITORY_SETTINGS, for_another_repository
+from strauss_kb.core.git.repository import Git
 from strauss_kb.core.store.owned import complete_lines
 from strauss_kb.errors import KbError
 
@@ -62,3 +64,13 @@ def ignore_local_pins(workspace: Path, umask: int) -> None:
         lambda text: "" if LOCAL_PINS in text else f"{LOCAL_PINS}\n",
         umask,
     )
+
+
+def git_in(folder: Path, caller: Caller) -> Git:
+    """With the caller's settings. Those that describe its repository apply to no other."""
+    env = {**caller.env, "HOME": str(home(caller))}
+    if any(map(env.get, REPOSITORY_SETTINGS)) and (
+        work_tree(folder, caller) != work_tree(find_workspace(caller), caller)
+    ):
+        env = for_another_repository(env)
+    return Git(folder, env)

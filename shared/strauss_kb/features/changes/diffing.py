@@ -10,7 +10,7 @@ from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.format import shapes
 from strauss_kb.core.format.json_schema import schema_of
 from strauss_kb.core.git.changes import Diff, FileChange, Hunk, Version, of_range, pending
-from strauss_kb.core.git.repository import GitError
+from strauss_kb.core.git.process import GitError
 from strauss_kb.core.verb.command import NOT_A_FLAG, BaseParams, PathText, RepoRoot, arg
 from strauss_kb.errors import KbError
 

@@ -7,14 +7,13 @@ from strauss_kb.core.code.file_classes import BANNER_BYTES, BANNER_LINES, banner
 from strauss_kb.core.format.anchor import Side
 from strauss_kb.core.format.text import few
 from strauss_kb.core.git.changes import Diff, FileChange, Version
-from strauss_kb.core.git.repository import Git, GitError
 
 ATTRIBUTE = "linguist-generated"
 
 
 def generated_files(diff: Diff, notice: Callable[[str], None]) -> dict[str, str]:
     """The reason, for each path that is generated."""
-    marked = _attribute(diff.new.git, [change.path for change in diff.files])
+    marked = diff.new.git.attribute(ATTRIBUTE, [change.path for change in diff.files])
     openings = _openings(diff.new, (change.path for change in diff.files))
     marking = [dirname(change.path) for change in diff.files if _marks_files(change)]
     suspects = [
@@ -74,15 +73,3 @@ def _before(change: FileChange, now: str | None) -> str | None:
 def _marks_files(change: FileChange) -> bool:
     added = (line for hunk in change.hunks if hunk.side == "new" for line in hunk.lines)
     return basename(change.path) == ".gitattributes" and any(ATTRIBUTE in line for line in added)
-
-
-def _attribute(git: Git, paths: list[str]) -> dict[str, bool]:
-    """Whether the attribute is on or off, for the paths that have it."""
-    inside = [p for p in paths if not p.startswith("/") and ".." not in p.split("/")]
-    try:
-        reply = git.run("check-attr", "-z", "--stdin", ATTRIBUTE, stdin="\0".join(inside).encode())
-    except GitError:  # hunks can be classified outside a repository
-        return {}
-    fields = reply.decode(errors="replace").split("\0")
-    values = zip(fields[::3], fields[2::3], strict=False)
-    return {path: value in ("set", "true") for path, value in values if value != "unspecified"}

@@ -29,7 +29,8 @@ from strauss_kb.core.format.times import timestamp
 from strauss_kb.core.format.trailers import LINE_PATTERN, Claim, parse_trailers
 from strauss_kb.core.format.vocabulary import TYPES
 from strauss_kb.core.git.changes import of_commit
-from strauss_kb.core.git.repository import GitError
+from strauss_kb.core.git.process import GitError
+from strauss_kb.core.git.repository import Commit
 from strauss_kb.core.store.owned import LOG
 from strauss_kb.core.store.transaction import Transaction
 from strauss_kb.core.verb.command import BaseParams, PathText, Result, arg, command
@@ -38,7 +39,7 @@ from strauss_kb.core.verb.shorthand import parse_anchor, parse_link
 from strauss_kb.core.workspace.root import FOLDER
 from strauss_kb.errors import KbError, offering
 from strauss_kb.features.exchange.capture_marks import KEY, Captured, Mark
-from strauss_kb.features.exchange.commits import Commit, changed_symbols, commits_matching
+from strauss_kb.features.exchange.changed_symbols import changed_symbols
 from strauss_kb.features.writing.api import add_record
 
 MAX_DERIVED_ANCHORS = 10
@@ -113,8 +114,8 @@ class _Reader:
         self._at_root = request.moved_to(str(request.workspace))
         self._code = request.codebase(None)
         self._bases = [request.bundle(params.bundle_path), *request.known_bases()]
-        self.commits = commits_matching(
-            self._code.git, LINE_PATTERN, params.revision, walk=params.history
+        self.commits = self._code.git.commits_matching(
+            LINE_PATTERN, params.revision, walk=params.history
         )
         self._problems: dict[tuple[str, str], Malformed] = {}
         self._history = cache(self._read_history)
@@ -230,7 +231,7 @@ class _Reader:
 
     def _read_history(self) -> list[Mark]:
         tips = ("HEAD", self.commits[-1].sha)
-        commits = commits_matching(self._code.git, LINE_PATTERN, *tips, walk=True)
+        commits = self._code.git.commits_matching(LINE_PATTERN, *tips, walk=True)
         return [Mark.of(c, claim) for c in commits for claim in parse_trailers(c.message).claims]
 
     def _report(self, commit: Commit, problem: str) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.trailers import Claim
-from strauss_kb.features.exchange.commits import Commit
+from strauss_kb.core.git.repository import Commit
 
 KEY = "strauss_capture"
 _SHORT = 12

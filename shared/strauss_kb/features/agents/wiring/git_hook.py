@@ -15,7 +15,8 @@ from typing import Literal, NamedTuple
 from strauss_kb.core.disk.files import read_regular
 from strauss_kb.core.disk.publish import replace_file
 from strauss_kb.core.format.trailers import LINE_PATTERN
-from strauss_kb.core.git.repository import Git, GitError
+from strauss_kb.core.git.process import GitError
+from strauss_kb.core.git.repository import Git
 from strauss_kb.core.workspace.root import confined
 from strauss_kb.errors import KbError
 
@@ -59,13 +60,11 @@ class Step(NamedTuple):
 class GitHook:
     def __init__(self, git: Git, umask: int) -> None:
         try:
-            asked = git.run("rev-parse", "--show-toplevel", "--git-path", "hooks")
+            top, folder = git.top_and_hooks()
         except GitError as error:
             raise KbError("refused", f"{error}; run `setup git` in a git work tree") from None
-        top, hooks = os.fsdecode(asked).removesuffix("\n").split("\n", 1)
-        folder = Path(os.path.normpath(git.root / hooks))
         if ".git" not in folder.parts:
-            confined(folder, Path(top))
+            confined(folder, top)
         if folder.exists() and not folder.is_dir():
             raise KbError("refused", f"hooks are off, as {folder} is no folder; see core.hooksPath")
         # Husky generates `_`, whose scripts give those one folder up to sh, executable or not.

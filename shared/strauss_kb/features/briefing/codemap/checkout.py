@@ -5,12 +5,14 @@ import stat
 from contextlib import suppress
 
 from strauss_kb.core.disk.stamps import file_stamp
-from strauss_kb.core.git.repository import Git, GitError
+from strauss_kb.core.git.process import GitError
+from strauss_kb.core.git.repository import Git
 
 # The whole of a ref, and the checksum that ends the index: a coarse clock cannot hide a change.
 _TAIL_BYTES = 4096
 _OWN = ("HEAD", "index", "config.worktree", "reftable/tables.list")
 _SHARED = ("packed-refs", "reftable/tables.list", "shallow", "config", "info/exclude")
+_NAMED_FILES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_INDEX_FILE")
 
 
 class Checkout:
@@ -26,21 +28,21 @@ class Checkout:
             self._mark(f"{folder}/.git", f"{folder}/.gitignore")
             if folder == git.root and os.path.lexists(f"{folder}/.git"):
                 break
-        self._mark(f"{git.home}/.gitconfig", f"{git.home}/.config/git/config")
+        home, given = git.settings["HOME"], git.settings.get
+        user = given("XDG_CONFIG_HOME") or f"{home}/.config"
+        self._mark(f"{home}/.gitconfig", f"{user}/git/config")
+        self._mark(*(str(git.root / path) for path in map(given, _NAMED_FILES) if path))
         try:
-            own, shared = (
-                git.root / os.fsdecode(git.run("rev-parse", option)[:-1])
-                for option in ("--git-dir", "--git-common-dir")
-            )
+            own, shared = git.own_folders()
         except GitError as error:
             self.problem = str(error).partition("\n")[0].removeprefix("fatal: ")
             return
         self._mark(*(f"{own}/{name}" for name in _OWN), *(f"{shared}/{name}" for name in _SHARED))
-        excludes = git.line("config", "--path", "core.excludesFile")
-        self._mark(str(git.root / (excludes or git.home / ".config/git/ignore")))
-        if branch := git.line("symbolic-ref", "--quiet", "HEAD"):
-            self._mark(f"{shared}/{branch}")
-        self.head = git.line("rev-parse", "--quiet", "--verify", "HEAD")
+        excludes = git.setting("core.excludesFile", "--path")
+        self._mark(str(git.root / (excludes or f"{user}/git/ignore")))
+        if branch := git.branch():
+            self._mark(f"{shared}/refs/heads/{branch}")
+        self.head = git.commit("HEAD")
         self.shallow = self._marks[f"{shared}/shallow"]
 
     def _mark(self, *paths: str) -> None:

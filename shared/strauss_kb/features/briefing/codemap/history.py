@@ -5,36 +5,29 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from strauss_kb.core.git.repository import Git, GitError, GitTimeoutError
+from strauss_kb.core.git.repository import Git, NameChange
 
 MAX_COMMITS = 2_000
 MAX_FILES_TOGETHER = 30  # a commit with more is a sweep, and pairs nothing
 MIN_TIMES_TOGETHER = 3
-_MAX_RENAME_CANDIDATES = 400
 
 
-class Commit(NamedTuple):
+class Headline(NamedTuple):
     sha: str
     date: str
     subject: str
 
 
-class Change(NamedTuple):
-    status: str  # git's letter
-    before: str
-    after: str
-
-
 # By sha and parent, as a shallow clone's first commit gains a parent when it is deepened.
-Diffs = dict[str, list[Change]]
+Diffs = dict[str, list[NameChange]]
 
 
 class History:
-    def __init__(self, commits: Iterable[tuple[Commit, list[Change]]] = ()) -> None:
+    def __init__(self, commits: Iterable[tuple[Headline, list[NameChange]]] = ()) -> None:
         """`commits` run from the oldest, parents before children."""
         # A lineage keeps answering to its old name, which a parallel branch may still edit.
         lineages: dict[str, _Lineage] = {}
-        self._touched: list[tuple[Commit, set[_Lineage]]] = []
+        self._touched: list[tuple[Headline, set[_Lineage]]] = []
         for number, (commit, changes) in enumerate(commits):
             touched = []
             for status, before, _ in changes:
@@ -56,7 +49,7 @@ class History:
     def commit_count(self, path: str) -> int:
         return len(self._numbers(path))
 
-    def recent_commits(self, path: str, most: int) -> list[Commit]:
+    def recent_commits(self, path: str, most: int) -> list[Headline]:
         return [self._touched[number][0] for number in self._numbers(path)[::-1][:most]]
 
     def co_changed(self, path: str) -> list[tuple[str, int]]:
@@ -95,36 +88,10 @@ def _ranked(counts: Mapping[str, int]) -> list[tuple[str, int]]:
 
 def read_history(git: Git, head: str, known: Diffs) -> tuple[History, Diffs]:
     """Only commits that are not in `known` are compared with their parents."""
-    fields = git.paths(
-        *("log", "-z", "--no-merges", "--date-order", "--no-show-signature", "--encoding=UTF-8"),
-        *(f"--max-count={MAX_COMMITS}", "--format=%H %P%x00%cs%x00%s", head, "--"),
-    )
     commits = {
-        key: Commit(key.split()[0], date, subject)
-        for key, date, subject in zip(fields[::3], fields[1::3], fields[2::3], strict=True)
+        f"{each.sha} {each.parents}": Headline(each.sha, each.committed_on, each.message)
+        for each in git.recent_commits(head, MAX_COMMITS)
     }
-    new = _changes(git, [commit.sha for key, commit in commits.items() if key not in known])
+    new = git.names_changed_by([each.sha for key, each in commits.items() if key not in known])
     diffs = {key: known.get(key) or new.get(commit.sha, []) for key, commit in commits.items()}
     return History((commits[key], diffs[key]) for key in reversed(commits)), diffs
-
-
-def _changes(git: Git, shas: list[str]) -> dict[str, list[Change]]:
-    if not shas:
-        return {}
-    compare = ("diff-tree", "--stdin", "-z", "-r", "--root", "--relative", "--name-status")
-    stdin = "".join(f"{sha}\n" for sha in shas).encode()
-    try:
-        output = git.run(*compare, "-M", f"-l{_MAX_RENAME_CANDIDATES}", stdin=stdin)
-    except GitTimeoutError:
-        raise
-    except GitError:  # a partial clone lacks the contents, which exact renames do not need
-        output = git.run(*compare, "-M100%", stdin=stdin)
-    changes: dict[str, list[Change]] = {}
-    words = iter(output.decode(errors="replace").split("\0")[:-1])
-    for word in words:
-        if not word[0].isupper():
-            current = changes[word] = []
-        else:
-            before = next(words)
-            current.append(Change(word[0], before, next(words) if word[0] == "R" else before))
-    return changes

@@ -6,7 +6,7 @@ from contextlib import suppress
 from posixpath import basename, dirname, join
 from typing import TYPE_CHECKING
 
-from strauss_kb.core.git.repository import Git, GitError, is_never_source
+from strauss_kb.core.git.repository import Git, is_never_source
 from strauss_kb.features.briefing.codemap.folders import ancestors
 
 if TYPE_CHECKING:
@@ -108,8 +108,4 @@ def _not_ignored(git: Git, paths: set[str], in_git: bool) -> set[str]:
         return {path for path in paths if not is_never_source(basename(dirname(path)))}
     # Asked with its slash, a folder would match `folder/*`, to which there can be exceptions.
     asked = {f"./{path.rstrip('/')}": path for path in paths}
-    with suppress(GitError):  # it also fails when none is ignored
-        check = ("--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin")
-        ignored = os.fsdecode(git.run(*check, stdin=os.fsencode("\0".join(asked))))
-        return paths - {asked.get(name) for name in ignored.split("\0")}
-    return paths
+    return paths - {asked.get(name) for name in git.ignored(asked)}

@@ -6,7 +6,6 @@ import threading
 from collections.abc import KeysView
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from strauss_kb.core.code.source import Unresolved
@@ -14,12 +13,13 @@ from strauss_kb.core.code.worktree import SourceCache, WorkTree
 from strauss_kb.core.disk.cache import Cache
 from strauss_kb.core.disk.stamps import file_stamp
 from strauss_kb.core.format.text import few
-from strauss_kb.core.git.repository import MAX_FILES_WITHOUT_GIT, Git, GitError
+from strauss_kb.core.git.process import GitError
+from strauss_kb.core.git.repository import MAX_FILES_WITHOUT_GIT, Git
 from strauss_kb.core.verb.request import Request
-from strauss_kb.core.workspace.root import home
+from strauss_kb.core.workspace.root import git_in
 from strauss_kb.features.briefing.codemap.checkout import Checkout
 from strauss_kb.features.briefing.codemap.files import Files, Imports, Saved, scan
-from strauss_kb.features.briefing.codemap.history import Commit, Diffs, History, read_history
+from strauss_kb.features.briefing.codemap.history import Diffs, Headline, History, read_history
 from strauss_kb.features.briefing.codemap.listing import Listing
 from strauss_kb.features.briefing.codemap.symbols import Parsed, Symbol, SymbolIndex, symbols_in
 
@@ -59,7 +59,7 @@ class CodeMap:
     def commit_count(self, path: str) -> int:
         return self._history.commit_count(path)
 
-    def recent_commits(self, path: str, most: int) -> list[Commit]:
+    def recent_commits(self, path: str, most: int) -> list[Headline]:
         return self._history.recent_commits(path, most)
 
     def busiest(self, most: int) -> list[tuple[str, int]]:
@@ -80,9 +80,9 @@ class CodeMap:
 
 
 class Mapper:
-    def __init__(self, root: Path, home: Path, inotify: "Inotify | None") -> None:
-        self._git = Git(root, home)
-        self._key = str(root)
+    def __init__(self, git: Git, inotify: "Inotify | None") -> None:
+        self._git = git
+        self._key = str(git.root)
         self._guard = threading.Lock()
         self._listing = Listing(inotify)
         self._checkout: Checkout | None = None
@@ -193,7 +193,7 @@ class Mapper:
 
 def code_map_of(request: Request) -> CodeMap:
     """The workspace's map, brought up to date by this call."""
-    root, user_home, caches = request.workspace, home(request.caller), request.caches
-    # The home is part of the key, as it has a say in what git ignores.
-    mapper = caches.slot((Mapper, root, user_home), lambda: Mapper(root, user_home, caches.inotify))
+    git, caches = git_in(request.workspace, request.caller), request.caches
+    key = Mapper, git.root, frozenset(git.settings.items())  # they have a say in what is ignored
+    mapper = caches.slot(key, lambda: Mapper(git, caches.inotify))
     return mapper.current(caches.sources, request.cache)

@@ -8,10 +8,9 @@ import msgspec
 
 from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.format.yaml_errors import MAX_DEPTH
-from strauss_kb.core.git.repository import Git
 from strauss_kb.core.verb.command import NOT_A_FLAG, Params, Result, arg
 from strauss_kb.core.verb.request import Request
-from strauss_kb.core.workspace.root import home
+from strauss_kb.core.workspace.root import git_in
 from strauss_kb.errors import KbError, did_you_mean
 from strauss_kb.features.state import derived
 from strauss_kb.features.state.catalog import SETTINGS, Kind, Settings
@@ -226,8 +225,7 @@ def state_fire(request: Request, params: Fire) -> State:
     """
     if params.gate == "migration":
         raise KbError("invalid-input", "`state migrate` keeps that name; call the gate another")
-    git = Git(request.workspace, home(request.caller))
-    branch = params.branch or git.line("branch", "--show-current")
+    branch = params.branch or git_in(request.workspace, request.caller).branch()
     given = {name: getattr(params, name) for name in Fire.__struct_fields__} | {"branch": branch}
     data = {name: value for name, value in given.items() if value}
     with changing(request) as change:

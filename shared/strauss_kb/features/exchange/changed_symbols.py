@@ -1,41 +1,10 @@
-"""Commits' messages, and the symbols that a commit changed."""
+"""The symbols that a commit changed."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from strauss_kb.core.code.definitions import Definition
 from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.git.changes import Diff, FileChange, Hunk
-from strauss_kb.core.git.repository import Git
-
-HISTORY_TIMEOUT_SECONDS = 120.0
-_FORMAT = "%H%x00%at%x00%an%x00%ae%x00%B"
-
-
-class Commit(NamedTuple):
-    sha: str
-    authored: int  # seconds since 1970; amend, rebase, cherry-pick and am all keep it
-    name: str
-    email: str
-    message: str
-
-    @property
-    def subject(self) -> str:
-        return self.message.strip().partition("\n")[0].strip()
-
-
-def commits_matching(git: Git, pattern: str, *revisions: str, walk: bool) -> list[Commit]:
-    """Those with a line that matches in any letter case, oldest first. A range always walks."""
-    output = git.run(
-        *("log", "-z", f"--format={_FORMAT}", "--encoding=UTF-8", "--no-show-signature"),
-        *("--topo-order", "--reverse", "-i", "-E", f"--grep={pattern}"),
-        *(() if walk else ("--no-walk",)),
-        *("--end-of-options", *revisions, "--"),
-        timeout=HISTORY_TIMEOUT_SECONDS,
-    )
-    fields = output.decode(errors="replace").split("\0")[:-1]
-    rows = zip(*[iter(fields)] * len(Commit._fields), strict=True)
-    return [Commit(sha, int(at or 0), name, email, text) for sha, at, name, email, text in rows]
 
 
 def changed_symbols(diff: Diff, change: FileChange) -> Iterator[str]:
