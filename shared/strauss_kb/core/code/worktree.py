@@ -13,6 +13,7 @@ from strauss_kb.core.code.source import Located, SourceFile, Unresolved
 from strauss_kb.core.disk.files import lies_in, read_regular
 from strauss_kb.core.disk.stamps import FileStamp, file_stamp, settled_stamp
 from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.paths import canonical
 
 MAX_FILE_BYTES = 1_048_576
 # Of text. With its lines and definitions a file takes several times that.
@@ -75,7 +76,7 @@ class WorkTree:
         return os.path.join(os.path.realpath(self.root), "")
 
     def source(self, path: str) -> SourceFile | Unresolved:
-        path = path.removeprefix("./")
+        path = canonical(path)
         if path not in self._sources:
             found = self._open(path, lambda real, status: self._cache.source(path, real, status))
             self._sources[path] = found

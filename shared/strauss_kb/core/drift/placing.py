@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from strauss_kb.core.code.source import Unresolved
 from strauss_kb.core.format.anchor import Anchor, Positive, Text
+from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.git.changes import Diff, FileChange, Hunk, Version
 from strauss_kb.core.graph.graph import Graph
@@ -60,7 +61,7 @@ class Placer:
         self._is_local = is_local
         self._resolving = known is None
         self._known = grouped(
-            ((each.file.removeprefix("./"), each.symbol), (each.start_line, each.end_line))
+            ((canonical(each.file), each.symbol), (each.start_line, each.end_line))
             for each in known or ()
         )
         self._source = cache(Version.source)
@@ -96,4 +97,4 @@ class Placer:
 
 
 def _names(change: FileChange) -> tuple[str, str]:
-    return change.path.removeprefix("./"), change.old_path.removeprefix("./")
+    return canonical(change.path), canonical(change.old_path)

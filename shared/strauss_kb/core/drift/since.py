@@ -6,6 +6,7 @@ from pathlib import Path
 
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck, compare
+from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.format.vocabulary import CONCEPT_ID
 from strauss_kb.core.git.changes import names_changed
 from strauss_kb.core.git.process import GitError
@@ -46,7 +47,7 @@ class BranchChanges:
         return concept_id in self._base_files
 
     def touched_file(self, path: str) -> bool:
-        return os.path.normpath(path) in self._paths
+        return canonical(path) in self._paths
 
     def caused_problem(self, problem: Problem) -> bool:
         """A pointer also breaks when the branch changes its other end."""

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from strauss_kb.core.format.paths import canonical
+
 Text = Annotated[str, Meta(min_length=1)]
 Positive = Annotated[int, Meta(ge=1)]
 HashKind = Literal["raw", "ast"]
@@ -33,7 +35,7 @@ class Anchor(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
     @property
     def path(self) -> str:
-        return self.file.removeprefix("./")
+        return canonical(self.file)
 
     @property
     def address(self) -> tuple[object, ...]:

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from strauss_kb.core.format import document, shapes
 from strauss_kb.core.format.anchor import Anchor, Text
+from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.format.vocabulary import (
     FORGOTTEN_TAG,
     STANDING,
@@ -36,6 +37,10 @@ class Citation(Struct, frozen=True, omit_defaults=True, gc=False):
     hash: str | None = field(default=None, name="strauss_hash")  # the writer's, and opaque to us
     revision: str | None = field(default=None, name="strauss_revision")
     file_hash: str | None = field(default=None, name="strauss_file_hash")  # of the file `resource`
+
+    @property
+    def path(self) -> str:
+        return canonical(self.resource)
 
 
 class Link(Struct, frozen=True, gc=False):

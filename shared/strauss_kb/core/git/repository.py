@@ -2,7 +2,6 @@
 
 import io
 import os
-import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -12,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.code.worktree import MAX_FILE_BYTES
+from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.git.process import GitError, GitProcess, GitTimeoutError
 
 BLOB_TIMEOUT_SECONDS = 5.0
@@ -33,7 +33,7 @@ def is_safe_ref(ref: str) -> bool:
 
 def is_safe_path(path: str) -> bool:
     return (
-        posixpath.normpath(path) != "."
+        canonical(path) != "."
         and not path.startswith(("-", "/"))
         and "\0" not in path
         and ".." not in path.split("/")
@@ -162,7 +162,7 @@ class Git(GitProcess):
         return self._committed[rev, path]
 
     def _read(self, rev: str, path: str) -> SourceFile | Unresolved:
-        listing = ("ls-tree", "-z", "--long", "--end-of-options", rev, posixpath.normpath(path))
+        listing = ("ls-tree", "-z", "--long", "--end-of-options", rev, canonical(path))
         entry = self._run(*listing, timeout=BLOB_TIMEOUT_SECONDS)
         if not entry:
             return Unresolved("file-missing")

@@ -28,7 +28,7 @@ def _under_source_names(record: Record) -> list[tuple[str, Record]]:
 
 
 def _under_hashed_files(record: Record) -> list[tuple[str, Record]]:
-    paths = {each.resource for each in record.meta.sources if each.file_hash}
+    paths = {each.path for each in record.meta.sources if each.file_hash}
     return [(path, record) for path in paths]
 
 

@@ -8,6 +8,7 @@ from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.stamping import AnchorResult, Policy
 from strauss_kb.core.format.compose import RecordInput, compose
 from strauss_kb.core.format.draft import Draft
+from strauss_kb.core.format.paths import leaves_root
 from strauss_kb.core.format.record import Authorship
 from strauss_kb.core.format.times import timestamp
 from strauss_kb.core.store.transaction import Transaction, refresh_generated
@@ -56,7 +57,7 @@ def add_record(
 ) -> Written:
     change.create(draft, overwrite=overwrite)
     for anchor in draft.record.meta.anchors:
-        if anchor.file.startswith("/") or ".." in anchor.file.split("/"):
+        if leaves_root(anchor.file):
             request.notice(f"the anchor {anchor.file} is not a path from the repository's root")
     marked = []
     for old in draft.record.meta.supersedes:
