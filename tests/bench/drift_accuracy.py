@@ -17,7 +17,14 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from strauss_kb.core.code.grammar import ENCODING, node_text, parse
-from strauss_kb.core.code.source import Located, SourceFile
+from strauss_kb.core.code.locators.located import Located
+from strauss_kb.core.code.locators.symbol import definition as defined
+from strauss_kb.core.code.locators.symbol import (
+    definitions,
+)
+from strauss_kb.core.code.locators.table import fingerprint, locate
+from strauss_kb.core.code.source import SourceFile
+from strauss_kb.core.format.anchor import Anchor
 
 PACKAGES = ["pypi:click==8.1.7", "npm:express@4.21.2:lib"]
 PRETTIER = "prettier@3.6.2"
@@ -89,7 +96,7 @@ def reformat(registry, style, folder, paths):
 
 def functions(source):
     """Symbol and definition of each function, or None where no symbol names it alone."""
-    for definition in source.definitions():
+    for definition in definitions(source):
         if definition.kind in ("function", "method"):
             named = source.definition(definition.symbol) == definition
             yield definition.symbol if named else None, definition
@@ -172,7 +179,7 @@ def mutate(source, symbol, definition, chance):
         for start, end, new in chance.sample(options[kind], min(5, len(options[kind]))):
             text = (data[:start] + new.encode(ENCODING) + data[end:]).decode(ENCODING)
             mutant = SourceFile(source.path, text)
-            if is_real(source, mutant) and mutant.definition(symbol):
+            if is_real(source, mutant) and defined(mutant, symbol):
                 return kind, mutant
     return None, None
 
@@ -188,9 +195,9 @@ def is_real(source, mutant):
 
 
 def stamps(source, symbol):
-    located = source.locate(symbol)
-    digest = located.hash if isinstance(located, Located) else None
-    return {"hash": digest, "fingerprint": source.fingerprint(symbol)}
+    located = locate(source, Anchor(source.path, symbol))
+    digest = located.hashed.hash if isinstance(located, Located) else None
+    return {"hash": digest, "fingerprint": fingerprint(source, Anchor(source.path, symbol))}
 
 
 def read(folder, path):

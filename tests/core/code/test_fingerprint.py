@@ -7,13 +7,14 @@ import pytest
 
 from strauss_kb.core.code.grammar import grammars
 from strauss_kb.core.code.source import SourceFile
+from support.code import fingerprint_in
 
 HERE = Path(__file__).parent
 WEAK_SPOTS = json.loads((HERE / "vectors/weak-spots.json").read_text())
 
 
 def fingerprint(path, text, symbol=None):
-    value = SourceFile(path, text).fingerprint(symbol)
+    value = fingerprint_in(SourceFile(path, text), symbol)
     assert value
     return value
 
@@ -76,14 +77,14 @@ def test_python_parentheses_go_only_where_python_agrees():
 
 @pytest.mark.parametrize("path", ["a.yaml", "a.md", "Makefile", "a.sh", "a.txt"])
 def test_none_where_whitespace_may_matter(path):
-    assert SourceFile(path, "a: 1\n").fingerprint(None) is None
+    assert fingerprint_in(SourceFile(path, "a: 1\n"), None) is None
 
 
 def test_none_without_one_declaration():
-    assert SourceFile("a.py", "def f(): pass\ndef f(): pass\n").fingerprint("f") is None
-    assert SourceFile("a.py", "x = 1\n").fingerprint("y") is None
-    assert SourceFile("a.json", '{"a": 1}').fingerprint("a") is None
-    assert SourceFile("a.ts", "// const a = 1;\nfunction f(a) {}\n").fingerprint("a") is None
+    assert fingerprint_in(SourceFile("a.py", "def f(): pass\ndef f(): pass\n"), "f") is None
+    assert fingerprint_in(SourceFile("a.py", "x = 1\n"), "y") is None
+    assert fingerprint_in(SourceFile("a.json", '{"a": 1}'), "a") is None
+    assert fingerprint_in(SourceFile("a.ts", "// const a = 1;\nfunction f(a) {}\n"), "a") is None
 
 
 def test_moved_code_keeps_its_fingerprint():

@@ -4,7 +4,11 @@ import sys
 import pytest
 
 from strauss_kb.core.code import grammar
+from strauss_kb.core.code.locators.symbol import (
+    definitions,
+)
 from strauss_kb.core.code.source import SourceFile
+from support.code import locate
 
 
 @pytest.mark.parametrize("language", grammar.grammars())
@@ -41,20 +45,20 @@ def test_an_unknown_grammar_is_unavailable():
     ],
 )
 def test_languages_without_vectors_resolve(path, text, symbol):
-    found = SourceFile(path, text).locate(symbol)
-    assert (found.resolver, found.start, found.end) == ("tree-sitter", 2, 2)
+    found = locate(SourceFile(path, text), symbol)
+    assert (found.hashed.resolver, found.start, found.end) == ("tree-sitter", 2, 2)
 
 
 @pytest.mark.parametrize("padding", ["", "a"])
 def test_a_letter_of_two_code_units_survives_the_edge_of_a_chunk(padding):
     name = padding + "𐐀" * 3000
-    assert SourceFile("a.py", f"def {name}(): pass\n").definitions()[0].name == name
+    assert definitions(SourceFile("a.py", f"def {name}(): pass\n"))[0].name == name
 
 
 def test_tree_sitter_loads_only_when_a_symbol_needs_it():
     script = (
         "import sys, strauss_kb.core.code.worktree as w;"
-        "w.SourceFile('a.py', 'x = 1').locate(None);"
+        "w.locate(w.SourceFile('a.py', 'x = 1'), w.Anchor('a.py'));"
         "print([name for name in sys.modules if name.startswith('tree_sitter')])"
     )
     assert subprocess.check_output([sys.executable, "-c", script]) == b"[]\n"

@@ -3,7 +3,13 @@ import random
 import pytest
 
 from strauss_kb.core.code import grammar
-from strauss_kb.core.code.source import Located, SourceFile, Unresolved
+from strauss_kb.core.code.locators.located import Located
+from strauss_kb.core.code.locators.symbol import (
+    definitions,
+    hash_before_grammar,
+)
+from strauss_kb.core.code.source import SourceFile, Unresolved
+from support.code import locate
 
 SHAPES = """\
 class Disc:
@@ -18,13 +24,13 @@ def area(): ...
 def test_an_ambiguous_symbol_lists_spellings_that_resolve_and_lines_for_the_rest():
     source = SourceFile("a.py", SHAPES)
     rivals = ("Disc.area", "Square.area", "area (line 6)")
-    assert source.locate("area") == Unresolved("symbol-ambiguous", rivals)
-    assert [source.locate(symbol).start for symbol in rivals[:2]] == [2, 5]
+    assert locate(source, "area") == Unresolved("symbol-ambiguous", rivals)
+    assert [locate(source, symbol).start for symbol in rivals[:2]] == [2, 5]
 
 
 def test_overloads_are_told_apart_by_their_lines():
     source = SourceFile("A.java", "class A {\n  void f() {\n  }\n  void f(int a) {}\n}\n")
-    assert source.locate("f").candidates == ("A.f (lines 2-3)", "A.f (line 4)")
+    assert locate(source, "f").candidates == ("A.f (lines 2-3)", "A.f (line 4)")
 
 
 @pytest.mark.parametrize(
@@ -41,19 +47,20 @@ def test_overloads_are_told_apart_by_their_lines():
     ],
 )
 def test_a_missing_symbol_lists_the_nearest(path, text, symbol, candidates):
-    assert SourceFile(path, text).locate(symbol) == Unresolved("symbol-not-found", candidates)
+    assert locate(SourceFile(path, text), symbol) == Unresolved("symbol-not-found", candidates)
 
 
 def test_the_hash_from_before_a_grammar_is_still_known():
     text = "function f() {\n  return 1;\n}\n"
     assert (
-        SourceFile("a.js", text).full_regex_hash("f") == SourceFile("a.txt", text).locate("f").hash
+        hash_before_grammar(SourceFile("a.js", text), "f")
+        == locate(SourceFile("a.txt", text), "f").hashed.hash
     )
 
 
 def test_deep_syntax_is_hashed():
-    found = SourceFile("a.js", f"function f() {{ return {'(' * 5000}1{')' * 5000} }}").locate("f")
-    assert found.hash_kind == "ast"
+    found = locate(SourceFile("a.js", f"function f() {{ return {'(' * 5000}1{')' * 5000} }}"), "f")
+    assert found.hashed.hash_kind == "ast"
 
 
 BEYOND_A_GRAMMAR = {
@@ -68,20 +75,22 @@ BEYOND_A_GRAMMAR = {
 @pytest.mark.parametrize("path", BEYOND_A_GRAMMAR)
 def test_text_beyond_a_grammar_is_a_finding(path):
     source = SourceFile(path, BEYOND_A_GRAMMAR[path])
-    assert source.locate("f") == Unresolved("resolver-unavailable")
-    assert source.definitions() == []
-    assert isinstance(source.locate(None), Located)
+    assert locate(source, "f") == Unresolved("resolver-unavailable")
+    assert definitions(source) == []
+    assert isinstance(locate(source, None), Located)
 
 
 def test_a_parse_that_runs_out_of_time_is_a_finding(monkeypatch):
     monkeypatch.setattr(grammar, "MAX_PARSE_SECONDS", -1)
-    assert SourceFile("a.c", "int late;\n" * 1000).locate("f") == Unresolved("resolver-unavailable")
+    assert locate(SourceFile("a.c", "int late;\n" * 1000), "f") == Unresolved(
+        "resolver-unavailable"
+    )
 
 
 @pytest.mark.parametrize("path", ["a.py", "a.ts", "a.cpp", "a.bin"])
 def test_a_binary_file_has_no_symbols(path):
     source = SourceFile.of(path, random.Random(1).randbytes(5000))
-    assert source.locate("settle").reason == "symbol-not-found"
+    assert locate(source, "settle").reason == "symbol-not-found"
 
 
 @pytest.mark.parametrize(
@@ -90,4 +99,4 @@ def test_a_binary_file_has_no_symbols(path):
 @pytest.mark.parametrize("filler", [" ", "static ", "def ", "'\\"])
 def test_no_line_or_symbol_makes_the_regex_crawl(symbol, filler):
     source = SourceFile("a.txt", filler * 50_000)
-    assert source.locate(symbol).reason == "symbol-not-found"
+    assert locate(source, symbol).reason == "symbol-not-found"

@@ -5,9 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from strauss_kb.core.code.locators.located import text_of
 from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.code.tokens import token_stream
 from strauss_kb.core.format.anchor import Span
+from support.code import locate
 
 VECTORS = Path(__file__).with_name("vectors")
 CASES = json.loads((VECTORS / "expected.json").read_bytes())
@@ -21,13 +23,16 @@ def test_every_case_is_here():
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['file']}#{case.get('symbol')}")
 def test_resolution(case):
     source = SourceFile.of(case["file"], (VECTORS / f"{case['file']}.txt").read_bytes())
-    found = source.locate(case.get("symbol"), Span(**case["span"]) if "span" in case else None)
+    found = locate(source, case.get("symbol"), Span(**case["span"]) if "span" in case else None)
     if "reason" in case:
         assert isinstance(found, Unresolved)
         assert found.reason == case["reason"]
         return
+    found = found.hashed
     if "tokens" in case:
-        assert token_stream(source.language, found.text) == case["tokens"]
+        assert (
+            token_stream(source.language, text_of(source, found.start, found.end)) == case["tokens"]
+        )
     fields = ("resolver", "start", "end", "lines", "hash_kind", "hash")
     assert {f: getattr(found, f) for f in fields} == {f: case.get(f) for f in fields}
     assert found.hash_in("ast") == case["hash"]
@@ -37,4 +42,7 @@ def test_resolution(case):
 @pytest.mark.parametrize("edit", EDITS, ids=lambda edit: edit["name"])
 @pytest.mark.parametrize("side", ["before", "after"])
 def test_weak_spots_keep_their_hashes(edit, side):
-    assert SourceFile(edit["file"], edit[side]).locate(edit["symbol"]).hash == edit[f"{side}_hash"]
+    assert (
+        locate(SourceFile(edit["file"], edit[side]), edit["symbol"]).hashed.hash
+        == edit[f"{side}_hash"]
+    )

@@ -5,42 +5,41 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-from strauss_kb.core.code.fingerprint_extent import Piece, broken_text, find_node, pieces_of
+from strauss_kb.core.code.fingerprint_extent import Piece, broken_text
 from strauss_kb.core.code.fingerprint_form import Canonicaliser, label_of, serialise
 from strauss_kb.core.code.fingerprint_rules import NOTHING, rules_for, whole_file_language
-from strauss_kb.core.code.grammar import ENCODING, parse
+from strauss_kb.core.code.grammar import encoded, language_of, parse
 from strauss_kb.core.format.fingerprints import SCHEME
-
-if TYPE_CHECKING:
-    from strauss_kb.core.code.source import SourceFile
 
 _HEX_DIGITS = 16
 
 
-def fingerprint(source: SourceFile, symbol: str | None) -> str | None:
-    """Of the symbol's whole definition, or of the file. None where there is no safe rule."""
-    language = source.language or (None if symbol else whole_file_language(source.path))
-    if not language:
+def of_file(path: str, text: str) -> str | None:
+    if not (language := language_of(path) or whole_file_language(path)):
         return None
-    rules = rules_for(language)
-    root = parse(language, source.text).root_node
-    data = source.text.encode(ENCODING)
-    if symbol:
-        node = find_node(source, symbol, root, data, rules)
-        if not node:
-            return None
-        pieces = pieces_of(node, data, rules)
-        broken = broken_text(source, pieces) if root.has_error else None
-    else:
-        pieces = [Piece(root, label_of(root), NOTHING)]
-        broken = source.text if root.has_error else None
-    if broken is not None:
-        # A tree with errors is a guess, so nothing can be said to be mere layout.
-        return _digest(["#broken ", broken])
-    keep_comments = not symbol and bool(re.search(rules.comments_are_code, source.text))
-    canonicaliser = Canonicaliser(rules, data, keep_comments=keep_comments)
+    root = parse(language, text).root_node
+    if root.has_error:
+        return _of_broken(text)
+    keep_comments = bool(re.search(rules_for(language).comments_are_code, text))
+    return _of_forms(language, text, [Piece(root, label_of(root), NOTHING)], keep_comments)
+
+
+def of_pieces(language: str, text: str, pieces: list[Piece]) -> str:
+    if parse(language, text).root_node.has_error:
+        broken = broken_text(text.removesuffix("\n").split("\n"), pieces)
+        if broken is not None:
+            return _of_broken(broken)
+    return _of_forms(language, text, pieces, keep_comments=False)
+
+
+def _of_broken(text: str) -> str:
+    """A tree with errors is a guess, so nothing can be said to be mere layout."""
+    return _digest(["#broken ", text])
+
+
+def _of_forms(language: str, text: str, pieces: list[Piece], keep_comments: bool) -> str:
+    canonicaliser = Canonicaliser(rules_for(language), encoded(text), keep_comments=keep_comments)
     forms = [canonicaliser.form(*piece) for piece in pieces]
     return _digest(serialise([form for form in forms if form]))
 

@@ -7,16 +7,14 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
-from strauss_kb.core.code.definitions import parts_of
+from strauss_kb.core.code.definitions import Definition, parts_of
 from strauss_kb.core.code.fingerprint_form import label_of, labelled_children
-from strauss_kb.core.code.fingerprint_rules import NOTHING, Label, Rules
-from strauss_kb.core.code.grammar import ENCODING, node_text
-from strauss_kb.core.code.source import Located
+from strauss_kb.core.code.fingerprint_rules import NOTHING, Label, Rules, rules_for
+from strauss_kb.core.code.grammar import ENCODING, encoded, node_text, parse
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from strauss_kb.core.code.source import SourceFile
 
 MAX_MENTIONS = 500
 
@@ -27,29 +25,28 @@ class Piece(NamedTuple):
     parent: Label
 
 
-def find_node(
-    source: SourceFile, symbol: str, root: Node, data: bytes, rules: Rules
-) -> Node | None:
-    """The definition that tree-sitter chose, or else the declaration of that name."""
-    parts = parts_of(symbol)
-    if not parts:
-        return None
-    name = parts[-1]
-    if definition := source.definition(symbol):
-        node = root.named_descendant_for_byte_range(definition.start_byte, definition.end_byte)
-        if node and rules.tagged_for_members(NOTHING, label_of(node)) and _name(node, data) != name:
-            return _outermost(list(_declarations(name, node, data, rules))) or node
-        return node
-    located = source.locate(symbol)
-    if isinstance(located, Located):
-        # Only what the hash is about: a namesake elsewhere would vouch for the wrong code.
-        found = _declarations(name, root, data, rules, row=located.start - 1)
-        return _outermost(list(found))
-    if located.reason != "symbol-not-found":
-        return None
-    scopes = set(parts[:-1])
-    found = _declarations(name, root, data, rules)
-    return _outermost([node for node in found if scopes <= _scope_names(node, data)])
+def of_definition(language: str, text: str, defined: Definition) -> list[Piece]:
+    rules, data, root = rules_for(language), encoded(text), parse(language, text).root_node
+    node = root.named_descendant_for_byte_range(defined.start_byte, defined.end_byte)
+    if node is None:
+        return []
+    if rules.tagged_for_members(NOTHING, label_of(node)) and _name(node, data) != defined.name:
+        node = _outermost(list(_declarations(defined.name, node, data, rules))) or node
+    return _pieces_of(node, data, rules)
+
+
+def of_declaration(language: str, text: str, symbol: str, row: int | None) -> list[Piece]:
+    """For a name that the tags query does not find.
+
+    With the `row` that the hash is about, only there: a namesake would vouch for the wrong code.
+    """
+    if not (parts := parts_of(symbol)):
+        return []
+    rules, data, root = rules_for(language), encoded(text), parse(language, text).root_node
+    scopes = set(parts[:-1] if row is None else ())
+    found = _declarations(parts[-1], root, data, rules, row)
+    node = _outermost([each for each in found if scopes <= _scope_names(each, data)])
+    return _pieces_of(node, data, rules) if node else []
 
 
 def _declarations(
@@ -110,7 +107,7 @@ _FIELDS = (
 )
 
 
-def pieces_of(node: Node, data: bytes, rules: Rules) -> list[Piece]:
+def _pieces_of(node: Node, data: bytes, rules: Rules) -> list[Piece]:
     """The node, what wraps it and what is attached to it, without the others declared with it."""
     pieces = [_piece(node)]
     while True:
@@ -186,11 +183,11 @@ def _trailing(node: Node, rules: Rules) -> list[Piece]:
     ]
 
 
-def broken_text(source: SourceFile, pieces: list[Piece]) -> str | None:
+def broken_text(lines: list[str], pieces: list[Piece]) -> str | None:
     """The definition's lines, if a syntax error is in them or may have cut them short."""
     code = [piece.node for piece in pieces if not piece.node.is_extra] or [pieces[0].node]
     first, last = code[0].start_point.row, _last_row(code[-1])
-    end = _end_of_block(source.lines, first, last)
+    end = _end_of_block(lines, first, last)
     broken = end > last or any(node.has_error for node in code)
     for node in (code[-1], *_ancestors(code[-1])):
         broken = broken or node.is_error
@@ -199,15 +196,13 @@ def broken_text(source: SourceFile, pieces: list[Piece]) -> str | None:
                 break
             if sibling.has_error:
                 broken = True
-                end = _end_of_block(source.lines, first, max(end, _last_row(sibling)))
+                end = _end_of_block(lines, first, max(end, _last_row(sibling)))
     for sibling, _, _ in _siblings(code[0], "prev_named_sibling"):
         if not sibling.is_error or _last_row(sibling) < first - 1:
             break
         broken, first = True, sibling.start_point.row
     return (
-        "\n".join(source.lines[min(first, pieces[0].node.start_point.row) : end + 1])
-        if broken
-        else None
+        "\n".join(lines[min(first, pieces[0].node.start_point.row) : end + 1]) if broken else None
     )
 
 

@@ -110,6 +110,11 @@ def _read_query(file: QueryFile) -> str:
     return data.decode()
 
 
+@lru_cache(maxsize=4)
+def encoded(text: str) -> bytes:
+    return text.encode(ENCODING)
+
+
 def node_text(node: Node, encoded: bytes) -> str:
     return encoded[node.start_byte : node.end_byte].decode(ENCODING, "replace")
 

@@ -9,7 +9,9 @@ from pathlib import Path
 from stat import S_ISLNK, S_ISREG
 from typing import TypeVar
 
-from strauss_kb.core.code.source import Located, SourceFile, Unresolved
+from strauss_kb.core.code.locators.located import Located
+from strauss_kb.core.code.locators.table import locate
+from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.disk.files import lies_in, read_regular
 from strauss_kb.core.disk.stamps import FileStamp, file_stamp, settled_stamp
 from strauss_kb.core.format.anchor import Anchor
@@ -83,10 +85,7 @@ class WorkTree:
         return self._sources[path]
 
     def locate(self, anchor: Anchor) -> Located | Unresolved:
-        source = self.source(anchor.path)
-        return (
-            source if isinstance(source, Unresolved) else source.locate(anchor.symbol, anchor.span)
-        )
+        return locate(self.source(anchor.path), anchor)
 
     def read(self, path: str) -> bytes | Unresolved:
         """Past the cache, for a search through many files."""

@@ -2,7 +2,13 @@
 
 from typing import Literal, NamedTuple
 
-from strauss_kb.core.code.source import Located, SourceFile, Unresolved
+from strauss_kb.core.code.locators.located import Located
+from strauss_kb.core.code.locators.symbol import (
+    definitions,
+    hash_before_grammar,
+)
+from strauss_kb.core.code.locators.table import fingerprint, locate
+from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.fingerprints import Baseline
 
@@ -43,29 +49,33 @@ class AnchorCheck(NamedTuple):
     @property
     def current_hash(self) -> str | None:
         """In the kind that the anchor stores."""
-        return self.located.hash_in(self.anchor.hash_kind or "raw") if self.located else None
+        return self.located.hashed.hash_in(self.anchor.hash_kind or "raw") if self.located else None
 
     @property
     def current_fingerprint(self) -> str | None:
-        if self.source is None or self.anchor.span:
-            return None
-        return self.source.fingerprint(self.anchor.symbol)
+        return fingerprint(self.source, self.anchor) if self.source else None
+
+    @property
+    def lines(self) -> list[str]:
+        """The code that the anchor covers."""
+        found = self.located
+        return self.source.lines[found.start - 1 : found.end] if self.source and found else []
 
     @property
     def diff_size(self) -> int | None:
         if self.located is None or self.anchor.lines is None:
             return None
-        return abs(self.located.lines - self.anchor.lines)
+        return abs(self.located.hashed.lines - self.anchor.lines)
 
 
 def compare(baseline: Baseline, source: SourceFile | Unresolved) -> AnchorCheck:
     anchor, stored = baseline
     if isinstance(source, Unresolved):
         return AnchorCheck(baseline, "unresolved", reason=source.reason)
-    located = source.locate(anchor.symbol, anchor.span)
+    located = locate(source, anchor)
     if _left_its_scope(anchor, source, located):
         return AnchorCheck(baseline, "unresolved", source, reason="symbol-not-found")
-    current = source.fingerprint(anchor.symbol) if stored else None
+    current = fingerprint(source, anchor) if stored else None
     if isinstance(located, Unresolved):
         # A formatter can take away the `;` that the regex resolver needs to find a constant.
         if current and located.reason == "symbol-not-found":
@@ -75,7 +85,7 @@ def compare(baseline: Baseline, source: SourceFile | Unresolved) -> AnchorCheck:
         return AnchorCheck(baseline, "unstamped", source, located)
     if current:
         return AnchorCheck(baseline, "match" if current == stored else "drifted", source, located)
-    if located.hash_in(anchor.hash_kind or "raw") == anchor.hash:
+    if located.hashed.hash_in(anchor.hash_kind or "raw") == anchor.hash:
         return AnchorCheck(baseline, "match", source, located)
     reason = "resolver-changed" if _only_resolver_changed(anchor, source, located) else None
     return AnchorCheck(baseline, "drifted", source, located, reason)
@@ -83,15 +93,16 @@ def compare(baseline: Baseline, source: SourceFile | Unresolved) -> AnchorCheck:
 
 def _left_its_scope(anchor: Anchor, source: SourceFile, located: Located | Unresolved) -> bool:
     """The regex resolver would take `B.limit` for `A.limit`, as it goes by the last name."""
-    if anchor.resolver != "tree-sitter" or getattr(located, "resolver", None) != "regex":
+    by_pattern = isinstance(located, Located) and located.hashed.resolver == "regex"
+    if anchor.resolver != "tree-sitter" or not by_pattern:
         return False
     name = (anchor.symbol or "").rpartition(".")[2]
-    return any(definition.name == name for definition in source.definitions())
+    return any(each.name == name for each in definitions(source))
 
 
 def _only_resolver_changed(anchor: Anchor, source: SourceFile, located: Located) -> bool:
     return (
         anchor.resolver in ("regex", None)
-        and located.resolver == "tree-sitter"
-        and source.full_regex_hash(anchor.symbol or "") == anchor.hash
+        and located.hashed.resolver == "tree-sitter"
+        and hash_before_grammar(source, anchor.symbol or "") == anchor.hash
     )

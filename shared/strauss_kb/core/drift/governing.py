@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from strauss_kb.core.code.source import Located
+from strauss_kb.core.code.locators.located import Located
 from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.record import Record

@@ -9,6 +9,9 @@ from pathlib import PurePosixPath
 from msgspec import structs
 
 from strauss_kb.core.code.grammar import language_of
+from strauss_kb.core.code.locators.symbol import (
+    definitions,
+)
 from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.code.tokens import hash_text
 from strauss_kb.core.drift.codebase import Codebase
@@ -57,7 +60,7 @@ class Moves:
             return None
         old_name = anchor.symbol.rpartition(".")[2]
         defined = sorted(
-            source.definitions(), key=lambda d: abs(d.end - d.start + 1 - (anchor.lines or 0))
+            definitions(source), key=lambda d: abs(d.end - d.start + 1 - (anchor.lines or 0))
         )
         near = [each.symbol for each in defined[:MAX_RENAMES_TRIED]]
         for symbol in dict.fromkeys([*check.candidates, *near]):
@@ -105,7 +108,7 @@ class Moves:
                 continue
             source = SourceFile.of(path, data)
             if anchor.symbol:
-                defined = [each.symbol for each in source.definitions() if each.name == name]
+                defined = [each.symbol for each in definitions(source) if each.name == name]
                 for symbol in dict.fromkeys(defined or [anchor.symbol]):
                     yield structs.replace(anchor, file=path, symbol=symbol), source
             elif anchor.span or self._may_be_whole(check.baseline, source):
@@ -157,13 +160,12 @@ def _line_above(check: AnchorCheck) -> list[str]:
 def _alike(one: AnchorCheck, other: AnchorCheck) -> bool:
     if not (one.located and other.located):
         return False
-    these, those = (re.findall(r"\w+|\S", each.text) for each in (one.located, other.located))
+    these, those = (re.findall(r"\w+|\S", "\n".join(each.lines)) for each in (one, other))
     return SequenceMatcher(None, these, those).quick_ratio() >= ALIKE
 
 
 def _overlap(one: AnchorCheck, other: AnchorCheck) -> bool:
-    a, b = one.located, other.located
-    return bool(a and b and a.start <= b.end and b.start <= a.end)
+    return bool(one.located and other.located and one.located.overlaps(other.located))
 
 
 def _windows(source: SourceFile, anchor: Anchor) -> Iterator[Span]:

@@ -6,7 +6,6 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from strauss_kb.core.code.extent import whole_lines
 from strauss_kb.core.drift.classes import Classified, Classifier, DriftClass
 from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.format.anchor import Anchor, Span
@@ -175,7 +174,7 @@ def _open_anchor(classifier: Classifier, found: Classified, diff_lines: int) -> 
 
 def _diff(classifier: Classifier, now: AnchorCheck, most: int) -> AnchorDiff:
     then = classifier.history.when_stamped(now.baseline)
-    old, new = _lines(then.check) if then else [], _lines(now)
+    old, new = then.check.lines or [""] if then else [], now.lines or [""]
     if then is None or old == new:
         return AnchorDiff(status="unrecoverable")
     lines = list(_compared(old, new))
@@ -191,15 +190,6 @@ def _diff(classifier: Classifier, now: AnchorCheck, most: int) -> AnchorDiff:
         removed=sum(line[0] == "-" for line in lines),
         truncated=bool(left_out),
     )
-
-
-def _lines(check: AnchorCheck) -> list[str]:
-    if not (check.source and check.located):
-        return [""]
-    start, end = check.located.start, check.located.end
-    if check.anchor.symbol:
-        start, end = whole_lines(check.source, check.anchor.symbol) or (start, end)
-    return check.source.lines[start - 1 : end]
 
 
 def _compared(old: list[str], new: list[str]) -> Iterator[str]:

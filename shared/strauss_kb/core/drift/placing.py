@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from strauss_kb.core.code.source import Unresolved
+from strauss_kb.core.code.locators.located import Located
+from strauss_kb.core.code.locators.table import locate
 from strauss_kb.core.format.anchor import Anchor, Positive, Text
 from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.format.record import Record
@@ -90,10 +91,8 @@ class Placer:
         if not self._resolving:
             return [] if old else self._known.get((new_path, anchor.symbol), [])
         version, path = (self._diff.old, old_path) if old else (self._diff.new, new_path)
-        if version is None or isinstance(source := self._source(version, path), Unresolved):
-            return []
-        found = source.locate(anchor.symbol)
-        return [] if isinstance(found, Unresolved) else [(found.start, found.end)]
+        found = version and locate(self._source(version, path), anchor)
+        return [(found.start, found.end)] if isinstance(found, Located) else []
 
 
 def _names(change: FileChange) -> tuple[str, str]:

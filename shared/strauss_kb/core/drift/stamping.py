@@ -81,7 +81,7 @@ def resolve(check: AnchorCheck, policy: Policy, at: str) -> tuple[AnchorResult, 
 
 def stamped(check: AnchorCheck, at: str) -> Baseline:
     anchor = structs.replace(check.anchor, resolved_at=at)
-    if found := check.located:
+    if found := check.located and check.located.hashed:
         anchor = structs.replace(
             anchor,
             hash=found.hash,
@@ -97,7 +97,7 @@ def _hash_is_behind(check: AnchorCheck) -> bool:
 
 
 def _describe(check: AnchorCheck) -> AnchorResult:
-    anchor, found = check.anchor, check.located
+    anchor, found = check.anchor, check.located and check.located.hashed
     result = AnchorResult(
         file=anchor.file,
         symbol=anchor.symbol,

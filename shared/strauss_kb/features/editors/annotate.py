@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from strauss_kb.core.code.source import Located, SourceFile
+from strauss_kb.core.code.locators.located import Located
+from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.code.worktree import MAX_FILE_BYTES
 from strauss_kb.core.disk.files import printable
 from strauss_kb.core.drift.classes import Classifier, what_happened

@@ -7,6 +7,12 @@ from difflib import SequenceMatcher
 from posixpath import splitext
 from typing import NamedTuple
 
+from strauss_kb.core.code.locators.symbol import (
+    definitions,
+    extent_of,
+    has_tree,
+    symbol_for,
+)
 from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.code.worktree import WorkTree
 from strauss_kb.core.disk.cache import Cache
@@ -33,11 +39,11 @@ class Parsed(NamedTuple):
 
 def symbols_in(tree: WorkTree, path: str) -> list[Symbol] | None:
     source = tree.source(path)
-    if not (isinstance(source, SourceFile) and source.has_tree()):
+    if not (isinstance(source, SourceFile) and has_tree(source)):
         return None
     return [
-        Symbol(each.symbol, each.kind, each.start, each.end, source.symbol_for(each))
-        for each in source.definitions()
+        Symbol(each.symbol, each.kind, *extent_of(source, each), symbol_for(source, each))
+        for each in definitions(source)
     ]
 
 
