@@ -15,6 +15,7 @@ from strauss_kb.core.graph.provenance import by_hashed_file
 from strauss_kb.core.graph.warnings import AnchorDrift, RecordWarning, SourceChange, warnings
 
 _FILES_ASKED_OF_GIT = 50
+WRONG_ROOT = "root-elsewhere"
 
 
 def _is_stamped(record: Record) -> bool:
@@ -44,7 +45,7 @@ class RecordChecker:
         self.graph, self.now, self.codebase = graph, now, codebase
         self._doubt_root = doubt_root
         self._base_is_elsewhere = base_is_elsewhere
-        self.doubted_root = False  # whether missing files have been excused for that
+        self.doubt: str | None = None  # set once missing files have been excused for that
 
     def warnings(self, record: Record, reported: Reported | None = None) -> list[RecordWarning]:
         return warnings(self.graph, record, self.now) + self.code_warnings(record, reported)
@@ -83,32 +84,33 @@ class RecordChecker:
     def _anchor_warnings(self, record: Record) -> list[RecordWarning]:
         if not (failing := self.failing(record)):
             return []
-        drifted = tuple(_summary(check) for check in failing if not check.unchecked)
-        unchecked = tuple(_summary(check) for check in failing if check.unchecked)
         found = [
-            RecordWarning("drifted", anchors=drifted),
-            RecordWarning("unchecked", anchors=unchecked),
+            RecordWarning("drifted", anchors=tuple(_summary(c) for c in failing if c.has_drifted)),
+            RecordWarning(
+                "unchecked", anchors=tuple(_summary(c) for c in failing if not c.has_drifted)
+            ),
         ]
         return [warning for warning in found if warning.anchors]
 
+    def checks(self, record: Record) -> list[AnchorCheck]:
+        """Of its stamped anchors."""
+        found = (self.codebase.check(baseline_of(record, a)) for a in record.meta.anchors if a.hash)
+        return [
+            check._replace(state="unchecked", reason=WRONG_ROOT) if self._excused(check) else check
+            for check in found
+        ]
+
     def failing(self, record: Record) -> list[AnchorCheck]:
-        """The stamped anchors that do not match."""
-        found = []
-        for anchor in record.meta.anchors:
-            if anchor.hash:
-                check = self.codebase.check(baseline_of(record, anchor))
-                if check.state != "match" and not self._excused(check):
-                    found.append(check)
-        return found
+        """Those that do not match. A wrong root is said once, and not for each of them."""
+        return [c for c in self.checks(record) if c.state != "match" and c.reason != WRONG_ROOT]
 
     def drifted(self, record: Record) -> list[AnchorCheck]:
-        """The same, without those that could not be checked."""
-        return [check for check in self.failing(record) if not check.unchecked]
+        return [check for check in self.checks(record) if check.has_drifted]
 
     def drifted_records(self) -> list[Record] | None:
         """Retired ones too, as `stamp` counts them. None when the code is not here to check."""
         found = [record for record in stamped_records(self.graph) if self.drifted(record)]
-        return None if self.doubted_root and not found else found
+        return None if self.doubt and not found else found
 
     def _excused(self, check: AnchorCheck) -> bool:
         missing = check.reason == "file-missing" and self.codebase.in_work_tree(check.anchor)
@@ -126,13 +128,16 @@ class RecordChecker:
                 if getattr(found, "reason", None) != "file-missing":
                     return False
                 paths.append(anchor.path)
-        if self.codebase.git.commits_touching(*paths[:_FILES_ASKED_OF_GIT], most=1):
+        git = self.codebase.git
+        if git.commits_touching(*paths[:_FILES_ASKED_OF_GIT], most=1):
             return False
-        self.doubted_root = True
-        self._doubt_root(
+        if not self._base_is_elsewhere and git.is_shallow():  # so git would not have heard
+            return False
+        self.doubt = (
             f"drift was not checked: no anchored file is under {self.codebase.root}; "
             "if the code is elsewhere, pass --repo-root"
         )
+        self._doubt_root(self.doubt)
         return True
 
 

@@ -42,7 +42,7 @@ class Codebase:
     def _check_foreign(self, baseline: Baseline, repo: str) -> AnchorCheck:
         anchor = baseline.anchor
         at_ref = compare(baseline, self.remotes.source(repo, anchor.ref, anchor.path))
-        if not anchor.ref or at_ref.state in ("unresolved", "unstamped"):
+        if not anchor.ref or at_ref.state in ("unresolved", "unchecked", "unstamped"):
             return at_ref
         if at_ref.state == "drifted":
             return at_ref._replace(remote_state="drifted-from-ref")

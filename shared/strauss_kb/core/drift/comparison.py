@@ -25,7 +25,7 @@ _GONE_REASONS = {"file-missing", "symbol-not-found", "span-out-of-range", "ref-u
 
 class AnchorCheck(NamedTuple):
     baseline: Baseline
-    state: Literal["unstamped", "match", "drifted", "unresolved"]
+    state: Literal["unstamped", "match", "drifted", "unresolved", "unchecked"]
     source: SourceFile | None = None
     located: Located | None = None
     reason: str | None = None
@@ -37,14 +37,15 @@ class AnchorCheck(NamedTuple):
         return self.baseline.anchor
 
     @property
-    def unchecked(self) -> bool:
-        return self.reason in UNCHECKED_REASONS
-
-    @property
     def drift_class(self) -> Literal["changed", "gone", None]:
         if self.state == "drifted":
             return "changed"
         return "gone" if self.reason in _GONE_REASONS else None
+
+    @property
+    def has_drifted(self) -> bool:
+        """Whether a stamp is known not to hold."""
+        return self.state in ("drifted", "unresolved") and self.anchor.hash is not None
 
     @property
     def current_hash(self) -> str | None:
@@ -71,7 +72,7 @@ class AnchorCheck(NamedTuple):
 def compare(baseline: Baseline, source: SourceFile | Unresolved) -> AnchorCheck:
     anchor, stored = baseline
     if isinstance(source, Unresolved):
-        return AnchorCheck(baseline, "unresolved", reason=source.reason)
+        return _not_found(baseline, None, source)
     located = locate(source, anchor)
     if _left_its_scope(anchor, source, located):
         return AnchorCheck(baseline, "unresolved", source, reason="symbol-not-found")
@@ -80,7 +81,7 @@ def compare(baseline: Baseline, source: SourceFile | Unresolved) -> AnchorCheck:
         # A formatter can take away the `;` that the regex resolver needs to find a constant.
         if current and located.reason == "symbol-not-found":
             return AnchorCheck(baseline, "match" if current == stored else "drifted", source)
-        return AnchorCheck(baseline, "unresolved", source, None, located.reason, located.candidates)
+        return _not_found(baseline, source, located)
     if not anchor.hash:
         return AnchorCheck(baseline, "unstamped", source, located)
     if current:
@@ -89,6 +90,11 @@ def compare(baseline: Baseline, source: SourceFile | Unresolved) -> AnchorCheck:
         return AnchorCheck(baseline, "match", source, located)
     reason = "resolver-changed" if _only_resolver_changed(anchor, source, located) else None
     return AnchorCheck(baseline, "drifted", source, located, reason)
+
+
+def _not_found(baseline: Baseline, source: SourceFile | None, why: Unresolved) -> AnchorCheck:
+    unchecked = why.reason in UNCHECKED_REASONS
+    return AnchorCheck(baseline, "unchecked" if unchecked else "unresolved", source, None, *why)
 
 
 def _left_its_scope(anchor: Anchor, source: SourceFile, located: Located | Unresolved) -> bool:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from strauss_kb.core.drift.classes import Classified, Classifier, DriftClass
+from strauss_kb.core.drift.assessment import Assessment, Assessor, DriftClass
 from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.format.anchor import Anchor, Span
 from strauss_kb.core.format.body import sections
@@ -14,8 +14,8 @@ from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import counted
 from strauss_kb.core.format.vocabulary import CAUSAL_RELS, RELS, TYPES, Standing
 from strauss_kb.core.graph.graph import Graph
-from strauss_kb.core.graph.health import Reference, outdated_references
 from strauss_kb.core.graph.index import grouped
+from strauss_kb.core.graph.references import Reference, outdated_references
 from strauss_kb.core.graph.walks import dependants
 
 DIFF_LINES_PER_PACKET = 200
@@ -104,9 +104,9 @@ class Packet(_Part, kw_only=True):
 
 
 def packet(
-    classifier: Classifier, record: Record, found: list[Classified], *, with_diff: bool
+    assessor: Assessor, record: Record, found: list[Assessment], *, with_diff: bool
 ) -> Packet | None:
-    graph, open_anchors = classifier.checker.graph, [each for each in found if each.is_open]
+    graph, open_anchors = assessor.checker.graph, [each for each in found if each.is_open]
     references = _references(graph, record)
     if not (open_anchors or references.outgoing or references.incoming):
         return None
@@ -121,7 +121,7 @@ def packet(
         standing=record.standing,
         why=record.meta.description,
         claim=_claim(record),
-        anchors=[_open_anchor(classifier, each, most if with_diff else 0) for each in open_anchors],
+        anchors=[_open_anchor(assessor, each, most if with_diff else 0) for each in open_anchors],
         impact=[
             Affected(id_, graph.records[id_].meta.title, graph.records[id_].standing, depth)
             for depth, id_ in nearest
@@ -154,26 +154,28 @@ def _references(graph: Graph, record: Record) -> References:
     return References([], incoming)
 
 
-def _open_anchor(classifier: Classifier, found: Classified, diff_lines: int) -> OpenAnchor:
+def _open_anchor(assessor: Assessor, found: Assessment, diff_lines: int) -> OpenAnchor:
     check, anchor = found.check, found.check.anchor
-    local = classifier.checker.codebase.in_work_tree(anchor)
+    local = assessor.checker.codebase.in_work_tree(anchor)
     return OpenAnchor(
         file=anchor.file,
         symbol=anchor.symbol,
         span=anchor.span,
-        drift_class=found.drift_class,
+        drift_class="gone" if found.kind == "gone" else "changed",
         reason=check.reason,
         stored_hash=anchor.hash,
         current_hash=check.current_hash,
         diff_size=check.diff_size,
-        candidates=check.candidates + (classifier.moves.namesakes(check) if local else ()),
-        renamed_to=classifier.moves.new_name(check),
-        diff=_diff(classifier, check, diff_lines) if diff_lines and anchor.side != "old" else None,
+        candidates=check.candidates + (assessor.moves.namesakes(check) if local else ()),
+        renamed_to=assessor.moves.new_name(check),
+        diff=anchor_diff(assessor, check, diff_lines)
+        if diff_lines and anchor.side != "old"
+        else None,
     )
 
 
-def _diff(classifier: Classifier, now: AnchorCheck, most: int) -> AnchorDiff:
-    then = classifier.history.when_stamped(now.baseline)
+def anchor_diff(assessor: Assessor, now: AnchorCheck, most: int) -> AnchorDiff:
+    then = assessor.history.when_stamped(now.baseline)
     old, new = then.check.lines or [""] if then else [], now.lines or [""]
     if then is None or old == new:
         return AnchorDiff(status="unrecoverable")

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck, compare
+from strauss_kb.core.format.finding import Finding
 from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.format.vocabulary import CONCEPT_ID
 from strauss_kb.core.git.changes import names_changed
 from strauss_kb.core.git.process import GitError
-from strauss_kb.core.graph.validation import Problem
 from strauss_kb.errors import KbError
 
 
@@ -49,7 +49,7 @@ class BranchChanges:
     def touched_file(self, path: str) -> bool:
         return canonical(path) in self._paths
 
-    def caused_problem(self, problem: Problem) -> bool:
+    def caused_problem(self, problem: Finding) -> bool:
         """A pointer also breaks when the branch changes its other end."""
         named = {problem.concept_id, problem.file, *CONCEPT_ID.findall(problem.note)}
         return not self._base_files.isdisjoint(named)

@@ -56,7 +56,7 @@ class AnchorResult(Struct, kw_only=True, rename="camel", omit_defaults=True):
 
 def resolve(check: AnchorCheck, policy: Policy, at: str) -> tuple[AnchorResult, Baseline]:
     anchor, result = check.anchor, _describe(check)
-    if policy.read_only or check.state == "unresolved":
+    if policy.read_only or check.state in ("unresolved", "unchecked"):
         return result, check.baseline
     if check.state == "unstamped":
         result.state, result.outcome = "stamped", "applied"
@@ -105,7 +105,7 @@ def _describe(check: AnchorCheck) -> AnchorResult:
         side="old" if anchor.side == "old" else None,
         stored_hash=anchor.hash,
         repo=anchor.repo,
-        state=check.state,
+        state="unresolved" if check.state == "unchecked" else check.state,
         diff_size=check.diff_size if check.state == "drifted" else UNSET,
         reason=check.reason,
         candidates=check.candidates,

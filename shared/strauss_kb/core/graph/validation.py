@@ -1,12 +1,10 @@
 """What is wrong between records, or within one that still parses."""
 
 from collections.abc import Iterator
-from typing import Literal
-
-from msgspec import Struct
 
 from strauss_kb.core.format.anchor import is_remote_url
 from strauss_kb.core.format.body import citations
+from strauss_kb.core.format.finding import Finding
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.vocabulary import CONCEPT_ID, RELS, TYPES
 from strauss_kb.core.graph.chains import chain
@@ -15,72 +13,63 @@ from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.pages import Page
 
 
-class Problem(Struct, frozen=True, rename="camel", omit_defaults=True):
-    check: str
-    concept_id: str
-    note: str
-    severity: Literal["error", "warning"]
-    file: str | None = None
-    line: int | None = None
-
-
-def problems(graph: Graph) -> list[Problem]:
+def problems(graph: Graph) -> list[Finding]:
     return [problem for on_page in _problems(graph) for problem in on_page]
 
 
 @page_by_page
-def _problems(graph: Graph, page: Page) -> list[Problem]:
+def _problems(graph: Graph, page: Page) -> list[Finding]:
     checks = (_type, supersession_problems, _cycle, _links, _citations, _anchors, _assumption)
     return [problem for record in page for check in checks for problem in check(graph, record)]
 
 
-def supersession_problems(graph: Graph, record: Record) -> Iterator[Problem]:
+def supersession_problems(graph: Graph, record: Record) -> Iterator[Finding]:
     if record.meta.status == "superseded":
         named = record.meta.superseded_by
         if not named:
             note = "is superseded but names no replacement; use `supersede` or change its status"
-            yield Problem("superseded_by", record.id, note, "error")
+            yield Finding("superseded_by", record.id, note, "error")
         elif named not in graph.records:
             note = f"its replacement {named} is missing"
-            yield Problem("superseded_by", record.id, note, "error")
+            yield Finding("superseded_by", record.id, note, "error")
         elif named not in graph.replacers.get(record.id, ()):
             note = f"replaces {record.id} but does not list it; `validate --fix` completes this"
-            yield Problem("backlink", named, note, "error")
+            yield Finding("backlink", named, note, "error")
     for old in record.meta.supersedes:
         if old not in graph.records:
-            yield Problem("supersedes", record.id, f"supersedes {old}, which is missing", "error")
+            yield Finding("supersedes", record.id, f"supersedes {old}, which is missing", "error")
         elif graph.records[old].meta.status != "superseded":
             note = f"supersedes {old}, which is not marked superseded; `validate --fix` marks it"
-            yield Problem("supersedes", record.id, note, "error")
+            yield Finding("supersedes", record.id, note, "error")
 
 
-def _type(graph: Graph, record: Record) -> Iterator[Problem]:
+def _type(graph: Graph, record: Record) -> Iterator[Finding]:
     if record.meta.type not in TYPES:
         note = f"{record.meta.type} is not a known type; `strauss-kb types` lists them"
-        yield Problem("type", record.id, note, "error")
+        yield Finding("type", record.id, note, "error")
 
 
-def _cycle(graph: Graph, record: Record) -> Iterator[Problem]:
+def _cycle(graph: Graph, record: Record) -> Iterator[Finding]:
     if record.meta.status == "superseded" and chain(graph, record.id).cycle:
         note = "its supersession chain runs in a cycle; remove one step's pointers by hand"
-        yield Problem("supersession_cycle", record.id, note, "error")
+        yield Finding("supersession_cycle", record.id, note, "error")
 
 
-def _links(graph: Graph, record: Record) -> Iterator[Problem]:
+def _links(graph: Graph, record: Record) -> Iterator[Finding]:
     for link in record.meta.links:
         if link.rel not in RELS:
             note = f"the rel {link.rel} is not one of {', '.join(RELS)}"
-            yield Problem("link_rel", record.id, note, "error")
+            yield Finding("link_rel", record.id, note, "error")
         if link.target == record.id:
-            yield Problem("link_target", record.id, "links to itself", "warning")
+            yield Finding("link_target", record.id, "links to itself", "warning")
         elif link.target in graph.records:
             continue
         elif CONCEPT_ID.fullmatch(link.target):
             note = f"links to {link.target}, which is not in this base"
-            yield Problem("link_target", record.id, note, "warning")
+            yield Finding("link_target", record.id, note, "warning")
         else:
             note = f"the link target {link.target} is not a concept id"
-            yield Problem("link_target", record.id, note, "error")
+            yield Finding("link_target", record.id, note, "error")
 
 
 def unlinked_citations(record: Record) -> list[str]:
@@ -90,22 +79,22 @@ def unlinked_citations(record: Record) -> list[str]:
 citing_in_prose = records_where(unlinked_citations)
 
 
-def _citations(graph: Graph, record: Record) -> Iterator[Problem]:
+def _citations(graph: Graph, record: Record) -> Iterator[Finding]:
     for target in unlinked_citations(record):
         note = f"cites {target} in prose only, which no walk follows; `mirror-links` adds a link"
-        yield Problem("body_link", record.id, note, "warning")
+        yield Finding("body_link", record.id, note, "warning")
 
 
-def _anchors(graph: Graph, record: Record) -> Iterator[Problem]:
+def _anchors(graph: Graph, record: Record) -> Iterator[Finding]:
     for anchor in record.meta.anchors:
         for check, cause in anchor.faults():
-            yield Problem(check, record.id, f"the anchor {anchor.label} {cause}", "error")
+            yield Finding(check, record.id, f"the anchor {anchor.label} {cause}", "error")
         if anchor.repo and not is_remote_url(anchor.repo):
             note = f"the anchor's repo {anchor.repo} is not a full URL, so it cannot be fetched"
-            yield Problem("anchor_repo", record.id, note, "warning")
+            yield Finding("anchor_repo", record.id, note, "warning")
 
 
-def _assumption(graph: Graph, record: Record) -> Iterator[Problem]:
+def _assumption(graph: Graph, record: Record) -> Iterator[Finding]:
     if record.meta.assumption and record.meta.sources:
         note = "is marked as an assumption but has sources; drop one or the other"
-        yield Problem("assumption", record.id, note, "error")
+        yield Finding("assumption", record.id, note, "error")

@@ -43,9 +43,9 @@ def open_bases(request: Request, only: str | None = None) -> list[OpenBase]:
 
 
 def report_problems(request: Request, pins: Pins) -> None:
-    for problem in pins.problems[:MAX_PROBLEMS_NAMED]:
-        request.notice(problem)
-    if (more := len(pins.problems) - MAX_PROBLEMS_NAMED) > 0:
+    for fault in pins.faults[:MAX_PROBLEMS_NAMED]:
+        request.notice(fault.note)
+    if (more := len(pins.faults) - MAX_PROBLEMS_NAMED) > 0:
         request.notice(f"{more} more faults in the pin manifests; `strauss-kb validate` names all")
 
 

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta
 
 from strauss_kb.core.disk.files import printable
+from strauss_kb.core.format.finding import Finding, Severity
 from strauss_kb.core.format.text import flatten
 from strauss_kb.core.workspace.manifests import Layer, LayerName, Manifest, read_manifest
 from strauss_kb.errors import KbError
@@ -37,12 +38,6 @@ class Pin(NamedTuple):
         return not (profile and self.profiles) or profile in self.profiles
 
 
-class Fault(NamedTuple):
-    file: Path
-    note: str
-    severe: bool  # a pin was lost, and not only one of its settings
-
-
 def stored_path(entry: object) -> str | None:
     try:
         path = entry.get("path") if isinstance(entry, dict) else None
@@ -53,7 +48,7 @@ def stored_path(entry: object) -> str | None:
 
 class Pins:
     def __init__(self, layers: Iterable[Layer]) -> None:
-        self.faults: list[Fault] = []
+        self.faults: list[Finding] = []
         self._doubts: list[str] = []  # faults that may hide a freeze
         self._freezes: dict[str, tuple[Pin, Layer]] = {}  # by the base's real path
         self._first: dict[str, Pin] = {}
@@ -63,10 +58,6 @@ class Pins:
         for real in self._freezes.keys() & self._first.keys():
             self._first[real] = self._first[real]._replace(frozen=True)
         self.winners = list(self._first.values())
-
-    @property
-    def problems(self) -> list[str]:
-        return [fault.note for fault in self.faults]
 
     def settings(self, profile: str | None) -> dict[str, Any]:
         """Each key from the strongest layer that has it, the named profile before `default`."""
@@ -99,7 +90,7 @@ class Pins:
     def _add(self, manifest: Manifest) -> None:
         layer = manifest.layer
         if manifest.fault:
-            self.faults.append(Fault(layer.file, flatten(manifest.fault), True))
+            self.faults.append(_finding(layer, manifest.fault, severe=True))
             if manifest.might_freeze:
                 self._doubts.append(manifest.fault)
         for number, entry in enumerate(manifest.data.get("pins", ()), 1):
@@ -148,5 +139,14 @@ class Pins:
         return valid
 
     def _fault(self, layer: Layer, problem: str, *, severe: bool) -> None:
-        note = flatten(f"{printable(str(layer.file))}: {problem}")
-        self.faults.append(Fault(layer.file, note, severe))
+        self.faults.append(_finding(layer, f"{printable(str(layer.file))}: {problem}", severe))
+
+    @property
+    def lost(self) -> list[Finding]:
+        """The faults by which a pin was lost, and not only one of its settings."""
+        return [fault for fault in self.faults if fault.severity == "error"]
+
+
+def _finding(layer: Layer, note: str, severe: bool) -> Finding:
+    severity: Severity = "error" if severe else "warning"
+    return Finding("manifest", layer.file.name, flatten(note), severity, str(layer.file))

@@ -1,6 +1,6 @@
 """`reassess`: follow code that moved, and hand a reader what is left to judge."""
 
-from strauss_kb.core.drift.classes import Classifier
+from strauss_kb.core.drift.assessment import Assessor
 from strauss_kb.core.drift.packet import Packet, packet
 from strauss_kb.core.drift.packet_text import packet_lines
 from strauss_kb.core.format.anchor import Anchor, Span
@@ -65,16 +65,16 @@ def reassess(request: Request, params: Reassess) -> Reassessment:
     """
     snapshot = request.snapshot(params.bundle_path)
     record = snapshot.record(params.concept_id)
-    classifier = Classifier(request.checker(snapshot, params.repo_root))
-    for warning in classifier.checker.code_warnings(record):
+    assessor = Assessor(request.checker(snapshot, params.repo_root))
+    for warning in assessor.checker.code_warnings(record):
         if warning.kind == "unchecked":
             request.notice(str(warning))
-    found = classifier.of_record(record)
+    found = assessor.of_record(record)
     result = Reassessment(
         concept_id=record.id,
-        packet=packet(classifier, record, found, with_diff=params.with_diff),
+        packet=packet(assessor, record, found, with_diff=params.with_diff),
         rebaselined=[],
-        cosmetic=sum(each.drift_class == "cosmetic" for each in found),
+        cosmetic=sum(each.kind == "cosmetic" for each in found),
     )
     moves = {each.check.anchor: each.destination for each in found if each.destination}
     try:

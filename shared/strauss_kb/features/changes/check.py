@@ -2,19 +2,21 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, Literal
 
+from strauss_kb.core.drift.assessment import Assessor, in_doubt
 from strauss_kb.core.drift.checker import RecordChecker, stamped_records, watched_records
-from strauss_kb.core.drift.classes import Classifier, what_happened
 from strauss_kb.core.drift.since import BranchChanges
+from strauss_kb.core.format.finding import Finding
 from strauss_kb.core.format.record import Record
-from strauss_kb.core.format.text import flatten, headline
+from strauss_kb.core.format.text import flatten
 from strauss_kb.core.graph.derived import once_per_page
 from strauss_kb.core.graph.pages import Page
 from strauss_kb.core.verb.command import BaseParams, PathText, RepoRoot, arg, command
 from strauss_kb.core.verb.problems import existing_snapshot, manifest_problems, problems_of
 from strauss_kb.core.verb.request import Request
-from strauss_kb.features.changes.text import Checked, Finding, as_github, as_sarif, as_text
+from strauss_kb.features.changes.text import Checked, CheckFinding, as_github, as_sarif, as_text
 
 
 class Check(BaseParams, kw_only=True):
@@ -43,33 +45,23 @@ def check(request: Request, params: Check) -> Checked:
     records = [record for record in stamped_records(snapshot.graph) if record.live]
     stamped = [anchor for record in records for anchor in record.meta.anchors if anchor.hash]
     checker = request.checker(snapshot, params.repo_root, fetching=stamped if params.fetch else ())
-    codebase, classifier = checker.codebase, Classifier(checker)
+    codebase, assessor = checker.codebase, Assessor(checker)
     branch = (
         BranchChanges(codebase, snapshot.path, params.since, request.notice)
         if params.since
         else None
     )
-    folder = os.path.relpath(snapshot.path, codebase.root)
-
-    findings = [
-        Finding(
-            p.severity,
-            p.check,
-            p.concept_id,
-            flatten(p.note),
-            os.path.normpath(f"{folder}/{p.file or p.concept_id + '.md'}"),
-            p.line or 1,
-        )
-        for p in problems_of(snapshot) + manifest_problems(request, snapshot)
-        if not branch or p.check == "manifest" or branch.caused_problem(p)
-    ]
-    for record in records:
-        findings += _drift(classifier, record, f"{folder}/{record.id}.md", branch)
-    findings += _changed_sources(checker, folder, branch)
+    found = [p for p in problems_of(snapshot) if not branch or branch.caused_problem(p)]
+    found += manifest_problems(request, snapshot)
+    found += (each for record in records for each in _drift(assessor, record, branch))
+    found += _changed_sources(checker, branch)
+    if checker.doubt:  # a gate that checked nothing must not pass
+        found.append(Finding("repo-root", "anchors", checker.doubt, "error", "."))
     if request.uses_state:
         from strauss_kb.features.state.api import check_findings
 
-        findings += check_findings(request, codebase.root, branch)
+        found += check_findings(request, branch)
+    findings = [_published(each, snapshot.path, codebase.root) for each in found]
     errors = sum(finding.severity == "error" for finding in findings)
     return Checked(
         ok=not errors,
@@ -87,34 +79,28 @@ def _unstamped(page: Page) -> int:
     return sum(not anchor.hash for record in page if record.live for anchor in record.meta.anchors)
 
 
-def _changed_sources(
-    checker: RecordChecker, folder: str, branch: BranchChanges | None
-) -> Iterator[Finding]:
+def _changed_sources(checker: RecordChecker, branch: BranchChanges | None) -> Iterator[Finding]:
     for record in (record for record in watched_records(checker.graph) if record.live):
         for change in checker.changed_sources(record):
             path = change.resource
             if not branch or branch.touched_record(record.id) or branch.touched_file(path):
-                claim = f"“{headline(record.meta.title or record.id)}” may no longer hold"
-                message = flatten(
-                    f"{claim}: its source is {change}; remember it again or forget it"
-                )
-                file = path if change.reason == "changed" else f"{folder}/{record.id}.md"
-                yield Finding("warning", "source-changed", record.id, message, file, 1)
+                note = f"{in_doubt(record)}: its source is {change}; remember it again or forget it"
+                file = str(checker.codebase.root / path) if change.reason == "changed" else None
+                yield Finding("source-changed", record.id, note, "warning", file)
 
 
-def _drift(
-    classifier: Classifier, record: Record, record_file: str, branch: BranchChanges | None
-) -> Iterator[Finding]:
-    for found in classifier.checker.failing(record):
-        if branch and not branch.touched_record(record.id) and not branch.changed_code(found):
-            continue
-        kind, what = what_happened(classifier, record, found)
-        in_view = found.source and classifier.checker.codebase.in_work_tree(found.anchor)
-        yield Finding(
-            severity="error" if kind in ("changed", "gone") else "warning",
-            check=kind,
-            concept_id=record.id,
-            message=flatten(f"{found.anchor.label} {what}"),
-            file=found.anchor.path if in_view else record_file,
-            line=found.located.start if in_view and found.located else 1,
-        )
+def _drift(assessor: Assessor, record: Record, branch: BranchChanges | None) -> Iterator[Finding]:
+    codebase = assessor.checker.codebase
+    for check in assessor.checker.failing(record):
+        if not branch or branch.touched_record(record.id) or branch.changed_code(check):
+            found, file, line = assessor.assess(record, check), None, None
+            if check.source and codebase.in_work_tree(check.anchor):
+                file = str(codebase.root / check.anchor.path)
+                line = check.located.start if check.located else None
+            yield Finding(found.kind, record.id, found.sentence, found.severity, file, line)
+
+
+def _published(found: Finding, base: Path, root: Path) -> CheckFinding:
+    file = os.path.relpath(base / (found.file or f"{found.concept_id}.md"), root)
+    note = flatten(found.note)
+    return CheckFinding(found.severity, found.check, found.concept_id, note, file, found.line or 1)

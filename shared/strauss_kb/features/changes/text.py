@@ -1,15 +1,14 @@
 """What `check` reports, and its forms for people, GitHub Actions and code scanners."""
 
-from typing import Literal
-
 import msgspec
 
+from strauss_kb.core.format.finding import Severity
 from strauss_kb.core.format.text import counted, flatten
 from strauss_kb.core.verb.command import Result
 
 
-class Finding(Result):
-    severity: Literal["error", "warning"]
+class CheckFinding(Result):
+    severity: Severity
     check: str
     concept_id: str
     message: str
@@ -24,7 +23,7 @@ class Checked(Result):
     anchors_unstamped: int
     errors: int
     warnings: int
-    findings: list[Finding]
+    findings: list[CheckFinding]
 
     @property
     def summary(self) -> str:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta
 
@@ -11,17 +11,17 @@ from strauss_kb.core.code.locators.located import Located
 from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.code.worktree import MAX_FILE_BYTES
 from strauss_kb.core.disk.files import printable
-from strauss_kb.core.drift.classes import Classifier, what_happened
+from strauss_kb.core.drift.assessment import Assessor
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import compare
 from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.finding import Finding, Severity
 from strauss_kb.core.format.fingerprints import Baseline
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import flatten, headline
 from strauss_kb.core.format.vocabulary import Standing
 from strauss_kb.core.graph.chains import heads
 from strauss_kb.core.graph.graph import Graph
-from strauss_kb.core.graph.validation import Problem
 from strauss_kb.core.store.snapshot import Snapshot
 from strauss_kb.core.verb.command import NOT_A_FLAG, BaseParams, PathText, Result, arg, command
 from strauss_kb.core.verb.problems import existing_snapshot, problems_of
@@ -76,9 +76,9 @@ class Anchored(Result):
     others_drifted: int  # of the record's anchors
 
 
-class Fault(Result):
+class PlacedFinding(Result):
     place: Place
-    severity: Literal["error", "warning"]
+    severity: Severity
     check: str
     note: str
 
@@ -94,7 +94,7 @@ class Annotations(Result, kw_only=True):
     workspace: str
     bundle_paths: list[str]
     anchored: list[Anchored]
-    findings: list[Fault]
+    findings: list[PlacedFinding]
     mentions: list[Mention]
 
 
@@ -133,8 +133,8 @@ def _in_code(
 ) -> Iterator[Anchored]:
     if not (ids := snapshot.graph.by_file.get(path)):
         return
-    classifier = Classifier(request.checker(snapshot))
-    codebase = classifier.checker.codebase
+    assessor = Assessor(request.checker(snapshot))
+    codebase = assessor.checker.codebase
     saved = codebase.tree.source(path)
     places = Places(_saved_text(codebase, path) if text is None else text)
     source = saved if text is None else SourceFile(path, text)
@@ -144,22 +144,24 @@ def _in_code(
             if anchor.path == path and codebase.in_work_tree(anchor) and not record.forgotten:
                 at = compare(Baseline(anchor), source).located
                 here.append((anchor, places.lines(at.start, at.end) if at else places.lines(1, 1)))
-        yield from _anchored(classifier, snapshot, record, here)
+        yield from _anchored(assessor, snapshot, record, here)
 
 
 def _in_record(
     request: Request, snapshot: Snapshot, file: Path, text: str | None, found: Annotations
 ) -> None:
-    graph, classifier = snapshot.graph, Classifier(request.checker(snapshot))
-    codebase = classifier.checker.codebase
+    graph, assessor = snapshot.graph, Assessor(request.checker(snapshot))
+    codebase = assessor.checker.codebase
     if text is None:
         text = _saved_text(request.codebase(str(snapshot.path)), file.name)
     places = Places(text)
     anchors, ids = places.anchors(), list(places.ids())
     if record := graph.records.get(file.stem):
-        found.anchored += _anchored(classifier, snapshot, record, anchors)
+        found.anchored += _anchored(assessor, snapshot, record, anchors)
     found.findings += [
-        Fault(_place_of(each, places, anchors, ids), each.severity, each.check, flatten(each.note))
+        PlacedFinding(
+            _place_of(each, places, anchors, ids), each.severity, each.check, flatten(each.note)
+        )
         for each in problems_of(snapshot)
         if (each.file or f"{each.concept_id}.md") == file.name
     ]
@@ -183,13 +185,13 @@ def _saved_text(codebase: Codebase, path: str) -> str:
 
 
 def _anchored(
-    classifier: Classifier, snapshot: Snapshot, record: Record, here: list[tuple[Anchor, Place]]
+    assessor: Assessor, snapshot: Snapshot, record: Record, here: list[tuple[Anchor, Place]]
 ) -> Iterator[Anchored]:
-    failing = {v.anchor: v for v in classifier.checker.failing(record)} if record.live else {}
+    failing = {v.anchor: v for v in assessor.checker.failing(record)} if record.live else {}
     for anchor, place in here:
         drift = None
         if check := failing.get(anchor):
-            kind, what = what_happened(classifier, record, check)
+            kind, what = what_happened(assessor, record, check)
             acceptable = check.state == "drifted" and kind != "moved"
             drift = Drift(kind, flatten(f"{anchor.label} {what}"), acceptable)
         yield Anchored(
@@ -212,7 +214,7 @@ def _about(graph: Graph, record: Record) -> About:
 
 
 def _place_of(
-    problem: Problem,
+    problem: Finding,
     places: Places,
     anchors: list[tuple[Anchor, Place]],
     ids: list[tuple[str, Place]],

@@ -191,7 +191,7 @@ class _Reader:
 
     def _stamp(self, commit: Commit, anchor: Anchor) -> Baseline:
         check = compare(Baseline(anchor), self._code.git.committed(commit.sha, anchor.path))
-        if check.state != "unresolved":
+        if check.located:
             return stamped(check, _generated(commit).at)
         near = offering(check.candidates)
         self._report(commit, f"{anchor.label} is not stamped ({check.reason}).{near}")

@@ -85,7 +85,7 @@ def _pinned(
         for pin in pins.winners
         if pin.shows_under(params.profile)
     ]
-    broken = any(fault.severe for fault in pins.faults)
+    broken = bool(pins.lost)
     fault = "A pin manifest has a fault, so bases may be missing; `strauss-kb pins` names it."
     if not sections:
         return f"{fault}\n" if broken and not portable else ""

@@ -66,9 +66,8 @@ def _block(request: Request, params: Sync, *, portable: bool) -> str:
         pins = Pins(layers[:1])
         if personal := [pin.path for pin in request.pins.winners if pin.layer != "project"]:
             request.notice(f"personal pins stay out of a file in the work tree: {few(personal)}")
-    for fault in pins.faults:
-        if fault.severe:
-            raise KbError("refused", f"{fault.note}; {params.file} is unchanged until you mend it")
+    for fault in pins.lost:
+        raise KbError("refused", f"{fault.note}; {params.file} is unchanged until you mend it")
     text = render(request, pins, params, settings_for(pins, params, {}), portable=portable)
     return text.strip().replace("<!-- strauss-kb:", "&lt;!-- strauss-kb:")
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec import Struct
 
+from strauss_kb.core.drift.assessment import Assessor
 from strauss_kb.core.drift.checker import RecordChecker
-from strauss_kb.core.drift.classes import Classifier
-from strauss_kb.core.drift.packet import AnchorDiff, packet
+from strauss_kb.core.drift.packet import DIFF_LINES_PER_PACKET, AnchorDiff, anchor_diff
 from strauss_kb.core.format.record import Authorship, Citation, Link, Record
 from strauss_kb.core.format.times import parse_moment, timestamp
 from strauss_kb.core.format.vocabulary import RELS
@@ -96,10 +96,10 @@ def contents(
     notice: Callable[[str], None],
     progress: Callable[[str], None],
 ) -> Contents:
-    classifier, records, entries, drifted = Classifier(checker), checker.graph.records, [], 0
+    assessor, records, entries, drifted = Assessor(checker), checker.graph.records, [], 0
     for done, record in enumerate(records.values()):
         progress(f"{done} of {len(records)} records")
-        entry = _entry(classifier, record, with_diff=drifted < MAX_RECORDS_WITH_DIFFS)
+        entry = _entry(assessor, record, with_diff=drifted < MAX_RECORDS_WITH_DIFFS)
         drifted += any(concern.kind == "drifted" for concern in entry.concerns)
         entries.append(entry)
     if drifted > MAX_RECORDS_WITH_DIFFS:
@@ -112,8 +112,8 @@ def contents(
     return Contents(name, timestamp(checker.now), entries, events, phrases, [])
 
 
-def _entry(classifier: Classifier, record: Record, *, with_diff: bool) -> Entry:
-    graph, meta = classifier.checker.graph, record.meta
+def _entry(assessor: Assessor, record: Record, *, with_diff: bool) -> Entry:
+    graph, meta = assessor.checker.graph, record.meta
     return Entry(
         id=record.id,
         type=meta.type,
@@ -129,8 +129,8 @@ def _entry(classifier: Classifier, record: Record, *, with_diff: bool) -> Entry:
         materiality=meta.materiality,
         confidence=meta.confidence,
         stale_after=meta.stale_after,
-        concerns=list(_concerns(record, classifier.checker.warnings(record))),
-        anchors=_places(classifier, record, with_diff=with_diff and record.live),
+        concerns=list(_concerns(record, assessor.checker.warnings(record))),
+        anchors=_places(assessor, record, with_diff=with_diff and record.live),
         sources=meta.sources,
         links=[Link(edge.target, edge.rel) for edge in graph.outbound(record.id)],
         replaced_by=graph.successors(record.id),
@@ -145,21 +145,17 @@ def _concerns(record: Record, warnings: list[RecordWarning]) -> Iterator[Concern
             yield Concern(CONCERNS.get(warning.kind, "chain"), note, warning.rivals)
 
 
-def _places(classifier: Classifier, record: Record, *, with_diff: bool) -> list[Place]:
-    anchors = record.meta.anchors
-    places = {a: Place(a.label, "match" if a.hash else "unstamped") for a in anchors}
-    for check in classifier.checker.failing(record):
-        places[check.anchor] = Place(check.anchor.label, "unchecked", check.reason)
-    if classifier.checker.doubted_root:  # a missing file was excused, which is not a match
-        for place in places.values():
-            place.state = "unchecked" if place.state == "match" else place.state
-    found = classifier.of_record(record)
-    for check, drift_class, destination in found:
-        note = f"now at {destination.label}" if destination else check.reason
-        places[check.anchor] = Place(check.anchor.label, drift_class, note)
-    if with_diff and found and (told := packet(classifier, record, found, with_diff=True)):
-        for each, shown in zip((f for f in found if f.is_open), told.anchors, strict=True):
-            places[each.check.anchor].diff = shown.diff
+def _places(assessor: Assessor, record: Record, *, with_diff: bool) -> list[Place]:
+    places = {anchor: Place(anchor.label, "unstamped") for anchor in record.meta.anchors}
+    for check in assessor.checker.checks(record):
+        place = places[check.anchor]
+        place.state, place.note = check.state, check.reason
+        if check.has_drifted:
+            found = assessor.assess(record, check)
+            place.state = found.kind
+            place.note = f"now at {found.destination.label}" if found.destination else check.reason
+            if with_diff and found.is_open and check.anchor.side != "old":
+                place.diff = anchor_diff(assessor, check, DIFF_LINES_PER_PACKET)
     return list(places.values())
 
 

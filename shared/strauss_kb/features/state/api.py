@@ -6,16 +6,17 @@ They import this only once `request.uses_state`, so a workspace without state ne
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
+
+from msgspec import structs
 
 from strauss_kb.core.drift.since import BranchChanges
+from strauss_kb.core.format.finding import Finding
 from strauss_kb.core.format.text import counted, flatten, headline
 from strauss_kb.core.graph.budget import text_tokens
-from strauss_kb.core.graph.validation import Problem
 from strauss_kb.core.verb.open_work import Work
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.features.changes.text import Finding
 from strauss_kb.features.state import storage, work
 from strauss_kb.features.state.catalog import SETTINGS
 from strauss_kb.features.state.findings import findings
@@ -63,21 +64,13 @@ def context_section(request: Request, most_tokens: int) -> str:
     return ""
 
 
-def check_findings(request: Request, root: Path, branch: BranchChanges | None) -> list[Finding]:
-    """Files are named from `root`, as the rest of `check` names them."""
+def check_findings(request: Request, branch: BranchChanges | None) -> list[Finding]:
     reader = reader_of(request)
     touched = {request.relative(path) for path in branch.touched} if branch else set()
     return [
-        Finding(
-            p.severity,
-            p.check,
-            p.concept_id,
-            flatten(p.note),
-            os.path.relpath(request.workspace / (p.file or SETTINGS), root),
-            p.line or 1,
-        )
-        for p in findings(reader, records_of(request))
-        if not branch or _caused_by(touched, reader, p)
+        structs.replace(each, file=str(request.workspace / (each.file or SETTINGS)))
+        for each in findings(reader, records_of(request))
+        if not branch or _caused_by(touched, reader, each)
     ]
 
 
@@ -114,7 +107,7 @@ def _as_work(entity: Entity) -> Work:
     return Work(entity.kind.name, entity.id, entity.path, entity.status, title, holder, needs)
 
 
-def _caused_by(touched: set[str], reader: StateReader, problem: Problem) -> bool:
+def _caused_by(touched: set[str], reader: StateReader, problem: Finding) -> bool:
     """A file also goes wrong when the branch changes its schema, or what it points at."""
     if problem.file in touched or SETTINGS in touched or problem.check == "state_settings":
         return True

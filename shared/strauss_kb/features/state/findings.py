@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from strauss_kb.core.format.finding import Finding
 from strauss_kb.core.format.text import flatten
-from strauss_kb.core.graph.validation import Problem
 from strauss_kb.errors import KbError
 from strauss_kb.features.state import derived, storage, work
 from strauss_kb.features.state.catalog import SETTINGS, Kind
@@ -12,26 +12,26 @@ from strauss_kb.features.state.references import Records, references
 from strauss_kb.features.state.schema import checker
 
 
-def findings(reader: StateReader, records: Records, only_path: str | None = None) -> list[Problem]:
+def findings(reader: StateReader, records: Records, only_path: str | None = None) -> list[Finding]:
     try:
         kinds = list(reader.kinds.values())
     except KbError as error:
-        return [Problem("state_settings", "state", error.message, "error", SETTINGS)]
+        return [Finding("state_settings", "state", error.message, "error", SETTINGS)]
     if only_path:
         kinds = [at[0]] if (at := reader.kind_at(only_path)) else []
-    found: list[Problem] = []
+    found: list[Finding] = []
     for kind in kinds:
         try:
             found += _of_kind(reader, kind, records)
         except KbError as error:
-            found.append(Problem("state_settings", kind.name, error.message, "error", SETTINGS))
+            found.append(Finding("state_settings", kind.name, error.message, "error", SETTINGS))
     return [each for each in found if not only_path or each.file in (only_path, SETTINGS)]
 
 
-def _of_kind(reader: StateReader, kind: Kind, records: Records) -> Iterator[Problem]:
+def _of_kind(reader: StateReader, kind: Kind, records: Records) -> Iterator[Finding]:
     entities, unreadable = reader.scan(kind)
     for each in unreadable:
-        yield Problem("state_parse", kind.name, str(each), "error", each.file, each.line)
+        yield Finding("state_parse", kind.name, str(each), "error", each.file, each.line)
     if not entities:
         return
     violations, ids = checker(reader, kind), {entity.id for entity in entities}
@@ -54,7 +54,7 @@ def _of_kind(reader: StateReader, kind: Kind, records: Records) -> Iterator[Prob
         yield from _view(reader, entity)
 
 
-def _derivation(reader: StateReader, entity: Entity) -> Iterator[Problem]:
+def _derivation(reader: StateReader, entity: Entity) -> Iterator[Finding]:
     if "derived_from" not in entity.data:
         return
     expected = derived.recomputed(reader, entity)
@@ -66,7 +66,7 @@ def _derivation(reader: StateReader, entity: Entity) -> Iterator[Problem]:
         yield _problem("state_derived", entity, note)
 
 
-def _view(reader: StateReader, entity: Entity) -> Iterator[Problem]:
+def _view(reader: StateReader, entity: Entity) -> Iterator[Finding]:
     if not entity.kind.view:
         return
     path = entity.kind.view.replace("{id}", entity.id)
@@ -80,7 +80,7 @@ def _view(reader: StateReader, entity: Entity) -> Iterator[Problem]:
         yield _problem("state_view", entity, note, warning=True)
 
 
-def _problem(check: str, entity: Entity, note: str, *, warning: bool = False) -> Problem:
+def _problem(check: str, entity: Entity, note: str, *, warning: bool = False) -> Finding:
     name = entity.kind.name if entity.kind.is_singleton else f"{entity.kind.name}/{entity.id}"
     text = flatten(f"{entity.path}: {note}")
-    return Problem(check, name, text, "warning" if warning else "error", entity.path)
+    return Finding(check, name, text, "warning" if warning else "error", entity.path)

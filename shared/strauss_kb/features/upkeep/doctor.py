@@ -3,14 +3,13 @@
 from collections import Counter
 from typing import Annotated
 
+from strauss_kb.core.drift.assessment import Assessor
 from strauss_kb.core.drift.checker import watched_records
-from strauss_kb.core.drift.classes import Classifier
 from strauss_kb.core.drift.packet import Packet, packet
 from strauss_kb.core.drift.packet_text import packet_lines
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import counted, flatten, headline
 from strauss_kb.core.format.times import timestamp
-from strauss_kb.core.graph import health
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.verb.command import (
     BaseParams,
@@ -25,6 +24,7 @@ from strauss_kb.core.verb.command import (
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.verb.resolving import GRAMMAR_HINT
 from strauss_kb.errors import KbError
+from strauss_kb.features.upkeep import health
 
 
 class Doctor(BaseParams, kw_only=True):
@@ -127,7 +127,8 @@ def doctor(request: Request, params: Doctor) -> Health:
         health.finding(w.kind, r, flatten(", ".join(map(str, w.anchors or w.sources))))
         for r, w in drift
     ]
-    groups = health.in_groups(found)
+    groups = health.in_groups(graph, found)
+    count = sum(group.count for group in groups)
     report = Health(
         bundle_path=request.bundle_as_given(params.bundle_path),
         checked_at=timestamp(request.now),
@@ -135,25 +136,25 @@ def doctor(request: Request, params: Doctor) -> Health:
         thresholds=limits,
         counts={group.check: group.count for group in groups},
         groups=groups,
-        finding_count=len(found),
+        finding_count=count,
         anchor_resolvers=_resolvers(graph),
-        healthy=not found,
+        healthy=not count,
     )
     if any(a.reason == "resolver-unavailable" for _, warning in drift for a in warning.anchors):
         report.hints = [GRAMMAR_HINT]
     if params.drifted:
         drifted = sorted((r for r, w in drift if w.kind == "drifted"), key=lambda record: record.id)
-        _add_packets(report, Classifier(checker), drifted, with_diff=params.with_diff)
+        _add_packets(report, Assessor(checker), drifted, with_diff=params.with_diff)
     return report
 
 
 def _add_packets(
-    report: Health, classifier: Classifier, records: list[Record], *, with_diff: bool
+    report: Health, assessor: Assessor, records: list[Record], *, with_diff: bool
 ) -> None:
     report.packets, report.rebaselinable = [], []
     for record in records:
-        found = classifier.of_record(record)
-        if made := packet(classifier, record, found, with_diff=with_diff):
+        found = assessor.of_record(record)
+        if made := packet(assessor, record, found, with_diff=with_diff):
             report.packets.append(made)
         if any(each.destination for each in found):
             report.rebaselinable.append(record.id)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Annotated
 
+from strauss_kb.core.format.finding import Finding
 from strauss_kb.core.format.vocabulary import CONCEPT_ID
 from strauss_kb.core.graph.chains import reachable
 from strauss_kb.core.graph.graph import Graph
-from strauss_kb.core.graph.validation import Problem
 from strauss_kb.core.verb.command import BaseParams, arg, command
 from strauss_kb.core.verb.problems import (
     existing_snapshot,
@@ -31,7 +31,7 @@ class Validate(BaseParams, kw_only=True):
     idempotent=True,
     exit_code=lambda params, result: has_errors(result),
 )
-def validate(request: Request, params: Validate) -> list[Problem]:
+def validate(request: Request, params: Validate) -> list[Finding]:
     """Find unreadable files, broken pointers and half-done writes.
 
     Exits 1 on an error; warnings alone pass. It changes nothing unless `fix` is set.

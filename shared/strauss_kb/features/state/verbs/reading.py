@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from strauss_kb.core.format.anchor import Text
-from strauss_kb.core.graph.validation import Problem
+from strauss_kb.core.format.finding import Finding
 from strauss_kb.core.verb.command import Params, Result, arg
 from strauss_kb.core.verb.problems import has_errors
 from strauss_kb.core.verb.request import Request
@@ -132,7 +132,7 @@ def state_schema(request: Request, params: OneKind) -> dict[str, Any]:
 
 
 @state_verb(view="validated", exit_code=lambda params, result: has_errors(result))
-def state_validate(request: Request, params: Params) -> list[Problem]:
+def state_validate(request: Request, params: Params) -> list[Finding]:
     """Check every state file: its schema, references and derived fields.
 
     Exits 1 on an error.

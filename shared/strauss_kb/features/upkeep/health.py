@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from msgspec import Struct, field
+from msgspec import Struct
 
+from strauss_kb.core.format.finding import Finding
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import few
 from strauss_kb.core.format.times import parse_moment
-from strauss_kb.core.format.vocabulary import RELS, Standing, Status
-from strauss_kb.core.graph.chains import replacements
+from strauss_kb.core.format.vocabulary import RELS, Status
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.index import grouped
 from strauss_kb.core.graph.provenance import rivals
+from strauss_kb.core.graph.references import Reference, outdated_references
 from strauss_kb.core.graph.validation import supersession_problems
 from strauss_kb.core.graph.warnings import chain_warnings
 
@@ -42,15 +43,7 @@ class Thresholds(Struct, rename="camel"):
     aging_days: int
 
 
-class Reference(Struct, rename="camel", kw_only=True):
-    source: str = field(name="from")
-    target: str
-    target_standing: Standing
-    rels: list[str]
-    replaced_by: list[str]
-
-
-class Finding(Struct, rename="camel", omit_defaults=True):
+class HealthFinding(Struct, rename="camel", omit_defaults=True):
     concept_id: str
     title: str | None
     status: Status
@@ -62,17 +55,14 @@ class Group(Struct):
     check: str
     headline: str
     count: int
-    findings: list[Finding]
+    findings: list[HealthFinding]
 
 
-Found = tuple[str, Finding]
+def finding(check: str, record: Record, note: str) -> Finding:
+    return Finding(check, record.id, note, "warning")
 
 
-def finding(check: str, record: Record, note: str, reference: Reference | None = None) -> Found:
-    return check, Finding(record.id, record.meta.title, record.meta.status, note, reference)
-
-
-def examine(graph: Graph, now: datetime, limits: Thresholds) -> Iterator[Found]:
+def examine(graph: Graph, now: datetime, limits: Thresholds) -> Iterator[Finding]:
     for record in graph.records.values():
         yield from _orphaned(graph, record)
         yield from _broken_supersession(graph, record)
@@ -81,13 +71,20 @@ def examine(graph: Graph, now: datetime, limits: Thresholds) -> Iterator[Found]:
             yield from _age(record, now, limits)
             if others := rivals(graph, record):
                 yield finding("conflict", record, f"{record.meta.key}: against {few(others)}")
-            for cited in outdated_references(graph, record):
-                note = f"links to {cited.target}, which is {cited.target_standing}"
-                yield finding("superseded-but-cited", record, note, cited)
 
 
-def in_groups(found: list[Found]) -> list[Group]:
-    by_check = grouped(found)
+def in_groups(graph: Graph, found: list[Finding]) -> list[Group]:
+    def row(concept_id: str, note: str, reference: Reference | None = None) -> HealthFinding:
+        meta = graph.records[concept_id].meta
+        return HealthFinding(concept_id, meta.title, meta.status, note, reference)
+
+    by_check = grouped((each.check, row(each.concept_id, each.note)) for each in found)
+    by_check["superseded-but-cited"] = [
+        row(record.id, f"links to {cited.target}, which is {cited.target_standing}", cited)
+        for record in graph.records.values()
+        if record.live
+        for cited in outdated_references(graph, record)
+    ]
     for check in _IN_ID_ORDER & by_check.keys():
         by_check[check].sort(key=lambda each: each.concept_id)
     return [
@@ -97,22 +94,7 @@ def in_groups(found: list[Found]) -> list[Group]:
     ]
 
 
-def outdated_references(graph: Graph, record: Record) -> Iterator[Reference]:
-    """Links to superseded or rejected records, other than those this one replaced."""
-    known = ((edge.target, edge.rel) for edge in graph.outbound(record.id) if edge.rel in RELS)
-    for target_id, rels in grouped(known).items():
-        target = graph.records.get(target_id)
-        if target and not target.live and record.id not in graph.successors(target_id):
-            yield Reference(
-                source=record.id,
-                target=target_id,
-                target_standing=target.standing,
-                rels=rels,
-                replaced_by=replacements(graph, target),
-            )
-
-
-def _expiry(record: Record, now: datetime, limits: Thresholds) -> Iterator[Found]:
+def _expiry(record: Record, now: datetime, limits: Thresholds) -> Iterator[Finding]:
     if not (written := record.meta.stale_after):
         return
     expiry = parse_moment(written)
@@ -124,7 +106,7 @@ def _expiry(record: Record, now: datetime, limits: Thresholds) -> Iterator[Found
         yield finding("expiring", record, f"stale after {written}")
 
 
-def _age(record: Record, now: datetime, limits: Thresholds) -> Iterator[Found]:
+def _age(record: Record, now: datetime, limits: Thresholds) -> Iterator[Finding]:
     written = parse_moment(record.written_at)
     age = (now - written).days if written else 0
     if not record.meta.verified and age > limits.unverified_days:
@@ -133,13 +115,13 @@ def _age(record: Record, now: datetime, limits: Thresholds) -> Iterator[Found]:
         yield finding("aging", record, f"{record.meta.status} for {age} days")
 
 
-def _orphaned(graph: Graph, record: Record) -> Iterator[Found]:
+def _orphaned(graph: Graph, record: Record) -> Iterator[Finding]:
     linked = any(edge.rel in RELS for edge in graph.inbound.get(record.id, ()))
     if not linked and not graph.successors(record.id):
         yield finding("orphaned", record, "no record links to it")
 
 
-def _broken_supersession(graph: Graph, record: Record) -> Iterator[Found]:
+def _broken_supersession(graph: Graph, record: Record) -> Iterator[Finding]:
     check, named = "broken-supersession", record.meta.superseded_by
     for problem in supersession_problems(graph, record):
         yield finding(check, graph.records[problem.concept_id], problem.note)
