@@ -7,6 +7,7 @@ from typing import NamedTuple
 from strauss_kb.core.code.locators.located import Located
 from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.graph.chains import heads
 from strauss_kb.core.graph.derived import once_per_page
@@ -44,6 +45,30 @@ def governing(checker: RecordChecker, targets: Iterable[Anchor]) -> list[Governi
     return sorted(records, key=lambda each: urgency(each.record))
 
 
+def anchored_in(checker: RecordChecker, path: str) -> Iterator[tuple[Record, Anchor]]:
+    """Every anchor in this file of this repository, with its record, whatever the standing."""
+    graph, codebase = checker.graph, checker.codebase
+    for spelled in (canonical(path), f"{codebase.root}/{path}"):
+        for record in (graph.records[id_] for id_ in graph.by_file.get(spelled, ())):
+            for anchor in record.meta.anchors:
+                if anchor.path == spelled and not codebase.is_foreign(anchor):
+                    yield record, anchor
+
+
+def taken_from(checker: RecordChecker, path: str) -> list[Record]:
+    """The records that cite this file as a source, and watch it."""
+    return by_hashed_file(checker.graph).get(canonical(path), [])
+
+
+def records_on(checker: RecordChecker, paths: Iterable[str]) -> list[Record]:
+    found = {
+        record.id: record
+        for path in paths
+        for record in (*(r for r, _ in anchored_in(checker, path)), *taken_from(checker, path))
+    }
+    return list(found.values())
+
+
 def urgency(record: Record) -> tuple[int, int, int]:
     meta = record.meta
     kind = _TYPES.get(meta.type, len(_TYPES)) if meta.status != "resolved" else len(_TYPES) + 1
@@ -53,7 +78,7 @@ def urgency(record: Record) -> tuple[int, int, int]:
 @once_per_page
 def _files(page: Page) -> list[str]:
     anchored = (anchor.path for record in page for anchor in record.meta.anchors)
-    hashed = (each.resource for record in page for each in record.meta.sources if each.file_hash)
+    hashed = (each.path for record in page for each in record.meta.sources if each.file_hash)
     return sorted({*anchored, *hashed})
 
 
@@ -66,16 +91,13 @@ def _files_under(graph: Graph, folder: str) -> list[str]:
 
 
 def _anchored(checker: RecordChecker, target: Anchor) -> Iterator[tuple[Record, Anchor]]:
-    graph = checker.graph
     is_folder = (checker.codebase.root / target.path).is_dir()
-    for path in _files_under(graph, target.path) if is_folder else [target.path]:
-        for record in (graph.records[id_] for id_ in graph.by_file.get(path, ())):
-            for anchor in record.meta.anchors:
-                here = anchor.path == path and not checker.codebase.is_foreign(anchor)
-                if here and _overlaps(checker, anchor, target):
-                    yield record, anchor
+    for path in _files_under(checker.graph, target.path) if is_folder else [target.path]:
+        for record, anchor in anchored_in(checker, path):
+            if _overlaps(checker, anchor, target):
+                yield record, anchor
         if not (target.symbol or target.span):
-            yield from ((record, Anchor(path)) for record in by_hashed_file(graph).get(path, ()))
+            yield from ((record, Anchor(path)) for record in taken_from(checker, path))
 
 
 def _overlaps(checker: RecordChecker, anchor: Anchor, target: Anchor) -> bool:
@@ -83,7 +105,7 @@ def _overlaps(checker: RecordChecker, anchor: Anchor, target: Anchor) -> bool:
         return True
     one, other = map(checker.codebase.tree.locate, (anchor, target))
     if isinstance(one, Located) and isinstance(other, Located):
-        return one.start <= other.end and other.start <= one.end
+        return one.overlaps(other)
     if anchor.symbol and target.symbol:  # by name, then: Till covers Till.charge, as charge does
         short, long = sorted((f".{anchor.symbol}.", f".{target.symbol}."), key=len)
         return short in long

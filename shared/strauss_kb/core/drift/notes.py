@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.governing import Governing
+from strauss_kb.core.drift.summary import summed_up
 from strauss_kb.core.format.body import sections
 from strauss_kb.core.format.text import few, flatten, headline
 from strauss_kb.core.format.vocabulary import Standing
@@ -42,17 +43,8 @@ class Note(Struct, kw_only=True, rename="camel", omit_defaults=True):
 
 
 def note_of(checker: RecordChecker, found: Governing, bundle: str | None) -> Note:
-    record = found.record
-    return Note(
-        concept_id=record.id,
-        bundle_path=bundle,
-        title=record.meta.title,
-        standing=record.standing,
-        why=record.meta.description,
-        warnings=checker.warnings(record),
-        at=found.at,
-        replaces=found.replaces,
-    )
+    record, at, replaces = found
+    return summed_up(Note, checker, record, bundle_path=bundle, at=at, replaces=replaces)
 
 
 def alternative_of(found: Governing) -> str | None:

@@ -7,13 +7,14 @@ from typing import Literal
 from msgspec import Struct, field
 
 from strauss_kb.core.drift.assessment import Assessment, Assessor, DriftClass
+from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.comparison import AnchorCheck
+from strauss_kb.core.drift.summary import summed_up
 from strauss_kb.core.format.anchor import Anchor, Span
 from strauss_kb.core.format.body import sections
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import counted
 from strauss_kb.core.format.vocabulary import CAUSAL_RELS, RELS, TYPES, Standing
-from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.index import grouped
 from strauss_kb.core.graph.references import Reference, outdated_references
 from strauss_kb.core.graph.walks import dependants
@@ -106,7 +107,8 @@ class Packet(_Part, kw_only=True):
 def packet(
     assessor: Assessor, record: Record, found: list[Assessment], *, with_diff: bool
 ) -> Packet | None:
-    graph, open_anchors = assessor.checker.graph, [each for each in found if each.is_open]
+    checker, graph = assessor.checker, assessor.checker.graph
+    open_anchors = [each for each in found if each.is_open]
     references = _references(graph, record)
     if not (open_anchors or references.outgoing or references.incoming):
         return None
@@ -114,18 +116,13 @@ def packet(
     reached = dependants(graph, record.id, CAUSAL_RELS, None).found
     nearest = sorted((each.depth, id_) for id_, each in reached.items())[:MAX_IMPACT_NAMED]
     default, note = _DEFAULTS.get(record.meta.type, _REVIEW) if open_anchors else _REVIEW
-    return Packet(
-        concept_id=record.id,
-        title=record.meta.title,
-        type=record.meta.type,
-        standing=record.standing,
-        why=record.meta.description,
+    return summed_up(
+        Packet,
+        checker,
+        record,
         claim=_claim(record),
         anchors=[_open_anchor(assessor, each, most if with_diff else 0) for each in open_anchors],
-        impact=[
-            Affected(id_, graph.records[id_].meta.title, graph.records[id_].standing, depth)
-            for depth, id_ in nearest
-        ],
+        impact=[summed_up(Affected, checker, graph.records[id_], depth=at) for at, id_ in nearest],
         impact_truncated=len(reached) > len(nearest),
         references=references,
         default=default,
@@ -139,15 +136,14 @@ def _claim(record: Record) -> Claim | None:
     return Claim(heading, text) if heading and text else None
 
 
-def _references(graph: Graph, record: Record) -> References:
+def _references(checker: RecordChecker, record: Record) -> References:
+    graph = checker.graph
     if record.live:
         return References(list(outdated_references(graph, record)), [])
     inbound = graph.inbound.get(record.id, ())
     citing = grouped((edge.source, edge.rel) for edge in inbound if edge.rel in RELS)
     incoming = [
-        Citing(
-            source=other.id, title=other.meta.title, standing=other.standing, rels=citing[other.id]
-        )
+        summed_up(Citing, checker, other, source=other.id, rels=citing[other.id])
         for other in (graph.records[id_] for id_ in citing)
         if other.live and other.id not in graph.successors(record.id)
     ]

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from strauss_kb.core.code import file_classes as rules
-from strauss_kb.core.drift.placing import Place, Placer
 from strauss_kb.core.git.changes import FileChange
+from strauss_kb.features.changes.placing import Place, Placer
 
 
 class FileClass(NamedTuple):
@@ -29,11 +29,11 @@ def classes_of(
 def _overrides(
     change: FileChange, placer: Placer, notice: Callable[[str], None]
 ) -> Iterator[tuple[Place, FileClass]]:
-    for record in placer.records(change):
+    for record, places in placer.placed(change):
         tag = next((tag for tag in record.meta.tags if tag in rules.OVERRIDE_TAGS), None)
         if not tag or record.meta.type != "fact" or record.standing != "current":
             continue
-        for place in placer.places(record, change):
+        for place in places:
             if place.lost:
                 notice(f"{record.id} is not applied: {place.anchor.label} was not found")
             else:

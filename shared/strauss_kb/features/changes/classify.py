@@ -3,7 +3,6 @@
 from msgspec import field
 
 from strauss_kb.core.code.file_classes import Class
-from strauss_kb.core.drift.placing import Placer
 from strauss_kb.core.format.anchor import Side
 from strauss_kb.core.format.text import flatten
 from strauss_kb.core.verb.command import Piped, Result, command
@@ -11,6 +10,7 @@ from strauss_kb.core.verb.request import Request
 from strauss_kb.features.changes.classes import classes_of
 from strauss_kb.features.changes.diffing import ChangeParams, diffed
 from strauss_kb.features.changes.generated import generated_files
+from strauss_kb.features.changes.placing import Placer
 
 
 class ClassifiedHunk(Result):
@@ -48,11 +48,10 @@ def classify(request: Request, params: ChangeParams) -> Classified:
     Give files, git, staged or uncommitted. A fact tagged review:generated, review:boilerplate or
     review:move overrides the rules for the code it is anchored to.
     """
-    graph = request.snapshot(params.bundle_path).graph
-    codebase = request.codebase(params.repo_root)
+    checker = request.checker(request.snapshot(params.bundle_path), params.repo_root)
     files = []
-    with diffed("classify", params, codebase) as diff:
-        placer = Placer(graph, diff, codebase.remotes.is_local)
+    with diffed("classify", params, checker.codebase) as diff:
+        placer = Placer(checker, diff)
         generated = generated_files(diff, request.notice)
         for change in diff.files:
             whole, parts = classes_of(change, placer, generated.get(change.path), request.notice)

@@ -1,21 +1,20 @@
 """`match`: the records that a change touches."""
 
-from collections.abc import Iterator
 from functools import cache
 from typing import Annotated, Any
 
-from strauss_kb.core.drift.placing import Place, Placer, Precision, SymbolRange, landing
+from strauss_kb.core.drift.summary import summed_up
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import counted, few
 from strauss_kb.core.format.times import parse_moment
 from strauss_kb.core.format.vocabulary import Confidence, Materiality, Standing, Status
-from strauss_kb.core.git.changes import FileChange, Hunk
-from strauss_kb.core.graph.chains import heads
+from strauss_kb.core.git.changes import Hunk
 from strauss_kb.core.graph.warnings import RecordWarning
 from strauss_kb.core.verb.command import NOT_A_FLAG, Piped, Result, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.features.changes.diffing import ChangeParams, diffed
+from strauss_kb.features.changes.placing import Placer, Precision, SymbolRange, landing
 
 _ORDER: tuple[Standing, ...] = ("current", "unsettled", "open", "superseded", "rejected")
 _WARNINGS_SHOWN = ("drifted", "unchecked", "stale", "source-changed", "conflict")
@@ -59,23 +58,31 @@ def match(request: Request, params: Match) -> list[MatchedHunk]:
     Give files, git, staged or uncommitted. Only current records, unless asked.
     """
     snapshot = request.snapshot(params.bundle_path)
-    codebase = request.codebase(params.repo_root)
     checker = request.checker(snapshot, params.repo_root)
 
     @cache
     def described(concept_id: str, anchor: Anchor) -> MatchedRecord:
         record = snapshot.graph.records[concept_id]
         warnings = [each for each in checker.warnings(record) if each.kind in _WARNINGS_SHOWN]
-        return _described(record, anchor, heads(snapshot.graph, record), warnings)
+        return summed_up(
+            MatchedRecord,
+            checker,
+            record,
+            anchor=anchor,
+            warnings=warnings,
+            tags=[*record.meta.tags],
+        )
 
     rows = []
     left_out: set[str] = set()
-    with diffed("match", params, codebase) as diff:
-        placer = Placer(snapshot.graph, diff, codebase.remotes.is_local, params.symbol_ranges)
+    with diffed("match", params, checker.codebase) as diff:
+        placer = Placer(checker, diff, params.symbol_ranges)
         given = None if diff.old else params.files
         for n, change in enumerate(diff.files):
             echoes = given[n].hunks if given else map(_echo, change.hunks)
-            for echo, found in zip(echoes, _landings(placer, change), strict=True):
+            placed = sorted(placer.placed(change), key=lambda each: _rank(each[0]))
+            for echo, hunk in zip(echoes, change.hunks, strict=True):
+                found = [(r, place) for r, places in placed if (place := landing(places, hunk))]
                 if not params.include_non_current:
                     left_out.update(r.id for r, _ in found if r.standing != "current")
                 if found := [(r, place) for r, place in found if r.id not in left_out]:
@@ -85,7 +92,7 @@ def match(request: Request, params: Match) -> list[MatchedHunk]:
                     rows.append(
                         MatchedHunk(change.path, echo, precision, records, change.renamed_from)
                     )
-            if not change.hunks and (ids := [r.id for r in placer.records(change) if r.live]):
+            if not change.hunks and (ids := sorted(r.id for r, _ in placed if r.live)):
                 how = (
                     f"was renamed from {change.renamed_from}" if change.renamed_from else "changed"
                 )
@@ -98,13 +105,6 @@ def match(request: Request, params: Match) -> list[MatchedHunk]:
     return rows
 
 
-def _landings(placer: Placer, change: FileChange) -> Iterator[list[tuple[Record, Place]]]:
-    """For each hunk, the records on it."""
-    placed = [(r, placer.places(r, change)) for r in sorted(placer.records(change), key=_rank)]
-    for hunk in change.hunks:
-        yield [(record, place) for record, places in placed if (place := landing(places, hunk))]
-
-
 def _rank(record: Record) -> tuple[int, float]:
     written = parse_moment(record.written_at)
     return _ORDER.index(record.standing), written.timestamp() if written else 0
@@ -113,22 +113,3 @@ def _rank(record: Record) -> tuple[int, float]:
 def _echo(hunk: Hunk) -> dict[str, Any]:
     side = {"side": "old"} if hunk.side == "old" else {}
     return {"startLine": hunk.start_line, "endLine": hunk.end_line, **side}
-
-
-def _described(
-    record: Record, anchor: Anchor, superseded_by: list[str], warnings: list[RecordWarning]
-) -> MatchedRecord:
-    meta = record.meta
-    return MatchedRecord(
-        concept_id=record.id,
-        type=meta.type,
-        title=meta.title,
-        standing=record.standing,
-        status=meta.status,
-        superseded_by=superseded_by,
-        materiality=meta.materiality,
-        confidence=meta.confidence,
-        tags=list(meta.tags),
-        anchor=anchor,
-        warnings=warnings,
-    )

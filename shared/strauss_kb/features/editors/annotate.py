@@ -12,8 +12,11 @@ from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.code.worktree import MAX_FILE_BYTES
 from strauss_kb.core.disk.files import printable
 from strauss_kb.core.drift.assessment import Assessor
+from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import compare
+from strauss_kb.core.drift.governing import anchored_in
+from strauss_kb.core.drift.summary import summed_up
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.finding import Finding, Severity
 from strauss_kb.core.format.fingerprints import Baseline
@@ -21,7 +24,7 @@ from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import flatten, headline
 from strauss_kb.core.format.vocabulary import Standing
 from strauss_kb.core.graph.chains import heads
-from strauss_kb.core.graph.graph import Graph
+from strauss_kb.core.graph.index import grouped
 from strauss_kb.core.store.snapshot import Snapshot
 from strauss_kb.core.verb.command import NOT_A_FLAG, BaseParams, PathText, Result, arg, command
 from strauss_kb.core.verb.problems import existing_snapshot, problems_of
@@ -131,20 +134,21 @@ def annotate(request: Request, params: Annotate) -> Annotations:
 def _in_code(
     request: Request, snapshot: Snapshot, path: str, text: str | None
 ) -> Iterator[Anchored]:
-    if not (ids := snapshot.graph.by_file.get(path)):
+    checker = request.checker(snapshot)
+    anchors = grouped(
+        (record.id, anchor)
+        for record, anchor in anchored_in(checker, path)
+        if anchor.side != "old" and not record.forgotten
+    )
+    if not anchors:
         return
-    assessor = Assessor(request.checker(snapshot))
-    codebase = assessor.checker.codebase
-    saved = codebase.tree.source(path)
+    assessor, codebase = Assessor(checker), checker.codebase
     places = Places(_saved_text(codebase, path) if text is None else text)
-    source = saved if text is None else SourceFile(path, text)
-    for record in (snapshot.graph.records[id_] for id_ in dict.fromkeys(ids)):
-        here = []
-        for anchor in record.meta.anchors:
-            if anchor.path == path and codebase.in_work_tree(anchor) and not record.forgotten:
-                at = compare(Baseline(anchor), source).located
-                here.append((anchor, places.lines(at.start, at.end) if at else places.lines(1, 1)))
-        yield from _anchored(assessor, snapshot, record, here)
+    source = codebase.tree.source(path) if text is None else SourceFile(path, text)
+    for id_, own in anchors.items():
+        found = ((anchor, compare(Baseline(anchor), source).located) for anchor in own)
+        here = [(anchor, places.lines(*(at[:2] if at else (1, 1)))) for anchor, at in found]
+        yield from _anchored(assessor, snapshot, snapshot.graph.records[id_], here)
 
 
 def _in_record(
@@ -173,7 +177,12 @@ def _in_record(
             line = at.start if isinstance(at, Located) else 1
             found.mentions.append(Mention(place, printable(str(codebase.root / anchor.path)), line))
     found.mentions += [
-        Mention(place, printable(f"{snapshot.path}/{id_}.md"), 1, _about(graph, graph.records[id_]))
+        Mention(
+            place,
+            printable(f"{snapshot.path}/{id_}.md"),
+            1,
+            _about(assessor.checker, graph.records[id_]),
+        )
         for id_, place in ids
         if id_ in graph.records
     ]
@@ -191,26 +200,23 @@ def _anchored(
     for anchor, place in here:
         drift = None
         if check := failing.get(anchor):
-            kind, what = what_happened(assessor, record, check)
-            acceptable = check.state == "drifted" and kind != "moved"
-            drift = Drift(kind, flatten(f"{anchor.label} {what}"), acceptable)
+            found = assessor.assess(record, check)
+            drift = Drift(found.kind, found.sentence, found.can_be_accepted)
         yield Anchored(
             place=place,
             anchor=flatten(anchor.label),
             whole_file=not (anchor.symbol or anchor.span),
             bundle_path=printable(str(snapshot.path)),
-            record=_about(snapshot.graph, record),
+            record=_about(assessor.checker, record),
             drift=drift,
             others_drifted=len(failing.keys() - {anchor}),
         )
 
 
-def _about(graph: Graph, record: Record) -> About:
-    title, why = record.meta.title, record.meta.description
-    successors = list(heads(graph, record)) if record.standing == "superseded" else []
-    return About(
-        record.id, title and headline(title), why and flatten(why), record.standing, successors
-    )
+def _about(checker: RecordChecker, record: Record) -> About:
+    about = summed_up(About, checker, record, replaced_by=heads(checker.graph, record))
+    about.title, about.why = about.title and headline(about.title), about.why and flatten(about.why)
+    return about
 
 
 def _place_of(

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from msgspec import field
 
 from strauss_kb.core.drift.checker import RecordChecker
+from strauss_kb.core.drift.summary import summed_up
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.vocabulary import Standing
 from strauss_kb.core.graph.warnings import RecordWarning
@@ -35,15 +36,7 @@ class Backlink(Result, kw_only=True):
 
 
 def backlinks_of(checker: RecordChecker, target: Record) -> list[Backlink]:
-    graph = checker.graph
-    edges = sorted(graph.inbound.get(target.id, ()))
     return [
-        Backlink(
-            source=record.id,
-            rel=rel,
-            title=record.meta.title,
-            standing=record.standing,
-            warnings=checker.warnings(record),
-        )
-        for record, rel in ((graph.records[edge.source], edge.rel) for edge in edges)
+        summed_up(Backlink, checker, checker.graph.records[source], source=source, rel=rel)
+        for source, _, rel in sorted(checker.graph.inbound.get(target.id, ()))
     ]

@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any
 
+from strauss_kb.core.drift.summary import summed_up
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.record import Link
 from strauss_kb.core.format.vocabulary import Standing, Status
 from strauss_kb.core.graph import budget
-from strauss_kb.core.graph.chains import heads
 from strauss_kb.core.graph.selection import selected
 from strauss_kb.core.graph.warnings import RecordWarning
 from strauss_kb.core.verb.command import (
@@ -56,25 +56,11 @@ def show(request: Request, params: Show) -> Shown:
     Use this rather than the file, where a superseded record reads like a current one.
     """
     snapshot = request.snapshot(params.bundle_path)
-    graph, record = snapshot.graph, snapshot.record(params.concept_id)
+    record = snapshot.record(params.concept_id)
     checker = request.checker(snapshot, params.repo_root)
     request.surfaced(snapshot, [record.id])
-    return Shown(
-        concept_id=record.id,
-        type=record.meta.type,
-        title=record.meta.title,
-        description=record.meta.description,
-        status=record.meta.status,
-        standing=record.standing,
-        superseded_by=heads(graph, record),
-        warnings=checker.warnings(record),
-        tags=record.meta.tags,
-        anchors=record.meta.anchors,
-        links=record.meta.links,
-        backlinks=backlinks_of(checker, record),
-        frontmatter=record.fields,
-        body=record.body,
-    )
+    backlinks = backlinks_of(checker, record)
+    return summed_up(Shown, checker, record, backlinks=backlinks, frontmatter=record.fields)
 
 
 class Load(BaseParams, kw_only=True):
@@ -142,17 +128,7 @@ def load(request: Request, params: Load) -> Loaded:
     request.surfaced(snapshot, (record.id for record in records))
     result.tokens_loaded = cost
     result.records = [
-        LoadedRecord(
-            r.id,
-            r.meta.title,
-            r.standing,
-            [],
-            checker.warnings(r),
-            r.meta.anchors,
-            r.body,
-        )
-        for r in records
-        if r.standing != "superseded"
+        summed_up(LoadedRecord, checker, r) for r in records if r.standing != "superseded"
     ]
     result.superseded = [budget.stub(graph, r) for r in records if r.standing == "superseded"]
     return result

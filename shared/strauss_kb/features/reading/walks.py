@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+from strauss_kb.core.drift.summary import summed_up
 from strauss_kb.core.format.vocabulary import CAUSAL_RELS, RelName, Standing, Status
 from strauss_kb.core.graph.walks import EDGE_KINDS, EdgeKind, Neighbourhood, dependants
 from strauss_kb.core.graph.warnings import RecordWarning
@@ -103,9 +104,8 @@ def impact(request: Request, params: Impact) -> ImpactSet | str:
     found, stopped, unexpanded = dependants(graph, root, params.rels or CAUSAL_RELS, params.depth)
     checker, rows = request.checker(snapshot), []
     for id_, (depth, via) in sorted(found.items(), key=lambda item: (item[1].depth, item[0])):
-        record = graph.records[id_]
-        judged = record.standing, checker.warnings(record)
-        rows.append(Impacted(id_, record.meta.title, *judged, depth, [Via(*e) for e in via]))
+        edges = [Via(*edge) for edge in via]
+        rows.append(summed_up(Impacted, checker, graph.records[id_], depth=depth, via=edges))
     if params.format == "mermaid":
         records = [graph.records[id_] for id_ in (root, *(row.concept_id for row in rows))]
         return drawn(checker, records, (edge for each in found.values() for edge in each.via))

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.sources import Reported
+from strauss_kb.core.drift.summary import summed_up
 from strauss_kb.core.format.text import counted
 from strauss_kb.core.format.vocabulary import Standing, TypeName
 from strauss_kb.core.graph.chains import heads
@@ -94,19 +95,16 @@ def query(request: Request, params: Query) -> list[Hit]:
         )
     is_a_gap = not (found.total or params.type or params.tags)
     request.surfaced(snapshot, (m.id for m in kept), missed=params.text if is_a_gap else None)
-    records = [graph.records[match.id] for match in kept]
     return [
-        Hit(
-            concept_id=record.id,
-            title=record.meta.title,
-            description=record.meta.description,
-            standing=record.standing,
-            superseded_by=heads(graph, record),
+        summed_up(
+            Hit,
+            checker,
+            record,
             warnings=checker.warnings(record, reported),
-            body=record.body,
             matched_terms=match.terms,
         )
-        for match, record in zip(kept, records, strict=True)
+        for match in kept
+        for record in [graph.records[match.id]]
     ]
 
 

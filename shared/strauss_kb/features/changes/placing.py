@@ -1,6 +1,6 @@
 """Where in a changed file a record's anchors lie."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -8,11 +8,12 @@ from msgspec import Struct
 
 from strauss_kb.core.code.locators.located import Located
 from strauss_kb.core.code.locators.table import locate
+from strauss_kb.core.drift.checker import RecordChecker
+from strauss_kb.core.drift.governing import anchored_in
 from strauss_kb.core.format.anchor import Anchor, Positive, Text
 from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.git.changes import Diff, FileChange, Hunk, Version
-from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.index import grouped
 
 Precision = Literal["symbol", "file"]
@@ -50,16 +51,11 @@ def landing(places: Iterable[Place], hunk: Hunk) -> Place | None:
 
 class Placer:
     def __init__(
-        self,
-        graph: Graph,
-        diff: Diff,
-        is_local: Callable[[str], bool],
-        known: Sequence[SymbolRange] | None = None,
+        self, checker: RecordChecker, diff: Diff, known: Sequence[SymbolRange] | None = None
     ) -> None:
         """With `known` ranges, no symbol is looked for in the code."""
-        self._graph = graph
+        self._checker = checker
         self._diff = diff
-        self._is_local = is_local
         self._resolving = known is None
         self._known = grouped(
             ((canonical(each.file), each.symbol), (each.start_line, each.end_line))
@@ -67,19 +63,14 @@ class Placer:
         )
         self._source = cache(Version.source)
 
-    def records(self, change: FileChange) -> list[Record]:
-        """Those anchored to the file, under its new name or its old one."""
-        ids = {id_ for path in _names(change) for id_ in self._graph.by_file.get(path, ())}
-        records = (self._graph.records[id_] for id_ in sorted(ids))
-        return [record for record in records if any(self._anchors(record, change))]
-
-    def places(self, record: Record, change: FileChange) -> list[Place]:
-        return [Place(a, self._ranges(a, change)) for a in self._anchors(record, change)]
-
-    def _anchors(self, record: Record, change: FileChange) -> Iterator[Anchor]:
-        for anchor in record.meta.anchors:
-            if anchor.path in _names(change) and (not anchor.repo or self._is_local(anchor.repo)):
-                yield anchor
+    def placed(self, change: FileChange) -> list[tuple[Record, list[Place]]]:
+        """The records anchored to the file, under its new name or its old one, by id."""
+        anchors = grouped(
+            (record.id, Place(anchor, self._ranges(anchor, change)))
+            for path in dict.fromkeys(_names(change))
+            for record, anchor in anchored_in(self._checker, path)
+        )
+        return [(self._checker.graph.records[id_], anchors[id_]) for id_ in sorted(anchors)]
 
     def _ranges(self, anchor: Anchor, change: FileChange) -> list[tuple[int, int]]:
         if anchor.span:
