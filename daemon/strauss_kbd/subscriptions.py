@@ -9,8 +9,15 @@ import msgspec
 from msgspec import Struct
 
 from strauss_kb.caller import Caller
-from strauss_kb.core.drift.news import Look, files_to_watch, look, news, version
+from strauss_kb.core.drift.snapshot import (
+    DriftSnapshot,
+    failing_places,
+    files_to_watch,
+    packed_versions,
+    version,
+)
 from strauss_kb.core.graph.budget import digest
+from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.verb.request import Request
 from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError
@@ -33,7 +40,7 @@ class Subscribe(Watch):
 @dataclass
 class _Subscription:
     asked: Subscribe
-    told: Look
+    told: DriftSnapshot
     target: Target
 
 
@@ -83,11 +90,11 @@ class Subscriptions:
             if bundle not in self._bases and len(self._bases) >= MAX_SUBSCRIPTIONS:
                 problem = f"a connection watches at most {MAX_SUBSCRIPTIONS} bases."
                 raise KbError("too-large", f"{problem} Unsubscribe from one first.")
-            seen, target = _look_at(request, bundle)
+            graph, seen, target = _look_at(request, bundle)
         self._bases.setdefault(bundle, _Subscription(asked, seen, target)).asked = asked
         self._watcher.wake()
-        result = _described(bundle, seen, asked, seen.graph.records)
-        return Reply(result | {"drifted": sorted(seen.drift)}, request.notices)
+        result = _described(bundle, graph, asked, graph.records)
+        return Reply(result | {"drifted": seen.drifted}, request.notices)
 
     def _unsubscribe(self, watch: Watch) -> Reply:
         """End a subscription of this connection. The result is {bundlePath, wasSubscribed}."""
@@ -99,23 +106,27 @@ class Subscriptions:
 
     def _changes(self, bundle: str, subscription: _Subscription) -> bytes:
         with self._engine.request(subscription.asked.caller) as request:
-            now, subscription.target = _look_at(request, bundle)
-        ids = news(subscription.told, now)
+            graph, now, subscription.target = _look_at(request, bundle)
+        ids = now.since(subscription.told)._asdict()
         subscription.told = now
         if not any(ids.values()):
             return b""
-        params = _described(bundle, now, subscription.asked, ids["added"] + ids["changed"])
+        params = _described(bundle, graph, subscription.asked, ids["added"] + ids["changed"])
         message = {"jsonrpc": "2.0", "method": "watch.changed", "params": params | ids}
         return msgspec.json.encode(message) + b"\n"
 
 
-def _look_at(request: Request, bundle: str) -> tuple[Look, Target]:
-    seen = look(request.checker(request.snapshot(bundle)))
-    return seen, Target(request.bundle(bundle), request.workspace, files_to_watch(seen.graph))
+def _look_at(request: Request, bundle: str) -> tuple[Graph, DriftSnapshot, Target]:
+    checker = request.checker(request.snapshot(bundle))
+    graph = checker.graph
+    seen = DriftSnapshot(packed_versions(graph), frozenset(failing_places(checker)))
+    return graph, seen, Target(request.bundle(bundle), request.workspace, files_to_watch(graph))
 
 
-def _described(bundle: str, seen: Look, asked: Subscribe, ids: Iterable[str]) -> dict[str, object]:
-    described: dict[str, object] = {"bundlePath": bundle, "digest": digest(seen.graph, None)}
+def _described(
+    bundle: str, graph: Graph, asked: Subscribe, ids: Iterable[str]
+) -> dict[str, object]:
+    described: dict[str, object] = {"bundlePath": bundle, "digest": digest(graph, None)}
     if asked.versions:
-        described["versions"] = {id_: version(seen.graph.records[id_]) for id_ in ids}
+        described["versions"] = {id_: version(graph.records[id_]) for id_ in ids}
     return described

@@ -1,4 +1,4 @@
-"""Has an anchor drifted, and how badly? Every verb takes its class, severity and words from here."""
+"""Has an anchor drifted, and how badly? Its class, severity and words, for every verb."""
 
 from typing import Literal, NamedTuple
 

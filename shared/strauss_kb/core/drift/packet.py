@@ -109,7 +109,7 @@ def packet(
 ) -> Packet | None:
     checker, graph = assessor.checker, assessor.checker.graph
     open_anchors = [each for each in found if each.is_open]
-    references = _references(graph, record)
+    references = _references(checker, record)
     if not (open_anchors or references.outgoing or references.incoming):
         return None
     most = max(MIN_DIFF_LINES, DIFF_LINES_PER_PACKET // max(len(open_anchors), 1))

@@ -4,12 +4,13 @@ import os
 from pathlib import Path
 from typing import Annotated
 
+from strauss_kb.core.drift.governing import records_on
 from strauss_kb.core.verb.bases import OpenBase, open_bases
 from strauss_kb.core.verb.command import NOT_A_FLAG, Params, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.features.agents import guard, news
 from strauss_kb.features.agents.runtimes import MAX_ANSWER, Event, Runtime, deny, inform
-from strauss_kb.features.agents.session import Seen, SessionMemory, remembered
+from strauss_kb.features.agents.session import SessionMemory, SessionRecords, remembered
 from strauss_kb.features.pins.api import context_block
 
 
@@ -35,6 +36,9 @@ def hook(request: Request, params: Hook) -> str:
     session = event.session_id and f"{params.runtime} {event.session_id} {event.agent_id or ''}"
     handler = _HANDLERS.get(event.hook_event_name)
     parts = handler(request, event, session) if handler else []
+    if request.notices and event.tool_name:
+        with remembered(request.cache, session, SessionMemory) as memory:
+            parts.append(news.unheard(request.notices, event.hook_event_name, memory))
     return inform(params.runtime, event, "\n\n".join(filter(None, parts)))
 
 
@@ -58,7 +62,7 @@ def _context_begins(request: Request, event: Event, session: str | None) -> list
         with remembered(request.cache, session, SessionMemory) as memory:
             memory.shown.clear()
             news.take_in_drift(bases, None, memory)
-        with remembered(request.cache, session, Seen) as seen:
+        with remembered(request.cache, session, SessionRecords) as seen:
             seen.bases = news.stock_of(bases)
     return [_block(request, "compact" if event.source == "compact" else "session-start")]
 
@@ -83,7 +87,7 @@ def _after_tool(request: Request, event: Event, session: str | None) -> list[str
     if not event.may_have_moved_the_tree:
         return []
     bases = _bases(request)
-    with remembered(request.cache, session, Seen) as seen:
+    with remembered(request.cache, session, SessionRecords) as seen:
         changes = news.take_stock(bases, seen)
     with remembered(request.cache, session, SessionMemory) as memory:
         return [changes, news.drift_notice("that step", news.take_in_drift(bases, None, memory))]
@@ -138,7 +142,7 @@ def _bases(request: Request) -> list[OpenBase]:
 
 def _with_records_on(request: Request, paths: list[str]) -> list[OpenBase]:
     bases = _bases(request) if paths else []
-    return [base for base in bases if news.records_on(base.snapshot.graph, paths)]
+    return [base for base in bases if records_on(base.checker, paths)]
 
 
 def _in_workspace(request: Request, event: Event) -> list[str]:

@@ -1,30 +1,23 @@
 """What a hook has to tell an agent, given what its session already knows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
-import msgspec
-
-from strauss_kb.core.drift.checker import watched_records
 from strauss_kb.core.drift.governing import governing
 from strauss_kb.core.drift.notes import alternative_of, clipped, note_of
+from strauss_kb.core.drift.snapshot import DriftSnapshot, failing_places, packed_versions
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import counted, few, flatten, headline
-from strauss_kb.core.graph.derived import once_per_page
-from strauss_kb.core.graph.graph import Graph
-from strauss_kb.core.graph.index import grouped
-from strauss_kb.core.graph.pages import Page
-from strauss_kb.core.graph.provenance import by_hashed_file
 from strauss_kb.core.verb.bases import OpenBase
 from strauss_kb.core.verb.problems import problems_of
 from strauss_kb.core.verb.request import Request
 from strauss_kb.features.agents.runtimes import MAX_ANSWER
-from strauss_kb.features.agents.session import Seen, SessionMemory, Stock
+from strauss_kb.features.agents.session import SessionMemory, SessionRecords
 
 MAX_PROBLEMS = 20
-_ROOM = MAX_ANSWER // 2 - 500  # one answer holds at most two parts
+_ROOM_FOR_NOTICES = 600
+_ROOM = MAX_ANSWER // 2 - 850  # one answer holds at most two parts, and the notices
 _OPEN, _CLOSE = "<strauss-kb-data>", "</strauss-kb-data>"
 
 
@@ -74,43 +67,18 @@ def anchored_here(
     return framed(lead, lines, len(fresh), "kb_brief on the file lists them")
 
 
-class _Drift(NamedTuple):
-    path: str
-    key: str
-    line: str
-
-
 def take_in_drift(
     bases: list[OpenBase], paths: list[str] | None, memory: SessionMemory
 ) -> list[str]:
     """Note the drift in these files, or in all, and return what was not known before."""
-    found = list(dict.fromkeys(_drift(bases, paths)))
-    new = [each.line for each in found if each.key not in memory.drifted.get(each.path, ())]
-    kept = {path: keys for path, keys in memory.drifted.items() if paths and path not in paths}
-    memory.drifted = kept | grouped((each.path, each.key) for each in found)
-    return new
-
-
-def _drift(bases: list[OpenBase], paths: list[str] | None) -> Iterator[_Drift]:
+    lines = []
     for base in bases:
-        graph = base.snapshot.graph
-        records = watched_records(graph) if paths is None else records_on(graph, paths)
-        for record in (record for record in records if record.live):
-            for check in base.checker.drifted(record):
-                anchor, what = check.anchor, check.reason or check.drift_class
-                if paths is None or anchor.path in paths:
-                    key = f"{_key(base, record)} {anchor.label}"
-                    yield _Drift(anchor.path, key, _line(base, record, f"{anchor.label}: {what}"))
-            for change in base.checker.changed_sources(record):
-                if paths is None or change.resource in paths:
-                    line = _line(base, record, f"source-changed: {change}")
-                    yield _Drift(change.resource, f"{_key(base, record)} as source", line)
-
-
-def records_on(graph: Graph, paths: list[str]) -> list[Record]:
-    """Those anchored in these files, and those taken from them."""
-    anchored = [graph.records[id_] for path in paths for id_ in graph.by_file.get(path, ())]
-    return anchored + [record for path in paths for record in by_hashed_file(graph).get(path, ())]
+        name, records = str(base.snapshot.path), base.snapshot.graph.records
+        known, found = memory.drifted.get(name, frozenset()), failing_places(base.checker, paths)
+        lines += [_line(base, records[p.concept_id], found[p]) for p in found if p not in known]
+        elsewhere = (place for place in known if paths and place.file not in paths)
+        memory.drifted[name] = frozenset((*elsewhere, *found))
+    return lines
 
 
 def drift_notice(cause: str, lines: list[str]) -> str:
@@ -122,45 +90,41 @@ def drift_notice(cause: str, lines: list[str]) -> str:
     return framed(lead, fitting(lines), len(lines), "`strauss-kb check` lists them")
 
 
-def stock_of(bases: list[OpenBase]) -> Stock:
+def stock_of(bases: list[OpenBase]) -> dict[str, DriftSnapshot]:
     return {
-        str(base.snapshot.path): [*map(_packed, base.snapshot.graph.records.pages)]
-        for base in bases
+        str(snapshot.path): DriftSnapshot(
+            packed_versions(snapshot.graph),
+            unreadable=frozenset(each.file.removesuffix(".md") for each in snapshot.unreadable),
+        )
+        for _, snapshot, _ in bases
     }
 
 
-@once_per_page
-def _packed(page: Page) -> bytes:
-    return msgspec.msgpack.encode({record.id: record.digest[:8] for record in page})
-
-
-def _versions(pages: list[bytes], but: list[bytes]) -> dict[str, bytes]:
-    shared = set(but)
-    unpacked = (msgspec.msgpack.decode(page) for page in pages if page not in shared)
-    return {id_: version for page in unpacked for id_, version in page.items()}
-
-
-def take_stock(bases: list[OpenBase], seen: Seen) -> str:
+def take_stock(bases: list[OpenBase], seen: SessionRecords) -> str:
     """Note every record, and say which differ from the last time."""
     before, lines = seen.bases, []
     seen.bases = stock_of(bases)
     for base in bases:
         records, name = base.snapshot.graph.records, str(base.snapshot.path)
-        new, old = seen.bases[name], (before or {}).get(name, [])
-        now, then = _versions(new, but=old), _versions(old, but=new)
+        news = seen.bases[name].since((before or {}).get(name, DriftSnapshot()))
+        what = dict.fromkeys(news.added, "new") | dict.fromkeys(news.changed, "changed")
         lines += [
-            _line(base, records[id_], "changed" if id_ in then else "new")
-            for id_ in now
-            if then.get(id_) != now[id_] and not records[id_].forgotten
+            _line(base, records[i], what[i]) for i in sorted(what) if not records[i].forgotten
         ]
-        retracted = (id_ for id_ in then if id_ in now and then[id_] != now[id_])
-        lines += [
-            f"- {id_}{_where(base)} · forgotten" for id_ in retracted if records[id_].forgotten
-        ]
-        lines += [f"- {id_}{_where(base)} · removed" for id_ in then if id_ not in now]
+        lines += [f"- {i}{_where(base)} · forgotten" for i in news.changed if records[i].forgotten]
+        lines += [f"- {id_}{_where(base)} · removed" for id_ in news.removed]
     since = "this session last looked" if before is not None else "an unknown time"
     lead = f"{counted(len(lines), 'record')} changed since {since}; kb_show reads one."
     return framed(lead, fitting(lines), len(lines), "kb_catalog lists all")
+
+
+def unheard(notices: list[str], moment: str, memory: SessionMemory) -> str:
+    """What could not be read or checked. It is said once before a step, and once after one."""
+    new = [notice for notice in notices if f"{moment} {notice}" not in memory.notices]
+    memory.notices.update(f"{moment} {notice}" for notice in new)
+    lead = "some records are left out of what you are told, until this is mended."
+    lines = fitting((f"- {notice[:250]}" for notice in new), _ROOM_FOR_NOTICES)
+    return framed(lead, lines, len(new), "`strauss-kb check` lists them")
 
 
 def problems_after_edit(request: Request, base: Path, edited: list[str]) -> str:

@@ -9,28 +9,27 @@ from msgspec import Struct
 
 from strauss_kb.core.disk.cache import Cache
 from strauss_kb.core.disk.lock import locked
+from strauss_kb.core.drift.snapshot import DriftSnapshot, FailingPlace
 from strauss_kb.errors import KbError
 
 _WAIT_SECONDS = 0.5
-
-# A base, and the versions of its records, packed page by page: only pages that differ are unpacked.
-Stock = dict[str, list[bytes]]
 
 
 class SessionMemory(Struct):
     """Small, since every edit reads it."""
 
     shown: dict[str, bytes] = {}  # a record, and the version of it that was shown
-    drifted: dict[str, list[str]] = {}  # a file, and the drift in it that is already known
+    drifted: dict[str, frozenset[FailingPlace]] = {}  # by base, the drift that is already known
+    notices: set[str] = set()
 
 
-class Seen(Struct):
-    """Each base's records when the session last took stock."""
+class SessionRecords(Struct):
+    """Each base's records when the session last looked at all of them."""
 
-    bases: Stock | None = None
+    bases: dict[str, DriftSnapshot] | None = None
 
 
-T = TypeVar("T", SessionMemory, Seen)
+T = TypeVar("T", SessionMemory, SessionRecords)
 
 
 @contextmanager

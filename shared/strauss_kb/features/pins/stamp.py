@@ -8,6 +8,7 @@ from typing import Annotated
 import msgspec
 
 from strauss_kb.core.disk.files import printable, read_regular
+from strauss_kb.core.drift.snapshot import DriftSnapshot, FailingPlace, failing_places
 from strauss_kb.core.format.text import flatten
 from strauss_kb.core.graph import budget
 from strauss_kb.core.graph.budget import RecordDigest
@@ -41,6 +42,7 @@ class BaseDigest(Result):
     records: list[RecordDigest]
     drifted: int | None
     drifted_ids: list[str]
+    failing_places: list[FailingPlace]
     changed: list[str] | None
     newly_drifted: list[str] = []
 
@@ -51,6 +53,7 @@ class _Earlier(Result):
     records: list[RecordDigest] = []
     drifted: int | None = None
     drifted_ids: list[str] | None = None  # the TypeScript tool keeps only the count
+    failing_places: frozenset[FailingPlace] | None = None  # which version 0.1 did not keep
 
 
 class _Wrapped(Result):
@@ -105,7 +108,8 @@ def _newest_at(page: Page) -> str:
 
 
 def _stamp(request: Request, path: str, snapshot: Snapshot) -> BaseDigest:
-    graph, drifted = snapshot.graph, request.checker(snapshot).drifted_records()
+    graph, checker = snapshot.graph, request.checker(snapshot)
+    drifted = checker.drifted_records()
     return BaseDigest(
         path=path,
         digest=budget.digest(graph, None),
@@ -115,6 +119,7 @@ def _stamp(request: Request, path: str, snapshot: Snapshot) -> BaseDigest:
         records=budget.record_digests(graph, None),
         drifted=None if drifted is None else len(drifted),
         drifted_ids=sorted(record.id for record in drifted or ()),
+        failing_places=sorted(failing_places(checker)),
         changed=None,
     )
 
@@ -149,7 +154,7 @@ def _baseline(request: Request, file: str) -> Iterable[_Earlier]:
 
 def _note_changes(now: BaseDigest, then: _Earlier | None) -> bool:
     """Fill in what differs, and say whether anything does."""
-    then = then or _Earlier(now.path, "", drifted_ids=[])
+    then = then or _Earlier(now.path, "", drifted_ids=[], failing_places=frozenset())
     now.changed = []
     if now.digest != then.digest:
         old, new = ({(r.concept_id, r.digest) for r in each.records} for each in (then, now))
@@ -157,6 +162,10 @@ def _note_changes(now: BaseDigest, then: _Earlier | None) -> bool:
     if then.drifted_ids is None:
         more_drift = then.drifted is not None and (now.drifted or 0) > then.drifted
     else:
-        now.newly_drifted = sorted(set(now.drifted_ids).difference(then.drifted_ids))
+        newly = set(now.drifted_ids).difference(then.drifted_ids)
+        if then.failing_places is not None:
+            seen = DriftSnapshot(places=frozenset(now.failing_places))
+            newly.update(seen.since(DriftSnapshot(places=then.failing_places)).drifted)
+        now.newly_drifted = sorted(newly)
         more_drift = bool(now.newly_drifted)
     return now.digest != then.digest or more_drift
