@@ -2,22 +2,24 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from strauss_kb.core.drift.governing import records_on
 from strauss_kb.core.verb.bases import OpenBase, open_bases
 from strauss_kb.core.verb.command import NOT_A_FLAG, Params, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.features.agents import guard, news
-from strauss_kb.features.agents.runtimes import MAX_ANSWER, Event, Runtime, deny, inform
+from strauss_kb.features.agents.runtimes.event import Event
+from strauss_kb.features.agents.runtimes.runtime import MAX_ANSWER
+from strauss_kb.features.agents.runtimes.table import RuntimeName, runtime_named
 from strauss_kb.features.agents.session import SessionMemory, SessionRecords, remembered
 from strauss_kb.features.pins.api import context_block
 
 
 class Hook(Params, kw_only=True):
-    runtime: Annotated[Runtime, arg("Whose event this is.", word="one")]
+    runtime: Annotated[RuntimeName, arg("Whose event this is.", word="one")]
     deny_reads: Annotated[bool, arg("Also refuse to read a base's files directly.")] = False
-    event: Annotated[Event, NOT_A_FLAG]
+    event: Annotated[dict[str, Any], NOT_A_FLAG]
 
 
 @command(stdin="event", cli_only=True)
@@ -26,24 +28,21 @@ def hook(request: Request, params: Hook) -> str:
 
     `setup` wires this up. If it fails, it prints nothing and exits 0, so the tool call proceeds.
     """
-    event = params.event
-    request = request.moved_to(event.directory) if event.directory else request
-    if params.runtime == "antigravity":
-        # No answer to its tool events is known to be neutral, so they get none.
-        return "" if event.tool_call else inform(params.runtime, event, _block(request, "turn"))
-    if event.hook_event_name == "PreToolUse" and (reason := _objection(request, params)):
-        return deny(event, reason)
+    runtime = runtime_named(params.runtime)
+    event = runtime.read_event(params.event)
+    request = request.moved_to(event.cwd) if event.cwd and event.cwd[0] == "/" else request
+    if event.hook_event_name == "PreToolUse" and (reason := _objection(request, params, event)):
+        return runtime.deny(event, reason)
     session = event.session_id and f"{params.runtime} {event.session_id} {event.agent_id or ''}"
     handler = _HANDLERS.get(event.hook_event_name)
     parts = handler(request, event, session) if handler else []
     if request.notices and event.tool_name:
         with remembered(request.cache, session, SessionMemory) as memory:
             parts.append(news.unheard(request.notices, event.hook_event_name, memory))
-    return inform(params.runtime, event, "\n\n".join(filter(None, parts)))
+    return runtime.inform(event, "\n\n".join(filter(None, parts)))
 
 
-def _objection(request: Request, params: Hook) -> str | None:
-    event = params.event
+def _objection(request: Request, params: Hook, event: Event) -> str | None:
     if event.edits and request.uses_state:
         from strauss_kb.features.state.api import why_not_edit
 
@@ -96,6 +95,7 @@ def _after_tool(request: Request, event: Event, session: str | None) -> list[str
 _HANDLERS = {
     "SessionStart": _context_begins,
     "SubagentStart": _context_begins,
+    "TurnStart": lambda request, event, session: [_block(request, "turn")],
     "PreToolUse": _before_tool,
     "PostToolUse": _after_tool,
 }

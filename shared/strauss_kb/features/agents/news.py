@@ -12,7 +12,7 @@ from strauss_kb.core.format.text import counted, few, flatten, headline
 from strauss_kb.core.verb.bases import OpenBase
 from strauss_kb.core.verb.problems import problems_of
 from strauss_kb.core.verb.request import Request
-from strauss_kb.features.agents.runtimes import MAX_ANSWER
+from strauss_kb.features.agents.runtimes.runtime import MAX_ANSWER
 from strauss_kb.features.agents.session import SessionMemory, SessionRecords
 
 MAX_PROBLEMS = 20

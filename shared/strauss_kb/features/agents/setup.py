@@ -8,16 +8,17 @@ from strauss_kb.core.verb.command import Params, Result, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.root import FOLDER, home
 from strauss_kb.errors import KbError
+from strauss_kb.features.agents.runtimes.table import RuntimeName, runtime_named, runtimes
 from strauss_kb.features.agents.wiring.git_hook import GitHook
 from strauss_kb.features.agents.wiring.plan import Plan
-from strauss_kb.features.agents.wiring.targets import PIN, TARGETS, TargetName
+from strauss_kb.features.agents.wiring.targets import PIN, entries_for
 from strauss_kb.features.writing.api import create_base
 
 Action = Literal["create", "update", "delete"]
 
 
 class Setup(Params):
-    runtime: Annotated[Literal[TargetName, "git"], arg("An agent runtime, or git.", word="one")]
+    runtime: Annotated[Literal[RuntimeName, "git"], arg("An agent runtime, or git.", word="one")]
     dry_run: Annotated[bool, arg("Say what would change, and write nothing.")] = False
     remove: Annotated[bool, arg("Take out what setup added. The base stays.")] = False
     deny_reads: Annotated[bool, arg("Have the hook deny raw reads of record files.")] = False
@@ -52,17 +53,19 @@ def setup(request: Request, params: Setup) -> SetUp:
     It merges into the workspace's files, creates the base if there is none, and is safe to repeat.
     `setup git` installs only a post-commit hook, which runs `capture`.
     """
-    if params.deny_reads and (params.runtime == "git" or not TARGETS[params.runtime].searches):
+    if params.deny_reads and (
+        params.runtime == "git" or not runtime_named(params.runtime).searches
+    ):
         raise KbError("invalid-input", f"{params.runtime} has no hook on reads; drop --deny-reads")
     if str(request.workspace) == os.path.realpath(home(request.caller)):
         raise KbError("refused", "setup is for one project; run it there, not in your home folder")
     if params.runtime == "git":
         return _setup_git(request, params)
 
-    target = TARGETS[params.runtime]
-    plan, entries = Plan(request.workspace), target.entries(params.deny_reads)
+    target = runtime_named(params.runtime)
+    plan, entries = Plan(request.workspace), entries_for(target, params.deny_reads)
     if params.remove:
-        others = [other.entries() for other in TARGETS.values() if other is not target]
+        others = [entries_for(other) for other in runtimes() if other is not target]
         in_use = {path for theirs in others for path in plan.shared_with(theirs, entries)}
         for entry in entries:
             if plan.real(entry.file) not in in_use:

@@ -1,16 +1,9 @@
-"""What each agent runtime sends to a hook, and the form in which it takes an answer."""
+"""What happened in an agent's session."""
 
 import re
-from typing import Any, Literal
+from typing import Any
 
-import msgspec
 from msgspec import Struct
-
-Runtime = Literal["claude-code", "codex", "antigravity"]
-
-# In UTF-8 bytes. Past its cap a runtime shows the model only a preview: 10,000 characters for
-# Claude Code and about 2,500 tokens for Codex. Antigravity's is unknown.
-MAX_ANSWER = 9_500
 
 _EDITS = {"Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch"}
 _SEARCHES = {"Glob", "Grep"}
@@ -23,7 +16,7 @@ _MOVES_THE_TREE = re.compile(
 
 
 class Event(Struct):
-    """Claude Code's and Codex's fields, then Antigravity's."""
+    """In Claude Code's terms, which Codex shares. Another runtime translates to them."""
 
     hook_event_name: str = ""
     session_id: str | None = None
@@ -32,13 +25,6 @@ class Event(Struct):
     source: str | None = None
     tool_name: str = ""
     tool_input: Any = None
-    workspace_paths: list[str] | None = msgspec.field(default=None, name="workspacePaths")
-    tool_call: Any = msgspec.field(default=None, name="toolCall")
-
-    @property
-    def directory(self) -> str | None:
-        folder = self.cwd or next(iter(self.workspace_paths or ()), "").removeprefix("file://")
-        return folder if folder.startswith("/") else None
 
     @property
     def edits(self) -> bool:
@@ -71,22 +57,3 @@ class Event(Struct):
         if isinstance(value, list):
             return " ".join(map(str, value))
         return value if isinstance(value, str) else ""
-
-
-def inform(runtime: Runtime, event: Event, text: str) -> str:
-    if runtime == "antigravity":
-        return _json({"injectSteps": [{"ephemeralMessage": text}]} if text else {})
-    return _envelope(event, additionalContext=text) if text else ""
-
-
-def deny(event: Event, reason: str) -> str:
-    """The only decision a hook of ours makes. `allow` would skip the user's own prompt."""
-    return _envelope(event, permissionDecision="deny", permissionDecisionReason=reason)
-
-
-def _envelope(event: Event, **fields: str) -> str:
-    return _json({"hookSpecificOutput": {"hookEventName": event.hook_event_name, **fields}})
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
