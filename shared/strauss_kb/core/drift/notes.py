@@ -5,7 +5,7 @@ from msgspec import Struct
 from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.governing import Governing
 from strauss_kb.core.drift.summary import summed_up
-from strauss_kb.core.format.body import sections
+from strauss_kb.core.format.roles import section_for
 from strauss_kb.core.format.text import few, flatten, headline
 from strauss_kb.core.format.vocabulary import Standing
 from strauss_kb.core.graph.warnings import RecordWarning
@@ -48,9 +48,8 @@ def note_of(checker: RecordChecker, found: Governing, bundle: str | None) -> Not
 
 
 def alternative_of(found: Governing) -> str | None:
-    record = found.record
-    has_one = record.live and "## Rejected" in record.body
-    return sections(record.body).get("Rejected") if has_one else None
+    section = section_for("rejected", found.record) if found.record.live else None
+    return section.text if section else None
 
 
 def clipped(text: str) -> str:

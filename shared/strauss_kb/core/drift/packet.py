@@ -11,10 +11,10 @@ from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.drift.summary import summed_up
 from strauss_kb.core.format.anchor import Anchor, Span
-from strauss_kb.core.format.body import sections
 from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.roles import section_for
 from strauss_kb.core.format.text import counted
-from strauss_kb.core.format.vocabulary import CAUSAL_RELS, RELS, TYPES, Standing
+from strauss_kb.core.format.vocabulary import CAUSAL_RELS, RELS, Standing
 from strauss_kb.core.graph.index import grouped
 from strauss_kb.core.graph.references import Reference, outdated_references
 from strauss_kb.core.graph.walks import dependants
@@ -131,9 +131,8 @@ def packet(
 
 
 def _claim(record: Record) -> Claim | None:
-    heading = TYPES[record.meta.type].sections[0] if record.meta.type in TYPES else None
-    text = sections(record.body).get(heading) if heading else None
-    return Claim(heading, text) if heading and text else None
+    found = section_for("claim", record)
+    return Claim(found.heading, found.text) if found else None
 
 
 def _references(checker: RecordChecker, record: Record) -> References:

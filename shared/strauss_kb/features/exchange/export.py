@@ -6,8 +6,6 @@ from typing import Annotated, Literal
 
 from strauss_kb.core.disk.files import make_directory, read_regular
 from strauss_kb.core.disk.publish import replace_file
-from strauss_kb.core.format.body import sections
-from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import counted, flatten
 from strauss_kb.core.format.vocabulary import NO_DECISION
 from strauss_kb.core.graph.chains import heads
@@ -15,8 +13,8 @@ from strauss_kb.core.verb.command import BaseParams, PathText, Result, arg, comm
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.root import confined
 from strauss_kb.errors import KbError
-
-MARK = "<!-- strauss-kb export: "
+from strauss_kb.features.exchange.documents.original import EXPORT_MARK
+from strauss_kb.features.exchange.formats.madr import as_madr
 
 
 class Export(BaseParams, kw_only=True):
@@ -77,7 +75,7 @@ def export(request: Request, params: Export) -> Exported:
         record = graph.records[concept_id]
         replaced_by = ", ".join(heads(graph, record))
         status = f"superseded by {replaced_by}" if replaced_by else record.meta.status
-        text = _madr(record, status).encode()
+        text = as_madr(record, status, request.notice).encode()
         replace_file(folder / name, text, request.caller.umask, sync=False)  # it can be made again
         result.exported.append(ExportedFile(concept_id, name, status))
     return result
@@ -85,20 +83,6 @@ def export(request: Request, params: Export) -> Exported:
 
 def _is_ours(path: Path) -> bool:
     try:
-        return MARK.encode() in read_regular(path)
+        return EXPORT_MARK.encode() in read_regular(path)
     except OSError:
         return False
-
-
-def _madr(record: Record, status: str) -> str:
-    written = sections(record.body)
-    parts = {
-        "Status": status,
-        "Context and Problem Statement": record.meta.description,
-        "Considered Options": written.get("Rejected"),
-        "Decision Outcome": written.get("Decision"),
-        "Consequences": written.get("Impact"),
-    }
-    blocks = [f"## {heading}\n\n{text.strip()}" for heading, text in parts.items() if text]
-    title = flatten(record.meta.title or record.id)
-    return "\n\n".join([f"# {title}", *blocks, f"{MARK}{record.id} -->"]) + "\n"

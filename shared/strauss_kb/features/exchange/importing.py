@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
+from msgspec import Meta
+
 from strauss_kb.core.format.record import Authorship, Record
 from strauss_kb.core.format.text import counted, flatten
 from strauss_kb.core.format.times import timestamp
@@ -16,17 +18,12 @@ from strauss_kb.core.verb.request import Request
 from strauss_kb.core.verb.supersession import list_superseded, mark_superseded
 from strauss_kb.core.workspace.root import confined
 from strauss_kb.errors import KbError
-from strauss_kb.features.exchange.documents.drafting import IMPORTED, Drafted, Drafter
-from strauss_kb.features.exchange.documents.folder import Folder, Format, LeftOut
+from strauss_kb.features.exchange.documents.drafting import Drafted, Drafter
+from strauss_kb.features.exchange.documents.folder import Folder, LeftOut
+from strauss_kb.features.exchange.documents.original import IMPORTED
 from strauss_kb.features.exchange.documents.page import Page, read_page
 from strauss_kb.features.exchange.documents.relations import Relations
-
-FORMAT_NAMES: dict[Format, str] = {
-    "madr": "MADR decisions",
-    "nygard": "Nygard (adr-tools) decisions",
-    "log4brains": "log4brains decisions",
-    "okf": "an OKF bundle",
-}
+from strauss_kb.features.exchange.formats.table import FORMATS
 
 
 class Import(BaseParams, kw_only=True):
@@ -54,7 +51,7 @@ class OmittedFile(Result):
 
 class Imported(Result):
     path: str
-    format: Format
+    format: Annotated[str, Meta(extra_json_schema={"enum": sorted(FORMATS)})]
     dry_run: bool
     watched: bool
     imported: list[ImportedFile]
@@ -71,7 +68,7 @@ def as_text(result: Imported) -> str:
 def _report(result: Imported) -> Iterator[str]:
     verb = "Would import" if result.dry_run else "Imported"
     count = counted(len(result.imported), "record")
-    yield f"{verb} {count} from {result.path}, read as {FORMAT_NAMES[result.format]}."
+    yield f"{verb} {count} from {result.path}, read as {FORMATS[result.format].title}."
     for each in result.imported:
         yield "; ".join([f"- {each.file} → {each.concept_id} ({each.status})", *each.notes])
     if result.unchanged:
@@ -95,7 +92,7 @@ def import_(request: Request, params: Import) -> Imported:
     stamp = Authorship(request.actor, timestamp(request.now))
     drafter = Drafter(folder, request.workspace, stamp, params.assume_status)
     result = Imported(
-        params.path, folder.format, params.dry_run, drafter.watched, [], [], [], [], []
+        params.path, folder.format.name, params.dry_run, drafter.watched, [], [], [], [], []
     )
     if params.dry_run or not pages:
         snapshot = request.cached(params.bundle_path).base.snapshot()
@@ -121,7 +118,7 @@ def _read(request: Request, params: Import) -> tuple[Folder, list[Page]]:
         raise KbError("not-found", f"import: {params.path} has no markdown files; check the path")
     for done, original in enumerate(folder.originals):
         request.progress(f"read {done} of {len(folder.originals)} files")
-        page = read_page(original, okf=folder.format == "okf")
+        page = read_page(original, typed=folder.format.typed)
         if not (original.body.strip() or original.fields):
             folder.skipped.append(LeftOut(page.file, "empty"))
         elif page.is_record:

@@ -20,10 +20,10 @@ from strauss_kb.core.format.times import timestamp
 from strauss_kb.core.format.vocabulary import Status
 from strauss_kb.features.exchange.documents import wording
 from strauss_kb.features.exchange.documents.folder import Folder
+from strauss_kb.features.exchange.documents.original import IMPORTED
 from strauss_kb.features.exchange.documents.page import Page
 from strauss_kb.features.exchange.documents.relations import Relations, local_path
 
-IMPORTED = "strauss_imported"
 MAX_ANCHORS = 32
 
 _SHARED_KEYS = ("resource", "sources", "generated", "verified", "stale_after")
@@ -124,7 +124,7 @@ class Drafter:
             else Citation(path, path, hash=digest)
         )
         sources = [plain(own), *carried.get("sources", ())]
-        return carried | {"sources": sources, IMPORTED: aside | {"format": self.folder.format}}
+        return carried | {"sources": sources, IMPORTED: aside | {"format": self.folder.format.name}}
 
     def _paths(self, page: Page, destinations: list[str]) -> Iterator[str]:
         here = os.path.dirname(self.path_of(page.file))

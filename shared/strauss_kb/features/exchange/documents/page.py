@@ -9,8 +9,8 @@ from datetime import datetime
 from strauss_kb.core.format.text import flatten, slugify
 from strauss_kb.core.format.vocabulary import CONCEPT_ID, TYPES
 from strauss_kb.features.exchange.documents import wording
-from strauss_kb.features.exchange.documents.folder import Original
 from strauss_kb.features.exchange.documents.markup import Markup, Section
+from strauss_kb.features.exchange.documents.original import EXPORT_MARK, Original
 from strauss_kb.features.exchange.documents.wording import Claim
 
 MAX_SUMMARY = 400
@@ -26,7 +26,7 @@ _TYPE_WORDS = {
     **dict.fromkeys(("service", "system", "component"), "affected-system"),
     **dict.fromkeys(("note", "reference"), "source-note"),
 }
-_EXPORT_MARK = re.compile(rf"^<!-- strauss-kb export: ({CONCEPT_ID.pattern}) -->\s*\Z", re.M)
+_EXPORT_MARK = re.compile(rf"^{EXPORT_MARK}({CONCEPT_ID.pattern}) -->\s*\Z", re.M)
 _TITLE_NUMBER = re.compile(r"(?:\[?ADR[-_ #]*\d+]?[.:]?|\d{1,5}[.:]|0\d+)\s+(?:[-–—:]\s+)?", re.I)
 _FIELD = re.compile(r"[\W_]*([a-z][a-z _-]{1,24}?)[*_ ]*:[*_]*(?!//)\s*(.*)", re.I)
 _STATUS_KEYS = ("strauss status", "status", "state", "adr status", "decision status")
@@ -57,14 +57,14 @@ class Page:
         return self.original.file
 
 
-def read_page(original: Original, *, okf: bool) -> Page:
+def read_page(original: Original, *, typed: bool) -> Page:
     mark = _EXPORT_MARK.search(original.body)
     markup = Markup(original.body[: mark.start()] if mark else original.body)
     # An OKF concept keeps its facts in frontmatter, and its headings are all sections.
-    heading, opening, sections = ("", [], markup.sections) if okf else _parts(markup)
-    facts = _facts(original, opening, [] if okf else sections)
+    heading, opening, sections = ("", [], markup.sections) if typed else _parts(markup)
+    facts = _facts(original, opening, [] if typed else sections)
     title = flatten(" ".join(facts["title"][:1])) or flatten(heading)
-    if not (okf or mark) and (number := _TITLE_NUMBER.match(title)):
+    if not (typed or mark) and (number := _TITLE_NUMBER.match(title)):
         title = title[number.end() :]
     title = title or flatten(re.sub("[-_]", " ", original.name)) or original.file
     status_lines = next((facts[key] for key in _STATUS_KEYS if facts[key]), [])
@@ -73,11 +73,11 @@ def read_page(original: Original, *, okf: bool) -> Page:
     dated_name = [original.number] if len(original.number) >= len("YYYYMMDD") else []
     readings = map(wording.date_in, [*dates, *dated_name, *status_lines])
     decides = any("decision" in each.heading.lower() for each in sections)
-    name = original.stem if okf else original.name
+    name = original.stem if typed else original.name
     return Page(
         original,
         markup,
-        type=_type_of(str(original.fields.get("type"))) if okf else "decision",
+        type=_type_of(str(original.fields.get("type"))) if typed else "decision",
         slug=mark[1].partition(".")[2] if mark else slugify(name or title),
         title=title,
         summary=_summary(facts, sections) or title,
@@ -87,7 +87,7 @@ def read_page(original: Original, *, okf: bool) -> Page:
         claims=list(_claims(facts, status_lines, markup)),
         tags=[tag for each in facts["tags"] for part in each.split(",") if (tag := flatten(part))],
         exported_as=mark[1] if mark else None,
-        is_record=bool(okf or original.number or status_lines or decides),
+        is_record=bool(typed or original.number or status_lines or decides),
     )
 
 
