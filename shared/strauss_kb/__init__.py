@@ -4,48 +4,52 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from strauss_kb.core.format.draft import Draft
-    from strauss_kb.core.graph.warnings import RecordWarning
-    from strauss_kb.errors import KbError
-    from strauss_kb.features.changes.match import MatchedHunk, MatchedRecord
-    from strauss_kb.features.reading.edges import Backlink
-    from strauss_kb.features.reading.records import Loaded, Shown
-    from strauss_kb.features.reading.walks import ImpactSet, Step
-    from strauss_kb.features.search.query import Hit
-    from strauss_kb.features.writing.api import Written
-    from strauss_kb.library import KnowledgeBase, match_to_diff, open_base
+    from strauss_kb.core.format.draft import Draft as Draft
+    from strauss_kb.core.format.finding import Finding as Finding
+    from strauss_kb.core.graph.warnings import RecordWarning as RecordWarning
+    from strauss_kb.core.verb.resolving import Resolution as Resolution
+    from strauss_kb.errors import KbError as KbError
+    from strauss_kb.features.changes.match import MatchedHunk as MatchedHunk
+    from strauss_kb.features.changes.match import MatchedRecord as MatchedRecord
+    from strauss_kb.features.changes.text import Checked as Checked
+    from strauss_kb.features.reading.edges import Backlink as Backlink
+    from strauss_kb.features.reading.records import Listed as Listed
+    from strauss_kb.features.reading.records import Loaded as Loaded
+    from strauss_kb.features.reading.records import Shown as Shown
+    from strauss_kb.features.reading.walks import ImpactSet as ImpactSet
+    from strauss_kb.features.reading.walks import Step as Step
+    from strauss_kb.features.search.query import Hit as Hit
+    from strauss_kb.features.writing.api import Written as Written
+    from strauss_kb.library import KnowledgeBase as KnowledgeBase
+    from strauss_kb.library import match_to_diff as match_to_diff
+    from strauss_kb.library import open_base as open_base
 
-__all__ = [
-    "Backlink",
-    "Draft",
-    "Hit",
-    "ImpactSet",
-    "KbError",
-    "KnowledgeBase",
-    "Loaded",
-    "MatchedHunk",
-    "MatchedRecord",
-    "RecordWarning",
-    "Shown",
-    "Step",
-    "Written",
-    "match_to_diff",
-    "open_base",
-]
-_HOMES = (
-    "errors",
-    "library",
-    "features.changes.match",
-    "features.search.query",
-    "features.reading.records",
-    "features.reading.walks",
-    "features.writing.write",
-)
+_HOMES = {
+    "Backlink": "features.reading.edges",
+    "Checked": "features.changes.text",
+    "Draft": "core.format.draft",
+    "Finding": "core.format.finding",
+    "Hit": "features.search.query",
+    "ImpactSet": "features.reading.walks",
+    "KbError": "errors",
+    "KnowledgeBase": "library",
+    "Listed": "features.reading.records",
+    "Loaded": "features.reading.records",
+    "MatchedHunk": "features.changes.match",
+    "MatchedRecord": "features.changes.match",
+    "RecordWarning": "core.graph.warnings",
+    "Resolution": "core.verb.resolving",
+    "Shown": "features.reading.records",
+    "Step": "features.reading.walks",
+    "Written": "features.writing.api",
+    "match_to_diff": "library",
+    "open_base": "library",
+}
+__all__ = [*_HOMES]
 
 
 def __getattr__(name: str) -> Any:
     # On first use, so that a command run in process imports only what it needs.
-    for home in _HOMES if name in __all__ else ():
-        if found := getattr(import_module(f"{__name__}.{home}"), name, None):
-            return found
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

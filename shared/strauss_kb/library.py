@@ -1,27 +1,47 @@
 """The typed API for programs. `strauss_kb` exports all of it that is public."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from msgspec import to_builtins
 
 from strauss_kb.caller import Caller
 from strauss_kb.core.format import shapes
 from strauss_kb.core.format.draft import Draft
 from strauss_kb.core.format.vocabulary import RelName, TypeName
 from strauss_kb.core.graph.walks import EdgeKind
-from strauss_kb.core.verb.command import Command, P
+from strauss_kb.core.verb.command import Command, P, Selection
 from strauss_kb.engine import Engine
-from strauss_kb.features.changes import match
-from strauss_kb.features.reading import pack
+from strauss_kb.features.anchors import anchor_set, reassess, resolve
+from strauss_kb.features.briefing import brief
+from strauss_kb.features.changes import check, match
+from strauss_kb.features.reading import log, pack
 from strauss_kb.features.reading import records as reading
 from strauss_kb.features.reading import walks as walking
 from strauss_kb.features.reading.edges import Backlink
 from strauss_kb.features.search import query
-from strauss_kb.features.writing import api
+from strauss_kb.features.upkeep import doctor, validate
+from strauss_kb.features.writing import api, edit, forget, lifecycle, remember
 from strauss_kb.features.writing import write as writing
 
 R = TypeVar("R")
+Arguments = ParamSpec("Arguments")
+
+
+def _method(
+    shape: Callable[Arguments, P], command: Command[P, R]
+) -> Callable[Concatenate["KnowledgeBase", Arguments], R]:
+    """A verb as a method. It takes the fields of the verb's parameters, and gives its result."""
+
+    def method(self: "KnowledgeBase", /, *words: Arguments.args, **named: Arguments.kwargs) -> R:
+        if "bundle_path" in named:
+            raise TypeError("a method works on its own base; use open_base for another")
+        return self._run(command, **to_builtins(shape(*words, **named), enc_hook=os.fspath))
+
+    method.__name__, method.__doc__ = command.name.replace("-", "_"), command.help
+    return method
 
 
 class KnowledgeBase:
@@ -43,10 +63,12 @@ class KnowledgeBase:
         with self._engine.request(self._caller) as request:
             return api.drafted(request, params.type, params.input)
 
-    def write(self, draft: Draft, *, overwrite: bool = False) -> api.Written:
+    def write(self, draft: Draft, *, overwrite: bool = False, resolve: bool = False) -> api.Written:
+        """`resolve` stamps the anchors, so that drift is noticed."""
         with self._engine.request(self._caller) as request:
             self.notices = request.notices
-            return api.write_draft(request, str(self.path), draft, overwrite=overwrite)
+            codebase = request.codebase(None) if resolve else None
+            return api.write_draft(request, str(self.path), draft, codebase, overwrite=overwrite)
 
     def query(
         self,
@@ -111,6 +133,33 @@ class KnowledgeBase:
             repoRoot=None if repo_root is None else os.fspath(repo_root),
             includeNonCurrent=include_non_current,
         )
+
+    def anchor_set(
+        self,
+        concept_id: str,
+        anchors: Sequence[Mapping[str, Any]],
+        *,
+        reason: str,
+        resolve: bool = False,
+    ) -> anchor_set.AnchorsSet:
+        given = {"reason": reason, "anchors": anchors}
+        return self._run(anchor_set.anchor_set, conceptId=concept_id, input=given, resolve=resolve)
+
+    remember = _method(remember.Remember, remember.remember)
+    edit = _method(edit.Edit, edit.edit)
+    forget = _method(forget.Forget, forget.forget)
+    status = _method(lifecycle.SetStatus, lifecycle.status)
+    supersede = _method(lifecycle.Supersede, lifecycle.supersede)
+    answer = _method(lifecycle.AnswerQuestion, lifecycle.answer)
+    verify = _method(lifecycle.Verify, lifecycle.verify)
+    anchor_resolve = _method(resolve.Resolve, resolve.anchor_resolve)
+    reassess = _method(reassess.Reassess, reassess.reassess)
+    check = _method(check.Check, check.check)
+    validate = _method(validate.Validate, validate.validate)
+    doctor = _method(doctor.Doctor, doctor.doctor)
+    brief = _method(brief.AskBrief, brief.brief)
+    log = _method(log.ReadLog, log.log)
+    list = _method(Selection, reading.list_)
 
     def _run(self, command: Command[P, R], **arguments: object) -> R:
         arguments["bundlePath"] = str(self.path)

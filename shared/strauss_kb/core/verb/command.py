@@ -57,7 +57,7 @@ class BaseParams(Params, kw_only=True):
     ] = None
 
 
-class Selection(BaseParams, kw_only=True):
+class Selection(BaseParams):
     type: TypeWord = None
     tags: Tags = []
 

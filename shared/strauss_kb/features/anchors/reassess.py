@@ -11,7 +11,7 @@ from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
 
 
-class Reassess(BaseParams, kw_only=True):
+class Reassess(BaseParams):
     concept_id: ConceptId
     with_diff: WithDiff = False
     repo_root: RepoRoot = None

@@ -10,7 +10,7 @@ from strauss_kb.core.verb.resolving import Resolution, resolve_records
 from strauss_kb.errors import KbError
 
 
-class Resolve(BaseParams, kw_only=True):
+class Resolve(BaseParams):
     concept_id: Annotated[Text | None, arg("The record's id.", word="one", completes="id")] = None
     all: Annotated[bool, arg("Every live record that has anchors. The result is a list.")] = False
     rebaseline: Annotated[bool, arg("Accept the code as it is now. Read it first.")] = False

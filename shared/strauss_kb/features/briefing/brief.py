@@ -39,7 +39,7 @@ from strauss_kb.features.briefing.text import (
 MAX_TARGETS = 200
 
 
-class AskBrief(Params, kw_only=True):
+class AskBrief(Params):
     targets: Annotated[
         list[PathText],
         Meta(max_length=MAX_TARGETS),

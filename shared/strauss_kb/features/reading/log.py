@@ -15,7 +15,7 @@ from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
 
 
-class ReadLog(BaseParams, kw_only=True):
+class ReadLog(BaseParams):
     concept_id: Annotated[
         Text | None, arg("Only entries about this record.", word="one", completes="id")
     ] = None

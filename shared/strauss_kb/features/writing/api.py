@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from msgspec import structs
+
 from strauss_kb.core.disk.files import make_directory
 from strauss_kb.core.disk.lock import locked
 from strauss_kb.core.drift.codebase import Codebase
@@ -46,10 +48,19 @@ def drafted(request: Request, type_name: str, given: RecordInput) -> Draft:
 
 
 def write_draft(
-    request: Request, bundle: str | None, draft: Draft, *, overwrite: bool = False
+    request: Request,
+    bundle: str | None,
+    draft: Draft,
+    stamp_from: Codebase | None,
+    *,
+    overwrite: bool = False,
 ) -> Written:
+    resolved = None
+    if stamp_from:
+        draft, resolved = with_stamps(request, draft, stamp_from)
     with request.transaction(bundle, create=True) as change:
-        return add_record(request, change, draft, overwrite=overwrite)
+        written = add_record(request, change, draft, overwrite=overwrite)
+    return structs.replace(written, resolved=resolved)
 
 
 def add_record(

@@ -15,7 +15,7 @@ from strauss_kb.core.verb.shorthand import parse_link
 from strauss_kb.errors import KbError
 
 
-class Edit(BaseParams, kw_only=True):
+class Edit(BaseParams):
     concept_id: ConceptId
     add_tags: Annotated[list[Text], arg("Tags to add.", flag="add-tag")] = []
     remove_tags: Annotated[list[Text], arg("Tags to remove.", flag="remove-tag")] = []

@@ -12,7 +12,7 @@ from strauss_kb.core.verb.sources import SourceHash, records_from, require_sourc
 from strauss_kb.errors import KbError
 
 
-class Forget(BaseParams, kw_only=True):
+class Forget(BaseParams):
     concept_id: Annotated[
         Text | None, arg("The record to retract.", word="one", completes="id")
     ] = None

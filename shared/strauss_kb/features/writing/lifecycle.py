@@ -15,7 +15,7 @@ from strauss_kb.core.verb.supersession import (
 from strauss_kb.errors import KbError
 
 
-class SetStatus(BaseParams, kw_only=True):
+class SetStatus(BaseParams):
     concept_id: ConceptId
     status: Annotated[Status, arg("The new status.", word="one")]
 
@@ -44,7 +44,7 @@ def status(request: Request, params: SetStatus) -> StatusSet:
     return StatusSet(params.concept_id, params.status)
 
 
-class Supersede(BaseParams, kw_only=True):
+class Supersede(BaseParams):
     concept_id: ConceptId
     replacement_id: Annotated[
         Text, arg("The id of the record that replaces it.", word="one", completes="id")
@@ -70,7 +70,7 @@ def supersede(request: Request, params: Supersede) -> Superseded:
     return Superseded(old, new)
 
 
-class AnswerQuestion(BaseParams, kw_only=True):
+class AnswerQuestion(BaseParams):
     concept_id: ConceptId
     answer: Annotated[Text, arg("The answer.", word="rest")]
 
@@ -102,7 +102,7 @@ def answer(request: Request, params: AnswerQuestion) -> Answered:
     return Answered(record.id)
 
 
-class Verify(BaseParams, kw_only=True):
+class Verify(BaseParams):
     concept_id: ConceptId
     note: Annotated[Text, arg("What you checked, and what you found.")]
 

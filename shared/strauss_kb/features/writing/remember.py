@@ -32,7 +32,7 @@ from strauss_kb.features.writing.api import add_record, with_stamps
 MEDIUM_FROM, HIGH_FROM = 0.4, 0.8
 
 
-class Remember(BaseParams, kw_only=True):
+class Remember(BaseParams):
     text: Annotated[Text, arg("What to remember.", word="rest")]
     type: Annotated[TypeName, arg("What kind of record.")] = "fact"
     why: Annotated[Text | None, arg("What breaks if this is wrong.")] = None
