@@ -16,20 +16,27 @@ VERBS = [
 
 
 def test_usage_lists_every_verb(kb):
-    usage = kb.text("--help")
-    assert kb.text() == kb.text("-h") == usage
+    assert kb.text() == kb.text("-h") == kb.text("--help")
+    usage = kb.text("--help", "--all")
     assert [verb for verb in VERBS if verb not in usage.split()] == []
 
 
 def test_usage_groups_verbs_by_task_with_the_everyday_ones_first(direct):
-    paragraphs = direct.text("--help").split("\n\n")[2:-1]
+    paragraphs = direct.text("--help", "--all").split("\n\n")[2:-1]
     groups = {each.splitlines()[0]: re.findall(r"^  (\S.*?)  ", each, re.M) for each in paragraphs}
     assert next(iter(groups)) == "Everyday"
     assert {"init", "write", "query", "show", "check"} <= set(groups["Everyday"])
-    assert len(groups["Everyday"]) <= 8
+    assert len(groups["Everyday"]) <= 12
     assert groups["This machine"] == ["watch", "daemon", "completion"]
     listed = [verb for verbs in groups.values() for verb in verbs]
     assert len(listed) == len(set(listed))
+
+
+def test_plain_help_shows_a_dozen_verbs_and_names_the_other_groups(direct):
+    usage = direct.text("--help")
+    assert len(re.findall(r"^  \S", usage, re.M)) == 12
+    headings = re.findall(r"^(\w.*)\n  ", direct.text("--help", "--all"), re.M)
+    assert [each for each in headings if each not in " ".join(usage.split())] == []
 
 
 def test_every_verb_has_help_that_runs_nothing(kb):

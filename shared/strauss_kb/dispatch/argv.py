@@ -80,7 +80,7 @@ def parse(argv: Sequence[str]) -> CommandLine | str:
         if words and not wants_help:
             given = " ".join(words)[:80]
             raise KbError("invalid-input", f"no command in {given!r}; see `strauss-kb --help`")
-        return usage.overview()
+        return usage.overview(everything="--all" in words)
     if verb in usage.CLIENT_VERBS:
         raise KbError("invalid-input", f"put {verb} first, as in `strauss-kb {verb} --help`")
     if table.family(verb):

@@ -1,4 +1,4 @@
-"""Every verb, under its heading in `--help`, with the module that defines it.
+"""Every verb, under its heading in `--help`, with the module of `features` that defines it.
 
 A module is imported when one of its verbs is first asked for, so a call pays only for its own.
 """
@@ -20,11 +20,10 @@ GROUPS: dict[str, dict[str, str]] = {
         "brief": "briefing.brief",
         "catalog": "reading.catalog",
         "check": "changes.check",
-    },
-    "Keep records and code together": {
-        "anchor-resolve": "anchors.resolve",
         "reassess": "anchors.reassess",
-        "anchor-set": "anchors.anchor_set",
+        "anchor-resolve": "anchors.resolve",
+        "supersede": "writing.lifecycle",
+        "setup": "agents.setup",
     },
     "Get knowledge in": {
         "validate-source": "writing.validate_source",
@@ -37,8 +36,8 @@ GROUPS: dict[str, dict[str, str]] = {
         "write-decision": "writing.write",
         "no-decision": "writing.write",
         "edit": "writing.edit",
+        "anchor-set": "anchors.anchor_set",
         "status": "writing.lifecycle",
-        "supersede": "writing.lifecycle",
         "answer": "writing.lifecycle",
         "verify": "writing.lifecycle",
     },
@@ -59,7 +58,6 @@ GROUPS: dict[str, dict[str, str]] = {
         "context": "pins.context",
         "stamp": "pins.stamp",
         "sync-instructions": "pins.instructions",
-        "setup": "agents.setup",
         "hook": "agents.hook",
     },
     "Review a change": {

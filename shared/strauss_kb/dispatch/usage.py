@@ -6,6 +6,7 @@ from strauss_kb.dispatch import table
 from strauss_kb.dispatch.options import Option, options
 
 WIDTH = 96
+_OWN_HEADING = "This machine"
 # These manage the client's own process or connection, so the client answers them itself.
 CLIENT_VERBS = {
     "watch": "Print changes to records, and drift, as they happen.",
@@ -21,19 +22,22 @@ def version() -> str:
     return metadata.version("strauss-kb") + "\n"
 
 
-def overview() -> str:
-    groups = {heading: summaries(verbs) for heading, verbs in table.GROUPS.items()} | {
-        "This machine": OWN_VERBS
-    }
+def overview(*, everything: bool) -> str:
+    shown = list(table.GROUPS)[: None if everything else 1]
+    groups = {heading: summaries(table.GROUPS[heading]) for heading in shown}
+    groups |= {_OWN_HEADING: OWN_VERBS} if everything else {}
     width = max(len(verb) for verbs in groups.values() for verb in verbs)
+    others = [heading for heading in (*table.GROUPS, _OWN_HEADING) if heading not in groups]
+    rest = f"`strauss-kb --help --all` lists the rest: {' · '.join(others)}."
     return "\n".join(
         [
             "strauss-kb: what a team decided and learned, and whether it still holds.\n",
             "Usage: strauss-kb [--bundle PATH] <command> [arguments]\n",
             *(f"{heading}\n{_columns(verbs, width)}" for heading, verbs in groups.items()),
+            *([f"{_wrapped(rest)}\n"] if others else []),
             "`strauss-kb <command> --help` explains one command. Output is readable on a terminal.",
-            "In a pipe it is JSON, but reports such as check, brief and catalog stay text: scripts",
-            "should pass --json. STRAUSS_KB_ACTOR names the writer, such as human:me.\n",
+            "In a pipe it is JSON, but reports such as check and brief stay text: scripts should",
+            "pass --json. STRAUSS_KB_ACTOR names the writer, such as human:me.\n",
         ]
     )
 

@@ -13,8 +13,8 @@ from strauss_kb.core.verb.command import BaseParams, PathText, Result, arg, comm
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.root import confined
 from strauss_kb.errors import KbError
-from strauss_kb.features.exchange.documents.original import EXPORT_MARK
 from strauss_kb.features.exchange.formats.madr import as_madr
+from strauss_kb.features.exchange.formats.original import EXPORT_MARK
 
 
 class Export(BaseParams, kw_only=True):

@@ -20,9 +20,9 @@ from strauss_kb.core.workspace.root import confined
 from strauss_kb.errors import KbError
 from strauss_kb.features.exchange.documents.drafting import Drafted, Drafter
 from strauss_kb.features.exchange.documents.folder import Folder, LeftOut
-from strauss_kb.features.exchange.documents.original import IMPORTED
 from strauss_kb.features.exchange.documents.page import Page, read_page
 from strauss_kb.features.exchange.documents.relations import Relations
+from strauss_kb.features.exchange.formats.original import IMPORTED
 from strauss_kb.features.exchange.formats.table import FORMATS
 
 

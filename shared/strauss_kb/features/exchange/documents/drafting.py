@@ -20,9 +20,9 @@ from strauss_kb.core.format.times import timestamp
 from strauss_kb.core.format.vocabulary import Status
 from strauss_kb.features.exchange.documents import wording
 from strauss_kb.features.exchange.documents.folder import Folder
-from strauss_kb.features.exchange.documents.original import IMPORTED
 from strauss_kb.features.exchange.documents.page import Page
 from strauss_kb.features.exchange.documents.relations import Relations, local_path
+from strauss_kb.features.exchange.formats.original import IMPORTED
 
 MAX_ANCHORS = 32
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from strauss_kb.core.disk.files import printable, read_regular
 from strauss_kb.core.format.record import MAX_RECORD_BYTES
 from strauss_kb.core.format.yaml_text import ParseError
-from strauss_kb.features.exchange.documents.original import Original, read_original
+from strauss_kb.features.exchange.formats.original import Original, read_original
 from strauss_kb.features.exchange.formats.table import format_of
 
 _MARKDOWN = (".md", ".markdown", ".mdx")

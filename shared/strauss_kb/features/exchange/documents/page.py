@@ -10,8 +10,8 @@ from strauss_kb.core.format.text import flatten, slugify
 from strauss_kb.core.format.vocabulary import CONCEPT_ID, TYPES
 from strauss_kb.features.exchange.documents import wording
 from strauss_kb.features.exchange.documents.markup import Markup, Section
-from strauss_kb.features.exchange.documents.original import EXPORT_MARK, Original
 from strauss_kb.features.exchange.documents.wording import Claim
+from strauss_kb.features.exchange.formats.original import EXPORT_MARK, Original
 
 MAX_SUMMARY = 400
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from strauss_kb.features.exchange.documents.original import INDEXES, Original
+from strauss_kb.features.exchange.formats.original import INDEXES, Original
 
 
 def _template_or_index(original: Original) -> str | None:

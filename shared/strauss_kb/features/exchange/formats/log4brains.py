@@ -1,7 +1,7 @@
 """log4brains, which starts a file's name with its date."""
 
-from strauss_kb.features.exchange.documents.original import Original
 from strauss_kb.features.exchange.formats.format import Format, pages_of
+from strauss_kb.features.exchange.formats.original import Original
 
 
 def _fits(found: list[Original]) -> bool:

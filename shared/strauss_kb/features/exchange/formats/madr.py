@@ -6,8 +6,8 @@ from collections.abc import Callable
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.roles import Role, Section, sections_of
 from strauss_kb.core.format.text import flatten
-from strauss_kb.features.exchange.documents.original import EXPORT_MARK, IMPORTED, Original
 from strauss_kb.features.exchange.formats.format import Format, pages_of
+from strauss_kb.features.exchange.formats.original import EXPORT_MARK, IMPORTED, Original
 
 _OPTIONS = re.compile(r"^#* *(?:decision outcome|considered options)", re.I | re.M)
 _TITLE_OR_STATUS = re.compile(r"\A# .*|^[-*_ ]*status[*_ ]*:.*\n?", re.I | re.M)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from strauss_kb.features.exchange.documents.original import Original
 from strauss_kb.features.exchange.formats.format import Format, pages_of
+from strauss_kb.features.exchange.formats.original import Original
 
 
 def _fits(found: list[Original]) -> bool:

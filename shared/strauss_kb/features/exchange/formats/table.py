@@ -1,10 +1,12 @@
 """The formats that `import` reads. Each is a module that defines `FORMAT`, and a row here."""
 
-from strauss_kb.features.exchange.documents.original import Original
 from strauss_kb.features.exchange.formats import log4brains, madr, nygard, okf
 from strauss_kb.features.exchange.formats.format import Format
+from strauss_kb.features.exchange.formats.original import Original
 
-FORMATS = {each.FORMAT.name: each.FORMAT for each in (okf, log4brains, madr, nygard)}
+FORMATS: dict[str, Format] = {
+    each.FORMAT.name: each.FORMAT for each in (okf, log4brains, madr, nygard)
+}
 
 
 def format_of(found: list[Original]) -> Format:
