@@ -85,7 +85,8 @@ def test_the_caller_is_described_and_the_reply_passed_on(cli, scripted, repo, en
     assert done == ("out\n", "err\n", 7)
     umask = os.umask(0)
     os.umask(umask)
-    forwarded = {name: env[name] for name in ("HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME")}
+    names = ("HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME", "GIT_CONFIG_NOSYSTEM")
+    forwarded = {name: env[name] for name in names}
     assert scripted.requests[-1]["params"] == {
         "argv": ["a", "", "é"],
         "caller": {

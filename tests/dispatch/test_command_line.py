@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 
 import jsonschema
 import pytest
@@ -156,3 +158,16 @@ def test_the_schemas_describe_what_is_written(kb):
     assert not accepts["recordFrontmatter"]({"type": "fact", "strauss_status": "done"})
     assert accepts["logEntry"](kb.log()[0])
     assert not accepts["logEntry"]({"by": "agent"})
+
+
+def test_a_call_imports_only_its_own_feature(repo):
+    script = """
+import os, sys
+from strauss_kb.caller import Caller
+from strauss_kb.engine import Engine
+Engine().run_cli(sys.argv[1:], Caller(os.getcwd()))
+print(*{name.split(".")[2] for name in sys.modules if name.startswith("strauss_kb.features.")})
+"""
+    for verb, feature in {"query": "search", "check": "changes", "list": "reading"}.items():
+        loaded = subprocess.check_output([sys.executable, "-c", script, verb], cwd=repo, text=True)
+        assert loaded.split() == [feature]

@@ -77,11 +77,6 @@ def test_every_verb_and_flag_in_the_table_is_offered(direct):
         assert set(offered(direct, f"{verb.name} -")) == flags | {"--help"}
 
 
-def test_the_parameters_that_hold_ids_and_paths_exist():
-    keys = {option.key for verb in table.commands() for option in options(verb)}
-    assert (candidates.IDS | candidates.LINKS | candidates.PATHS) - keys == set()
-
-
 @pytest.mark.parametrize("verb", ["daemon", "watch"])
 def test_the_clients_own_verbs_offer_what_their_help_lists(direct, env, verb):
     usage = CliKb(direct.root, env, None).text(verb, "--help").splitlines()[0]
@@ -126,3 +121,10 @@ def test_a_base_that_leads_out_of_the_workspace_offers_nothing(direct, repo, tmp
 
 def test_an_unknown_shell_is_refused_with_the_choices(direct):
     assert "zsh" in direct.fails("completion", "tcsh")
+
+
+def test_the_parameters_that_hold_ids_and_paths_say_so():
+    wanted = {"conceptId": "id", "supersedes": "id", "links": "link", "anchors": "path"}
+    wanted |= dict.fromkeys(("bundlePath", "repoRoot", "file", "path", "out", "to"), "path")
+    found = {(o.key, o.completes) for verb in table.commands() for o in options(verb)}
+    assert {pair for pair in found if pair[0] in wanted} == set(wanted.items())

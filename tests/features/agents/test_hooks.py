@@ -177,3 +177,26 @@ def test_drift_from_a_shell_edit_is_told_at_the_next_touch(direct, repo):
 def test_a_broken_manifest_is_reported_at_session_start(direct, repo):
     repo.write(".strauss/kb-pins.json", "{")
     assert "manifest has a fault" in Session(direct, "codex", ".").told("SessionStart")
+
+
+def test_a_conflicted_record_is_named_and_not_called_removed(project, repo):
+    session, file = Session(project, "claude-code"), project.path("decision.cents")
+    session.told("SessionStart")
+    whole = file.read_text()
+    for branch, why in (("other", "Theirs."), ("ours", "Ours.")):
+        repo.git("checkout", "-b", branch, "main")
+        file.write_text(whole.replace("description: Money.", f"description: {why}"))
+        repo.commit()
+    repo.git("merge", "other", check=False)
+
+    merged = session.told("PostToolUse", **shell("git merge other"))
+    assert "decision.cents.md" in merged and "finish the merge" in merged
+    assert "removed" not in merged
+    edit = session.edit("app/pay.py") | {"session_id": "another"}
+    for event in ("PreToolUse", "PostToolUse"):
+        assert "decision.cents.md" in session.told(event, **edit)
+        assert session.told(event, **edit) == ""
+
+    repo.git("checkout", "--theirs", ".")
+    mended = session.told("PostToolUse", **shell("git checkout --theirs ."))
+    assert "About cents · changed" in mended

@@ -207,3 +207,23 @@ def test_progress_waits_a_second_between_lines(repo):
         request.progress("shown")
         request.progress("too soon")
     assert lines == ["shown"]
+
+
+def test_every_section_of_an_imported_decision_is_exported(direct, repo):
+    sections = {
+        "Context and Problem Statement": "Orders come in bursts.\n\nWorkers fall behind.",
+        "Decision Drivers": "* No order is lost.",
+        "Considered Options": "* A queue\n* Polling",
+        "Decision Outcome": "A queue.\n\n### Consequences\n\n* One more service.",
+        "More Information": "Ask the platform team.",
+    }
+    body = "".join(f"## {heading}\n\n{text}\n\n" for heading, text in sections.items())
+    repo.write(
+        "adr/0001-queue.md", f"# Use a queue\n\n* Status: accepted\n* Team: orders\n\n{body}"
+    )
+    direct.text("import", "adr")
+    direct.text("export", "--format", "madr", "--to", "out")
+    assert (repo / "out/0001-queue.md").read_text() == (
+        f"# Use a queue\n\n* Team: orders\n\n## Status\n\naccepted\n\n{body}"
+        "<!-- strauss-kb export: decision.queue -->\n"
+    )

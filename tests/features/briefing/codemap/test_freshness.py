@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from strauss_kb.core.disk import inotify
-from strauss_kb.core.git.repository import Git
+from strauss_kb.core.git.process import GitProcess
 from strauss_kb.core.verb.caches import MAX_WORK_TREES, Caches
 from strauss_kb.engine import Engine
 
@@ -91,14 +91,14 @@ def test_a_watched_map_runs_no_git_and_looks_only_at_what_changed(repo, map_of, 
     repo.write("run.log", "2")
     repo.write(".strauss/kb/fact.new.md", "")
     repo.write("p/b.py", "import a")
-    monkeypatch.delattr(Git, "run")
+    monkeypatch.delattr(GitProcess, "_run")
     monkeypatch.setattr(os, "lstat", lambda p, **k: looked_at.append(str(p)) or lstat(p, **k))
     assert map_of(repo, engine).importers("a.py") == ["p/b.py"]
     assert {path for path in looked_at if path.endswith(".py")} == {f"{repo}/p/b.py"}
 
 
-def test_few_maps_are_held(tmp_path):
-    warm = Caches(watching=False)
-    held = [warm.mapper(tmp_path / str(n), tmp_path) for n in range(MAX_WORK_TREES + 1)]
-    assert warm.mapper(tmp_path / "1", tmp_path) is held[1]
-    assert warm.mapper(tmp_path / "0", tmp_path) is not held[0]
+def test_few_maps_are_held():
+    caches = Caches(watching=False)
+    held = [caches.slot(n, object) for n in range(MAX_WORK_TREES + 1)]
+    assert caches.slot(1, object) is held[1]
+    assert caches.slot(0, object) is not held[0]
