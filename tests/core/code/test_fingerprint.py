@@ -5,16 +5,16 @@ from pathlib import Path
 
 import pytest
 
-from strauss_kb.core.code.grammar import grammars
+from strauss_kb.core.code.grammar import grammars, language_of
 from strauss_kb.core.code.source import SourceFile
-from support.code import fingerprint_in
+from support.code import v1_of
 
 HERE = Path(__file__).parent
 WEAK_SPOTS = json.loads((HERE / "vectors/weak-spots.json").read_text())
 
 
 def fingerprint(path, text, symbol=None):
-    value = fingerprint_in(SourceFile(path, text), symbol)
+    value = v1_of(SourceFile(path, text), symbol)
     assert value
     return value
 
@@ -54,7 +54,7 @@ def test_pairs(path, symbol, code, edit):
 
 
 def test_every_language_has_pairs():
-    assert {SourceFile(path, "").language for path, *_ in GROUPS} >= set(grammars())
+    assert {language_of(path) for path, *_ in GROUPS} >= set(grammars())
 
 
 def test_python_parentheses_go_only_where_python_agrees():
@@ -77,14 +77,14 @@ def test_python_parentheses_go_only_where_python_agrees():
 
 @pytest.mark.parametrize("path", ["a.yaml", "a.md", "Makefile", "a.sh", "a.txt"])
 def test_none_where_whitespace_may_matter(path):
-    assert fingerprint_in(SourceFile(path, "a: 1\n"), None) is None
+    assert v1_of(SourceFile(path, "a: 1\n"), None) is None
 
 
 def test_none_without_one_declaration():
-    assert fingerprint_in(SourceFile("a.py", "def f(): pass\ndef f(): pass\n"), "f") is None
-    assert fingerprint_in(SourceFile("a.py", "x = 1\n"), "y") is None
-    assert fingerprint_in(SourceFile("a.json", '{"a": 1}'), "a") is None
-    assert fingerprint_in(SourceFile("a.ts", "// const a = 1;\nfunction f(a) {}\n"), "a") is None
+    assert v1_of(SourceFile("a.py", "def f(): pass\ndef f(): pass\n"), "f") is None
+    assert v1_of(SourceFile("a.py", "x = 1\n"), "y") is None
+    assert v1_of(SourceFile("a.json", '{"a": 1}'), "a") is None
+    assert v1_of(SourceFile("a.ts", "// const a = 1;\nfunction f(a) {}\n"), "a") is None
 
 
 def test_moved_code_keeps_its_fingerprint():

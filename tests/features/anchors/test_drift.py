@@ -116,7 +116,7 @@ def test_a_hash_alone_calls_a_reformat_cosmetic_and_gains_a_fingerprint(direct, 
 
 
 def test_a_stamp_from_the_regex_days_says_that_the_resolver_changed(direct, repo):
-    from strauss_kb.core.code.tokens import hash_text
+    from strauss_kb.core.code.digests import hash_text
 
     repo.write("a.ts", "@sealed\nclass A {\n}\n")
     anchor = {"file": "a.ts", "symbol": "A", "hash": hash_text("class A {\n}")}

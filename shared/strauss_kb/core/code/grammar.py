@@ -90,11 +90,14 @@ def load(language: str) -> Language:
 
 
 @cache
-def _tags_query(language: str) -> Query:
+def tags_query(language: str) -> Query:
+    return compiled(language, "\n".join(map(_read_query, grammars()[language].queries)))
+
+
+def compiled(language: str, text: str) -> Query:
     grammar = load(language)
     from tree_sitter import Query
 
-    text = "\n".join(_read_query(file) for file in grammars()[language].queries)
     # The binding compares UTF-8 with the tree's UTF-16, so the text predicates are renamed to ours.
     return Query(grammar, re.sub(r"\(#((?:not-)?(?:eq|any-of|match)\?)", r"(#text-\1", text))
 
@@ -173,8 +176,8 @@ def parse(language: str, text: str) -> Tree:
     return (_parse_large if len(text) > _LARGE_TEXT else _parse_small)(language, text)
 
 
-def tags(language: str, tree: Tree, encoded: bytes) -> list[dict[str, list[Node]]]:
-    """The captures of each match of the language's tags query."""
+def matches(query: Query, tree: Tree, encoded: bytes) -> list[tuple[int, dict[str, list[Node]]]]:
+    """The number of each pattern that matched, with its captures."""
     from tree_sitter import QueryCursor
 
     def holds(predicate: str, args: Any, pattern_index: int, captures: Any) -> bool:
@@ -187,9 +190,9 @@ def tags(language: str, tree: Tree, encoded: bytes) -> list[dict[str, list[Node]
             return all(bool(re.search(values[0], text)) == wanted for text in texts)
         return all((text in values) == wanted for text in texts)
 
-    cursor = QueryCursor(_tags_query(language))
+    cursor = QueryCursor(query)
     overdue = _overdue()
-    matches = cursor.matches(tree.root_node, predicate=holds, progress_callback=overdue)
+    found = cursor.matches(tree.root_node, predicate=holds, progress_callback=overdue)
     if overdue():
         raise TooComplex(f"finding definitions took longer than {MAX_PARSE_SECONDS:g} s")
-    return [captures for _, captures in matches]
+    return found

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, Self, TypeVar
 
-from strauss_kb.core.code.grammar import language_of
-from strauss_kb.core.code.tokens import hash_text
+from strauss_kb.core.code.digests import hash_text, marks_of
 
 T = TypeVar("T")
 
@@ -17,19 +16,28 @@ class Unresolved(NamedTuple):
 class SourceFile:
     """Immutable, so each answer is worked out once, and threads that race work out the same."""
 
-    def __init__(self, path: str, text: str) -> None:
+    def __init__(self, path: str, text: str, lossy: str | None = None) -> None:
         self.path = path
         self.text = text.replace("\r\n", "\n")
-        self.language = language_of(path)
+        self._lossy = SourceFile(path, lossy) if lossy not in (None, text) and lossy else None
         self._answers: dict[Hashable, Any] = {}
 
     @classmethod
     def of(cls, path: str, data: bytes) -> Self:
-        return cls(path, data.decode(errors="replace"))
+        """A byte that is not UTF-8 is spelled out, so that an edit to it shows."""
+        return cls(path, data.decode(errors="backslashreplace"), data.decode(errors="replace"))
+
+    @property
+    def lossy(self) -> "SourceFile":
+        """As the TypeScript tool reads it: all bytes that are not UTF-8 look the same."""
+        return self._lossy or self
 
     @property
     def lines(self) -> list[str]:
         return self.once("lines", lambda: self.text.removesuffix("\n").split("\n"))
+
+    def text_of(self, start: int, end: int) -> str:
+        return "\n".join(self.lines[start - 1 : end])
 
     @property
     def text_hash(self) -> str:
@@ -37,6 +45,10 @@ class SourceFile:
             return hash_text(self.text.removeprefix("\ufeff").replace("\r", "\n"))
 
         return self.once("text_hash", work)
+
+    @property
+    def marks(self) -> frozenset[str]:
+        return self.once("marks", lambda: marks_of(self.text))
 
     def once(self, question: Hashable, work: Callable[[], T]) -> T:
         if question not in self._answers:

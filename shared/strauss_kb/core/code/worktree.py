@@ -15,7 +15,7 @@ from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.disk.files import lies_in, read_regular
 from strauss_kb.core.disk.stamps import FileStamp, file_stamp, settled_stamp
 from strauss_kb.core.format.anchor import Anchor
-from strauss_kb.core.format.paths import canonical
+from strauss_kb.core.format.paths import canonical, spellings
 
 MAX_FILE_BYTES = 1_048_576
 # Of text. With its lines and definitions a file takes several times that.
@@ -24,6 +24,7 @@ _ENTRY_BYTES = 1024
 
 T = TypeVar("T")
 _OUTSIDE = Unresolved("outside-repo")
+_MISSING = Unresolved("file-missing")
 _TOO_LARGE = Unresolved("file-too-large")
 _UNREADABLE = Unresolved("file-unreadable")
 
@@ -37,6 +38,7 @@ class SourceCache:
         )
         self._room = most_bytes
         self._lock = threading.Lock()
+        self.witnesses: dict[str, str] = {}  # a file that each folder or glob last took in
 
     def source(self, path: str, real: str, status: os.stat_result) -> SourceFile | Unresolved:
         key = real, path  # through a symlink, one file can have two languages
@@ -92,6 +94,12 @@ class WorkTree:
         return self._open(path, lambda real, _: _read(real))
 
     def _open(self, path: str, read: Callable[[str, os.stat_result], T]) -> T | Unresolved:
+        for spelled in spellings(path):
+            if (found := self._open_as(spelled, read)) is not _MISSING:
+                break
+        return found
+
+    def _open_as(self, path: str, read: Callable[[str, os.stat_result], T]) -> T | Unresolved:
         if "\0" in path:
             return _OUTSIDE
         written = os.path.normpath(path if path.startswith("/") else self._prefix + path)
@@ -114,7 +122,7 @@ class WorkTree:
                 return _UNREADABLE
             return _TOO_LARGE if status.st_size > MAX_FILE_BYTES else read(real, status)
         except (FileNotFoundError, NotADirectoryError):
-            return Unresolved("file-missing")
+            return _MISSING
         except (OSError, UnicodeError, RecursionError):  # realpath recurses along a chain of links
             return _UNREADABLE
 

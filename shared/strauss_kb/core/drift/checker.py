@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import datetime
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck
@@ -13,6 +14,9 @@ from strauss_kb.core.graph.derived import records_where
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.provenance import by_hashed_file
 from strauss_kb.core.graph.warnings import AnchorDrift, RecordWarning, SourceChange, warnings
+
+if TYPE_CHECKING:
+    from strauss_kb.core.drift.moves import Moves
 
 _FILES_ASKED_OF_GIT = 50
 WRONG_ROOT = "root-elsewhere"
@@ -103,6 +107,16 @@ class RecordChecker:
     def failing(self, record: Record) -> list[AnchorCheck]:
         """Those that do not match. A wrong root is said once, and not for each of them."""
         return [c for c in self.checks(record) if c.state != "match" and c.reason != WRONG_ROOT]
+
+    def notable(self, record: Record) -> list[AnchorCheck]:
+        """Also those that match, and of which something is to be said."""
+        return [c for c in self.checks(record) if not c.is_quiet and c.reason != WRONG_ROOT]
+
+    @cached_property
+    def moves(self) -> "Moves":
+        from strauss_kb.core.drift.moves import Moves
+
+        return Moves(self.codebase)
 
     def drifted(self, record: Record) -> list[AnchorCheck]:
         return [check for check in self.checks(record) if check.has_drifted]

@@ -1,12 +1,16 @@
 """The code that anchors point at, for one request: the work tree, its history and other repos."""
 
+import os
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from strauss_kb.core.code.source import Unresolved
 from strauss_kb.core.code.worktree import SourceCache, WorkTree
+from strauss_kb.core.drift.areas import is_area
 from strauss_kb.core.drift.comparison import AnchorCheck, compare
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.fingerprints import Baseline
+from strauss_kb.core.format.paths import canonical, covers, spellings
 from strauss_kb.core.git.repository import Git
 
 if TYPE_CHECKING:
@@ -17,7 +21,8 @@ class Codebase:
     def __init__(self, git: Git, cache: SourceCache, *, fetch: bool = False) -> None:
         self.root, self.git = git.root, git
         self.tree = WorkTree(git.root, cache)
-        self._fetch = fetch
+        self._cache, self._fetch = cache, fetch
+        self._prefix = os.path.join(git.root, "")
 
     @cached_property
     def remotes(self) -> "Remotes":
@@ -37,7 +42,31 @@ class Codebase:
             return self._check_foreign(baseline, anchor.repo)
         if anchor.side == "old":
             return compare(baseline, self.git.source_at(anchor.ref or "", anchor.path))
+        if is_area(self.tree, anchor):
+            return self._check_area(baseline)
         return compare(baseline, self.tree.source(anchor.path))
+
+    def path_of(self, anchor: Anchor) -> str:
+        """From the root, even if it was written as an absolute path."""
+        return anchor.path.removeprefix(self._prefix)
+
+    @cached_property
+    def files(self) -> list[str]:
+        return [*map(canonical, self.git.files())]
+
+    def _check_area(self, baseline: Baseline) -> AnchorCheck:
+        pattern, witnesses = baseline.anchor.path, self._cache.witnesses
+
+        def is_there(path: str) -> bool:
+            return any(os.path.lexists(self._prefix + each) for each in spellings(path))
+
+        known = witnesses.get(self._prefix + pattern)
+        if not (known and is_there(known)):
+            known = next((f for f in self.files if covers(pattern, f) and is_there(f)), None)
+            if known is None:
+                return compare(baseline, Unresolved("nothing-matches"))
+            witnesses[self._prefix + pattern] = known
+        return AnchorCheck(baseline, "match" if baseline.anchor.hash else "unstamped")
 
     def _check_foreign(self, baseline: Baseline, repo: str) -> AnchorCheck:
         anchor = baseline.anchor

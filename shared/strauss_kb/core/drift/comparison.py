@@ -2,15 +2,12 @@
 
 from typing import Literal, NamedTuple
 
-from strauss_kb.core.code.locators.located import Located
-from strauss_kb.core.code.locators.symbol import (
-    definitions,
-    hash_before_grammar,
-)
-from strauss_kb.core.code.locators.table import fingerprint, locate
+from strauss_kb.core.code.legacy.stamps import Hashed
+from strauss_kb.core.code.locators.located import Located, Remark, Shift, Verdict
+from strauss_kb.core.code.locators.table import fingerprint, hash_of, judge, locate
 from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.format.anchor import Anchor
-from strauss_kb.core.format.fingerprints import Baseline
+from strauss_kb.core.format.fingerprints import Baseline, Fingerprint
 
 # Nothing was learned about the code, so these are neither drift nor a match.
 UNCHECKED_REASONS = {
@@ -20,7 +17,14 @@ UNCHECKED_REASONS = {
     "ref-unavailable",
     "resolver-unavailable",
 }
-_GONE_REASONS = {"file-missing", "symbol-not-found", "span-out-of-range", "ref-unreadable"}
+_GONE_REASONS = {
+    "file-missing",
+    "symbol-not-found",
+    "span-out-of-range",
+    "span-removed",
+    "nothing-matches",
+    "ref-unreadable",
+}
 
 
 class AnchorCheck(NamedTuple):
@@ -31,6 +35,9 @@ class AnchorCheck(NamedTuple):
     reason: str | None = None
     candidates: tuple[str, ...] = ()
     remote_state: str | None = None
+    shifts: tuple[Shift, ...] = ()  # the code is the same, and these make it drift
+    nearby: tuple[str, ...] = ()
+    remark: Remark = None
 
     @property
     def anchor(self) -> Anchor:
@@ -48,67 +55,72 @@ class AnchorCheck(NamedTuple):
         return self.state in ("drifted", "unresolved") and self.anchor.hash is not None
 
     @property
-    def current_hash(self) -> str | None:
-        """In the kind that the anchor stores."""
-        return self.located.hashed.hash_in(self.anchor.hash_kind or "raw") if self.located else None
+    def is_quiet(self) -> bool:
+        return self.state == "match" and not (self.nearby or self.remark)
 
     @property
-    def current_fingerprint(self) -> str | None:
-        return fingerprint(self.source, self.anchor) if self.source else None
+    def hashed(self) -> Hashed | None:
+        if not (self.source and self.located):
+            return None
+        return hash_of(self.source, self.anchor, self.located)
+
+    @property
+    def current_hash(self) -> str | None:
+        """In the kind that the anchor stores."""
+        return hashed.hash_in(self.anchor.hash_kind or "raw") if (hashed := self.hashed) else None
+
+    @property
+    def meant(self) -> Located | Unresolved:
+        """What a new stamp would take. An earlier release's may be on something else."""
+        if not (self.source and self.located):
+            return Unresolved(self.reason or "", self.candidates)
+        anchor = self.anchor
+        if self.baseline.is_current and not self.remark:
+            return self.located
+        return self.located if self._is_pinned else locate(self.source, anchor)
+
+    @property
+    def _is_pinned(self) -> bool:
+        return bool(self.located and self.located.address and self.remark != "overloaded")
+
+    @property
+    def current_fingerprint(self) -> Fingerprint | None:
+        if self.source and isinstance(meant := self.meant, Located):
+            return fingerprint(self.source, self.anchor, meant)
+        return None
 
     @property
     def lines(self) -> list[str]:
         """The code that the anchor covers."""
-        found = self.located
-        return self.source.lines[found.start - 1 : found.end] if self.source and found else []
+        if not (self.source and self.located):
+            return []
+        rows = {row for start, end in self.located.parts for row in range(start - 1, end)}
+        return [self.source.lines[row] for row in sorted(rows)]
 
     @property
     def diff_size(self) -> int | None:
-        if self.located is None or self.anchor.lines is None:
-            return None
-        return abs(self.located.hashed.lines - self.anchor.lines)
+        hashed, lines = self.hashed, self.anchor.lines
+        return None if hashed is None or lines is None else abs(hashed.lines - lines)
 
 
 def compare(baseline: Baseline, source: SourceFile | Unresolved) -> AnchorCheck:
-    anchor, stored = baseline
     if isinstance(source, Unresolved):
         return _not_found(baseline, None, source)
-    located = locate(source, anchor)
-    if _left_its_scope(anchor, source, located):
-        return AnchorCheck(baseline, "unresolved", source, reason="symbol-not-found")
-    current = fingerprint(source, anchor) if stored else None
+    return concluded(baseline, source, judge(source, baseline))
+
+
+def concluded(baseline: Baseline, source: SourceFile, verdict: Verdict) -> AnchorCheck:
+    located, same, shifts, nearby, remark = verdict
     if isinstance(located, Unresolved):
-        # A formatter can take away the `;` that the regex resolver needs to find a constant.
-        if current and located.reason == "symbol-not-found":
-            return AnchorCheck(baseline, "match" if current == stored else "drifted", source)
         return _not_found(baseline, source, located)
-    if not anchor.hash:
+    if not baseline.anchor.hash:
         return AnchorCheck(baseline, "unstamped", source, located)
-    if current:
-        return AnchorCheck(baseline, "match" if current == stored else "drifted", source, located)
-    if located.hashed.hash_in(anchor.hash_kind or "raw") == anchor.hash:
-        return AnchorCheck(baseline, "match", source, located)
-    reason = "resolver-changed" if _only_resolver_changed(anchor, source, located) else None
-    return AnchorCheck(baseline, "drifted", source, located, reason)
+    if same and not shifts:
+        return AnchorCheck(baseline, "match", source, located, None, (), None, (), nearby, remark)
+    reason = "context-changed" if shifts else remark
+    return AnchorCheck(baseline, "drifted", source, located, reason, shifts=shifts, nearby=nearby)
 
 
 def _not_found(baseline: Baseline, source: SourceFile | None, why: Unresolved) -> AnchorCheck:
     unchecked = why.reason in UNCHECKED_REASONS
     return AnchorCheck(baseline, "unchecked" if unchecked else "unresolved", source, None, *why)
-
-
-def _left_its_scope(anchor: Anchor, source: SourceFile, located: Located | Unresolved) -> bool:
-    """The regex resolver would take `B.limit` for `A.limit`, as it goes by the last name."""
-    by_pattern = isinstance(located, Located) and located.hashed.resolver == "regex"
-    if anchor.resolver != "tree-sitter" or not by_pattern:
-        return False
-    name = (anchor.symbol or "").rpartition(".")[2]
-    return any(each.name == name for each in definitions(source))
-
-
-def _only_resolver_changed(anchor: Anchor, source: SourceFile, located: Located) -> bool:
-    return (
-        anchor.resolver in ("regex", None)
-        and located.hashed.resolver == "tree-sitter"
-        and hash_before_grammar(source, anchor.symbol or "") == anchor.hash
-    )

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from strauss_kb.core.code.locators.located import Located
 from strauss_kb.core.drift.checker import RecordChecker
-from strauss_kb.core.format.anchor import Anchor
-from strauss_kb.core.format.paths import canonical
+from strauss_kb.core.drift.moved_in import moved_into
+from strauss_kb.core.format.anchor import Anchor, Span
+from strauss_kb.core.format.fingerprints import baseline_of
+from strauss_kb.core.format.paths import canonical, covers, is_glob
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.graph.chains import heads
-from strauss_kb.core.graph.derived import once_per_page
+from strauss_kb.core.graph.derived import indexed, once_per_page
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.index import grouped
 from strauss_kb.core.graph.pages import Page
@@ -19,6 +21,16 @@ from strauss_kb.core.graph.provenance import by_hashed_file
 _STANDINGS = ("open", "current", "unsettled", "rejected")
 _MATERIALITY = ("blocking", "important", None, "non-blocking")
 _TYPES = {"risk": 0, "constraint": 1, "contract": 2, "decision": 3}
+
+
+class Anchored(NamedTuple):
+    record: Record
+    anchor: Anchor
+    now: Anchor | None = None  # where its code has moved to, from another file
+
+    @property
+    def label(self) -> str:
+        return f"{self.now.label} (was {self.anchor.label})" if self.now else self.anchor.label
 
 
 class Governing(NamedTuple):
@@ -30,9 +42,10 @@ class Governing(NamedTuple):
 def governing(checker: RecordChecker, targets: Iterable[Anchor]) -> list[Governing]:
     """A target is a file, a part of one, or a folder. A superseded record yields to its heads."""
     graph, found = checker.graph, []
-    for record, anchor in (pair for target in targets for pair in _anchored(checker, target)):
+    for each in (each for target in targets for each in _anchored(checker, target)):
+        record = each.record
         for id_ in heads(graph, record) if record.standing == "superseded" else [record.id]:
-            found.append((id_, (anchor.label, record.id)))
+            found.append((id_, (each.label, record.id)))
     records = [
         Governing(
             record,
@@ -45,14 +58,47 @@ def governing(checker: RecordChecker, targets: Iterable[Anchor]) -> list[Governi
     return sorted(records, key=lambda each: urgency(each.record))
 
 
-def anchored_in(checker: RecordChecker, path: str) -> Iterator[tuple[Record, Anchor]]:
-    """Every anchor in this file of this repository, with its record, whatever the standing."""
-    graph, codebase = checker.graph, checker.codebase
-    for spelled in (canonical(path), f"{codebase.root}/{path}"):
+def anchored_in(checker: RecordChecker, path: str) -> Iterator[Anchored]:
+    """Every anchor on this file of this repository, with its record, whatever the standing."""
+    graph, codebase, path = checker.graph, checker.codebase, canonical(path)
+    spellings = [path, f"{codebase.root}/{path}", *_folders_around(path)]
+    spellings += (glob for glob in _globs(graph) if glob != path and covers(glob, path))
+    for spelled in spellings:
         for record in (graph.records[id_] for id_ in graph.by_file.get(spelled, ())):
             for anchor in record.meta.anchors:
                 if anchor.path == spelled and not codebase.is_foreign(anchor):
-                    yield record, anchor
+                    yield Anchored(record, anchor)
+
+
+def bearing_on(checker: RecordChecker, path: str) -> Iterator[Anchored]:
+    """Also the anchors whose code has moved into this file."""
+    yield from anchored_in(checker, path)
+    yield from (Anchored(r, c.anchor, now.anchor) for r, c, now in moved_into(checker, path))
+
+
+def place_of(checker: RecordChecker, found: Anchored) -> Anchor:
+    """An address that names the anchor's code as the work tree has it now."""
+    record, anchor, now = found
+    if now or not (anchor.hash and (anchor.symbol or anchor.span)):
+        return now or anchor
+    check = checker.codebase.check(baseline_of(record, anchor))
+    if record.live and check.has_drifted and (arrival := checker.moves.arrival(check)):
+        check = arrival
+    if not check.located:
+        return anchor
+    span = anchor.span and Span(check.located.start, check.located.end)
+    return Anchor(check.anchor.file, check.located.address or check.anchor.symbol, span)
+
+
+def _folders_around(path: str) -> list[str]:
+    return [".", *(path[:at] for at, mark in enumerate(path) if mark == "/" and at)]
+
+
+_globs_by_id = indexed(lambda r: {("glob", a.path) for a in r.meta.anchors if is_glob(a.path)})
+
+
+def _globs(graph: Graph) -> set[str]:
+    return set(_globs_by_id(graph).get("glob", ()))
 
 
 def taken_from(checker: RecordChecker, path: str) -> list[Record]:
@@ -64,7 +110,10 @@ def records_on(checker: RecordChecker, paths: Iterable[str]) -> list[Record]:
     found = {
         record.id: record
         for path in paths
-        for record in (*(r for r, _ in anchored_in(checker, path)), *taken_from(checker, path))
+        for record in (
+            *(each.record for each in bearing_on(checker, path)),
+            *taken_from(checker, path),
+        )
     }
     return list(found.values())
 
@@ -90,19 +139,27 @@ def _files_under(graph: Graph, folder: str) -> list[str]:
     return sorted(found)
 
 
-def _anchored(checker: RecordChecker, target: Anchor) -> Iterator[tuple[Record, Anchor]]:
-    is_folder = (checker.codebase.root / target.path).is_dir()
-    for path in _files_under(checker.graph, target.path) if is_folder else [target.path]:
-        for record, anchor in anchored_in(checker, path):
-            if _overlaps(checker, anchor, target):
-                yield record, anchor
-        if not (target.symbol or target.span):
-            yield from ((record, Anchor(path)) for record in taken_from(checker, path))
+def _anchored(checker: RecordChecker, target: Anchor) -> Iterator[Anchored]:
+    graph, root = checker.graph, checker.codebase.root
+    if (root / target.path).is_dir():
+        paths = [*_files_under(graph, target.path), *_files_under(graph, f"{root}/{target.path}")]
+        paths += (g for g in sorted(_globs(graph)) if covers(g, target.path, is_folder=True))
+        for path in dict.fromkeys([target.path, *paths]):
+            yield from anchored_in(checker, path)
+            yield from (Anchored(record, Anchor(path)) for record in taken_from(checker, path))
+    elif target.symbol or target.span:
+        found = bearing_on(checker, target.path)
+        yield from (each for each in found if _overlaps(checker, place_of(checker, each), target))
+    else:
+        yield from bearing_on(checker, target.path)
+        yield from (Anchored(record, target) for record in taken_from(checker, target.path))
 
 
 def _overlaps(checker: RecordChecker, anchor: Anchor, target: Anchor) -> bool:
-    if not (target.symbol or target.span) or not (anchor.symbol or anchor.span):
+    if not (anchor.symbol or anchor.span):
         return True
+    if checker.codebase.path_of(anchor) != target.path:
+        return False
     one, other = map(checker.codebase.tree.locate, (anchor, target))
     if isinstance(one, Located) and isinstance(other, Located):
         return one.overlaps(other)

@@ -1,5 +1,6 @@
-"""Recovering from git what anchored code looked like when it was stamped."""
+"""Recovering from git what anchored code looked like before."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -20,34 +21,53 @@ class PastVersion(NamedTuple):
 class AnchorHistory:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
+        self._versions = cache(codebase.git.versions)
         self._commits = cache(codebase.git.commits_touching)
+        # Thousands of records may share one anchor.
+        self.when_stamped, self.last_seen = cache(self._when_stamped), cache(self._last_seen)
 
     def at(self, commit: str, baseline: Baseline) -> AnchorCheck:
-        return compare(baseline, self._codebase.git.source_at(commit, baseline.anchor.path))
+        path = self._codebase.path_of(baseline.anchor)
+        return compare(baseline, self._codebase.git.source_at(commit, path))
 
-    def when_stamped(self, baseline: Baseline) -> PastVersion | None:
-        """A version that matches the baseline; failing that, the likeliest that resolves."""
-        anchor = baseline.anchor
-        if anchor.repo and self._codebase.is_foreign(anchor):
-            if not anchor.ref:
-                return None
-            source = self._codebase.remotes.source(anchor.repo, anchor.ref, anchor.path)
-            versions = [PastVersion("ref", anchor.ref, compare(baseline, source))]
-        else:
-            versions = (
-                [PastVersion("ref", anchor.ref, self.at(anchor.ref, baseline))]
-                if anchor.ref
-                else []
-            )
-            before = anchor.resolved_at if parse_moment(anchor.resolved_at) else None
-            dated = self._commits(anchor.path, before=before, most=1)
-            versions += [
-                PastVersion("history", commit, self.at(commit, baseline)) for commit in dated
-            ]
-            if not any(version.check.state == "match" for version in versions):
-                # Code is often stamped before it is committed, so the date alone misleads.
-                for commit in self._commits(anchor.path, most=MAX_COMMITS_SEARCHED):
-                    if (check := self.at(commit, baseline)).state == "match":
-                        return PastVersion("history", commit, check)
-        usable = [version for version in versions if version.check.located]
-        return min(usable, key=lambda version: version.check.state != "match", default=None)
+    def head_when_stamped(self, baseline: Baseline, *paths: str) -> str | None:
+        """By the clock, so it may predate the code, which is often stamped before a commit."""
+        at = baseline.anchor.resolved_at
+        return (
+            next(iter(self._commits(*paths, before=at, most=1)), None) if parse_moment(at) else None
+        )
+
+    def _when_stamped(self, baseline: Baseline) -> PastVersion | None:
+        """A version that the stamp fits, and never a guess."""
+        fitting = None
+        for version in self._past(baseline):
+            check = version.check
+            if check.state == "match" or check.reason == "resolver-changed":
+                if not check.nearby:
+                    return version
+                fitting = fitting or version
+        return fitting
+
+    def _last_seen(self, baseline: Baseline) -> PastVersion | None:
+        """The newest version in which the address names anything."""
+        past = (each for each in self._past(baseline) if each.origin == "history")
+        return next((each for each in past if each.check.located), None)
+
+    def _past(self, baseline: Baseline) -> Iterator[PastVersion]:
+        codebase, anchor = self._codebase, baseline.anchor
+        if anchor.repo and codebase.is_foreign(anchor):
+            if anchor.ref:
+                source = codebase.remotes.source(anchor.repo, anchor.ref, anchor.path)
+                yield PastVersion("ref", anchor.ref, compare(baseline, source))
+            return
+        if anchor.ref:
+            yield PastVersion("ref", anchor.ref, self.at(anchor.ref, baseline))
+        for commit in self._commits_to_try(baseline):
+            yield PastVersion("history", commit, self.at(commit, baseline))
+
+    def _commits_to_try(self, baseline: Baseline) -> Iterator[str]:
+        if head := self._codebase.git.head:
+            yield head
+            path = self._codebase.path_of(baseline.anchor)
+            yield from self._versions(path, MAX_COMMITS_SEARCHED)
+            yield from filter(None, [self.head_when_stamped(baseline, path)])

@@ -1,178 +1,172 @@
-"""Finding where anchored code went. A wrong guess would hide an edit, so any doubt means no."""
+"""Finding where anchored code went, and whether it arrived unchanged."""
 
 import re
-from collections.abc import Iterator
-from difflib import SequenceMatcher
-from functools import cache, cached_property
-from pathlib import PurePosixPath
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from posixpath import basename
 
 from msgspec import structs
 
-from strauss_kb.core.code.grammar import language_of
-from strauss_kb.core.code.locators.symbol import (
-    definitions,
-)
+from strauss_kb.core.code.digests import may_hold
+from strauss_kb.core.code.grammar import GrammarUnavailable
+from strauss_kb.core.code.locators import symbol as symbols
+from strauss_kb.core.code.locators.located import Shift, Verdict
+from strauss_kb.core.code.locators.table import judge, locate
+from strauss_kb.core.code.outlines.addresses import split_signature
+from strauss_kb.core.code.outlines.outline import AROUND
+from strauss_kb.core.code.outlines.table import family_of, outlined
 from strauss_kb.core.code.source import SourceFile
-from strauss_kb.core.code.tokens import hash_text
+from strauss_kb.core.drift import likeness, sliding
+from strauss_kb.core.drift.areas import AREA_HASH
+from strauss_kb.core.drift.arrivals import Arrivals
 from strauss_kb.core.drift.codebase import Codebase
-from strauss_kb.core.drift.comparison import AnchorCheck, compare
-from strauss_kb.core.drift.history import AnchorHistory
+from strauss_kb.core.drift.comparison import AnchorCheck, compare, concluded
+from strauss_kb.core.drift.history import AnchorHistory, PastVersion
 from strauss_kb.core.format.anchor import Anchor, Span
 from strauss_kb.core.format.fingerprints import Baseline
 
-MAX_RENAMES_TRIED = 40
 MAX_NAMESAKES = 5
-ALIKE = 0.6
-_WORD = re.compile(r"\w+")
 
 
 class Moves:
-    def __init__(self, codebase: Codebase, history: AnchorHistory) -> None:
-        self._codebase, self._history = codebase, history
-        self._stamped = cache(history.when_stamped)
-        self._read = cache(codebase.tree.read)
+    def __init__(self, codebase: Codebase) -> None:
+        self.codebase, self.history = codebase, AnchorHistory(codebase)
+        self._arrivals = cache(lambda commit, family: Arrivals(codebase, commit, family))
+        self._files = cache(lambda family: [f for f in codebase.files if family_of(f) == family])
         # Thousands of records may share one anchor.
-        self.destination, self.new_name = cache(self._destination), cache(self._new_name)
-        self._elsewhere = cache(self._compared_elsewhere)
+        self.arrival, self.namesakes = cache(self._arrival), cache(self._namesakes)
 
-    def _destination(self, check: AnchorCheck) -> Anchor | None:
-        """The one new place that holds the stamped code."""
-        if check.drift_class not in (("gone", "changed") if check.anchor.span else ("gone",)):
-            return None  # it is still where it was, changed; a copy elsewhere is only a twin
-        baseline, found = check.baseline, self._elsewhere(check)
-        arrivals = [
-            v for v in found if v.state == "match" and not self._was_a_twin(baseline, v.anchor)
-        ]
-        if len(arrivals) != 1 or self._was_edited_instead(check, arrivals[0], found):
+    def free_arrival(self, check: AnchorCheck, others: Iterable[Baseline]) -> AnchorCheck | None:
+        """Unless another of the record's anchors is there already, and is not moving on itself."""
+        found = self.arrival(check) if check.has_drifted else None
+        if not (found and found.located):
             return None
-        return arrivals[0].anchor
+        there = (other for other in others if other.anchor.address == found.anchor.address)
+        return found if all(self.arrival(self.codebase.check(each)) for each in there) else None
 
-    def namesakes(self, check: AnchorCheck) -> tuple[str, ...]:
-        """Where a symbol that is gone may have gone to, edited."""
-        if check.drift_class != "gone" or not check.anchor.symbol:
-            return ()
-        return tuple(v.anchor.label for v in self._elsewhere(check) if v.located)[:MAX_NAMESAKES]
-
-    def _new_name(self, check: AnchorCheck) -> str | None:
-        """A symbol of the same file that is the stamped code in all but its name."""
-        anchor, source = check.anchor, check.source
-        if not (source and anchor.symbol and check.reason == "symbol-not-found"):
+    def _arrival(self, check: AnchorCheck) -> AnchorCheck | None:
+        """The stamp held against its code's one new place. It matches if the code only moved."""
+        anchor = check.anchor
+        if not self.codebase.in_work_tree(anchor) or anchor.hash == AREA_HASH:
             return None
-        old_name = anchor.symbol.rpartition(".")[2]
-        defined = sorted(
-            definitions(source), key=lambda d: abs(d.end - d.start + 1 - (anchor.lines or 0))
-        )
-        near = [each.symbol for each in defined[:MAX_RENAMES_TRIED]]
-        for symbol in dict.fromkeys([*check.candidates, *near]):
-            scope, dot, name = symbol.rpartition(".")
-            text = re.sub(rf"\b{re.escape(name)}\b", lambda _: old_name, source.text)
-            as_before = structs.replace(anchor, symbol=scope + dot + old_name)
-            undone = compare(
-                check.baseline._replace(anchor=as_before), SourceFile(source.path, text)
-            )
-            if undone.state == "match":
-                return symbol
+        if anchor.span and check.source and not check.baseline.is_current:
+            return sliding.slid(check, self.history) if check.has_drifted else None
+        if check.reason not in ("file-missing", "symbol-not-found"):
+            return None  # it is still where it was; a copy elsewhere is only a twin
+        with suppress(GrammarUnavailable):
+            seen = self.history.last_seen(check.baseline)
+            return self._traced(check, seen) if seen else self._only_copy(check)
         return None
 
-    def _compared_elsewhere(self, check: AnchorCheck) -> list[AnchorCheck]:
-        baseline = check.baseline
-        return [compare(baseline._replace(anchor=at), source) for at, source in self._places(check)]
-
-    def _was_edited_instead(
-        self, here: AnchorCheck, copy: AnchorCheck, found: list[AnchorCheck]
-    ) -> bool:
-        """Whether a near copy has appeared too, which may be the original with an edit."""
-        then = self._stamped(here.baseline)
-        if then is None:
-            return False
-        if here.anchor.span:
-            in_place = _line_above(here) == _line_above(then.check) != _line_above(copy)
-            return in_place and _alike(here, copy) and not _overlap(here, copy)
-        return any(
-            self._history.at(then.ref, other.baseline).located is None
-            for other in found
-            if other.state == "drifted" and other.anchor.symbol and _alike(other, copy)
+    def _namesakes(self, check: AnchorCheck) -> tuple[str, ...]:
+        """Where a symbol that is gone may have gone to, when no place is a clear winner."""
+        if check.drift_class != "gone" or not check.anchor.symbol:
+            return ()
+        name = _chain(check.baseline)[-1]
+        found = (
+            Anchor(source.path, address).label
+            for source in self._files_like(check.baseline)
+            if name in source.text and source.path != check.anchor.path
+            for address in _addresses(source, name)
         )
+        return tuple(label for label, _ in zip(found, range(MAX_NAMESAKES), strict=False))
 
-    def _places(self, check: AnchorCheck) -> Iterator[tuple[Anchor, SourceFile]]:
-        anchor = check.anchor
-        if anchor.span and check.source:
-            for span in _windows(check.source, anchor):
-                yield structs.replace(anchor, span=span), check.source
-            return
-        name = (anchor.symbol or "").rpartition(".")[2]
-        needle = name.encode()
-        for path in self._files_by_kind.get(_kind(anchor.path), ()):
-            data = self._read(path)
-            if not isinstance(data, bytes) or needle not in data:
-                continue
-            source = SourceFile.of(path, data)
-            if anchor.symbol:
-                defined = [each.symbol for each in definitions(source) if each.name == name]
-                for symbol in dict.fromkeys(defined or [anchor.symbol]):
-                    yield structs.replace(anchor, file=path, symbol=symbol), source
-            elif anchor.span or self._may_be_whole(check.baseline, source):
-                yield structs.replace(anchor, file=path), source
+    def _traced(self, check: AnchorCheck, seen: PastVersion) -> AnchorCheck | None:
+        baseline, source = check.baseline, seen.check.source
+        assert source
+        address = _address(baseline)
+        gone = likeness.unit_at(source, address) if address else likeness.whole(source)
+        if gone is None:
+            return self._only_copy(check, unless_at=seen.ref)
+        news = self._arrivals(seen.ref, family_of(source.path))
+        found = likeness.successor(gone, news.arrived(gone), news.departed(gone))
+        if found and isinstance(there := self.codebase.tree.source(found.path), SourceFile):
+            if not baseline.is_current and seen.check.state == "match":
+                # An earlier stamp has the old name in it, so it is made again from its code.
+                baseline = Baseline(baseline.anchor, seen.check.current_fingerprint)
+            return _at(baseline, there, found.address)
+        # It may have been copied first, and deleted in a later commit.
+        stamped_on = self.history.head_when_stamped(baseline)
+        if stamped_on in (None, seen.ref) or self.history.at(stamped_on, baseline).located is None:
+            return None
+        return self._only_copy(check, unless_at=stamped_on)
 
-    def _was_a_twin(self, baseline: Baseline, place: Anchor) -> bool:
-        """Whether the code stood at `place` already while the original was still there."""
-        then = self._stamped(baseline)
-        if then is None or then.check.state != "match":
-            return False
-        if place.span and place.path == baseline.anchor.path and then.check.source:
-            return len(list(_windows(then.check.source, baseline.anchor))) > 1
-        # The twin may have been committed after the original's file last changed.
-        stamped_at = baseline.anchor.resolved_at or "now"
-        head_then = self._codebase.git.commits_touching(before=stamped_at, most=1)
-        return any(
-            self._history.at(commit, baseline).state == "match"
-            and self._history.at(commit, baseline._replace(anchor=place)).state == "match"
-            for commit in {then.ref, *head_then}
-        )
+    def _only_copy(self, check: AnchorCheck, unless_at: str | None = None) -> AnchorCheck | None:
+        """With no history to compare, only the very code will do."""
+        found = [each for each in self._candidates(check) if each.located]
+        if unless_at:
+            found = [e for e in found if not self.history.at(unless_at, e.baseline).located]
+        same = [each for each in found if each.state == "match" or each.shifts]
+        return same[0] if len(same) == 1 else None
 
-    def _may_be_whole(self, baseline: Baseline, source: SourceFile) -> bool:
-        """Hashing every file is quick and parsing them is not, so few get as far as that."""
-        anchor = baseline.anchor
-        if compare(Baseline(anchor), source).state == "match":
-            return True
-        then = self._stamped(baseline)
-        old_text = then.check.source.text if then and then.check.source else ""
-        same_words = set(_WORD.findall(old_text)) == set(_WORD.findall(source.text))
-        return same_words or PurePosixPath(source.path).name == PurePosixPath(anchor.path).name
+    def _candidates(self, check: AnchorCheck) -> Iterator[AnchorCheck]:
+        baseline, stored = check.baseline, check.baseline.fingerprint
+        for source in self._files_like(baseline):
+            if not _address(baseline):
+                is_alike = stored or basename(source.path) == basename(baseline.anchor.path)
+                if is_alike or compare(Baseline(baseline.anchor), source).state == "match":
+                    yield _at(baseline, source, None)
+            elif (name := _chain(baseline)[-1]) in source.text:
+                yield from (_at(baseline, source, each) for each in _addresses(source, name))
+        if check.source and stored and stored.is_current and not check.anchor.span:
+            for unit in likeness.units_only_in(check.source, None):
+                is_telling = len(unit.features) >= likeness.SUBSTANTIAL and unit.nature != "data"
+                if is_telling and unit.name != _chain(baseline)[-1]:
+                    yield _at(baseline, check.source, unit.address)
 
-    @cached_property
-    def _files_by_kind(self) -> dict[str, list[str]]:
-        kinds: dict[str, list[str]] = {}
-        for path in self._codebase.git.files():
-            kinds.setdefault(_kind(path), []).append(path)
-        return kinds
+    def _files_like(self, baseline: Baseline) -> Iterator[SourceFile]:
+        words = baseline.fingerprint.words if baseline.fingerprint else ""
+        for source in map(self.codebase.tree.source, self._files(family_of(baseline.anchor.path))):
+            if isinstance(source, SourceFile) and (not words or may_hold(source.marks, words)):
+                yield source
 
 
-def _kind(path: str) -> str:
-    return language_of(path) or PurePosixPath(path).suffix.lower()
+def _address(baseline: Baseline) -> str | None:
+    """Of the definition that it is on, or that its span lies in."""
+    return (baseline.fingerprint and baseline.fingerprint.means) or baseline.anchor.symbol
 
 
-def _line_above(check: AnchorCheck) -> list[str]:
-    start = check.located.start if check.located else 1
-    return check.source.lines[: start - 1][-1:] if check.source else []
+def _chain(baseline: Baseline) -> list[str]:
+    return split_signature(_address(baseline) or "")[0].split(".")
 
 
-def _alike(one: AnchorCheck, other: AnchorCheck) -> bool:
-    if not (one.located and other.located):
-        return False
-    these, those = (re.findall(r"\w+|\S", "\n".join(each.lines)) for each in (one, other))
-    return SequenceMatcher(None, these, those).quick_ratio() >= ALIKE
+def _addresses(source: SourceFile, name: str) -> list[str]:
+    with suppress(GrammarUnavailable):
+        names = outlined(source.path, source.text)
+        if found := names.named(name):
+            return list(dict.fromkeys(map(names.of, found)))
+    return [name] if hasattr(locate(source, Anchor(source.path, name)), "start") else []
 
 
-def _overlap(one: AnchorCheck, other: AnchorCheck) -> bool:
-    return bool(one.located and other.located and one.located.overlaps(other.located))
+def _at(baseline: Baseline, source: SourceFile, address: str | None) -> AnchorCheck:
+    anchor, stored = baseline
+    if anchor.span:
+        within = stored and structs.replace(stored, means=address or "")
+        found = compare(Baseline(structs.replace(anchor, file=source.path), within), source)
+        if not found.located:
+            return found
+        place = structs.replace(found.anchor, span=Span(found.located.start, found.located.end))
+        return found._replace(baseline=Baseline(place, within))
+    there = baseline.at(structs.replace(anchor, file=source.path, symbol=address))
+    there = there._replace(
+        fingerprint=there.fingerprint and structs.replace(there.fingerprint, means="")
+    )
+    verdict = judge(source, there)
+    pairs = zip(_chain(there)[::-1], _chain(baseline)[::-1], strict=False)
+    renames = {new: old for new, old in pairs if new != old}
+    if renames and not verdict.same and there.fingerprint and there.is_current:
+        verdict = symbols.judge(source, there.anchor, there.fingerprint, renames)
+    shifts = tuple(s for s in verdict.shifts if _outlasts_a_move(s, anchor.path, source.path))
+    return concluded(there, source, Verdict(verdict.located, verdict.same, shifts))
 
 
-def _windows(source: SourceFile, anchor: Anchor) -> Iterator[Span]:
-    """Every run of lines that has the anchor's hash."""
-    assert anchor.span
-    size = anchor.lines or anchor.span.end - anchor.span.start + 1
-    lines = source.lines
-    for start in range(len(lines) - size + 1):
-        if hash_text("\n".join(lines[start : start + size])) == anchor.hash:
-            yield Span(start + 1, start + size)
+def _outlasts_a_move(shift: Shift, old_path: str, new_path: str) -> bool:
+    """Code in another file imports what used to be beside it, and by other relative paths."""
+    if shift.key == AROUND or old_path == new_path:
+        return True
+    before, after, paths = (
+        set(re.findall(r"\w+", each))
+        for each in (shift.before, shift.after, f"{old_path} {new_path}")
+    )
+    return bool(before and after) and not before ^ after <= paths | {"self", "super", "crate"}

@@ -8,7 +8,6 @@ from msgspec import Struct, field
 
 from strauss_kb.core.drift.assessment import Assessment, Assessor, DriftClass
 from strauss_kb.core.drift.checker import RecordChecker
-from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.drift.summary import summed_up
 from strauss_kb.core.format.anchor import Anchor, Span
 from strauss_kb.core.format.record import Record
@@ -58,6 +57,8 @@ class OpenAnchor(_Part, kw_only=True):
     diff_size: int | None
     candidates: tuple[str, ...] = ()
     renamed_to: str | None = None
+    now: str | None = None
+    context: list[str] = []  # what changed outside it
     diff: AnchorDiff | None = None
 
     @property
@@ -151,7 +152,8 @@ def _references(checker: RecordChecker, record: Record) -> References:
 
 def _open_anchor(assessor: Assessor, found: Assessment, diff_lines: int) -> OpenAnchor:
     check, anchor = found.check, found.check.anchor
-    local = assessor.checker.codebase.in_work_tree(anchor)
+    place = found.destination
+    lost = assessor.checker.codebase.in_work_tree(anchor) and not place
     return OpenAnchor(
         file=anchor.file,
         symbol=anchor.symbol,
@@ -159,18 +161,22 @@ def _open_anchor(assessor: Assessor, found: Assessment, diff_lines: int) -> Open
         drift_class="gone" if found.kind == "gone" else "changed",
         reason=check.reason,
         stored_hash=anchor.hash,
-        current_hash=check.current_hash,
-        diff_size=check.diff_size,
-        candidates=check.candidates + (assessor.moves.namesakes(check) if local else ()),
-        renamed_to=assessor.moves.new_name(check),
-        diff=anchor_diff(assessor, check, diff_lines)
-        if diff_lines and anchor.side != "old"
+        current_hash=found.now.current_hash,
+        diff_size=found.now.diff_size,
+        candidates=()
+        if place
+        else check.candidates + (assessor.moves.namesakes(check) if lost else ()),
+        renamed_to=place.symbol if place and place.path == anchor.path else None,
+        now=place.label if place else None,
+        context=[*map(str, found.now.shifts)],
+        diff=anchor_diff(assessor, found, diff_lines)
+        if diff_lines and anchor.side != "old" and not found.now.shifts
         else None,
     )
 
 
-def anchor_diff(assessor: Assessor, now: AnchorCheck, most: int) -> AnchorDiff:
-    then = assessor.history.when_stamped(now.baseline)
+def anchor_diff(assessor: Assessor, found: Assessment, most: int) -> AnchorDiff:
+    then, now = assessor.history.when_stamped(found.check.baseline), found.now
     old, new = then.check.lines or [""] if then else [], now.lines or [""]
     if then is None or old == new:
         return AnchorDiff(status="unrecoverable")

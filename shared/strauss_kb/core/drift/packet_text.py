@@ -35,8 +35,9 @@ def packet_lines(found: Packet) -> Iterator[str]:
 def _anchor_lines(anchor: OpenAnchor) -> Iterator[str]:
     reason = f" ({anchor.reason})" if anchor.reason else ""
     yield flatten(f"{anchor.drift_class}: {anchor.label}{reason}")
-    if anchor.renamed_to:
-        yield flatten(f"probably renamed to {anchor.renamed_to}")
+    yield from map(flatten, anchor.context)
+    if anchor.now:
+        yield flatten(f"now at {anchor.now}")
     elif anchor.candidates:
         yield flatten(f"candidates: {', '.join(anchor.candidates)}")
     if anchor.diff:

@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from strauss_kb.core.drift.areas import AREA_HASH
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck, compare
+from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.finding import Finding
-from strauss_kb.core.format.paths import canonical
+from strauss_kb.core.format.paths import canonical, covers
 from strauss_kb.core.format.vocabulary import CONCEPT_ID
-from strauss_kb.core.git.changes import names_changed
 from strauss_kb.core.git.process import GitError
 from strauss_kb.errors import KbError
 
@@ -29,7 +30,7 @@ class BranchChanges:
             notice(f"this clone has no common ancestor with {ref}, so all that differs is judged")
         self._start = fork or commit
         try:
-            self._paths = {path for _, *names in names_changed(git, self._start) for path in names}
+            self._paths = set(map(canonical, git.files_changed_since(self._start)))
         except GitError as error:
             raise KbError("io", f"--since: git could not compare with {ref}: {error}") from None
         folder = os.path.relpath(base, codebase.root)
@@ -56,11 +57,20 @@ class BranchChanges:
 
     def changed_code(self, now: AnchorCheck) -> bool:
         anchor = now.anchor
-        if not (self._codebase.in_work_tree(anchor) and self.touched_file(anchor.path)):
+        if not (self._codebase.in_work_tree(anchor) and self._touched_anchor(anchor)):
             return False
-        before = compare(now.baseline, self._codebase.git.source_at(self._start, anchor.path))
+        if anchor.hash == AREA_HASH:
+            return True
+        path = self._codebase.path_of(anchor)
+        before = compare(now.baseline, self._codebase.git.source_at(self._start, path))
         return before.state != now.state or _identity(before) != _identity(now)
 
+    def _touched_anchor(self, anchor: Anchor) -> bool:
+        if anchor.hash == AREA_HASH:
+            return any(covers(anchor.path, path) for path in self._paths)
+        return self.touched_file(self._codebase.path_of(anchor))
 
-def _identity(check: AnchorCheck) -> str | None:
-    return check.current_fingerprint or check.current_hash
+
+def _identity(check: AnchorCheck) -> object:
+    found = check.current_fingerprint
+    return found and (found.value, found.context, found.uses, check.nearby)

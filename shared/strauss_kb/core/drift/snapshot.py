@@ -62,11 +62,11 @@ def failing_places(
     checker: RecordChecker, paths: list[str] | None = None
 ) -> dict[FailingPlace, str]:
     """Of live records, in these files or in all, each with a few words on what happened."""
-    found = {}
+    found, path_of = {}, checker.codebase.path_of
     records = watched_records(checker.graph) if paths is None else records_on(checker, paths)
     for record in (record for record in records if record.live):
         for check in checker.drifted(record):
-            place = FailingPlace(record.id, check.anchor.path, check.anchor.label)
+            place = FailingPlace(record.id, path_of(check.anchor), check.anchor.label)
             found[place] = f"{place.label}: {check.reason or check.drift_class}"
         for change in checker.changed_sources(record):
             place = FailingPlace(record.id, canonical(change.resource), f"source {change.resource}")

@@ -34,4 +34,5 @@ def change_in(tree: WorkTree, source: Citation, reported: Reported | None) -> st
     found = tree.source(source.resource)
     if isinstance(found, Unresolved):
         return None if found.reason == "outside-repo" else found.reason
-    return None if found.text_hash == source.file_hash else "changed"
+    # Earlier releases hashed the lossy text.
+    return None if source.file_hash in (found.text_hash, found.lossy.text_hash) else "changed"

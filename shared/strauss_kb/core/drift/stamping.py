@@ -4,15 +4,43 @@ from typing import Literal, NamedTuple
 
 from msgspec import UNSET, Struct, UnsetType, structs
 
+from strauss_kb.core.code.locators.located import Located
+from strauss_kb.core.code.locators.table import hash_of
+from strauss_kb.core.code.source import Unresolved
+from strauss_kb.core.drift.areas import AREA_HASH
 from strauss_kb.core.drift.comparison import UNCHECKED_REASONS, AnchorCheck
 from strauss_kb.core.format.anchor import Span
 from strauss_kb.core.format.fingerprints import Baseline
+from strauss_kb.core.format.text import few, headline
 
 
 class Policy(NamedTuple):
     rebaseline: bool = False
     restamp: bool = False
     read_only: bool = False
+
+
+class Took(Struct, rename="camel", omit_defaults=True):
+    """What a new stamp covers, so that its author can see that it is the code they meant."""
+
+    lines: list[tuple[int, int]]
+    first: str
+    kind: str = ""
+
+    def __str__(self) -> str:
+        ranges = [f"{start}-{end}" if end > start else str(start) for start, end in self.lines]
+        noun = "line" if ranges == [str(self.lines[0][0])] else "lines"
+        return f"{noun} {few(ranges)}: {self.first}"
+
+    @property
+    def caution(self) -> str | None:
+        return _CAUTIONS.get(self.kind)
+
+
+_CAUTIONS = {
+    "pattern": "matched by a pattern, as no definition has that name; check its lines",
+    "prototype": "only a declaration; to watch its body, anchor the file that has it",
+}
 
 
 class AnchorResult(Struct, kw_only=True, rename="camel", omit_defaults=True):
@@ -34,6 +62,9 @@ class AnchorResult(Struct, kw_only=True, rename="camel", omit_defaults=True):
     outcome_reason: str | None = None
     rebaselined: bool = False
     refreshed: bool = False  # it matched, and its hash or fingerprint was brought up to date
+    upgraded: bool = False  # it matched, and an earlier release's stamp became today's
+    took: Took | None = None
+    now: str | None = None  # its new address
 
     @property
     def unresolved(self) -> bool:
@@ -48,6 +79,7 @@ class AnchorResult(Struct, kw_only=True, rename="camel", omit_defaults=True):
         )
 
     def did_not_land(self, reason: str) -> None:
+        self.upgraded = False
         if self.outcome == "applied" or self.refreshed:
             self.outcome, self.outcome_reason = "failed", reason
             self.rebaselined = self.refreshed = False
@@ -59,45 +91,74 @@ def resolve(check: AnchorCheck, policy: Policy, at: str) -> tuple[AnchorResult, 
     if policy.read_only or check.state in ("unresolved", "unchecked"):
         return result, check.baseline
     if check.state == "unstamped":
-        result.state, result.outcome = "stamped", "applied"
+        result.state, result.outcome, result.took = "stamped", "applied", _took(check)
         return result, stamped(check, at)
     if policy.rebaseline and check.remote_state == "drifted-on-default":
         result.outcome, result.outcome_reason = "skipped", "pinned-ref"
-    elif policy.rebaseline and (check.state == "drifted" or _hash_is_behind(check)):
-        result.outcome = "applied"
-        result.rebaselined, result.refreshed = check.state == "drifted", check.state == "match"
+    elif policy.rebaseline and (not check.is_quiet or _hash_is_behind(check)):
+        if isinstance(meant := check.meant, Unresolved):
+            result.state, result.reason, result.candidates = "unresolved", *meant
+            return result, check.baseline
+        result.outcome, result.took = "applied", _took(check)
+        result.rebaselined, result.refreshed = not check.is_quiet, check.is_quiet
         fresh = stamped(check, at)
         result.current_hash, result.hash_kind = fresh.anchor.hash, fresh.anchor.hash_kind
         return result, fresh
     if check.state == "drifted":
         return result, check.baseline
     fingerprint = check.baseline.fingerprint
-    if policy.rebaseline and not fingerprint and (fingerprint := check.current_fingerprint):
-        result.refreshed = True
+    if check.is_quiet and not check.baseline.is_current and (current := check.current_fingerprint):
+        result.refreshed, result.upgraded = policy.rebaseline and not fingerprint, True
+        fingerprint = current
     if policy.restamp or not anchor.resolved_at:
         anchor = structs.replace(anchor, resolved_at=at)
     return result, Baseline(anchor, fingerprint)
 
 
-def stamped(check: AnchorCheck, at: str) -> Baseline:
-    anchor = structs.replace(check.anchor, resolved_at=at)
-    if found := check.located and check.located.hashed:
-        anchor = structs.replace(
-            anchor,
-            hash=found.hash,
-            hash_kind=found.hash_kind,
-            lines=found.lines,
-            resolver=found.resolver,
-        )
+def stamped(check: AnchorCheck, at: str | None) -> Baseline:
+    anchor, meant = structs.replace(check.anchor, resolved_at=at), check.meant
+    if not (check.source and isinstance(meant, Located)):
+        return Baseline(structs.replace(anchor, hash=AREA_HASH, hash_kind="raw"))
+    found = hash_of(check.source, anchor, meant)
+    anchor = structs.replace(
+        anchor,
+        span=anchor.span and Span(meant.start, meant.end),
+        hash=found.hash,
+        hash_kind=found.hash_kind,
+        lines=found.lines,
+        resolver=found.resolver,
+    )
     return Baseline(anchor, check.current_fingerprint)
 
 
+def carried(arrival: AnchorCheck) -> Baseline:
+    """For code that only moved. Nobody has read its helpers again, so they keep their digests."""
+    if isinstance(arrival.meant, Unresolved):
+        return arrival.baseline
+    (anchor, now), then = stamped(arrival, arrival.anchor.resolved_at), arrival.baseline.fingerprint
+    if now and then:
+        had = {name.rpartition(".")[2]: value for name, value in then.uses.items()}
+        uses = {name: had.get(name.rpartition(".")[2], value) for name, value in now.uses.items()}
+        now = structs.replace(now, uses=uses, text=now.text if uses == now.uses else "")
+    return Baseline(anchor, now)
+
+
+def _took(check: AnchorCheck) -> Took | None:
+    meant = check.meant
+    if not (check.source and isinstance(meant, Located)):
+        return None
+    first = next(filter(str.strip, check.source.lines[meant.start - 1 : meant.end]), "")
+    return Took(meant.parts, headline(first), meant.kind)
+
+
 def _hash_is_behind(check: AnchorCheck) -> bool:
-    return check.current_hash not in (None, check.anchor.hash)
+    span, found = check.anchor.span, check.located
+    has_slid = span and found and (span.start, span.end) != (found.start, found.end)
+    return bool(has_slid) or check.current_hash not in (None, check.anchor.hash)
 
 
 def _describe(check: AnchorCheck) -> AnchorResult:
-    anchor, found = check.anchor, check.located and check.located.hashed
+    anchor, found = check.anchor, check.hashed
     result = AnchorResult(
         file=anchor.file,
         symbol=anchor.symbol,
@@ -107,7 +168,7 @@ def _describe(check: AnchorCheck) -> AnchorResult:
         repo=anchor.repo,
         state="unresolved" if check.state == "unchecked" else check.state,
         diff_size=check.diff_size if check.state == "drifted" else UNSET,
-        reason=check.reason,
+        reason=check.reason or check.remark,
         candidates=check.candidates,
         remote_state=check.remote_state,
     )

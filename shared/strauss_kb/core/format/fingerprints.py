@@ -7,26 +7,65 @@ the hash, an entry follows a pointer that another tool moves and goes inert when
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+import msgspec
+from msgspec import Struct, field, structs
+
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.record import Record
 
-SCHEME = "v1:"
+V1, V2 = "v1:", "v2:"
+
+
+class Fingerprint(Struct, frozen=True, omit_defaults=True):
+    """A `v1` one has only its value."""
+
+    value: str = field(name="fingerprint")  # of the code, less its layout and its own name
+    tokens: str = ""  # stands in for the value where a grammar cannot parse one of two versions
+    means: str = ""  # the whole address of a symbol given in part; the definition around a span
+    by: str = ""  # "pattern" for a symbol, or "lines" for a span, where there is nothing better
+    place: str = ""  # how to find a span again
+    text: str = ""  # of all that is watched, exactly as written: while it holds, all else does
+    words: str = ""  # a sketch, to tell which files the code may have moved to
+    context: dict[str, str] = {}  # the imports that it uses and what stands around it, in words
+    uses: dict[str, str] = {}  # a digest of each function and constant of its file that it names
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+    @property
+    def is_current(self) -> bool:
+        return self.value.startswith(V2)
 
 
 class Baseline(NamedTuple):
     anchor: Anchor
-    fingerprint: str | None = None
+    fingerprint: Fingerprint | None = None
+
+    @property
+    def is_current(self) -> bool:
+        return self.fingerprint is not None and self.fingerprint.is_current
+
+    def at(self, place: Anchor) -> "Baseline":
+        """The same stamp, for another address."""
+        found = self.fingerprint
+        if found and bool(place.span) != bool(self.anchor.span):
+            return Baseline(place)
+        if found and place.symbol != self.anchor.symbol:
+            found = structs.replace(found, means="")
+        return Baseline(place, found)
 
 
 def baseline_of(record: Record, anchor: Anchor) -> Baseline:
-    if anchor.span or not record.meta.fingerprints:
-        return Baseline(anchor)
     entries = [e for e in _entries(record) if e.get("hash") == anchor.hash and _is_ours(e)]
-    for entry in entries:
-        if (entry.get("file"), entry.get("symbol")) == (anchor.file, anchor.symbol):
-            return Baseline(anchor, entry["fingerprint"])
-    unique = len(entries) == 1 == sum(other.hash == anchor.hash for other in record.meta.anchors)
-    return Baseline(anchor, entries[0]["fingerprint"] if unique else None)
+    address = _address(anchor)
+    if own := [e for e in entries if all(e.get(key) == address.get(key) for key in _ADDRESS)]:
+        return Baseline(anchor, _read(max(own, key=lambda entry: entry["fingerprint"])))
+    if len(entries) == 1 == sum(other.hash == anchor.hash for other in record.meta.anchors):
+        (entry,) = entries
+        if ("span" in entry) == bool(anchor.span):
+            before = structs.replace(anchor, symbol=entry.get("symbol"))
+            return Baseline(before, _read(entry)).at(anchor)
+    return Baseline(anchor)
 
 
 def baselines(record: Record) -> list[Baseline]:
@@ -38,13 +77,27 @@ def as_fields(record: Record, wanted: Iterable[Baseline]) -> dict[str, object]:
     anchors, entries = [], []
     for anchor, fingerprint in wanted:
         anchors.append(anchor)
-        address = {"file": anchor.file} | ({"symbol": anchor.symbol} if anchor.symbol else {})
-        entry = address | {"hash": anchor.hash, "fingerprint": fingerprint}
-        if fingerprint and entry not in entries:
-            entries.append(entry)
+        if fingerprint:
+            entry = _address(anchor) | {"hash": anchor.hash} | msgspec.to_builtins(fingerprint)
+            entries += [entry] if entry not in entries else []
     hashes = [anchor.hash for anchor in anchors]
     entries += [e for e in _entries(record) if not _is_ours(e) and e.get("hash") in hashes]
     return {"strauss_anchors": anchors, "strauss_fingerprints": entries or None}
+
+
+_ADDRESS = ("file", "symbol", "span")
+
+
+def _address(anchor: Anchor) -> dict[str, Any]:
+    values = anchor.file, anchor.symbol, anchor.span and f"{anchor.span.start}-{anchor.span.end}"
+    return {key: value for key, value in zip(_ADDRESS, values, strict=True) if value}
+
+
+def _read(entry: dict[str, Any]) -> Fingerprint | None:
+    try:
+        return msgspec.convert(entry, Fingerprint)
+    except msgspec.ValidationError:
+        return None
 
 
 def _entries(record: Record) -> list[dict[str, Any]]:
@@ -53,4 +106,4 @@ def _entries(record: Record) -> list[dict[str, Any]]:
 
 
 def _is_ours(entry: dict[str, Any]) -> bool:
-    return str(entry.get("fingerprint")).startswith(SCHEME)
+    return str(entry.get("fingerprint")).startswith((V1, V2))

@@ -123,7 +123,9 @@ class Record(Struct, frozen=True, gc=False):
 
 def is_text(path: tuple[str, ...]) -> bool:
     """Whether the value at these keys is text as typed, so that `title: 1.10` is not 1.1."""
-    return bool(path) and path[0] in KEYS and path[-1] in _TEXT_KEYS
+    if not path or path[0] not in KEYS:
+        return False
+    return path[-1] in _TEXT_KEYS or path[0] == "strauss_fingerprints"
 
 
 def digest_of(data: bytes) -> bytes:

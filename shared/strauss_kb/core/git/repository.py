@@ -5,13 +5,14 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.code.worktree import MAX_FILE_BYTES
-from strauss_kb.core.format.paths import canonical
+from strauss_kb.core.format.paths import canonical, spellings
 from strauss_kb.core.git.process import GitError, GitProcess, GitTimeoutError
 
 BLOB_TIMEOUT_SECONDS = 5.0
@@ -162,7 +163,7 @@ class Git(GitProcess):
         return self._committed[rev, path]
 
     def _read(self, rev: str, path: str) -> SourceFile | Unresolved:
-        listing = ("ls-tree", "-z", "--long", "--end-of-options", rev, canonical(path))
+        listing = ("ls-tree", "-z", "--long", "--end-of-options", rev, *spellings(canonical(path)))
         entry = self._run(*listing, timeout=BLOB_TIMEOUT_SECONDS)
         if not entry:
             return Unresolved("file-missing")
@@ -183,6 +184,27 @@ class Git(GitProcess):
             return []
         limits = [f"--max-count={most}", *([f"--before={before}"] if before else [])]
         return (self._line("rev-list", *limits, "HEAD", "--", *safe) or "").split()
+
+    def versions(self, path: str, most: int) -> list[str]:
+        """A commit for each content that the file has had, newest first: the last that had it."""
+        if not is_safe_path(path) or "\n" in path:
+            return []
+        names = spellings(path)
+        walk = ("log", "--no-show-signature", "--format=%H %P", f"--max-count={most}")
+        touching = (self._line(*walk, "HEAD", "--branches", "--", *names) or "").split()
+        asked = [(commit, name) for commit in dict.fromkeys(touching) for name in names]
+        lines = "".join(f"{commit}:./{name}\n" for commit, name in asked).encode()
+        commits: dict[bytes, str] = {}
+        with suppress(GitError):
+            blobs = self._run("cat-file", "--batch-check=%(objectname)", stdin=lines).splitlines()
+            for (commit, _), blob in zip(asked, blobs, strict=True):
+                if blob.isalnum():
+                    commits.setdefault(blob, commit)
+        return list(commits.values())
+
+    @cached_property
+    def head(self) -> str | None:
+        return self.commit("HEAD")
 
     def recent_commits(self, head: str, most: int) -> list[Commit]:
         """Newest first, without merges, and with the subject for the message."""
@@ -209,6 +231,11 @@ class Git(GitProcess):
         if head and head != INDEX:
             return self._run("diff-tree", *_PATCH, base, head, "--")
         return self._run("diff-index", *_PATCH, *(["--cached"] if head else []), base, "--")
+
+    def files_changed_since(self, commit: str) -> list[str]:
+        """Tracked or not, with a renamed file under both its names."""
+        listing = ("diff", "-z", "--relative", "--name-only", "--no-renames", commit, "--")
+        return [*self._fields(*listing), *self.untracked()]
 
     def names_changed_since(self, commit: str) -> list[NameChange]:
         """In the tracked files of the work tree."""

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from strauss_kb.core.disk.files import describe
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import UNCHECKED_REASONS
+from strauss_kb.core.drift.moves import Moves
 from strauss_kb.core.drift.stamping import AnchorResult, Policy, resolve
-from strauss_kb.core.format.fingerprints import as_fields, baselines
+from strauss_kb.core.format.fingerprints import Baseline, as_fields, baselines
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import counted
 from strauss_kb.core.format.times import timestamp
@@ -30,13 +31,14 @@ def resolve_records(
 ) -> list[Resolution]:
     at = timestamp(request.now)
     # Parsing and fetching happen here, before the lock; under it, their answers are remembered.
-    plans = {record.id: plan(record, codebase, policy, at) for record in records}
+    moves = Moves(codebase)
+    plans = {record.id: plan(record, moves, policy, at) for record in records}
     due = [concept_id for concept_id, (_, changes) in plans.items() if changes]
     try:
         if due:
             with request.transaction(bundle) as change:
                 for concept_id in due:
-                    plans[concept_id] = plan(change.record(concept_id), codebase, policy, at)
+                    plans[concept_id] = plan(change.record(concept_id), moves, policy, at)
                     if changes := plans[concept_id][1]:
                         change.revise(concept_id, changes)
                         change.log("anchor-resolve", concept_id)
@@ -50,11 +52,11 @@ def resolve_records(
 
 
 def plan(
-    record: Record, codebase: Codebase, policy: Policy, at: str
+    record: Record, moves: Moves, policy: Policy, at: str
 ) -> tuple[Resolution, dict[str, object]]:
     """What was found, and the keys to change."""
     before = baselines(record)
-    outcomes = [resolve(codebase.check(baseline), policy, at) for baseline in before]
+    outcomes = [_resolved(baseline, before, moves, policy, at) for baseline in before]
     found, after = Resolution(record.id, [r for r, _ in outcomes]), [b for _, b in outcomes]
     reasons = [result.reason for result in found.results if result.reason in UNCHECKED_REASONS]
     if not before:
@@ -64,6 +66,21 @@ def plan(
     if "resolver-unavailable" in reasons:
         found.hints = [GRAMMAR_HINT]
     return found, as_fields(record, after) if after != before else {}
+
+
+def _resolved(
+    baseline: Baseline, others: list[Baseline], moves: Moves, policy: Policy, at: str
+) -> tuple[AnchorResult, Baseline]:
+    """A rebaseline accepts the code where it is now."""
+    check = moves.codebase.check(baseline)
+    arrival = moves.free_arrival(check, others) if policy.rebaseline else None
+    if arrival is None:
+        return resolve(check, policy, at)
+    result, fresh = resolve(arrival._replace(state="drifted"), policy, at)
+    old = baseline.anchor
+    result.file, result.symbol, result.span = old.file, old.symbol, old.span
+    result.now = fresh.anchor.label
+    return result, fresh
 
 
 def _did_not_land(resolutions: Iterable[Resolution], reason: str, cause: str) -> None:

@@ -16,7 +16,11 @@ from strauss_kb.errors import KbError
 
 AnchorWords = Annotated[
     list[Text],
-    arg("Code it is about: FILE, FILE#SYMBOL or FILE:START-END.", flag="anchor", completes="path"),
+    arg(
+        "Code it is about: FILE, FILE#SYMBOL, FILE:START-END, FOLDER/ or a glob.",
+        flag="anchor",
+        completes="path",
+    ),
 ]
 
 
@@ -79,7 +83,8 @@ def parse_anchor(request: Request, word: str) -> Anchor:
     )
     if not word[:cut]:
         raise KbError("invalid-input", f"{word!r} names no file; write FILE#SYMBOL")
-    return Anchor(request.repo_path(_meant(request, word[:cut])), word[cut + 1 :] or None)
+    path, symbol = request.repo_path(_meant(request, word[:cut])), word[cut + 1 :] or None
+    return Anchor(f"{path}/" if word.endswith("/") and not symbol else path, symbol)
 
 
 def _meant(request: Request, path: str) -> str:

@@ -123,7 +123,7 @@ def _carried(record: Record, anchor: Anchor) -> Baseline:
     """A fingerprint goes where its hash goes."""
     held = [each for each in baselines(record) if anchor.hash and each.anchor.hash == anchor.hash]
     held.sort(key=lambda each: each.anchor.address != anchor.address)
-    return Baseline(anchor, held[0].fingerprint if held and not anchor.span else None)
+    return held[0].at(anchor) if held else Baseline(anchor)
 
 
 def _changes(before: Sequence[Anchor], after: Sequence[Anchor]) -> list[dict[str, Any]]:

@@ -3,8 +3,9 @@
 from strauss_kb.core.drift.assessment import Assessor
 from strauss_kb.core.drift.packet import Packet, packet
 from strauss_kb.core.drift.packet_text import packet_lines
+from strauss_kb.core.drift.stamping import carried
 from strauss_kb.core.format.anchor import Anchor, Span
-from strauss_kb.core.format.fingerprints import as_fields, baselines
+from strauss_kb.core.format.fingerprints import Baseline, as_fields, baselines
 from strauss_kb.core.format.text import counted, flatten
 from strauss_kb.core.verb.command import BaseParams, ConceptId, RepoRoot, Result, WithDiff, command
 from strauss_kb.core.verb.request import Request
@@ -76,7 +77,7 @@ def reassess(request: Request, params: Reassess) -> Reassessment:
         rebaselined=[],
         cosmetic=sum(each.kind == "cosmetic" for each in found),
     )
-    moves = {each.check.anchor: each.destination for each in found if each.destination}
+    moves = {each.check.anchor: carried(each.now) for each in found if each.only_moved}
     try:
         result.rebaselined = _move(request, params, moves) if moves else []
     except KbError as error:
@@ -86,13 +87,13 @@ def reassess(request: Request, params: Reassess) -> Reassessment:
     return result
 
 
-def _move(request: Request, params: Reassess, moves: dict[Anchor, Anchor]) -> list[Moved]:
+def _move(request: Request, params: Reassess, moves: dict[Anchor, Baseline]) -> list[Moved]:
     with request.transaction(params.bundle_path) as change:
         record = change.record(params.concept_id)
         after = {}  # by address, since two anchors can turn out to mean the same code
         for baseline in baselines(record):
-            place = moves.get(baseline.anchor, baseline.anchor)
-            after[place.address] = baseline._replace(anchor=place)
+            moved = moves.get(baseline.anchor, baseline)
+            after[moved.anchor.address] = moved
         change.revise(record.id, as_fields(record, after.values()))
         change.log("anchor-resolve", record.id)
     return [
@@ -104,6 +105,6 @@ def _move(request: Request, params: Reassess, moves: dict[Anchor, Anchor]) -> li
             to_symbol=new.symbol,
             to_span=new.span,
         )
-        for old, new in moves.items()
+        for old, (new, _) in moves.items()
         if old in record.meta.anchors
     ]

@@ -28,7 +28,7 @@ class Definition(Result):
     kind: str
     start_line: int
     end_line: int
-    symbol: str | None = None  # absent where only a span names it, as for an overload
+    symbol: str | None = None
 
 
 def as_text(found: list[Definition]) -> str:
@@ -55,12 +55,12 @@ def symbols(request: Request, params: SymbolsParams) -> list[Definition]:
         request.notice(f"showing the nearest {len(best)} of {count}; --limit shows more")
     return [
         Definition(
-            f"{path}#{symbol.anchor}" if symbol.anchor else f"{path}:{symbol.start}-{symbol.end}",
+            f"{path}#{symbol.address}",
             path,
             symbol.kind,
             symbol.start,
             symbol.end,
-            symbol.anchor,
+            symbol.address,
         )
         for path, symbol in best
     ]

@@ -66,7 +66,7 @@ def check(request: Request, params: Check) -> Checked:
     return Checked(
         ok=not errors,
         record_count=len(snapshot.graph.records),
-        anchors_checked=len(stamped),
+        anchors_checked=0 if checker.doubt else len(stamped),
         anchors_unstamped=sum(map(_unstamped, snapshot.graph.records.pages)),
         errors=errors,
         warnings=len(findings) - errors,
@@ -91,16 +91,19 @@ def _changed_sources(checker: RecordChecker, branch: BranchChanges | None) -> It
 
 def _drift(assessor: Assessor, record: Record, branch: BranchChanges | None) -> Iterator[Finding]:
     codebase = assessor.checker.codebase
-    for check in assessor.checker.failing(record):
+    for check in assessor.checker.notable(record):
         if not branch or branch.touched_record(record.id) or branch.changed_code(check):
             found, file, line = assessor.assess(record, check), None, None
-            if check.source and codebase.in_work_tree(check.anchor):
-                file = str(codebase.root / check.anchor.path)
-                line = check.located.start if check.located else None
-            yield Finding(found.kind, record.id, found.sentence, found.severity, file, line)
+            now, place = found.now, found.destination.label if found.destination else None
+            if now.source and codebase.in_work_tree(now.anchor):
+                file = str(codebase.root / now.anchor.path)
+                line = now.located.start if now.located else None
+            yield Finding(found.kind, record.id, found.sentence, found.severity, file, line, place)
 
 
 def _published(found: Finding, base: Path, root: Path) -> CheckFinding:
     file = os.path.relpath(base / (found.file or f"{found.concept_id}.md"), root)
     note = flatten(found.note)
-    return CheckFinding(found.severity, found.check, found.concept_id, note, file, found.line or 1)
+    return CheckFinding(
+        found.severity, found.check, found.concept_id, note, file, found.line or 1, found.now
+    )

@@ -9,8 +9,10 @@ from msgspec import Struct
 from strauss_kb.core.code.locators.located import Located
 from strauss_kb.core.code.locators.table import locate
 from strauss_kb.core.drift.checker import RecordChecker
-from strauss_kb.core.drift.governing import anchored_in
+from strauss_kb.core.drift.comparison import compare
+from strauss_kb.core.drift.governing import Anchored, anchored_in, bearing_on, place_of
 from strauss_kb.core.format.anchor import Anchor, Positive, Text
+from strauss_kb.core.format.fingerprints import baseline_of
 from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.git.changes import Diff, FileChange, Hunk, Version
@@ -65,25 +67,34 @@ class Placer:
 
     def placed(self, change: FileChange) -> list[tuple[Record, list[Place]]]:
         """The records anchored to the file, under its new name or its old one, by id."""
+        new_path, old_path = _names(change)
+        found = [*bearing_on(self._checker, new_path)]
+        if old_path != new_path:
+            known = {each[:2] for each in found}
+            found += (e for e in anchored_in(self._checker, old_path) if e[:2] not in known)
         anchors = grouped(
-            (record.id, Place(anchor, self._ranges(anchor, change)))
-            for path in dict.fromkeys(_names(change))
-            for record, anchor in anchored_in(self._checker, path)
+            (each.record.id, Place(each.anchor, self._ranges(each, change))) for each in found
         )
         return [(self._checker.graph.records[id_], anchors[id_]) for id_ in sorted(anchors)]
 
-    def _ranges(self, anchor: Anchor, change: FileChange) -> list[tuple[int, int]]:
-        if anchor.span:
-            return [(anchor.span.start, anchor.span.end)]
-        if not anchor.symbol:
+    def _ranges(self, found: Anchored, change: FileChange) -> list[tuple[int, int]]:
+        anchor, (new_path, old_path) = found.anchor, _names(change)
+        if not (anchor.symbol or anchor.span):
             return []
-        new_path, old_path = _names(change)
         old = anchor.side == "old"
+        stated = [(anchor.span.start, anchor.span.end)] if anchor.span else []
         if not self._resolving:
-            return [] if old else self._known.get((new_path, anchor.symbol), [])
+            return stated or ([] if old else self._known.get((new_path, anchor.symbol or ""), []))
         version, path = (self._diff.old, old_path) if old else (self._diff.new, new_path)
-        found = version and locate(self._source(version, path), anchor)
-        return [(found.start, found.end)] if isinstance(found, Located) else []
+        if not version:
+            return stated
+        source = self._source(version, path)
+        located = compare(baseline_of(found.record, anchor), source).located
+        if found.now or not located:
+            place = place_of(self._checker, found)
+            moved = place.path == path and locate(source, place)
+            located = moved if isinstance(moved, Located) else located
+        return located.parts if located else stated
 
 
 def _names(change: FileChange) -> tuple[str, str]:

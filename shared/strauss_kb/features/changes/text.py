@@ -14,6 +14,7 @@ class CheckFinding(Result):
     message: str
     file: str
     line: int
+    now: str | None = None
 
 
 class Checked(Result):

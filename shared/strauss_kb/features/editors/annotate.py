@@ -8,18 +8,19 @@ from typing import Annotated
 from msgspec import Meta
 
 from strauss_kb.core.code.locators.located import Located
-from strauss_kb.core.code.source import SourceFile
+from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.code.worktree import MAX_FILE_BYTES
 from strauss_kb.core.disk.files import printable
+from strauss_kb.core.drift import governing
 from strauss_kb.core.drift.assessment import Assessor
 from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import compare
-from strauss_kb.core.drift.governing import anchored_in
 from strauss_kb.core.drift.summary import summed_up
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.finding import Finding, Severity
-from strauss_kb.core.format.fingerprints import Baseline
+from strauss_kb.core.format.fingerprints import Baseline, baseline_of
+from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import flatten, headline
 from strauss_kb.core.format.vocabulary import Standing
@@ -136,9 +137,9 @@ def _in_code(
 ) -> Iterator[Anchored]:
     checker = request.checker(snapshot)
     anchors = grouped(
-        (record.id, anchor)
-        for record, anchor in anchored_in(checker, path)
-        if anchor.side != "old" and not record.forgotten
+        (each.record.id, each)
+        for each in governing.bearing_on(checker, path)
+        if each.anchor.side != "old" and not each.record.forgotten
     )
     if not anchors:
         return
@@ -146,9 +147,21 @@ def _in_code(
     places = Places(_saved_text(codebase, path) if text is None else text)
     source = codebase.tree.source(path) if text is None else SourceFile(path, text)
     for id_, own in anchors.items():
-        found = ((anchor, compare(Baseline(anchor), source).located) for anchor in own)
+        found = ((each.anchor, _located(checker, each, source)) for each in own)
         here = [(anchor, places.lines(*(at[:2] if at else (1, 1)))) for anchor, at in found]
         yield from _anchored(assessor, snapshot, snapshot.graph.records[id_], here)
+
+
+def _located(
+    checker: RecordChecker, found: governing.Anchored, source: SourceFile | Unresolved
+) -> Located | None:
+    if not found.now:
+        check = compare(baseline_of(found.record, found.anchor), source)
+        if check.located:
+            return check.located
+    place = governing.place_of(checker, found)
+    is_here = isinstance(source, SourceFile) and place.path == canonical(source.path)
+    return compare(Baseline(place), source).located if is_here else None
 
 
 def _in_record(
@@ -196,7 +209,7 @@ def _saved_text(codebase: Codebase, path: str) -> str:
 def _anchored(
     assessor: Assessor, snapshot: Snapshot, record: Record, here: list[tuple[Anchor, Place]]
 ) -> Iterator[Anchored]:
-    failing = {v.anchor: v for v in assessor.checker.failing(record)} if record.live else {}
+    failing = {v.anchor: v for v in assessor.checker.notable(record)} if record.live else {}
     for anchor, place in here:
         drift = None
         if check := failing.get(anchor):

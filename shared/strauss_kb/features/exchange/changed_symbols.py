@@ -2,14 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from strauss_kb.core.code.definitions import Definition
-from strauss_kb.core.code.locators.symbol import (
-    definition,
-    definitions,
-    extent_of,
-    symbol_for,
-)
+from strauss_kb.core.code.outlines.outline import VALUES
 from strauss_kb.core.code.source import SourceFile, Unresolved
+from strauss_kb.core.code.symbols import Symbol, symbols_in
 from strauss_kb.core.git.changes import Diff, FileChange, Hunk
 
 
@@ -18,17 +13,19 @@ def changed_symbols(diff: Diff, change: FileChange) -> Iterator[str]:
     new = diff.new.source(change.path)
     if isinstance(new, Unresolved):
         return
-    touched = list(_around(new, (hunk for hunk in change.hunks if hunk.side == "new")))
+    now = symbols_in(new) or []
+    touched = list(_around(now, (hunk for hunk in change.hunks if hunk.side == "new")))
     removals = [hunk for hunk in change.hunks if hunk.side == "old"]
     if removals and diff.old and isinstance(old := diff.old.source(change.old_path), SourceFile):
-        touched += filter(None, (definition(new, each.symbol) for each in _around(old, removals)))
-    yield from dict.fromkeys(filter(None, (symbol_for(new, each) for each in touched)))
+        left = {each.address for each in now}
+        touched += (each for each in _around(symbols_in(old) or [], removals) if each in left)
+    yield from dict.fromkeys(touched)
 
 
-def _around(source: SourceFile, hunks: Iterable[Hunk]) -> Iterable[Definition]:
+def _around(symbols: list[Symbol], hunks: Iterable[Hunk]) -> Iterable[str]:
     # Inner definitions come later, and so take their lines over.
-    extents = ((each, *extent_of(source, each)) for each in definitions(source))
-    owners = {n: each for each, start, end in extents for n in range(start, end + 1)}
+    lasting = (each for each in symbols if not (each.local and each.kind in VALUES))
+    owners = {n: each.address for each in lasting for n in range(each.start, each.end + 1)}
     return dict.fromkeys(
         owners[number]
         for hunk in hunks

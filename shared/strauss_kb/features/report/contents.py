@@ -155,7 +155,7 @@ def _places(assessor: Assessor, record: Record, *, with_diff: bool) -> list[Plac
             place.state = found.kind
             place.note = f"now at {found.destination.label}" if found.destination else check.reason
             if with_diff and found.is_open and check.anchor.side != "old":
-                place.diff = anchor_diff(assessor, check, DIFF_LINES_PER_PACKET)
+                place.diff = anchor_diff(assessor, found, DIFF_LINES_PER_PACKET)
     return list(places.values())
 
 

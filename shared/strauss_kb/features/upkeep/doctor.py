@@ -156,7 +156,7 @@ def _add_packets(
         found = assessor.of_record(record)
         if made := packet(assessor, record, found, with_diff=with_diff):
             report.packets.append(made)
-        if any(each.destination for each in found):
+        if any(each.only_moved for each in found):
             report.rebaselinable.append(record.id)
 
 

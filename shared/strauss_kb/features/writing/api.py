@@ -7,6 +7,7 @@ from msgspec import structs
 from strauss_kb.core.disk.files import make_directory
 from strauss_kb.core.disk.lock import locked
 from strauss_kb.core.drift.codebase import Codebase
+from strauss_kb.core.drift.moves import Moves
 from strauss_kb.core.drift.stamping import AnchorResult, Policy
 from strauss_kb.core.format.compose import RecordInput, compose
 from strauss_kb.core.format.draft import Draft
@@ -32,7 +33,7 @@ class Written(Result):
 def with_stamps(
     request: Request, draft: Draft, codebase: Codebase
 ) -> tuple[Draft, list[AnchorResult]]:
-    found, changes = plan(draft.record, codebase, Policy(), timestamp(request.now))
+    found, changes = plan(draft.record, Moves(codebase), Policy(), timestamp(request.now))
     for anchor, result in zip(draft.record.meta.anchors, found.results, strict=True):
         if result.state == "unresolved":
             near = offering(result.candidates)
@@ -40,6 +41,8 @@ def with_stamps(
                 f"{anchor.label} is not stamped ({result.reason}).{near} "
                 "If it is mistyped, `strauss-kb anchor-set` corrects it."
             )
+        elif result.took and result.took.caution:
+            request.notice(f"{anchor.label} is {result.took.caution} ({result.took})")
     return draft.revised(changes) if changes else draft, found.results
 
 

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import structs
 
+from strauss_kb.core.code.digests import hash_text
 from strauss_kb.core.code.source import Unresolved
-from strauss_kb.core.code.tokens import hash_text
 from strauss_kb.core.code.worktree import WorkTree
 from strauss_kb.core.drift.sources import current_hash
 from strauss_kb.core.format.anchor import Text

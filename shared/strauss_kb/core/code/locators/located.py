@@ -1,46 +1,54 @@
-"""Where an anchor lands in a file."""
+"""Where an anchor lands in a file, and how the code there compares with a stamp."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from strauss_kb.core.code.source import SourceFile
-from strauss_kb.core.code.tokens import hash_text
-from strauss_kb.core.format.anchor import HashKind, Resolver
+from strauss_kb.core.code.outlines.outline import AROUND, Digests
+from strauss_kb.core.code.source import Unresolved
+from strauss_kb.core.format.fingerprints import V2, Fingerprint
 
-
-class Hashed(NamedTuple):
-    """The lines behind a stored hash, chosen as the TypeScript tool chooses them."""
-
-    start: int
-    end: int
-    resolver: Resolver | None
-    hash_kind: HashKind
-    hash: str
-    raw_hash: str
-
-    @property
-    def lines(self) -> int:
-        return self.end - self.start + 1
-
-    def hash_in(self, kind: HashKind | None) -> str:
-        """What a stored hash of that kind is compared with."""
-        return self.hash if kind == "ast" else self.raw_hash
+Lines = tuple[int, int]
+Remark = Literal["overloaded", "wrong-code", "resolver-changed", None]
 
 
 class Located(NamedTuple):
-    """`start` and `end` are all that the anchor covers. In C, `hashed` is a declarator alone."""
-
     start: int
     end: int
-    hashed: Hashed
+    others: tuple[Lines, ...] = ()  # further overloads, or a declaration apart from its body
+    address: str = ""  # of a definition, in full
+    kind: str = ""  # of a definition, or "pattern"
+
+    @property
+    def parts(self) -> list[Lines]:
+        return sorted([(self.start, self.end), *self.others])
+
+    def touches(self, start: int, end: int) -> bool:
+        return any(first <= end and start <= last for first, last in self.parts)
 
     def overlaps(self, other: "Located") -> bool:
-        return self.start <= other.end and other.start <= self.end
+        return any(self.touches(*part) for part in other.parts)
 
 
-def text_of(source: SourceFile, start: int, end: int) -> str:
-    return "\n".join(source.lines[start - 1 : end])
+class Shift(NamedTuple):
+    """A change in what stands outside a definition."""
+
+    key: str  # of its context
+    before: str
+    after: str
+
+    def __str__(self) -> str:
+        before, after = (f"`{each}`" if each else "nothing" for each in (self.before, self.after))
+        if self.key == AROUND:
+            return f"it now stands under {after} in place of {before}"
+        return f"{self.key} is now imported from {after} in place of {before}"
 
 
-def raw_hashed(source: SourceFile, start: int, end: int, resolver: Resolver) -> Hashed:
-    digest = hash_text(text_of(source, start, end))
-    return Hashed(start, end, resolver, "raw", digest, digest)
+class Verdict(NamedTuple):
+    located: Located | Unresolved
+    same: bool = False  # the code itself
+    shifts: tuple[Shift, ...] = ()
+    nearby: tuple[str, ...] = ()  # helpers that have changed or gone
+    remark: Remark = None
+
+
+def agrees(stored: Fingerprint, now: Digests) -> bool:
+    return not {stored.value.removeprefix(V2), stored.tokens}.isdisjoint(filter(None, now))

@@ -1,31 +1,24 @@
-"""An anchor on a definition: found by the grammar, or else by a pattern."""
+"""An anchor on what a name defines."""
 
-from __future__ import annotations
+from collections.abc import Iterator, Mapping
 
-from typing import TYPE_CHECKING
-
-from strauss_kb.core.code.definitions import (
+from strauss_kb.core.code.digests import digest, sketch
+from strauss_kb.core.code.locators import by_pattern
+from strauss_kb.core.code.locators.located import Located, Shift, Verdict, agrees
+from strauss_kb.core.code.outlines.addresses import Addresses
+from strauss_kb.core.code.outlines.outline import (
+    NO_RENAMES,
+    WILDCARDS,
     Definition,
-    answering_to,
-    choose,
-    find_definitions,
-    parts_of,
+    Digests,
+    Outline,
 )
-from strauss_kb.core.code.grammar import GrammarUnavailable
-from strauss_kb.core.code.locators import pattern
-from strauss_kb.core.code.locators.located import Hashed, Located, raw_hashed, text_of
+from strauss_kb.core.code.outlines.table import outlined
 from strauss_kb.core.code.source import SourceFile, Unresolved
-from strauss_kb.core.code.tokens import hash_text, token_stream
 from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.fingerprints import V2, Fingerprint
 
-if TYPE_CHECKING:
-    from strauss_kb.core.code.fingerprint_extent import Piece
-
-MAX_NEAR_NAMES = 3
-MAX_RIVALS = 10
-_MAX_NAMES_COMPARED = 5_000
-_MAX_COMPARED_LENGTH = 100
-_MIN_LIKENESS = 0.7
+MAX_HELPERS = 40
 
 
 def fits(anchor: Anchor) -> bool:
@@ -33,167 +26,124 @@ def fits(anchor: Anchor) -> bool:
 
 
 def locate(source: SourceFile, anchor: Anchor) -> Located | Unresolved:
-    symbol = anchor.symbol or ""
-    hashed = _hashed(source, symbol)
-    if isinstance(hashed, Unresolved):
-        return hashed
-    return Located(*_extent(_pieces(source, symbol), hashed), hashed)
+    names, symbol = outlined(source.path, source.text), anchor.symbol or ""
+    found = names.resolve(symbol)
+    if isinstance(found, list):
+        return _located(names, found, names.in_full(symbol, found))
+    if found.candidates:
+        return found
+    return by_pattern.locate(source, symbol, names)
 
 
-def fingerprint(source: SourceFile, anchor: Anchor) -> str | None:
-    from strauss_kb.core.code.fingerprint import of_pieces
-
-    pieces = _pieces(source, anchor.symbol or "")
-    return of_pieces(source.language, source.text, pieces) if source.language and pieces else None
-
-
-def definitions(source: SourceFile) -> list[Definition]:
-    """In source order. Empty without a tree."""
-    return _parsed(source) or []
-
-
-def has_tree(source: SourceFile) -> bool:
-    return source.language is not None and _parsed(source) is not None
-
-
-def definition(source: SourceFile, symbol: str) -> Definition | None:
-    return choose(_rivals(source, symbol))
-
-
-def extent_of(source: SourceFile, defined: Definition) -> tuple[int, int]:
-    """Also for one that no symbol can name, such as an overload."""
-    from strauss_kb.core.code.fingerprint_extent import of_definition
-
-    return _extent(of_definition(source.language or "", source.text, defined), defined)
+def fingerprint(source: SourceFile, anchor: Anchor, located: Located) -> Fingerprint:
+    if located.kind == by_pattern.KIND:
+        return by_pattern.fingerprint(source, located)
+    names = outlined(source.path, source.text)
+    found = _definitions(names, located.address)
+    form, tokens = _digests(names.outline, found)
+    context = _context(names.outline, found)
+    used = [names.of_name(helper) for each in found for helper in names.outline.uses(each)]
+    helpers = sorted([*dict.fromkeys(used)][:MAX_HELPERS])
+    uses = {name: _helper(names, name) for name in helpers if _definitions(names, name) != found}
+    return Fingerprint(
+        V2 + form,
+        tokens,
+        means=located.address if located.address != anchor.symbol else "",
+        text=_as_written(names, found, uses),
+        words=sketch("\n".join(map(names.outline.text_of, found))),
+        context=context,
+        uses=uses,
+    )
 
 
-def symbol_for(source: SourceFile, defined: Definition) -> str | None:
-    """The longest symbol that resolves to it."""
-    for skipped in range(len(defined.chain)):
-        symbol = ".".join(defined.chain[skipped:])
-        rivals = _rivals(source, symbol)
-        if choose(rivals) == defined:
-            return symbol
-        if defined in rivals:  # and a shorter one would only have more
-            break
-    return None
+def judge(
+    source: SourceFile, anchor: Anchor, stored: Fingerprint, renames: Mapping[str, str] = NO_RENAMES
+) -> Verdict:
+    if stored.by == by_pattern.KIND:
+        return by_pattern.judge(source, anchor.symbol or "", stored)
+    names, address = outlined(source.path, source.text), stored.means or anchor.symbol or ""
+    outline, found = names.outline, names.resolve(address, exactly=True)
+    if isinstance(found, Unresolved):
+        return Verdict(found._replace(candidates=found.candidates or names.near(address)))
+    located = _located(names, found, names.in_full(address, found))
+    if stored.text == _as_written(names, found, stored.uses):
+        return Verdict(located, same=True)
+    if agrees(stored, _digests(outline, found, renames)):
+        return Verdict(located, True, *_around(names, found, stored))
+    for alone in _overloads(outline, found):
+        if agrees(stored, _digests(outline, alone, renames)):
+            located = _located(names, alone, names.of(alone[0]))
+            return Verdict(located, True, *_around(names, alone, stored), "overloaded")
+    return Verdict(located)
 
 
-def hash_before_grammar(source: SourceFile, symbol: str) -> str | None:
-    found = _by_pattern(source, symbol, pattern.FULL_TIERS)
-    return found.hash if found else None
+def _definitions(names: Addresses, address: str) -> list[Definition]:
+    found = names.resolve(address, exactly=True)
+    return found if isinstance(found, list) else []
 
 
-def _hashed(source: SourceFile, symbol: str) -> Hashed | Unresolved:
-    def work() -> Hashed | Unresolved:
-        if _parsed(source) is None:
-            return Unresolved("resolver-unavailable")
-        if chosen := choose(rivals := _rivals(source, symbol)):
-            return _tokenised(source, chosen)
-        if rivals:
-            spelled = tuple(_spell(source, each) for each in rivals[:MAX_RIVALS])
-            return Unresolved("symbol-ambiguous", spelled)
-        found = _by_pattern(source, symbol, _tiers(source))
-        return found or Unresolved("symbol-not-found", _near(source, symbol))
-
-    return source.once(("hashed", symbol), work)
+def _located(names: Addresses, found: list[Definition], address: str) -> Located:
+    main = max(found, key=lambda each: (each.kind != "prototype", each.end - each.start))
+    lines = names.outline.lines(main)
+    others = sorted({*map(names.outline.lines, found)} - {lines})
+    return Located(*lines, tuple(others), address, main.kind)
 
 
-def _pieces(source: SourceFile, symbol: str) -> list[Piece]:
-    from strauss_kb.core.code.fingerprint_extent import of_declaration, of_definition
-
-    if not (source.language and has_tree(source)):
-        return []
-    if defined := definition(source, symbol):
-        return of_definition(source.language, source.text, defined)
-    hashed = _hashed(source, symbol)
-    if isinstance(hashed, Hashed):
-        return of_declaration(source.language, source.text, symbol, hashed.start - 1)
-    missing = hashed.reason == "symbol-not-found"
-    return of_declaration(source.language, source.text, symbol, None) if missing else []
+def _overloads(outline: Outline, found: list[Definition]) -> list[list[Definition]]:
+    """Nothing where a second definition of a name replaces the first."""
+    by_types: dict[object, list[Definition]] = {}
+    for each in found:
+        by_types.setdefault((each.chain, outline.parameters(each)), []).append(each)
+    return list(by_types.values()) if len(by_types) > 1 else []
 
 
-def _extent(pieces: list[Piece], otherwise: Hashed | Definition) -> tuple[int, int]:
-    nodes = [piece.node for piece in pieces if "comment" not in piece.node.type]
-    if not nodes:
-        return otherwise.start, otherwise.end
-    start, end = min(n.start_point for n in nodes), max(n.end_point for n in nodes)
-    return start.row + 1, end.row + bool(end.column)
+def _digests(
+    outline: Outline, found: list[Definition], renames: Mapping[str, str] = NO_RENAMES
+) -> Digests:
+    ordered = sorted(found, key=lambda each: (each.chain, outline.parameters(each) or ()))
+    forms, tokens = zip(*(outline.digests(each, renames) for each in ordered), strict=True)
+    if len(found) == 1:
+        return Digests(forms[0], tokens[0])
+    return Digests(digest(forms), digest(tokens) if all(tokens) else "")
 
 
-def _tokenised(source: SourceFile, defined: Definition) -> Hashed | Unresolved:
-    raw = raw_hashed(source, defined.start, defined.end, "tree-sitter")
-    try:
-        stream = token_stream(source.language or "", text_of(source, raw.start, raw.end))
-    except GrammarUnavailable:
-        return Unresolved("resolver-unavailable")
-    return raw._replace(hash_kind="ast", hash=hash_text(stream)) if stream else raw
+def _context(outline: Outline, found: list[Definition], *, roughly: bool = False) -> dict[str, str]:
+    values: dict[str, set[str]] = {}
+    for each in found:
+        for key, value in outline.context(each, roughly=roughly).items():
+            values.setdefault(key, set()).add(value)
+    return {key: " | ".join(sorted(values[key])) for key in sorted(values)}
 
 
-def _parsed(source: SourceFile) -> list[Definition] | None:
-    """None if the file has a language, yet no tree can be had."""
-
-    def work() -> list[Definition] | None:
-        try:
-            return find_definitions(source.language, source.text) if source.language else []
-        except GrammarUnavailable:
-            return None
-
-    return source.once("definitions", work)
+def _helper(names: Addresses, address: str) -> str:
+    found = _definitions(names, address)
+    return _digests(names.outline, found).form[:8] if found else ""
 
 
-def _by_name(source: SourceFile) -> dict[str, list[Definition]]:
-    def work() -> dict[str, list[Definition]]:
-        index: dict[str, list[Definition]] = {}
-        for each in definitions(source):
-            index.setdefault(each.name, []).append(each)
-        return index
-
-    return source.once("names", work)
+def _as_written(names: Addresses, found: list[Definition], uses: Mapping[str, str]) -> str:
+    """This costs little beside the parse, and most code has not been touched."""
+    watched = [*found, *(each for name in sorted(uses) for each in _definitions(names, name))]
+    context = _context(names.outline, found, roughly=True)
+    return digest(f"{each}\0" for each in (context, *map(names.outline.text_of, watched)))
 
 
-def _rivals(source: SourceFile, symbol: str) -> list[Definition]:
-    parts = parts_of(symbol)
-    return answering_to(parts, _by_name(source).get(parts[-1], ())) if parts else []
+def _around(
+    names: Addresses, found: list[Definition], stored: Fingerprint
+) -> tuple[tuple[Shift, ...], tuple[str, ...]]:
+    nearby = (name for name, then in stored.uses.items() if _helper(names, name) != then)
+    return tuple(_shifts(stored, _context(names.outline, found))), tuple(nearby)
 
 
-def _tiers(source: SourceFile) -> tuple[pattern.Tier, ...]:
-    return pattern.NARROW_TIERS if source.language else pattern.FULL_TIERS
-
-
-def _by_pattern(source: SourceFile, symbol: str, tiers: tuple[pattern.Tier, ...]) -> Hashed | None:
-    found = pattern.find(source.lines, symbol, tiers)
-    return raw_hashed(source, *found, "regex") if found else None
-
-
-def _spell(source: SourceFile, defined: Definition) -> str:
-    """Its symbol, or else its lines, for a span."""
-    return symbol_for(source, defined) or _with_lines(defined.symbol, *extent_of(source, defined))
-
-
-def _near(source: SourceFile, symbol: str) -> tuple[str, ...]:
-    """The lines that the pattern saw but could not settle on, or the most alike names."""
-    from difflib import get_close_matches
-
-    wanted, by_name = "".join(parts_of(symbol)[-1:]), _by_name(source)
-    if wanted not in by_name and (
-        rows := pattern.matching_rows(source.lines, symbol, _tiers(source))
-    ):
-        return tuple(_with_lines(wanted, row + 1, row + 1) for row in rows[:MAX_RIVALS])
-    names: dict[str, list[str]] = {}
-    for name in dict.fromkeys([*by_name, *pattern.declared_names(source.text)]):
-        if len(name) <= _MAX_COMPARED_LENGTH:
-            names.setdefault(name.lower(), []).append(name)
-    key, compared = wanted.lower()[:_MAX_COMPARED_LENGTH], list(names)[:_MAX_NAMES_COMPARED]
-    spelled = []
-    for alike in get_close_matches(key, compared, 2 * MAX_NEAR_NAMES, _MIN_LIKENESS):
-        for name in names[alike][:MAX_NEAR_NAMES]:
-            if name in by_name:
-                spelled += [_spell(source, each) for each in by_name[name][:MAX_NEAR_NAMES]]
-            elif _by_pattern(source, name, _tiers(source)):
-                spelled.append(name)
-    return tuple(spelled[:MAX_NEAR_NAMES])
-
-
-def _with_lines(symbol: str, start: int, end: int) -> str:
-    return f"{symbol} (line {start})" if start == end else f"{symbol} (lines {start}-{end})"
+def _shifts(stored: Fingerprint, now: dict[str, str]) -> Iterator[Shift]:
+    then = stored.context
+    for key in sorted((then.keys() | now.keys()) - {WILDCARDS}):
+        before, after = then.get(key, ""), now.get(key, "")
+        # An import that a wildcard took over, or gave up, still binds the same thing.
+        wildcard = f"{(before or after).removesuffix(key)}*"
+        if (
+            not (before and after)
+            and wildcard in (now if before else then).get(WILDCARDS, "").split()
+        ):
+            continue
+        if before != after and (before or key not in stored.uses):  # a helper that left is nearby
+            yield Shift(key, before, after)

@@ -1,22 +1,35 @@
 """An anchor on a whole file."""
 
-from strauss_kb.core.code.locators.located import Hashed, Located
-from strauss_kb.core.code.source import SourceFile, Unresolved
-from strauss_kb.core.code.tokens import hash_text
+from strauss_kb.core.code.digests import digest, sketch
+from strauss_kb.core.code.grammar import GrammarUnavailable
+from strauss_kb.core.code.locators.located import Located, Verdict, agrees
+from strauss_kb.core.code.outlines.outline import Digests
+from strauss_kb.core.code.outlines.table import outlined
+from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.fingerprints import V2, Fingerprint
 
 
 def fits(anchor: Anchor) -> bool:
     return True
 
 
-def locate(source: SourceFile, anchor: Anchor) -> Located | Unresolved:
-    digest = hash_text(source.text)
-    count = source.text.removesuffix("\n").count("\n") + 1
-    return Located(1, count, Hashed(1, count, None, "raw", digest, digest))
+def locate(source: SourceFile, anchor: Anchor) -> Located:
+    return Located(1, source.text.removesuffix("\n").count("\n") + 1)
 
 
-def fingerprint(source: SourceFile, anchor: Anchor) -> str | None:
-    from strauss_kb.core.code.fingerprint import of_file
+def fingerprint(source: SourceFile, anchor: Anchor, located: Located) -> Fingerprint:
+    form, tokens = _digests(source)
+    return Fingerprint(V2 + form, tokens, text=digest(source.text), words=sketch(source.text))
 
-    return of_file(source.path, source.text)
+
+def judge(source: SourceFile, anchor: Anchor, stored: Fingerprint) -> Verdict:
+    same = stored.text == digest(source.text) or agrees(stored, _digests(source))
+    return Verdict(locate(source, anchor), same)
+
+
+def _digests(source: SourceFile) -> Digests:
+    try:
+        return outlined(source.path, source.text).outline.whole()
+    except GrammarUnavailable:
+        return Digests(digest(source.text))

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from strauss_kb.core.code.source import Unresolved
+from strauss_kb.core.code.symbols import Symbol
 from strauss_kb.core.code.worktree import SourceCache, WorkTree
 from strauss_kb.core.disk.cache import Cache
 from strauss_kb.core.disk.stamps import file_stamp
@@ -21,7 +22,7 @@ from strauss_kb.features.briefing.codemap.checkout import Checkout
 from strauss_kb.features.briefing.codemap.files import Files, Imports, Saved, scan
 from strauss_kb.features.briefing.codemap.history import Diffs, Headline, History, read_history
 from strauss_kb.features.briefing.codemap.listing import Listing
-from strauss_kb.features.briefing.codemap.symbols import Parsed, Symbol, SymbolIndex, symbols_in
+from strauss_kb.features.briefing.codemap.symbols import Parsed, SymbolIndex, symbols_of
 
 if TYPE_CHECKING:
     from strauss_kb.core.disk.inotify import Inotify
@@ -68,7 +69,7 @@ class CodeMap:
         )
 
     def symbols(self, path: str) -> list[Symbol]:
-        return symbols_in(self._tree, path) or []
+        return symbols_of(self._tree, path) or []
 
     def all_symbols(self) -> dict[str, Parsed]:
         """Parses every source file that changed since it was last asked."""

@@ -7,13 +7,9 @@ from difflib import SequenceMatcher
 from posixpath import splitext
 from typing import NamedTuple
 
-from strauss_kb.core.code.locators.symbol import (
-    definitions,
-    extent_of,
-    has_tree,
-    symbol_for,
-)
+from strauss_kb.core.code.outlines.addresses import split_signature
 from strauss_kb.core.code.source import SourceFile
+from strauss_kb.core.code.symbols import Symbol, symbols_in
 from strauss_kb.core.code.worktree import WorkTree
 from strauss_kb.core.disk.cache import Cache
 from strauss_kb.features.briefing.codemap.files import Files
@@ -24,27 +20,14 @@ _SAVE_AFTER_FILES = 500  # so that a first run which is cut short is not lost
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+")
 
 
-class Symbol(NamedTuple):
-    name: str  # with its scopes: `Class.method`
-    kind: str
-    start: int
-    end: int
-    anchor: str | None  # the symbol that resolves to it; none where only a span can
-
-
 class Parsed(NamedTuple):
     checksum: int
     symbols: list[Symbol] | None  # none without a tree
 
 
-def symbols_in(tree: WorkTree, path: str) -> list[Symbol] | None:
+def symbols_of(tree: WorkTree, path: str) -> list[Symbol] | None:
     source = tree.source(path)
-    if not (isinstance(source, SourceFile) and has_tree(source)):
-        return None
-    return [
-        Symbol(each.symbol, each.kind, *extent_of(source, each), symbol_for(source, each))
-        for each in definitions(source)
-    ]
+    return symbols_in(source) if isinstance(source, SourceFile) else None
 
 
 class SymbolIndex:
@@ -61,7 +44,7 @@ class SymbolIndex:
                 if path in known and known[path].checksum == file.checksum:
                     parsed[path] = known[path]
                 elif file.checksum is not None:
-                    parsed[path] = Parsed(file.checksum, symbols_in(tree, path))
+                    parsed[path] = Parsed(file.checksum, symbols_of(tree, path))
                     unsaved += 1
                 if unsaved == _SAVE_AFTER_FILES:
                     cache.save("symbols", key, known | parsed)
@@ -106,16 +89,17 @@ def nearest(
     parsed: dict[str, Parsed], guess: str, most: int
 ) -> tuple[list[tuple[str, Symbol]], int]:
     """The best, and how many were near. In `scope.name`, the scope settles equal names."""
-    scope, _, name = re.sub("::|#", ".", guess.removesuffix("()")).rpartition(".")
+    scope, _, name = re.sub("::|#", ".", split_signature(guess)[0]).rpartition(".")
     of_name, of_scope = _Likeness(name), _Likeness(scope.rpartition(".")[2])
     near = []
     for path, file in parsed.items():
         for symbol in file.symbols or ():
-            outer, _, own = symbol.name.rpartition(".")
-            if (likeness := of_name(own)) >= MIN_LIKENESS:
+            if (likeness := of_name(symbol.chain[-1])) >= MIN_LIKENESS:
                 if scope:
-                    holder = outer.rpartition(".")[2] or splitext(path)[0].rpartition("/")[2]
+                    holder = "".join(symbol.chain[-2:-1]) or splitext(path)[0].rpartition("/")[2]
                     likeness += of_scope(holder) / 2
-                near.append((-likeness, symbol.name.count("."), path, symbol.start, symbol))
+                near.append(
+                    (-likeness, (symbol.local, len(symbol.chain)), path, symbol.start, symbol)
+                )
     best = heapq.nsmallest(most, near, key=lambda each: each[:4])
     return [(path, symbol) for _, _, path, _, symbol in best], len(near)

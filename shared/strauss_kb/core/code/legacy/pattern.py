@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from strauss_kb.core.code.tokens import WHITESPACE
+from strauss_kb.core.code.legacy.tokens import WHITESPACE
 
 MAX_NAME_LENGTH = 300
 _MAX_PARENT_DISTANCE = 50

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from strauss_kb.core.code import fingerprint_literals as literals
-from strauss_kb.core.code.fingerprint_rules import NOTHING, Label, Rules
+from strauss_kb.core.code.forms import literals
+from strauss_kb.core.code.forms.rules import NOTHING, Label, Rules
 from strauss_kb.core.code.grammar import ENCODING
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ class Form:
     label: Label
     text: str = ""
     parts: list[Form] = field(default_factory=list)
+    node: Node | None = None  # that it was made from
 
     @property
     def token(self) -> str:
@@ -37,12 +38,13 @@ class Form:
         return self.text if self.text == self.label.type else ""
 
 
-def serialise(forms: list[Form]) -> Iterator[str]:
+def serialise(forms: list[Form], spelled: Callable[[Form], str] | None = None) -> Iterator[str]:
     """Pieces of text from which the forms could be rebuilt, so no two forms share them."""
     pending = forms[::-1]
     while pending:
         form = pending.pop()
-        yield f"{form.label.type} {len(form.parts)} {len(form.text)} {form.text}"
+        text = spelled(form) if spelled else form.text
+        yield f"{form.label.type} {len(form.parts)} {len(text)} {text}"
         pending += reversed(form.parts)
 
 
@@ -94,6 +96,8 @@ class Canonicaliser:
                 stack.append(_Visit(node, label, visit.label, labelled_children(node)))
                 continue
             form = self._leave(stack.pop())
+            if form and form.node is None:
+                form.node = visit.node
             if not stack:
                 return form
             stack[-1].forms.append(form)

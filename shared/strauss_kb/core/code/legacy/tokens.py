@@ -1,6 +1,4 @@
-"""Hashes, and the token stream behind an `ast` hash. Stored hashes depend on every quirk here."""
-
-import hashlib
+"""The token stream behind an `ast` hash. Stored hashes depend on every quirk here."""
 
 from strauss_kb.core.code.grammar import ENCODING, node_text, parse_encoded
 
@@ -9,10 +7,6 @@ WHITESPACE = (
     "\t\n\v\f\r \xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
     "\u2028\u2029\u202f\u205f\u3000\ufeff"
 )
-
-
-def hash_text(text: str) -> str:
-    return "sha256:" + hashlib.sha256(text.replace("\r\n", "\n").encode()).hexdigest()
 
 
 def token_stream(language: str, text: str) -> str:

@@ -1,18 +1,17 @@
-"""A digest of what code says, which formatters and comment edits leave alone."""
+"""The `v1` fingerprint. It is judged, and no longer written."""
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections.abc import Iterable
 
-from strauss_kb.core.code.fingerprint_extent import Piece, broken_text
-from strauss_kb.core.code.fingerprint_form import Canonicaliser, label_of, serialise
-from strauss_kb.core.code.fingerprint_rules import NOTHING, rules_for, whole_file_language
+from strauss_kb.core.code.digests import digest
+from strauss_kb.core.code.forms.canonical import Canonicaliser, label_of, serialise
+from strauss_kb.core.code.forms.pieces import Piece
+from strauss_kb.core.code.forms.rules import NOTHING, v1_rules, whole_file_language
 from strauss_kb.core.code.grammar import encoded, language_of, parse
-from strauss_kb.core.format.fingerprints import SCHEME
-
-_HEX_DIGITS = 16
+from strauss_kb.core.code.legacy.extent import broken_text
+from strauss_kb.core.format.fingerprints import V1
 
 
 def of_file(path: str, text: str) -> str | None:
@@ -21,7 +20,7 @@ def of_file(path: str, text: str) -> str | None:
     root = parse(language, text).root_node
     if root.has_error:
         return _of_broken(text)
-    keep_comments = bool(re.search(rules_for(language).comments_are_code, text))
+    keep_comments = bool(re.search(v1_rules(language).comments_are_code, text))
     return _of_forms(language, text, [Piece(root, label_of(root), NOTHING)], keep_comments)
 
 
@@ -39,11 +38,10 @@ def _of_broken(text: str) -> str:
 
 
 def _of_forms(language: str, text: str, pieces: list[Piece], keep_comments: bool) -> str:
-    canonicaliser = Canonicaliser(rules_for(language), encoded(text), keep_comments=keep_comments)
+    canonicaliser = Canonicaliser(v1_rules(language), encoded(text), keep_comments=keep_comments)
     forms = [canonicaliser.form(*piece) for piece in pieces]
     return _digest(serialise([form for form in forms if form]))
 
 
 def _digest(pieces: Iterable[str]) -> str:
-    digest = hashlib.sha256("".join(pieces).encode(errors="surrogatepass"))
-    return f"{SCHEME}{digest.hexdigest()[:_HEX_DIGITS]}"
+    return V1 + digest(pieces)

@@ -1,11 +1,19 @@
-"""What a file defines according to its grammar, and which definition a symbol names."""
+"""What the TypeScript tool takes a file to define, and which of those a symbol names."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from strauss_kb.core.code.grammar import ENCODING, TooComplex, grammars, node_text, parse, tags
+from strauss_kb.core.code.grammar import (
+    ENCODING,
+    TooComplex,
+    grammars,
+    matches,
+    node_text,
+    parse,
+    tags_query,
+)
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -26,10 +34,6 @@ class Definition(NamedTuple):
     @property
     def name(self) -> str:
         return self.chain[-1]
-
-    @property
-    def symbol(self) -> str:
-        return ".".join(self.chain)
 
 
 class _Tag(NamedTuple):
@@ -83,7 +87,7 @@ def choose(rivals: list[Definition]) -> Definition | None:
 def _tags(language: str, text: str, encoded: bytes) -> list[_Tag]:
     """One for each name node: the widest."""
     by_name: dict[int, _Tag] = {}
-    for captures in tags(language, parse(language, text), encoded):
+    for _, captures in matches(tags_query(language), parse(language, text), encoded):
         capture = next((c for c in captures if c.startswith("definition.") or c == _SCOPE_ONLY), "")
         if capture and "name" in captures:
             name, node = captures["name"][0], captures[capture][0]

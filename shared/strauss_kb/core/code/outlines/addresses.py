@@ -1,0 +1,191 @@
+"""Which definitions a symbol names, and which symbol names a definition."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import TypeVar
+
+from strauss_kb.core.code.outlines.outline import Definition, Outline
+from strauss_kb.core.code.source import Unresolved
+
+K = TypeVar("K")
+T = TypeVar("T")
+
+MAX_RIVALS = 10
+MAX_NEAR_NAMES = 3
+MAX_SYMBOL_LENGTH = 1_000
+_MAX_NAMES_COMPARED = 5_000
+_MAX_COMPARED_LENGTH = 100
+_MIN_LIKENESS = 0.7
+
+_OTHER_SEPARATORS = re.compile(r"::\$?|(?<=\w)(?:#|->|\\)(?=\w)")
+_NOT_A_TYPE_NAME = re.compile(
+    r"\b(?:const|volatile|final|struct|enum|class|typename|this|params|scoped)\b|\w*(?:::|\.(?=\w))|[&*?]"
+)
+
+
+class Addresses:
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
+
+    @cached_property
+    def _named(self) -> dict[str, list[Definition]]:
+        """By every ending of every chain."""
+        index: dict[str, list[Definition]] = {}
+        for each in self.outline.definitions:
+            chains = (each.chain,) if each.short == each.chain else (each.chain, each.short)
+            for ending in {".".join(c[at:]) for c in chains for at in range(len(c))}:
+                index.setdefault(ending, []).append(each)
+        return index
+
+    @cached_property
+    def _aliased(self) -> dict[str, list[Definition]]:
+        return _grouped(
+            (each for each in self.outline.definitions if each.alias), lambda d: d.alias
+        )
+
+    def named(self, name: str) -> list[Definition]:
+        return self._named.get(name, [])
+
+    def resolve(self, symbol: str, *, exactly: bool = False) -> list[Definition] | Unresolved:
+        """All that has the name, or one overload. `exactly` refuses a name that lacks a scope."""
+        if found := self._aliased.get(symbol):
+            return found
+        name, types = self._read(symbol)
+        rivals = [d for d in self.named(name) if not exactly or _spells_out(name, d)]
+        groups = _likeliest(name, list(_grouped(rivals, lambda each: each.short).values()))
+        if types is not None:
+            groups = list(filter(None, (self._overloads(group, types) for group in groups)))
+        if len(groups) > 1:
+            spelled = (self.of_name(group[0]) for group in groups[:MAX_RIVALS])
+            return Unresolved("symbol-ambiguous", tuple(spelled))
+        if not groups:
+            return Unresolved("symbol-not-found")
+        return [each for each in groups[0] if not each.weak] or groups[0]
+
+    def _read(self, symbol: str) -> tuple[str, list[str] | None]:
+        """A name and its parameters' types. A heading or a key may hold any character."""
+        if symbol in self._named or len(symbol) > MAX_SYMBOL_LENGTH:
+            return symbol, None
+        name, types = split_signature(symbol.strip())
+        if name not in self._named:
+            name = _OTHER_SEPARATORS.sub(".", name).strip(".")
+        return name, types
+
+    def _overloads(self, group: list[Definition], types: list[str]) -> list[Definition]:
+        has = [(each, self.outline.parameters(each)) for each in group]
+        if not types and all(own is None for _, own in has):
+            return group  # people write `charge()` for any function
+        spellings: tuple[Callable[[str], str], ...] = _squeezed, _simple
+        for spell in spellings:
+            wanted = [*map(spell, types)]
+            if found := [d for d, own in has if own is not None and [*map(spell, own)] == wanted]:
+                return found
+        return []
+
+    def of_name(self, defined: Definition) -> str:
+        """The address of all that shares its name."""
+        short, whole = (".".join(defined.short[at:]) for at in (defined.namespaces, 0))
+        for symbol in (short, whole, defined.alias):
+            if isinstance(found := self.resolve(symbol), list) and defined in found:
+                return symbol
+        return whole
+
+    def of(self, defined: Definition) -> str:
+        """The address that covers the least besides it."""
+        name = self.of_name(defined)
+        if len(self.named(name)) == 1:
+            return name
+        choices = [name, ".".join(defined.chain[defined.namespaces :])]
+        if (types := self.outline.parameters(defined)) is not None:
+            choices += (f"{name}({', '.join(each)})" for each in (map(_simple, types), types))
+        covered = ((self.resolve(symbol), symbol) for symbol in (*choices, defined.alias))
+        fitting = [
+            (len(f), symbol) for f, symbol in covered if isinstance(f, list) and defined in f
+        ]
+        return min(fitting, key=lambda each: each[0], default=(0, name))[1]
+
+    def in_full(self, symbol: str, found: list[Definition]) -> str:
+        """The symbol with the scopes that it left out."""
+        if self.resolve(symbol, exactly=True) == found:
+            return symbol
+        name = self.of_name(found[0])
+        return name if self.resolve(name) == found else self.of(found[0])
+
+    def near(self, symbol: str) -> tuple[str, ...]:
+        """For a symbol that names nothing: its namesakes, or else the most alike names."""
+        wanted = self._read(symbol)[0]
+        wanted = wanted if wanted in self._named else wanted.rpartition(".")[2]
+        if found := self.named(wanted):
+            return tuple(dict.fromkeys(map(self.of, found[:MAX_RIVALS])))
+        names = most_alike(wanted, (each.name for each in self.outline.definitions))
+        spelled = (self.of_name(d) for name in names for d in self.named(name)[:MAX_NEAR_NAMES])
+        return tuple(dict.fromkeys(spelled))[:MAX_NEAR_NAMES]
+
+
+def most_alike(wanted: str, names: Iterable[str]) -> Iterator[str]:
+    from difflib import get_close_matches
+
+    known = _grouped((n for n in dict.fromkeys(names) if len(n) <= _MAX_COMPARED_LENGTH), str.lower)
+    key, compared = wanted.lower()[:_MAX_COMPARED_LENGTH], list(known)[:_MAX_NAMES_COMPARED]
+    for alike in get_close_matches(key, compared, 2 * MAX_NEAR_NAMES, _MIN_LIKENESS):
+        yield from known[alike][:MAX_NEAR_NAMES]
+
+
+def split_signature(symbol: str) -> tuple[str, list[str] | None]:
+    """`post(Map<A, B>, int)` gives `post` and two types."""
+    types, depth, end = [], 0, len(symbol) - 1
+    for at in range(end, 0, -1) if symbol.endswith(")") else ():
+        mark = symbol[at]
+        depth += (mark in ")]}>" and symbol[at - 1] not in "-=") - (mark in "([{<")
+        if depth == 0 or (depth == 1 and mark == ","):
+            types.append(symbol[at + 1 : end].strip())
+            end = at
+        if depth == 0:
+            return symbol[:at].strip(), [each for each in reversed(types) if each]
+    return symbol, None
+
+
+def without_arguments(name: str) -> str:
+    """`Map<K, List<V>>` gives `Map`."""
+    while (shorter := re.sub(r"(?<=\w)(?<!operator)\s*(?:<[^<>]*>|\[[^\[\]]+])", "", name)) != name:
+        name = shorter
+    return name
+
+
+def _squeezed(type_name: str) -> str:
+    return "".join(type_name.split())
+
+
+def _simple(type_name: str) -> str:
+    return " ".join(_NOT_A_TYPE_NAME.sub(" ", without_arguments(type_name)).split()).replace(
+        " [", "["
+    )
+
+
+def _spells_out(name: str, defined: Definition) -> bool:
+    chains, skipped = (defined.chain, defined.short), range(defined.namespaces + 1)
+    return any(name == ".".join(chain[at:]) for chain in chains for at in skipped)
+
+
+def _likeliest(name: str, groups: list[list[Definition]]) -> list[list[Definition]]:
+    """Each test narrows the choice, unless it would leave nothing."""
+    if len(groups) < 2:
+        return groups
+    chains = {group[0].short for group in groups}
+    tests: tuple[Callable[[Definition], bool], ...] = (
+        lambda each: name in (".".join(each.chain), ".".join(each.short)),
+        lambda each: _spells_out(name, each),
+        lambda each: not each.local,
+        lambda each: each.short[:-1] not in chains,  # a class, and not its constructor
+    )
+    for holds in tests:
+        groups = [group for group in groups if holds(group[0])] or groups
+    return groups
+
+
+def _grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups

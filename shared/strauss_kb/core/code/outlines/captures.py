@@ -1,0 +1,133 @@
+"""Definitions, from what an outline query captured. `outlines.toml` explains the captures."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from strauss_kb.core.code.forms.canonical import label_of
+from strauss_kb.core.code.forms.rules import NOTHING
+from strauss_kb.core.code.grammar import TooComplex, node_text
+from strauss_kb.core.code.outlines.addresses import without_arguments
+from strauss_kb.core.code.outlines.outline import FUNCTIONS, VALUES, Definition
+from strauss_kb.core.code.outlines.rules import OutlineRules
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+MAX_NESTED_DEFINITIONS = 200
+ANONYMOUS = "_"
+
+
+class Match(NamedTuple):
+    pattern: int
+    settings: Mapping[str, str | None]
+    captures: dict[str, list[Node]]
+
+    def nodes(self, name: str) -> list[Node]:
+        return self.captures.get(name, [])
+
+
+class Syntax(NamedTuple):
+    """A definition's `content`."""
+
+    node: Node
+    names: list[Node]
+    match: Match
+
+
+class _Scope(NamedTuple):
+    node: Node | None = None
+    kind: str = "namespace"
+    chain: tuple[str, ...] = ()
+    short: tuple[str, ...] = ()
+    namespaces: int = 0
+    local: bool = False
+
+
+def definitions_in(
+    found: Iterable[Match], data: bytes, rules: OutlineRules
+) -> Iterator[Definition]:
+    scopes = [_Scope()]
+    for kind, syntax in _in_order(found, rules):
+        node, settings = syntax.node, syntax.match.settings
+        while (last := scopes[-1].node) and (last.end_byte <= node.start_byte or last == node):
+            scopes.pop()
+        if len(scopes) > MAX_NESTED_DEFINITIONS:
+            raise TooComplex(f"definitions nest more than {MAX_NESTED_DEFINITIONS} deep")
+        outer = scopes[0] if "global" in settings else scopes[-1]
+        if "member" in settings:
+            outer = next((s for s in reversed(scopes) if _is_type(s.kind)), outer)
+        if "outer" in settings and (outer.kind in FUNCTIONS or outer.kind == "local"):
+            continue
+        optional = syntax.match.nodes("name.optional")
+        parts = [(p, name in optional) for name in syntax.names for p in _parts(name, data)]
+        own, needed = tuple(p for p, _ in parts), tuple(p for p, spare in parts if not spare)
+        if kind == "local" and _is_type(outer.kind):  # so that it does not pass for a member
+            own = needed = (ANONYMOUS,)
+        groups_names = kind == "namespace" and outer.namespaces == len(outer.short)
+        inner = _Scope(
+            node,
+            kind,
+            outer.chain + own,
+            outer.short + needed,
+            outer.namespaces + len(needed) * groups_names,
+            outer.local or kind == "local" or kind in FUNCTIONS,
+        )
+        scopes.append(inner)
+        if own and kind not in ("local", "scope"):
+            words = sorted(syntax.match.nodes("word"), key=lambda word: word.start_byte)
+            start, (end, column) = node.start_point.row + 1, node.end_point
+            yield Definition(
+                inner.chain,
+                kind,
+                start,
+                max(end + bool(column), start),
+                syntax,
+                inner.short + own[-1:] * parts[-1][1],
+                outer.namespaces,
+                outer.local,
+                "weak" in settings,
+                " ".join("".join(_parts(word, data)[-1:]) for word in words),
+            )
+
+
+def _is_type(kind: str) -> bool:
+    return kind not in FUNCTIONS and kind not in VALUES and kind not in ("namespace", "local")
+
+
+def _in_order(found: Iterable[Match], rules: OutlineRules) -> list[tuple[str, Syntax]]:
+    """One for each name: that of the earliest pattern."""
+    by_name: dict[int, tuple[str, Syntax]] = {}
+    for match in sorted(found, key=lambda each: each.pattern):
+        for capture, (node, *_) in match.captures.items():
+            role, _, kind = capture.partition(".")
+            if role in ("definition", "scope", "local"):
+                names = [_unwrapped(n, rules) for n in match.nodes("name")]
+                names += match.nodes("name.optional")
+                names.sort(key=lambda name: name.start_byte, reverse="reversed" in match.settings)
+                key = names[-1].id if names else -node.id
+                by_name.setdefault(key, (kind or role, Syntax(node, names, match)))
+    return sorted(by_name.values(), key=lambda each: _position(each[1].node))
+
+
+def _position(node: Node) -> tuple[int, int, int]:
+    return node.start_byte, -node.end_byte, -node.descendant_count
+
+
+def _unwrapped(name: Node, rules: OutlineRules) -> Node:
+    while name.named_child_count and rules.declarators(NOTHING, label_of(name)):
+        name = name.child_by_field_name("declarator") or name.named_children[-1]
+    return name
+
+
+def _parts(name: Node, data: bytes) -> list[str]:
+    """`Ring<T>::push` gives two."""
+    text = node_text(name, data)
+    if text.isidentifier():
+        return [text]
+    if text[:1] in ("'", '"', "`"):
+        return [text[1:-1]] if text[1:-1] else []
+    text = re.sub(r"\s+(?!\w)|(?<!\w)\s+", "", " ".join(without_arguments(text).split()))
+    return [part for part in re.split(r"::|\\|(?<=\w)[.:](?=\w)", text.removeprefix(":")) if part]

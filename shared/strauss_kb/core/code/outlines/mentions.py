@@ -1,0 +1,61 @@
+"""The names that a definition mentions, and the definitions of its file that they mean."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from strauss_kb.core.code.forms.canonical import Form
+from strauss_kb.core.code.forms.rules import NOTHING, Label
+from strauss_kb.core.code.outlines.outline import FUNCTIONS, VALUES, Definition
+from strauss_kb.core.code.outlines.rules import OutlineRules
+
+
+class Mention(NamedTuple):
+    name: str
+    receiver: str | None  # the token before the dot
+    binds: bool
+
+
+def tokens_in(forms: list[Form]) -> Iterator[tuple[Label, Form]]:
+    """Each with its parent's label."""
+    pending = [(NOTHING, form) for form in reversed(forms)]
+    while pending:
+        parent, form = pending.pop()
+        if form.parts:
+            pending += ((form.label, part) for part in reversed(form.parts))
+        else:
+            yield parent, form
+
+
+def mentions_in(forms: list[Form], rules: OutlineRules) -> list[Mention]:
+    found, operators = [], rules.member_operators.split()
+    before = last = ""
+    for parent, form in tokens_in(forms):
+        if rules.names(parent, form.label) and not rules.not_uses(parent, form.label):
+            receiver = before if last in operators else None
+            found.append(Mention(form.text, receiver, rules.binds(parent, form.label)))
+        before, last = last, form.text
+    return list(dict.fromkeys(found))
+
+
+def meant(
+    mention: Mention, by: Definition, namesakes: list[Definition], selves: set[str], implicit: bool
+) -> list[Definition]:
+    """Those in the nearest scope that the mention can see."""
+    helpers = [d for d in namesakes if (d.kind in FUNCTIONS or d.kind in VALUES) and not d.weak]
+    around = [d for d in helpers if d.short[:-1] == by.short[: len(d.short) - 1]]
+    if mention.receiver is None:
+        sees_members = implicit or by.kind in VALUES
+        seen = [d for d in around if sees_members or d.local or not _is_member(d)]
+        seen = seen or [d for d in helpers if implicit and d.kind == "enumerator"]
+    elif mention.receiver in selves:
+        members = [d for d in helpers if _is_member(d) and not d.local]
+        inherited = members if len({d.short for d in members}) == 1 else []
+        seen = [d for d in around if d in members] or inherited
+    else:
+        seen = [d for d in helpers if d.short[-2:-1] == (mention.receiver,) and not d.local]
+    nearest = max((len(each.short) for each in seen), default=0)
+    return [each for each in seen if len(each.short) == nearest]
+
+
+def _is_member(defined: Definition) -> bool:
+    return len(defined.short) > defined.namespaces + 1

@@ -1,0 +1,177 @@
+"""What stands outside a definition and changes what it does: imports, conditions, visibility."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from strauss_kb.core.code.digests import digest
+from strauss_kb.core.code.grammar import node_text
+from strauss_kb.core.code.outlines.captures import Match
+from strauss_kb.core.code.outlines.outline import AROUND, WILDCARDS
+from strauss_kb.core.code.outlines.rules import OutlineRules
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_MAX_WORDING = 100
+_DIRECTIVE = re.compile(
+    r"/\*.*?\*/|//[^\n]*|\"(?:\\.|[^\"\\\n])*\""
+    r"|^[ \t]*#[ \t]*(if\w*|el(?:se|if)\w*|endif|define)\b((?:\\\n|[^\n])*)",
+    re.M | re.S,
+)
+
+
+class _Reach(NamedTuple):
+    """A range of bytes."""
+
+    start: int
+    end: int
+
+    @classmethod
+    def of(cls, node: Node) -> _Reach:
+        return cls(node.start_byte, node.end_byte)
+
+    def holds(self, node: Node) -> bool:
+        return self.start <= node.start_byte and node.end_byte <= self.end
+
+
+class Surroundings:
+    def __init__(
+        self,
+        found: list[Match],
+        text: str,
+        data: bytes,
+        rules: OutlineRules,
+        wording: Callable[[Node], str],
+    ) -> None:
+        self._found, self._text, self._data, self._rules = found, text, data, rules
+        self._wording = wording
+
+    def of(self, node: Node, name: str, names_used: Iterable[str]) -> dict[str, str]:
+        context = {}
+        for used in sorted(self._imports.keys() & {*names_used, WILDCARDS}):
+            paths = {path for path, by in self._imports[used] if _is_in_scope(by, node)}
+            context[used] = " ".join(sorted(paths))
+        context[AROUND] = _bounded("; ".join([*self._conditions(node), *self._guards(node, name)]))
+        return {key: value for key, value in context.items() if value}
+
+    @cached_property
+    def _imports(self) -> dict[str, list[tuple[str, Node]]]:
+        """By the name that each binds."""
+        groups = [
+            (_Reach.of(group), self._path(match.nodes("from")[0]))
+            for match in self._found
+            for group in match.nodes("from.group")
+        ]
+        imports: dict[str, list[tuple[str, Node]]] = {}
+        for match in self._found:
+            for node in (*match.nodes("import"), *match.nodes("wildcard")):
+                parts = [path for reach, path in sorted(groups) if reach.holds(node)]
+                parts.append(match.settings.get("imports") or self._path(node))
+                path = "".join(p if p.endswith(".") else f"{p}." for p in parts[:-1]) + parts[-1]
+                if match.nodes("wildcard"):
+                    imports.setdefault(WILDCARDS, []).append((path, node))
+                    continue
+                alias = match.nodes("alias")
+                if bound := re.search(self._rules.bound_name, self._path((alias or [node])[0])):
+                    imports.setdefault(bound[1], []).append((path, node))
+        return imports
+
+    def _path(self, node: Node) -> str:
+        return "".join(node_text(node, self._data).split()).strip("'\"`").replace("::", ".")
+
+    def _guards(self, node: Node, name: str) -> Iterator[str]:
+        own, sections = _Reach.of(node), []
+        for match, guard in self._all_guards:
+            applies = match.settings.get("applies")
+            targets = [node_text(each, self._data).strip(":'\"") for each in match.nodes("target")]
+            if own.holds(guard) or (targets and name not in targets):
+                continue
+            if match.settings.get("only", node.type) != node.type:
+                continue
+            reach = _reach(guard, applies, match)
+            if not (reach and reach.holds(node)):
+                continue
+            if applies == "section":
+                sections.append(guard)
+            elif not (applies == "next" and reach == own):  # that one is part of the definition
+                yield self._wording(guard)
+        if sections and not _is_nested_below(node, sections[-1]):
+            yield self._wording(sections[-1])
+
+    @cached_property
+    def _all_guards(self) -> list[tuple[Match, Node]]:
+        guards = {
+            guard.id: (match, guard) for match in self._found for guard in match.nodes("guard")
+        }
+        return sorted(guards.values(), key=lambda each: each[1].start_byte)
+
+    def _conditions(self, node: Node) -> list[str]:
+        """The `#if` lines that it stands under. They are read as text, since they break trees."""
+        row = node.start_point.row
+        return next((held for at, held in reversed(self._directives) if at < row), [])
+
+    @cached_property
+    def _directives(self) -> list[tuple[int, list[str]]]:
+        """The row of each, with all that is in force after it."""
+        if not self._rules.conditionals:
+            return []
+        found = [each for each in _DIRECTIVE.finditer(self._text) if each[1]]
+        states: list[tuple[int, list[str]]] = []
+        stack, row, position = list[str](), 0, 0
+        for this, following in zip(found, [*found[1:], None], strict=False):
+            row, position = row + self._text.count("\n", position, this.start()), this.start()
+            word, test = this[1], _condition(this[2])
+            if word.startswith("if"):
+                defines = following and following[1] == "define" and _condition(following[2])
+                is_include_guard = (
+                    not states and defines and test.strip("!") in (defines, f"defined({defines})")
+                )
+                stack.append("" if is_include_guard else f"#{word} {test}")
+            elif stack and word.startswith("el"):
+                stack[-1] += f" #{word} {test}".rstrip()
+            elif stack and word == "endif":
+                stack.pop()
+            states.append((row, [each for each in stack if each]))
+        return states
+
+
+def _condition(text: str) -> str:
+    return re.sub(r"/\*.*?(?:\*/|$)|//.*|\\\n|\s", "", text)
+
+
+def _reach(guard: Node, applies: str | None, match: Match) -> _Reach | None:
+    statement = next(iter(match.nodes("statement")), guard)
+    if applies == "next":
+        target = statement.next_named_sibling
+        while target and (target.is_extra or target.type == statement.type):
+            target = target.next_named_sibling
+        return _Reach.of(target) if target else None
+    if applies and (parent := statement.parent):
+        return _Reach((statement if applies == "section" else parent).start_byte, parent.end_byte)
+    return next(map(_Reach.of, match.nodes("guarded")), None)
+
+
+def _is_nested_below(node: Node, section: Node) -> bool:
+    """Whether it is a member of an inner class, which has sections of its own."""
+    body, above = section.parent, node.parent
+    while body and above and above != body:
+        if above.type == body.type:
+            return True
+        above = above.parent
+    return False
+
+
+def _is_in_scope(imported: Node, node: Node) -> bool:
+    """An import inside a function or a module is that one's own."""
+    above = imported.parent
+    while above and not (above.child_by_field_name("name") and above.child_by_field_name("body")):
+        above = above.parent
+    return not _Reach.of(node).holds(imported) and (not above or _Reach.of(above).holds(node))
+
+
+def _bounded(text: str) -> str:
+    return text if len(text) <= _MAX_WORDING else f"{text[: _MAX_WORDING - 10]}… {digest(text, 8)}"

@@ -1,0 +1,183 @@
+"""The outline of a file that has a grammar."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from strauss_kb.core.code.forms.canonical import Canonicaliser, Form, label_of, labelled_children
+from strauss_kb.core.code.forms.comparing import digests_of
+from strauss_kb.core.code.forms.pieces import Piece, lines_of, piece_at, pieces_of
+from strauss_kb.core.code.forms.rules import NOTHING
+from strauss_kb.core.code.grammar import ENCODING, encoded, matches, node_text, parse
+from strauss_kb.core.code.outlines.captures import Match, definitions_in
+from strauss_kb.core.code.outlines.mentions import Mention, meant, mentions_in, tokens_in
+from strauss_kb.core.code.outlines.outline import NO_RENAMES, Definition, Digests, Leaf, Outline
+from strauss_kb.core.code.outlines.rules import query_for, rules_for
+from strauss_kb.core.code.outlines.surroundings import Surroundings
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Tree
+
+_WORD = re.compile(r"[\w$]+")
+
+
+class SyntaxOutline(Outline):
+    is_code = True
+
+    def __init__(self, text: str, language: str) -> None:
+        super().__init__(text)
+        self.language, self.rules = language, rules_for(language)
+        self._data = encoded(text)
+        self._known_pieces: dict[Definition, list[Piece]] = {}
+        self._last_forms: tuple[Definition | None, list[Form]] = None, []
+
+    @cached_property
+    def _tree(self) -> Tree:
+        return parse(self.language, self.text)
+
+    @cached_property
+    def _matches(self) -> list[Match]:
+        if not self.rules.queries:
+            return []
+        query = query_for(self.language)
+        found = matches(query, self._tree, self._data)
+        settings = {pattern: query.pattern_settings(pattern) for pattern in dict(found)}
+        return [Match(pattern, settings[pattern], captures) for pattern, captures in found]
+
+    @cached_property
+    def definitions(self) -> Sequence[Definition]:
+        return list(definitions_in(self._matches, self._data, self.rules))
+
+    def _pieces(self, defined: Definition | None) -> list[Piece]:
+        if defined is None:
+            return [piece_at(self._tree.root_node)]
+        if defined not in self._known_pieces:
+            self._known_pieces[defined] = pieces_of(defined.content.node, self._data, self.rules)
+        return self._known_pieces[defined]
+
+    def _forms(self, defined: Definition | None) -> list[Form]:
+        """Forms are large, and several questions in a row are about one definition."""
+        last, forms = self._last_forms
+        if defined is not last or not forms:
+            keep = not defined and bool(re.search(self.rules.comments_are_code, self.text))
+            canonicaliser = Canonicaliser(self.rules, self._data, keep_comments=keep)
+            forms = [form for p in self._pieces(defined) if (form := canonicaliser.form(*p))]
+            self._last_forms = defined, forms
+        return forms
+
+    def lines(self, defined: Definition) -> tuple[int, int]:
+        """Earlier members may count for its value, but they are not its lines."""
+        node = defined.content.node
+        pieces = (piece.node for piece in self._pieces(defined) if not piece.node.is_extra)
+        return lines_of([node, *(each for each in pieces if each.type != node.type)])
+
+    def text_of(self, defined: Definition) -> str:
+        start, end = lines_of([piece.node for piece in self._pieces(defined)])
+        return "\n".join(self.rows[start - 1 : end])
+
+    def parameters(self, defined: Definition) -> tuple[str, ...] | None:
+        lists = defined.content.match.nodes("parameters")
+        if not lists:
+            return None
+        label = label_of(lists[0])
+        each = (n for n, own in labelled_children(lists[0]) if self.rules.parameter(label, own))
+        types = tuple(" ".join("".join(self._type_of(node)).split()) for node in each)
+        return () if types == ("void",) else types
+
+    def _type_of(self, parameter: Node) -> Iterator[str]:
+        pending, position = [(NOTHING, parameter, label_of(parameter))], parameter.start_byte
+        while pending:
+            parent, node, label = pending.pop()
+            if node.is_extra or self.rules.not_its_type(parent, label):
+                yield self._data[position : node.start_byte].decode(ENCODING)
+                position = node.end_byte
+            else:
+                pending += ((label, *child) for child in reversed(labelled_children(node)))
+        yield self._data[position : parameter.end_byte].decode(ENCODING)
+
+    def digests(self, defined: Definition, renames: Mapping[str, str] = NO_RENAMES) -> Digests:
+        own = [(name.start_byte, name.end_byte) for name in defined.content.names]
+
+        def spelled(form: Form) -> str:
+            at = form.node.start_byte if form.node and form.text else -1
+            if any(start <= at < end for start, end in own):
+                return ""
+            return renames.get(form.text, form.text) if form.node else form.text
+
+        pieces, forms = self._pieces(defined), self._forms(defined)
+        return Digests(*digests_of(pieces, forms, self.rows, self.rules, spelled))
+
+    def whole(self) -> Digests:
+        pieces, forms = self._pieces(None), self._forms(None)
+        return Digests(*digests_of(pieces, forms, self.rows, self.rules, lambda form: form.text))
+
+    def leaves(self, within: Definition | None) -> list[Leaf]:
+        found, joint = [], ""
+        pending: list[tuple[Form, Node, int] | None]
+        pending = [(form, self._tree.root_node, 0) for form in reversed(self._forms(within))]
+        while pending:
+            if (item := pending.pop()) is None:
+                joint += ")"
+                continue
+            form, node, depth = item
+            node = form.node or node
+            if form.parts:
+                depth += self.rules.nesting(NOTHING, form.label)
+                pending += (None, *((part, node, depth) for part in reversed(form.parts)))
+                joint += "("
+            else:
+                found.append(Leaf(f"{depth} {form.text}", *lines_of([node]), joint))
+                joint = ""
+        return found
+
+    @cached_property
+    def _surroundings(self) -> Surroundings:
+        return Surroundings(self._matches, self.text, self._data, self.rules, self._wording)
+
+    def _wording(self, node: Node) -> str:
+        """On one line, and the same however it is laid out."""
+        form = Canonicaliser(self.rules, self._data).form(*piece_at(node))
+        text = " ".join(token.text for _, token in tokens_in([form] if form else []))
+        return re.sub(r" (?!\w)|(?<![\w,]) ", "", text)
+
+    def _mentions(self, defined: Definition) -> list[Mention]:
+        return mentions_in(self._forms(defined), self.rules)
+
+    def context(self, defined: Definition, *, roughly: bool = False) -> dict[str, str]:
+        if roughly:
+            names = _WORD.findall(self.text_of(defined))
+        else:
+            names = [each.name for each in self._mentions(defined) if each.receiver is None]
+        return self._surroundings.of(defined.content.node, defined.name, names)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Definition]]:
+        index: dict[str, list[Definition]] = {}
+        for each in self.definitions:
+            index.setdefault(each.name, []).append(each)
+        return index
+
+    def uses(self, defined: Definition) -> list[Definition]:
+        mentions, own = self._mentions(defined), defined.content.node
+        bound = {each.name for each in mentions if each.binds}
+        selves = {node_text(node, self._data) for node in defined.content.match.nodes("self")}
+        selves.update(self.rules.selves.split())
+        found = (
+            helper
+            for each in mentions
+            if each.name in self._by_name and (each.receiver or each.name not in bound)
+            for helper in meant(
+                each, defined, self._by_name[each.name], selves, self.rules.implicit_self
+            )
+        )
+        return [each for each in dict.fromkeys(found) if not _overlap(own, each.content.node)]
+
+
+def _overlap(one: Node, other: Node) -> bool:
+    return one.start_byte < other.end_byte and other.start_byte < one.end_byte
+
+
+outline = SyntaxOutline

@@ -1,0 +1,113 @@
+"""How many of the definitions that universal-ctags finds does `symbols` list, and do they stamp?
+
+python tests/bench/definitions.py                      # the held-out packages
+python tests/bench/definitions.py Go=deb:golang-github-spf13-cobra-dev --show 20
+"""
+
+import argparse
+import json
+import random
+import re
+import subprocess
+from collections import Counter
+
+from published import files_in
+
+from strauss_kb.core.code.source import SourceFile
+from strauss_kb.core.code.symbols import symbols_in
+from strauss_kb.core.drift.comparison import compare
+from strauss_kb.core.drift.stamping import stamped
+from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.fingerprints import Baseline
+
+ENDINGS = {
+    "C": (".c", ".h"),
+    "C++": (".cc", ".cpp", ".hpp", ".h"),
+    "C#": (".cs",),
+    "Go": (".go",),
+    "Java": (".java",),
+    "JavaScript": (".js",),
+    "Kotlin": (".kt",),
+    "PHP": (".php",),
+    "Python": (".py",),
+    "Ruby": (".rb",),
+    "Rust": (".rs",),
+    "TypeScript": (".ts",),
+}
+HELD_OUT = {}
+# What ctags tags although it defines nothing, by language or for all.
+NOT_DEFINITIONS = {
+    "": {"package", "packageName"},
+    "Python": {"namespace", "unknown", "module"},  # names that an import binds
+    "PHP": {"alias", "namespace"},  # the same, and the line that names the file's namespace
+}
+ANONYMOUS = re.compile(r"__anon|AnonymousClass|[aA]nonymous(Function|Object)|<lambda>")
+
+
+def tags_of(language, files):
+    command = ["ctags", "--output-format=json", "--fields=+nK", f"--language-force={language}"]
+    listed = "\n".join(map(str, files))
+    output = subprocess.run(
+        [*command, "-L", "-"], input=listed.encode(), capture_output=True
+    ).stdout
+    left_out = NOT_DEFINITIONS[""] | NOT_DEFINITIONS.get(language, set())
+    by_file = {}
+    for tag in map(json.loads, output.decode(errors="replace").splitlines()):
+        if tag["kind"] not in left_out and not ANONYMOUS.match(tag["name"]):
+            by_file.setdefault(tag["path"], []).append(tag)
+    return by_file
+
+
+def plain(name):
+    return re.split(r"::|\.(?=\w)", re.sub(r"""[\s$`'"]""", "", name))[-1]
+
+
+def stamps(source, symbol, line):
+    """Its address takes that line, and the stamp then holds."""
+    check = compare(Baseline(Anchor(source.path, symbol.address)), source)
+    if not (check.located and check.located.touches(line, line)):
+        return False
+    return compare(stamped(check, None), source).is_quiet
+
+
+def measure(language, package, most_files):
+    files = files_in(package, *ENDINGS[language])
+    files = random.Random(1).sample(files, min(most_files, len(files)))
+    tagged = tags_of(language, files)
+    for file in files:
+        source, by_name = SourceFile.of(file.name, file.read_bytes()), {}
+        for symbol in symbols_in(source) or ():
+            by_name.setdefault(plain(symbol.chain[-1]), []).append(symbol)
+        for tag in tagged.get(str(file), ()):
+            line = tag["line"]
+            there = [s for s in by_name.get(plain(tag["name"]), ()) if s.start <= line <= s.end]
+            yield tag, any(stamps(source, symbol, line) for symbol in reversed(there))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("packages", nargs="*", metavar="LANGUAGE=PACKAGE")
+    parser.add_argument("--files", type=int, default=40, help="drawn from each package")
+    parser.add_argument("--show", type=int, default=0, help="print this many misses")
+    args = parser.parse_args()
+    chosen = {}
+    for language, _, package in (each.partition("=") for each in args.packages):
+        chosen.setdefault(language, HELD_OUT[language] if not package else []).extend(
+            filter(None, [package])
+        )
+    print("| Language | Definitions | Listed and stamped | Missed, by kind |\n|---|--:|--:|---|")
+    for language, packages in (chosen or HELD_OUT).items():
+        found = [each for package in packages for each in measure(language, package, args.files)]
+        missed = [tag for tag, ok in found if not ok]
+        kinds = ", ".join(f"{n} {k}" for k, n in Counter(t["kind"] for t in missed).most_common(4))
+        share = 1 - len(missed) / len(found)
+        print(f"| {language} | {len(found):,} | {share:.1%} | {kinds} |", flush=True)
+        for tag in random.Random(1).sample(missed, min(args.show, len(missed))):
+            print(
+                f"    {tag['path']}:{tag['line']} {tag['kind']} {tag['name']}",
+                tag.get("pattern", "")[:90],
+            )
+
+
+if __name__ == "__main__":
+    main()
