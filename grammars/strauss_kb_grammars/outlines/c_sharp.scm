@@ -1,0 +1,39 @@
+(namespace_declaration name: (_) @name) @definition.namespace
+((file_scoped_namespace_declaration name: (_) @name) @definition.namespace (#set! onwards))
+(class_declaration name: (_) @name) @definition.class
+(struct_declaration name: (_) @name) @definition.struct
+(record_declaration name: (_) @name) @definition.record
+(interface_declaration name: (_) @name) @definition.interface
+(enum_declaration name: (_) @name) @definition.enum
+(delegate_declaration name: (_) @name parameters: (_) @parameters) @definition.type
+
+(method_declaration
+  (explicit_interface_specifier (_) @name.optional)?
+  name: (_) @name parameters: (_) @parameters) @definition.method
+(local_function_statement name: (_) @name parameters: (_) @parameters) @definition.function
+(constructor_declaration name: (_) @name parameters: (_) @parameters) @definition.constructor
+((destructor_declaration "~" @name name: (_) @name) @definition.method (#set! joined))
+((operator_declaration "operator" @name operator: _ @name parameters: (_) @parameters)
+ @definition.method (#set! joined))
+((conversion_operator_declaration "operator" @name type: (_) @name parameters: (_) @parameters)
+ @definition.method (#set! joined))
+
+(property_declaration
+  (explicit_interface_specifier (_) @name.optional)? name: (_) @name) @definition.property
+(indexer_declaration "this" @name parameters: (_) @parameters) @definition.property
+(event_declaration name: (_) @name) @definition.event
+(event_field_declaration (variable_declaration (variable_declarator name: (_) @name) @definition.event))
+(field_declaration (variable_declaration (variable_declarator name: (_) @name) @definition.field))
+(enum_member_declaration name: (_) @name) @definition.enumerator
+(record_declaration (parameter_list (parameter name: (_) @name) @definition.property))
+((preproc_define (preproc_arg) @name) @definition.macro (#set! global))
+
+[(lambda_expression) (anonymous_method_expression) (accessor_declaration body: (_))] @local
+
+(using_directive name: (_) @alias (_) @import)
+(using_directive !name (_) @wildcard)
+
+(_
+  (attribute_list (attribute name: (_) @_name) @guard)
+  body: [(declaration_list) (enum_member_declaration_list)] @guarded
+  (#not-match? @_name "(^|[.])(Suppress|Debugger|GeneratedCode|ExcludeFromCodeCoverage|EditorBrowsable|Obsolete)[A-Za-z]*$"))

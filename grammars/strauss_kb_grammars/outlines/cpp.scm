@@ -1,0 +1,12 @@
+; Adds to c.scm.
+(class_specifier name: (_) @name body: (_)) @definition.class
+(namespace_definition name: (_) @name) @definition.namespace
+(namespace_alias_definition name: (_) @name) @definition.alias
+(alias_declaration name: (_) @name) @definition.type
+(concept_definition name: (_) @name) @definition.concept
+(lambda_expression) @local
+
+(using_declaration . "using" . (qualified_identifier) @import)
+(using_declaration "namespace" (_) @wildcard)
+
+((field_declaration_list (access_specifier) @guard) (#set! applies section))
