@@ -1,3 +1,5 @@
+import inspect
+
 import pytest
 
 import strauss_kb
@@ -110,3 +112,13 @@ def test_a_method_checks_its_arguments(base):
         base.status("fact.a", "rejcted")
     with pytest.raises(TypeError, match="open_base"):
         base.list(bundle_path="elsewhere")
+
+
+def test_a_method_shows_its_parameters_and_takes_one_word_for_a_list(repo, monkeypatch):
+    monkeypatch.chdir(repo)
+    base = strauss_kb.open_base()
+    assert "anchors" in inspect.signature(base.remember).parameters
+    repo.write("a.py", "x = 1\n")
+    base.remember("One is enough", anchors="a.py")
+    assert [note.title for note in base.brief("a.py").in_force] == ["One is enough"]
+    assert all(each.ok for each in base.anchor_resolve(all=True))

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from msgspec import to_builtins
+from msgspec import structs, to_builtins
 
 from strauss_kb.caller import Caller
 from strauss_kb.core.format import shapes
@@ -35,12 +36,18 @@ def _method(
 ) -> Callable[Concatenate["KnowledgeBase", Arguments], R]:
     """A verb as a method. It takes the fields of the verb's parameters, and gives its result."""
 
+    lists = [f.encode_name for f in structs.fields(command.params) if f.default_factory is list]
+
     def method(self: "KnowledgeBase", /, *words: Arguments.args, **named: Arguments.kwargs) -> R:
         if "bundle_path" in named:
             raise TypeError("a method works on its own base; use open_base for another")
-        return self._run(command, **to_builtins(shape(*words, **named), enc_hook=os.fspath))
+        given = to_builtins(shape(*words, **named), enc_hook=os.fspath)
+        lone = {name: [given[name]] for name in lists if isinstance(given.get(name), str)}
+        return self._run(command, **given | lone)
 
     method.__name__, method.__doc__ = command.name.replace("-", "_"), command.help
+    own = [each for each in signature(shape).parameters.values() if each.name != "bundle_path"]
+    vars(method)["__signature__"] = Signature([Parameter("self", Parameter.POSITIONAL_ONLY), *own])
     return method
 
 

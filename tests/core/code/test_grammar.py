@@ -4,10 +4,10 @@ import sys
 import pytest
 
 from strauss_kb.core.code import grammar
-from strauss_kb.core.code.locators.symbol import (
-    definitions,
-)
+from strauss_kb.core.code.legacy.stamps import hashed
 from strauss_kb.core.code.source import SourceFile
+from strauss_kb.core.code.symbols import symbols_in
+from strauss_kb.core.format.anchor import Anchor
 from support.code import locate
 
 
@@ -16,7 +16,7 @@ def test_the_grammar_loads_and_its_pinned_queries_compile(language):
     row = grammar.grammars()[language]
     assert row.queries
     assert all(len(file.digest) == 8 for file in row.queries)
-    assert grammar.tags(language, grammar.parse(language, ""), b"") == []
+    assert grammar.matches(grammar.tags_query(language), grammar.parse(language, ""), b"") == []
     assert {grammar.language_of(f"a/b.{each.upper()}") for each in row.extensions} == {language}
 
 
@@ -46,13 +46,14 @@ def test_an_unknown_grammar_is_unavailable():
 )
 def test_languages_without_vectors_resolve(path, text, symbol):
     found = locate(SourceFile(path, text), symbol)
-    assert (found.hashed.resolver, found.start, found.end) == ("tree-sitter", 2, 2)
+    assert (found.start, found.end) == (2, 2)
+    assert hashed(SourceFile(path, text), Anchor(path, symbol))[:3] == (2, 2, "tree-sitter")
 
 
 @pytest.mark.parametrize("padding", ["", "a"])
 def test_a_letter_of_two_code_units_survives_the_edge_of_a_chunk(padding):
     name = padding + "𐐀" * 3000
-    assert definitions(SourceFile("a.py", f"def {name}(): pass\n"))[0].name == name
+    assert symbols_in(SourceFile("a.py", f"def {name}(): pass\n"))[0].address == name
 
 
 def test_tree_sitter_loads_only_when_a_symbol_needs_it():

@@ -3,12 +3,11 @@ import random
 import pytest
 
 from strauss_kb.core.code import grammar
+from strauss_kb.core.code.legacy.stamps import hash_before_grammar, hashed
 from strauss_kb.core.code.locators.located import Located
-from strauss_kb.core.code.locators.symbol import (
-    definitions,
-    hash_before_grammar,
-)
 from strauss_kb.core.code.source import SourceFile, Unresolved
+from strauss_kb.core.code.symbols import symbols_in
+from strauss_kb.core.format.anchor import Anchor
 from support.code import locate
 
 SHAPES = """\
@@ -21,16 +20,18 @@ def area(): ...
 """
 
 
-def test_an_ambiguous_symbol_lists_spellings_that_resolve_and_lines_for_the_rest():
-    source = SourceFile("a.py", SHAPES)
-    rivals = ("Disc.area", "Square.area", "area (line 6)")
+def test_an_ambiguous_symbol_lists_spellings_that_resolve():
+    source = SourceFile("a.py", SHAPES.replace("def area(): ...", ""))
+    rivals = ("Disc.area", "Square.area")
     assert locate(source, "area") == Unresolved("symbol-ambiguous", rivals)
-    assert [locate(source, symbol).start for symbol in rivals[:2]] == [2, 5]
+    assert [locate(source, symbol).start for symbol in rivals] == [2, 5]
+    assert locate(SourceFile("a.py", SHAPES), "area").start == 6
 
 
-def test_overloads_are_told_apart_by_their_lines():
+def test_overloads_are_told_apart_by_their_types():
     source = SourceFile("A.java", "class A {\n  void f() {\n  }\n  void f(int a) {}\n}\n")
-    assert locate(source, "f").candidates == ("A.f (lines 2-3)", "A.f (line 4)")
+    assert locate(source, "f").parts == [(2, 3), (4, 4)]
+    assert locate(source, "f(long)").candidates == ("A.f()", "A.f(int)")
 
 
 @pytest.mark.parametrize(
@@ -43,7 +44,7 @@ def test_overloads_are_told_apart_by_their_lines():
         ("a.rs", "impl Box {\n  fn open() {}\n}\n", "Crate.open", ("Box.open",)),
         ("a.ts", "const MAX_LINES = 3;\n", "MAX_LINE", ("MAX_LINES",)),
         ("a.sh", "deploy() {\n  :\n}\n", "deplyo", ("deploy",)),
-        ("a.yaml", "port: 1\nport: 2\n", "port", ("port (line 1)", "port (line 2)")),
+        ("a.txt", "port: 1\nport: 2\n", "port", ("a.txt:1", "a.txt:2")),
     ],
 )
 def test_a_missing_symbol_lists_the_nearest(path, text, symbol, candidates):
@@ -54,13 +55,13 @@ def test_the_hash_from_before_a_grammar_is_still_known():
     text = "function f() {\n  return 1;\n}\n"
     assert (
         hash_before_grammar(SourceFile("a.js", text), "f")
-        == locate(SourceFile("a.txt", text), "f").hashed.hash
+        == hashed(SourceFile("a.txt", text), Anchor("a.txt", "f")).hash
     )
 
 
 def test_deep_syntax_is_hashed():
-    found = locate(SourceFile("a.js", f"function f() {{ return {'(' * 5000}1{')' * 5000} }}"), "f")
-    assert found.hashed.hash_kind == "ast"
+    source = SourceFile("a.js", f"function f() {{ return {'(' * 5000}1{')' * 5000} }}")
+    assert hashed(source, Anchor("a.js", "f")).hash_kind == "ast"
 
 
 BEYOND_A_GRAMMAR = {
@@ -76,7 +77,7 @@ BEYOND_A_GRAMMAR = {
 def test_text_beyond_a_grammar_is_a_finding(path):
     source = SourceFile(path, BEYOND_A_GRAMMAR[path])
     assert locate(source, "f") == Unresolved("resolver-unavailable")
-    assert definitions(source) == []
+    assert symbols_in(source) is None
     assert isinstance(locate(source, None), Located)
 
 

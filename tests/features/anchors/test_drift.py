@@ -188,10 +188,11 @@ def test_code_that_moved_to_an_untracked_file_is_followed(
     assert drift(direct) == []
 
 
-def test_a_span_slides_but_not_onto_a_twin(direct, repo):
+def test_a_span_with_only_a_hash_slides_but_not_onto_a_twin(direct, repo):
     repo.commit({"a.yaml": "a: 1\nb: 2\n\nc: 3\nc: 3\n"})
     spans = [{"file": "a.yaml", "span": {"start": line, "end": line}} for line in (1, 2, 4)]
     stamp(direct, *spans)
+    as_the_typescript_tool_stamps(direct)
     repo.write("a.yaml", "z: 0\na: 1\nb: 2\n\nc: 4\nc: 3\n")
     result = direct.json("reassess", "fact.a", "--json")
     assert pick(result["rebaselined"], "toSpan") == [{"start": n, "end": n} for n in (2, 3)]
@@ -208,10 +209,10 @@ def test_a_twin_never_hides_an_edit(direct, repo, after, called):
     assert (result["rebaselined"], pick(result["packet"]["anchors"], "class")) == ([], [called])
 
 
-def test_a_rename_is_suggested_and_anchor_set_applies_it(kb, repo):
+def test_a_rename_with_an_edit_is_named_and_anchor_set_applies_it(kb, repo):
     repo.commit({"pay.py": PAY})
     stamp(kb, CHARGE)
-    repo.write("pay.py", PAY.replace("charge", "bill"))
+    repo.write("pay.py", EDITED.replace("charge", "bill"))
     result = kb.json("reassess", "fact.a", "--json")
     assert (result["rebaselined"], result["packet"]["anchors"][0]["renamedTo"]) == ([], "bill")
 
@@ -314,9 +315,12 @@ def test_a_method_that_left_its_class_is_not_a_match(direct, repo):
     ]
 
 
-def test_a_span_edited_in_place_has_not_moved_to_a_new_copy(direct, repo):
+@pytest.mark.parametrize("hash_only", [False, True])
+def test_a_span_edited_in_place_has_not_moved_to_a_new_copy(direct, repo, hash_only):
     repo.commit({"d.yaml": "b:\n  on: true\n"})
     stamp(direct, {"file": "d.yaml", "span": {"start": 2, "end": 2}})
+    if hash_only:
+        as_the_typescript_tool_stamps(direct)
     repo.write("d.yaml", "b:\n  on: false\nc:\n  on: true\n")
     assert classes(direct, 1) == ["changed"]
 

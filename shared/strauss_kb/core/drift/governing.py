@@ -12,7 +12,7 @@ from strauss_kb.core.format.fingerprints import baseline_of
 from strauss_kb.core.format.paths import canonical, covers, is_glob
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.graph.chains import heads
-from strauss_kb.core.graph.derived import indexed, once_per_page
+from strauss_kb.core.graph.derived import once_per_page
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.index import grouped
 from strauss_kb.core.graph.pages import Page
@@ -94,11 +94,13 @@ def _folders_around(path: str) -> list[str]:
     return [".", *(path[:at] for at, mark in enumerate(path) if mark == "/" and at)]
 
 
-_globs_by_id = indexed(lambda r: {("glob", a.path) for a in r.meta.anchors if is_glob(a.path)})
+@once_per_page
+def _globs_on(page: Page) -> set[str]:
+    return {a.path for record in page for a in record.meta.anchors if is_glob(a.file)}
 
 
-def _globs(graph: Graph) -> set[str]:
-    return set(_globs_by_id(graph).get("glob", ()))
+def _globs(graph: Graph) -> list[str]:
+    return sorted(set[str]().union(*map(_globs_on, graph.records.pages)))
 
 
 def taken_from(checker: RecordChecker, path: str) -> list[Record]:
@@ -143,7 +145,7 @@ def _anchored(checker: RecordChecker, target: Anchor) -> Iterator[Anchored]:
     graph, root = checker.graph, checker.codebase.root
     if (root / target.path).is_dir():
         paths = [*_files_under(graph, target.path), *_files_under(graph, f"{root}/{target.path}")]
-        paths += (g for g in sorted(_globs(graph)) if covers(g, target.path, is_folder=True))
+        paths += (g for g in _globs(graph) if covers(g, target.path, is_folder=True))
         for path in dict.fromkeys([target.path, *paths]):
             yield from anchored_in(checker, path)
             yield from (Anchored(record, Anchor(path)) for record in taken_from(checker, path))

@@ -11,7 +11,9 @@ from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.format.fingerprints import Baseline, baselines
 from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.format.record import Record
-from strauss_kb.core.graph.derived import indexed
+from strauss_kb.core.graph.derived import once_per_page
+from strauss_kb.core.graph.index import grouped
+from strauss_kb.core.graph.pages import Page
 
 MAX_SHARING_A_MARK = 40  # a word that more anchors have says nothing about any of them
 
@@ -20,35 +22,41 @@ def moved_into(
     checker: RecordChecker, path: str
 ) -> Iterator[tuple[Record, AnchorCheck, AnchorCheck]]:
     """Each record, with its check at the old address and at the new."""
-    codebase, path, index = checker.codebase, canonical(path), _by_mark(checker.graph)
-    if not (index and isinstance(source := codebase.tree.source(path), SourceFile)):
+    codebase, path, records = checker.codebase, canonical(path), checker.graph.records
+    indexes = [index for page in records.pages if (index := _by_mark(page).get(family_of(path)))]
+    if not (indexes and isinstance(source := codebase.tree.source(path), SourceFile)):
         return
-    family = family_of(path)
-    sharing = (index.get(f"{family} {mark}", ()) for mark in (*source.marks, basename(path)))
-    suspects = {
-        each for holders in sharing if len(holders) <= MAX_SHARING_A_MARK for each in holders
-    }
+    marks = source.marks | {basename(path)}
+    suspects = {each for index in indexes for mark in index.keys() & marks for each in index[mark]}
     for id_, number, words in sorted(suspects):
-        record = checker.graph.records[id_]
-        if may_hold(source.marks, words) and record.meta.anchors[number].path != path:
-            check = codebase.check(baselines(record)[number])
+        if may_hold(marks, words) and records[id_].meta.anchors[number].path != path:
+            check = codebase.check(baselines(records[id_])[number])
             arrival = checker.moves.arrival(check) if check.drift_class == "gone" else None
             if arrival and arrival.anchor.path == path:
-                yield record, check, arrival
+                yield records[id_], check, arrival
 
 
-def _marks(record: Record) -> Iterator[tuple[str, tuple[str, int, str]]]:
-    for number, baseline in enumerate(baselines(record) if record.live else ()):
-        anchor, words = baseline.anchor, _words(baseline)
-        if anchor.hash and anchor.side != "old":
-            for mark in set(marks_in(words)) or [basename(anchor.path)]:
-                yield f"{family_of(anchor.path)} {mark}", (record.id, number, words)
+@once_per_page
+def _by_mark(page: Page) -> dict[str, dict[str, list[tuple[str, int, str]]]]:
+    """For each family of files."""
+    entries = grouped(
+        ((family_of(baseline.anchor.path), mark), (record.id, number, words))
+        for record in page
+        if record.live and record.meta.anchors
+        for number, baseline in enumerate(baselines(record))
+        if baseline.anchor.hash and baseline.anchor.side != "old"
+        for words in [_words(baseline)]
+        for mark in set(marks_in(words)) or [basename(baseline.anchor.path)]
+    )
+    telling = (
+        (family, (mark, holders))
+        for (family, mark), holders in entries.items()
+        if len(holders) <= MAX_SHARING_A_MARK
+    )
+    return {family: dict(marks) for family, marks in grouped(telling).items()}
 
 
 def _words(baseline: Baseline) -> str:
     """An earlier release's stamp has only its symbol to go by."""
     stored = baseline.fingerprint
     return (stored and stored.words) or sketch(baseline.anchor.symbol or "")
-
-
-_by_mark = indexed(_marks)

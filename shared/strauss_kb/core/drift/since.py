@@ -73,4 +73,4 @@ class BranchChanges:
 
 def _identity(check: AnchorCheck) -> object:
     found = check.current_fingerprint
-    return found and (found.value, found.context, found.uses, check.nearby)
+    return found and (found.value, found.context, check.state == "match" and found.uses)

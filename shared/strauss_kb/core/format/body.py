@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from strauss_kb.core.format.record import Link
@@ -16,6 +17,7 @@ _PHRASES = "|".join(rel.phrase for rel in RELS.values())
 _GENERATED_LINE = re.compile(rf"(?:{_PHRASES}) \[([^]]+)]\(\1\.md\)\.|\[\^[^]]+]: .*")
 _CITATION = re.compile(rf"({CONCEPT_ID.pattern})\.md")
 _LINK_TARGET = re.compile(rf"(?:\(\s*|]: *)<?{_CITATION.pattern}")
+_UNDERLINE = re.compile(r"\S *\n(?:=+|-+) *$", re.M)
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 
 
@@ -49,7 +51,7 @@ def sections(body: str) -> dict[str, str]:
     """Each `## ` heading's text, less link sentences and footnotes. Text before any is under ""."""
     found: dict[str, list[str]] = {"": []}
     lines, fence = found[""], ""
-    for line in body.split("\n"):
+    for line in _with_hash_headings(body).split("\n"):
         if mark := _FENCE.match(line):
             fence = "" if fence and mark[1].startswith(fence) else fence or mark[1]
         if not fence and line.startswith("## "):
@@ -57,6 +59,18 @@ def sections(body: str) -> dict[str, str]:
         elif fence or not _GENERATED_LINE.fullmatch(line):
             lines.append(line)
     return {heading: text for heading in found if (text := "\n".join(found[heading]).strip())}
+
+
+def _with_hash_headings(body: str) -> str:
+    """An imported record may underline its headings."""
+    if not _UNDERLINE.search(body):  # parsing costs a hundred times this check
+        return body
+    lines = body.split("\n")
+    for opening, text in reversed(list(pairwise(commonmark().parse(body)))):
+        if opening.markup in ("=", "-") and opening.type == "heading_open" and opening.map:
+            marks = "#" * int(opening.tag[1])
+            lines[slice(*opening.map)] = [f"{marks} {flatten(text.content)}"]
+    return "\n".join(lines)
 
 
 def citations(body: str, ignore: set[str]) -> list[str]:

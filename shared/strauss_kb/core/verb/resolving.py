@@ -25,6 +25,10 @@ class Resolution(Result):
     frozen: bool = False
     hints: list[str] = []
 
+    @property
+    def ok(self) -> bool:
+        return not any(anchor.fails for anchor in self.results)
+
 
 def resolve_records(
     request: Request, bundle: str | None, records: list[Record], codebase: Codebase, policy: Policy

@@ -38,7 +38,9 @@ def hook(request: Request, params: Hook) -> str:
     parts = handler(request, event, session) if handler else []
     if request.notices and event.tool_name:
         with remembered(request.cache, session, SessionMemory) as memory:
-            parts.append(news.unheard(request.notices, event.hook_event_name, memory))
+            # An unreadable record may govern any file, so each one that is edited hears of it.
+            moment = " ".join([event.hook_event_name, *(event.paths if event.edits else ())])
+            parts.append(news.unheard(request.notices, moment, memory))
     return runtime.inform(event, "\n\n".join(filter(None, parts)))
 
 
@@ -62,7 +64,7 @@ def _context_begins(request: Request, event: Event, session: str | None) -> list
             memory.shown.clear()
             news.take_in_drift(bases, None, memory)
         with remembered(request.cache, session, SessionRecords) as seen:
-            seen.bases = news.stock_of(bases)
+            seen.bases = news.record_versions(bases)
     return [_block(request, "compact" if event.source == "compact" else "session-start")]
 
 
@@ -87,7 +89,7 @@ def _after_tool(request: Request, event: Event, session: str | None) -> list[str
         return []
     bases = _bases(request)
     with remembered(request.cache, session, SessionRecords) as seen:
-        changes = news.take_stock(bases, seen)
+        changes = news.changed_records(bases, seen)
     with remembered(request.cache, session, SessionMemory) as memory:
         return [changes, news.drift_notice("that step", news.take_in_drift(bases, None, memory))]
 

@@ -90,7 +90,7 @@ def drift_notice(cause: str, lines: list[str]) -> str:
     return framed(lead, fitting(lines), len(lines), "`strauss-kb check` lists them")
 
 
-def stock_of(bases: list[OpenBase]) -> dict[str, DriftSnapshot]:
+def record_versions(bases: list[OpenBase]) -> dict[str, DriftSnapshot]:
     return {
         str(snapshot.path): DriftSnapshot(
             packed_versions(snapshot.graph),
@@ -100,10 +100,10 @@ def stock_of(bases: list[OpenBase]) -> dict[str, DriftSnapshot]:
     }
 
 
-def take_stock(bases: list[OpenBase], seen: SessionRecords) -> str:
+def changed_records(bases: list[OpenBase], seen: SessionRecords) -> str:
     """Note every record, and say which differ from the last time."""
     before, lines = seen.bases, []
-    seen.bases = stock_of(bases)
+    seen.bases = record_versions(bases)
     for base in bases:
         records, name = base.snapshot.graph.records, str(base.snapshot.path)
         news = seen.bases[name].since((before or {}).get(name, DriftSnapshot()))
@@ -119,10 +119,10 @@ def take_stock(bases: list[OpenBase], seen: SessionRecords) -> str:
 
 
 def unheard(notices: list[str], moment: str, memory: SessionMemory) -> str:
-    """What could not be read or checked. It is said once before a step, and once after one."""
+    """What could not be read or checked. It is said once for each moment."""
     new = [notice for notice in notices if f"{moment} {notice}" not in memory.notices]
     memory.notices.update(f"{moment} {notice}" for notice in new)
-    lead = "some records are left out of what you are told, until this is mended."
+    lead = "what you are told is incomplete, until this is mended."
     lines = fitting((f"- {notice[:250]}" for notice in new), _ROOM_FOR_NOTICES)
     return framed(lead, lines, len(new), "`strauss-kb check` lists them")
 

@@ -24,7 +24,7 @@ class Setup(Params):
     deny_reads: Annotated[bool, arg("Have the hook deny raw reads of record files.")] = False
 
 
-class FileChange(Result):
+class SetupFile(Result):
     path: str
     action: Action
     entries: list[str]
@@ -34,7 +34,7 @@ class SetUp(Result):
     runtime: str
     dry_run: bool
     removed: bool
-    files: list[FileChange]
+    files: list[SetupFile]
     next: list[str]
 
 
@@ -77,10 +77,10 @@ def setup(request: Request, params: Setup) -> SetUp:
         if entry is not PIN:
             request.notice(f"left your own {entry.label} in {entry.file} as it is")
 
-    files = [FileChange(file, _action(plan, file), labels) for file, labels in plan.edited.items()]
+    files = [SetupFile(file, _action(plan, file), labels) for file, labels in plan.edited.items()]
     needs_base = not params.remove and not request.cached(None).base.exists()
     if needs_base:
-        files.append(FileChange(f"{FOLDER}/kb", "create", ["base"]))
+        files.append(SetupFile(f"{FOLDER}/kb", "create", ["base"]))
     if not params.dry_run:
         with stop_signals_held():
             if needs_base:
@@ -97,7 +97,7 @@ def _setup_git(request: Request, params: Setup) -> SetUp:
         with stop_signals_held():
             for step in steps:
                 step.run()
-    files = [FileChange(request.relative(step.path), step.action, [step.label]) for step in steps]
+    files = [SetupFile(request.relative(step.path), step.action, [step.label]) for step in steps]
     advice = [] if params.remove else ["Add a line such as `Kb-Decision: ...` to a commit message."]
     return SetUp("git", params.dry_run, params.remove, files, advice if files else [])
 

@@ -25,7 +25,7 @@ def each_of(result: Resolution | list[Resolution]) -> list[Resolution]:
 
 
 def _fails(params: Resolve, result: Resolution | list[Resolution]) -> bool:
-    return any(anchor.fails for record in each_of(result) for anchor in record.results)
+    return not all(record.ok for record in each_of(result))
 
 
 @command(view="resolved", effect="writes", exit_code=_fails)

@@ -129,9 +129,10 @@ def _since_digest(request: Request, stamps: list[BaseDigest], digest: str) -> li
         problem = f"a digest is of one base, and {len(stamps)} are pinned"
         raise KbError("invalid-input", f"stamp: {problem}; add --bundle, or give a file of stamps")
     for each in stamps:
-        if each.digest == digest and each.drifted:
+        in_doubt = {*each.drifted_ids, *(place.concept_id for place in each.failing_places)}
+        if each.digest == digest and in_doubt:
             request.notice(
-                f"the records are unchanged, but {each.drifted} of them drifted; a digest cannot "
+                f"the records are unchanged, but {len(in_doubt)} of them drifted; a digest cannot "
                 "say since when, so give --since a file that `stamp --json` wrote"
             )
     return [each for each in stamps if each.digest != digest]

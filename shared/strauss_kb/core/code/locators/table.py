@@ -41,7 +41,7 @@ def locate(source: SourceFile | Unresolved, anchor: Anchor) -> Located | Unresol
 
 
 def fingerprint(source: SourceFile, anchor: Anchor, located: Located) -> Fingerprint:
-    question = "fingerprint", anchor.symbol, located
+    question = "fingerprint", anchor.symbol, bool(anchor.span), located
     return source.once(question, lambda: _locator(anchor).fingerprint(source, anchor, located))
 
 

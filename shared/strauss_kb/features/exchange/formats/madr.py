@@ -39,6 +39,10 @@ def as_madr(record: Record, status: str, notice: Callable[[str], None]) -> str:
     for heading, text, role in found:
         if heading and role != "status":
             parts.setdefault(_HEADINGS[role] if role else heading, []).append(text)
+        elif (
+            heading and len(text.split()) > 1
+        ):  # it says more than the status, which may differ now
+            parts["Status notes"] = [text]
         elif not heading and (text.startswith("# ") or IMPORTED in record.fields):
             parts[""].append(_TITLE_OR_STATUS.sub("", text))
         elif not heading:

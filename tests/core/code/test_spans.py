@@ -1,0 +1,78 @@
+"""A span follows what its lines say."""
+
+import pytest
+
+from strauss_kb.core.code.source import SourceFile, Unresolved
+from strauss_kb.core.format.anchor import Span
+from support.code import after_edit, locate
+
+PAY = """\
+def charge(order):
+    if not order.lines:
+        return None
+    total = price(order, 'eur', rounding=2)
+    if total < 0:
+        return None
+    # Refunds go another way.
+    audit(total)
+    return total
+
+
+def refund(order):
+    return None
+"""
+JAVA = """\
+class A {
+  int f(int n) {
+    int limit = clamp(n,
+        10);
+    if (n > limit)
+      throw new Error("big");
+    return n;
+  }
+}
+"""
+TEXT = "one\ntwo\nthree\nfour\n"
+PRICE = "price(order, 'eur', rounding=2)"
+WRAPPED = 'price(\n        order,\n        "eur",\n        rounding=2,\n    )'
+
+# The file, its text, the span, an edit, and then the state and the lines.
+CASES = [
+    ("a.py", PAY, (4, 4), ("def charge", "import os\n\n\ndef charge"), "match", (7, 7)),
+    ("a.py", PAY, (4, 4), ("    total =", "    log(order)\n    total ="), "match", (5, 5)),
+    ("a.py", PAY, (4, 4), (PRICE, WRAPPED), "match", (4, 8)),
+    ("a.py", PAY, (4, 4), ("    ", "  "), "match", (4, 4)),
+    ("a.py", PAY, (4, 4), ("audit(total)", "pass"), "match", (4, 4)),
+    ("a.py", PAY, (4, 4), ("rounding=2", "rounding=3"), "drifted", (4, 4)),
+    ("a.py", PAY, (4, 4), (PRICE, f"{PRICE} or 1"), "drifted", (4, 4)),
+    ("a.py", PAY, (4, 4), ("    total =", "        total ="), "drifted", (4, 4)),
+    ("a.py", PAY, (8, 8), ("audit(total)", "later(audit(total))"), "drifted", (8, 8)),
+    ("a.py", PAY, (8, 8), ("audit(total)", "await audit(total)"), "drifted", (8, 8)),
+    ("a.py", PAY, (8, 8), ("    audit(total)\n", ""), "unresolved", None),
+    ("a.py", PAY, (8, 8), ("audit(total)", "# audit(total)"), "unresolved", None),
+    ("a.py", PAY, (3, 3), ("None\n    total", "0\n    total"), "drifted", (3, 3)),
+    ("a.py", PAY, (3, 3), ("0:\n        return None", "0:\n        return 0"), "match", (3, 3)),
+    ("a.py", PAY, (6, 6), ("def charge", "x = 1\ndef charge"), "match", (7, 7)),
+    ("a.py", PAY, (5, 5), ("    if total < 0", "    x = 1\n    if (total < 0)"), "match", (6, 6)),
+    ("a.py", PAY, (7, 7), ("def charge", "x = 1\ndef charge"), "match", (8, 8)),
+    ("a.py", PAY, (7, 7), ("another way", "this way"), "drifted", (7, 7)),
+    ("a.py", PAY, (7, 8), ("def charge", "x = 1\ndef charge"), "match", (9, 9)),
+    ("A.java", JAVA, (3, 4), ("n,\n        10", "n, 10"), "match", (3, 3)),
+    ("A.java", JAVA, (4, 4), ("n,\n        10", "n, 10"), "match", (3, 3)),
+    ("A.java", JAVA, (4, 4), ("10", "11"), "drifted", (4, 4)),
+    ("A.java", JAVA, (6, 6), ("limit)\n      throw", "limit) throw"), "match", (5, 5)),
+    ("a.txt", TEXT, (2, 3), ("one", "zero\n\none"), "match", (4, 5)),
+    ("a.txt", TEXT, (2, 3), ("one\ntwo", "zero\none\n2"), "drifted", (3, 4)),
+    ("a.txt", TEXT, (2, 3), ("two", "two\nand a half"), "drifted", (2, 4)),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("path", "text", "span", "edit", "state", "lines"), CASES)
+def test_a_span(path, text, span, edit, state, lines):
+    assert edit[0] in text
+    check = after_edit(path, text, text.replace(*edit), span=Span(*span))
+    assert (check.state, check.located and check.located[:2]) == (state, lines)
+
+
+def test_blank_lines_are_never_stamped():
+    assert locate(SourceFile("a.py", PAY), None, Span(10, 11)) == Unresolved("span-is-blank")
