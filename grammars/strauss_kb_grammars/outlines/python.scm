@@ -1,17 +1,23 @@
 (class_definition name: (_) @name) @definition.class
-(class_definition body: (block (function_definition name: (_) @name) @definition.method))
-(class_definition body: (block (decorated_definition (function_definition name: (_) @name) @definition.method)))
+(class_definition body: (block [
+  (function_definition name: (_) @name) @definition.method
+  (decorated_definition (function_definition name: (_) @name) @definition.method)
+]))
 (function_definition name: (_) @name) @definition.function
-(type_alias_statement left: (_) @name) @definition.type
+(type_alias_statement left: (type [(identifier) @name (generic_type (identifier) @name)])) @definition.type
 
-((expression_statement [
-  (assignment left: (identifier) @name)
-  (assignment left: (pattern_list (identifier) @name))
-  (assignment right: (assignment left: (identifier) @name))
-  (augmented_assignment left: (identifier) @name)
+(assignment left: (identifier) @name right: (lambda)) @definition.function
+((assignment left: [
+  (identifier) @name
+  (pattern_list (identifier) @name)
+  (tuple_pattern (identifier) @name)
+  (list_pattern (identifier) @name)
 ]) @definition.variable (#set! outer))
-((expression_statement
-  (assignment left: (attribute object: (identifier) @_self attribute: (_) @name))) @definition.field
+((augmented_assignment left: (identifier) @name) @definition.variable (#set! outer))
+((assignment left: [
+  (attribute object: (identifier) @_self attribute: (_) @name)
+  (pattern_list (attribute object: (identifier) @_self attribute: (_) @name))
+]) @definition.field
  (#eq? @_self "self") (#set! member) (#set! weak))
 
 (import_statement name: (dotted_name . (identifier) @import))
@@ -20,4 +26,9 @@
 (aliased_import name: (_) @import alias: (_) @alias)
 (wildcard_import) @wildcard
 
-(decorated_definition (decorator) @guard definition: (class_definition body: (_) @guarded))
+((decorated_definition (decorator) @guard definition: (class_definition body: (_) @guarded))
+ (#not-match? @guard "^@\\s*(\\w+\\.)?(final|no_type_check|type_check_only)\\b"))
+; A condition bears on the branches after it too.
+(module (if_statement condition: (_) @guard) @guarded)
+(module (if_statement alternative: [(elif_clause condition: (_) @guard) (else_clause "else" @guard)] @guarded))
+(module (if_statement (block (if_statement condition: (_) @guard) @guarded)))

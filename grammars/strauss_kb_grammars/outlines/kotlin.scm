@@ -1,0 +1,37 @@
+(class_declaration "interface" (type_identifier) @name) @definition.interface
+(class_declaration (type_identifier) @name (enum_class_body)) @definition.enum
+(class_declaration (type_identifier) @name) @definition.class
+(object_declaration (type_identifier) @name) @definition.object
+(companion_object (type_identifier) @name.optional) @definition.object
+(companion_object "companion" @name.optional "object" . [(class_body) (delegation_specifier)]) @definition.object
+(type_alias (type_identifier) @name) @definition.type
+(enum_entry (simple_identifier) @name) @definition.enumerator
+
+; A top-level extension goes by its receiver, as in `String.slug`.
+(source_file (function_declaration
+  receiver: (receiver_type [
+    (user_type (type_identifier) @name . (type_arguments)? .)
+    (nullable_type (user_type . (type_identifier) @name))
+  ])
+  (simple_identifier) @name
+  (function_value_parameters) @parameters) @definition.function)
+(class_body (function_declaration (simple_identifier) @name (function_value_parameters) @parameters) @definition.method)
+(function_declaration (simple_identifier) @name (function_value_parameters) @parameters) @definition.function
+(secondary_constructor "constructor" @name (function_value_parameters) @parameters) @definition.constructor
+(anonymous_initializer "init" @name) @definition.constructor
+
+(class_parameter (binding_pattern_kind) (simple_identifier) @name) @definition.property
+(property_declaration [
+  (variable_declaration (simple_identifier) @name)
+  (multi_variable_declaration (variable_declaration (simple_identifier) @name))
+]) @definition.property
+[(object_literal) (lambda_literal) (anonymous_function) (getter) (setter)] @local
+
+(import_header (identifier) @import .)
+(import_header (identifier) @import (import_alias (type_identifier) @alias))
+(import_header (identifier) @from (wildcard_import) @wildcard) @from.group
+
+((class_declaration (modifiers (annotation) @guard)) @guarded
+ (#not-match? @guard "^@[\\w.]*(Suppress\\w*|OptIn|Deprecated)\\b"))
+((object_declaration (modifiers (annotation) @guard)) @guarded
+ (#not-match? @guard "^@[\\w.]*(Suppress\\w*|OptIn|Deprecated)\\b"))

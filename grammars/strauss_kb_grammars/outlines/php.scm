@@ -1,0 +1,31 @@
+(namespace_definition name: (_) @name body: (_)) @definition.namespace
+(class_declaration name: (_) @name) @definition.class
+(interface_declaration name: (_) @name) @definition.interface
+(trait_declaration name: (_) @name) @definition.trait
+(enum_declaration name: (_) @name) @definition.enum
+(enum_case name: (_) @name) @definition.enumerator
+(function_definition name: (_) @name) @definition.function
+((method_declaration name: (_) @name) @definition.constructor (#eq? @name "__construct"))
+(method_declaration name: (_) @name) @definition.method
+(const_element . (name) @name) @definition.constant
+(property_element name: (variable_name (name) @name)) @definition.property
+((property_promotion_parameter name: [
+  (variable_name (name) @name)
+  (by_ref (variable_name (name) @name))
+]) @definition.property (#set! member))
+((function_call_expression
+  function: [(name) (qualified_name)] @_call
+  arguments: (arguments . (argument [(string) (encapsed_string)] @name))) @definition.constant
+ (#match? @_call "^\\\\?define$") (#set! global))
+(assignment_expression
+  left: (variable_name (name) @name)
+  right: [(anonymous_function) (arrow_function)]) @definition.function
+((assignment_expression left: (variable_name (name) @name)) @definition.variable (#set! outer) (#set! weak))
+[(anonymous_class) (anonymous_function) (arrow_function)] @local
+
+(namespace_use_declaration (namespace_name) @from body: (_) @from.group)
+(namespace_use_clause [(name) (qualified_name)] @import !alias)
+(namespace_use_clause [(name) (qualified_name)] @import alias: (_) @alias)
+
+((class_declaration attributes: (attribute_list (attribute_group (attribute) @guard)) body: (_) @guarded)
+ (#not-match? @guard "^[\\w\\\\]*(Suppress\\w*|Deprecated|CodeCoverageIgnore)\\b"))

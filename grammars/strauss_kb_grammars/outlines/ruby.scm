@@ -1,0 +1,29 @@
+(class name: (_) @name) @definition.class
+(module name: (_) @name) @definition.module
+(singleton_class value: (_) @name.optional) @scope
+((method name: (_) @name) @definition.constructor (#eq? @name "initialize"))
+(method name: (_) @name) @definition.method
+(singleton_method object: (_) @name.optional name: (_) @name) @definition.method
+(alias name: (_) @name) @definition.method
+((call !receiver method: (identifier) @_call arguments: (argument_list . [(simple_symbol) (string)] @name)) @definition.method
+ (#any-of? @_call "alias_method" "define_method" "define_singleton_method" "scope"))
+((call !receiver method: (identifier) @_call arguments: (argument_list [(simple_symbol) (string)] @name @definition.property))
+ (#match? @_call "^([cm]?attr(_reader|_writer|_accessor)?|class_attribute)$"))
+
+(assignment left: [
+  (constant) @name
+  (scope_resolution) @name
+  (left_assignment_list (constant) @name)
+]) @definition.constant
+(operator_assignment left: (constant) @name) @definition.constant
+((assignment left: [(class_variable) (instance_variable) (global_variable)] @name) @definition.variable
+ (#set! outer))
+((method name: (_) @_method body: (body_statement (assignment left: (instance_variable) @name) @definition.field))
+ (#eq? @_method "initialize") (#set! member) (#set! weak))
+
+((call receiver: (constant) @_class block: (_) @local) (#any-of? @_class "Class" "Module" "Struct" "Data"))
+
+((body_statement (identifier) @guard)
+ (#any-of? @guard "private" "protected" "public" "module_function") (#set! applies section) (#set! only method))
+((call !receiver method: (identifier) @guard arguments: (argument_list . ([(simple_symbol) (string)] @target ","?)+)) @statement
+ (#match? @guard "^((private|public)(_class_method|_constant)?|protected|module_function)$") (#set! applies parent))
