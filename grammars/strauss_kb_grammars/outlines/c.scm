@@ -11,9 +11,11 @@
 (enumerator name: (_) @name) @definition.enumerator
 
 ; A type with no name lends its members the name that is declared with it.
-(type_definition type: (_ !name body: (_) @scope) . declarator: (_) @name)
-(declaration type: (_ !name body: (field_declaration_list) @scope) . declarator: (_) @name)
-(field_declaration type: (_ !name body: (field_declaration_list) @scope) . declarator: (_) @name)
+((type_definition type: (_ !name body: (_) @scope) . declarator: (_) @name) (#set! lends))
+((declaration type: (_ !name body: (field_declaration_list) @scope) . declarator: (_) @name) (#set! lends))
+((field_declaration type: (_ !name body: (field_declaration_list) @scope) . declarator: (_) @name) (#set! lends))
 
 ((preproc_def name: (_) @name) @definition.macro (#set! global))
 ((preproc_function_def name: (_) @name) @definition.macro (#set! global))
+((preproc_call directive: (_) @_word argument: (_) @name) @definition.macro
+ (#match? @_word "define$") (#set! global))

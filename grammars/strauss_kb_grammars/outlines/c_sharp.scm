@@ -5,6 +5,7 @@
 (record_declaration name: (_) @name) @definition.record
 (interface_declaration name: (_) @name) @definition.interface
 (enum_declaration name: (_) @name) @definition.enum
+((using_directive name: (_) @name) @definition.alias (#set! weak))
 (delegate_declaration name: (_) @name parameters: (_) @parameters) @definition.type
 
 (method_declaration

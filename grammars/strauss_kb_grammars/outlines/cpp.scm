@@ -5,6 +5,7 @@
 (alias_declaration name: (_) @name) @definition.type
 (concept_definition name: (_) @name) @definition.concept
 (lambda_expression) @local
+(friend_declaration (declaration declarator: (_) @name) @scope) ; it is no member
 
 (using_declaration . "using" . (qualified_identifier) @import)
 (using_declaration "namespace" (_) @wildcard)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
@@ -64,6 +65,23 @@ def _shared(others: list[Piece], own: Label) -> list[Piece]:
         piece
         for piece in others
         if piece.label.type != "," and (piece.label.type, piece.label.field) != own[:2]
+    ]
+
+
+def without_neighbours(pieces: list[Piece], node: Node) -> list[Piece]:
+    """In `int a = 1, *b;` each name has the type and its own part."""
+    parent = node.parent
+    declared = parent.children_by_field_name("declarator") if parent else []
+    if not parent or len(declared) < 2 or node not in declared:
+        return pieces
+    commas = [each.start_byte for each in parent.children if each.type == ","]
+    own = bisect(commas, node.start_byte)
+    return [
+        piece
+        for piece in pieces
+        if not declared[0].start_byte <= piece.node.start_byte < parent.end_byte
+        or piece.node.type == ";"
+        or bisect(commas, piece.node.start_byte) == own
     ]
 
 

@@ -76,12 +76,20 @@ class Addresses:
         has = [(each, self.outline.parameters(each)) for each in group]
         if not types and all(own is None for _, own in has):
             return group  # people write `charge()` for any function
-        spellings: tuple[Callable[[str], str], ...] = _squeezed, _simple
-        for spell in spellings:
-            wanted = [*map(spell, types)]
-            if found := [d for d, own in has if own is not None and [*map(spell, own)] == wanted]:
-                return found
-        return []
+
+        def taking(spell: Callable[[str], str], wanted: Iterable[str]) -> list[Definition]:
+            key = [*map(spell, wanted)]
+            return [d for d, own in has if own is not None and [*map(spell, own)] == key]
+
+        exact = taking(_squeezed, types)
+        if not exact:
+            return taking(_simple, types)
+        if len({each.kind == "prototype" for each in exact}) == 2:
+            return exact
+        # A body may spell its types otherwise than its prototype does.
+        is_prototype = exact[0].kind == "prototype"
+        alike = taking(_unscoped, types)
+        return [d for d in alike if d in exact or (d.kind == "prototype") != is_prototype]
 
     def of_name(self, defined: Definition) -> str:
         """The address of all that shares its name."""
@@ -155,6 +163,10 @@ def without_arguments(name: str) -> str:
 
 def _squeezed(type_name: str) -> str:
     return "".join(type_name.split())
+
+
+def _unscoped(type_name: str) -> str:
+    return _squeezed(re.sub(r"\b(?:const|struct|enum)\b|\w*::", "", type_name))
 
 
 def _simple(type_name: str) -> str:

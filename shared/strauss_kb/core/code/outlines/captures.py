@@ -49,7 +49,7 @@ class _Scope(NamedTuple):
 def definitions_in(
     found: Iterable[Match], data: bytes, rules: OutlineRules
 ) -> Iterator[Definition]:
-    scopes = [_Scope()]
+    scopes, types = [_Scope()], dict[str, list[_Scope]]()
     for kind, syntax in _in_order(found, rules):
         node, settings = syntax.node, syntax.match.settings
         while (last := scopes[-1].node) and (last.end_byte <= node.start_byte or last == node):
@@ -63,12 +63,18 @@ def definitions_in(
             continue
         optional = syntax.match.nodes("name.optional")
         parts = [(p, name in optional) for name in syntax.names for p in _parts(name, data)]
+        if "joined" in settings:
+            parts = [(_squeezed(" ".join(part for part, _ in parts)), False)]
+        if rules.preprocessed and len(parts) > 1 and kind != "namespace":
+            outer, parts = _home(outer, parts, types)
+        if rules.preprocessed and kind in ("function", "field", "variable"):
+            kind = _declared_kind(kind, syntax, outer)
         own, needed = tuple(p for p, _ in parts), tuple(p for p, spare in parts if not spare)
         if kind == "local" and _is_type(outer.kind):  # so that it does not pass for a member
             own = needed = (ANONYMOUS,)
         groups_names = kind == "namespace" and outer.namespaces == len(outer.short)
         inner = _Scope(
-            node,
+            node.parent if "onwards" in settings else node,
             kind,
             outer.chain + own,
             outer.short + needed,
@@ -76,6 +82,8 @@ def definitions_in(
             outer.local or kind == "local" or kind in FUNCTIONS,
         )
         scopes.append(inner)
+        if own and (kind == "namespace" or _is_type(kind)):
+            types.setdefault(own[-1], []).append(inner)
         if own and kind not in ("local", "scope"):
             words = sorted(syntax.match.nodes("word"), key=lambda word: word.start_byte)
             start, (end, column) = node.start_point.row + 1, node.end_point
@@ -93,6 +101,25 @@ def definitions_in(
             )
 
 
+def _home(
+    outer: _Scope, parts: list[tuple[str, bool]], types: Mapping[str, list[_Scope]]
+) -> tuple[_Scope, list[tuple[str, bool]]]:
+    """The class that `Pool::take` is a member of, if the file defines it, and the name within it."""
+    written = tuple(part for part, _ in parts[:-1])
+    known = {s.chain: s for s in types.get(written[-1], ()) if s.chain[-len(written) :] == written}
+    around = (outer.chain[:at] + written for at in range(len(outer.chain), -1, -1))
+    home = next((known[chain] for chain in around if chain in known), None)
+    if home is None and len(known) == 1:  # by way of `using namespace`
+        (home,) = known.values()
+    return (home, parts[-1:]) if home else (outer, parts)
+
+
+def _declared_kind(kind: str, syntax: Syntax, outer: _Scope) -> str:
+    if kind == "function":
+        return "method" if _is_type(outer.kind) else kind
+    return "prototype" if syntax.match.nodes("parameters") else kind
+
+
 def _is_type(kind: str) -> bool:
     return kind not in FUNCTIONS and kind not in VALUES and kind not in ("namespace", "local")
 
@@ -101,13 +128,17 @@ def _in_order(found: Iterable[Match], rules: OutlineRules) -> list[tuple[str, Sy
     """One for each name: that of the earliest pattern."""
     by_name: dict[int, tuple[str, Syntax]] = {}
     for match in sorted(found, key=lambda each: each.pattern):
-        for capture, (node, *_) in match.captures.items():
+        for capture, (node, *_) in list(match.captures.items()):
             role, _, kind = capture.partition(".")
             if role in ("definition", "scope", "local"):
                 names = [_unwrapped(n, rules) for n in match.nodes("name")]
+                if rules.preprocessed and names:
+                    if names[0].is_missing:
+                        continue
+                    match.captures["parameters"] = _parameters_of(names[0])
                 names += match.nodes("name.optional")
                 names.sort(key=lambda name: name.start_byte, reverse="reversed" in match.settings)
-                key = names[-1].id if names else -node.id
+                key = names[-1].id if names and "lends" not in match.settings else -node.id
                 by_name.setdefault(key, (kind or role, Syntax(node, names, match)))
     return sorted(by_name.values(), key=lambda each: _position(each[1].node))
 
@@ -118,8 +149,28 @@ def _position(node: Node) -> tuple[int, int, int]:
 
 def _unwrapped(name: Node, rules: OutlineRules) -> Node:
     while name.named_child_count and rules.declarators(NOTHING, label_of(name)):
-        name = name.child_by_field_name("declarator") or name.named_children[-1]
+        inner = [each for each in name.named_children if not each.is_extra] or name.named_children
+        first_or_last = 0 if name.type == "attributed_declarator" else -1
+        name = name.child_by_field_name("declarator") or inner[first_or_last]
     return name
+
+
+def _parameters_of(name: Node) -> list[Node]:
+    """Nothing for a pointer to a function, which is a variable."""
+    above = name.parent
+    while above and above.type == "parenthesized_declarator":
+        above = above.parent
+    if above and above.type == "function_declarator":
+        return above.children_by_field_name("parameters")
+    below: Node | None = name  # `operator int()` holds its own
+    while below and below.type != "abstract_function_declarator":
+        last = below.named_children[-1:]
+        below = below.child_by_field_name("declarator") or next(iter(last), None)
+    return below.children_by_field_name("parameters") if below else []
+
+
+def _squeezed(name: str) -> str:
+    return re.sub(r"\s+(?!\w)|(?<!\w)\s+", "", " ".join(name.split()))
 
 
 def _parts(name: Node, data: bytes) -> list[str]:
@@ -127,7 +178,12 @@ def _parts(name: Node, data: bytes) -> list[str]:
     text = node_text(name, data)
     if text.isidentifier():
         return [text]
+    if name.type == "preproc_arg":  # the rest of a `#define` where the grammar expects none
+        return re.findall(r"^\w+", text)
     if text[:1] in ("'", '"', "`"):
         return [text[1:-1]] if text[1:-1] else []
-    text = re.sub(r"\s+(?!\w)|(?<!\w)\s+", "", " ".join(without_arguments(text).split()))
+    if conversion := re.search(r"\boperator\s+\w[^(]*", text):  # its type is no scope
+        scopes = without_arguments(text[: conversion.start()]).split("::")
+        return [*filter(None, map(str.strip, scopes)), _squeezed(conversion[0])]
+    text = _squeezed(without_arguments(text))
     return [part for part in re.split(r"::|\\|(?<=\w)[.:](?=\w)", text.removeprefix(":")) if part]

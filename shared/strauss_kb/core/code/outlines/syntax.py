@@ -5,17 +5,27 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from heapq import merge
 from typing import TYPE_CHECKING
 
+from strauss_kb.core.code.digests import digest
 from strauss_kb.core.code.forms.canonical import Canonicaliser, Form, label_of, labelled_children
 from strauss_kb.core.code.forms.comparing import digests_of
-from strauss_kb.core.code.forms.pieces import Piece, lines_of, piece_at, pieces_of
+from strauss_kb.core.code.forms.pieces import (
+    Piece,
+    lines_of,
+    piece_at,
+    pieces_of,
+    without_neighbours,
+)
 from strauss_kb.core.code.forms.rules import NOTHING
 from strauss_kb.core.code.grammar import ENCODING, encoded, matches, node_text, parse
 from strauss_kb.core.code.outlines.captures import Match, definitions_in
+from strauss_kb.core.code.outlines.masking import Mask, masked
 from strauss_kb.core.code.outlines.mentions import Mention, meant, mentions_in, tokens_in
 from strauss_kb.core.code.outlines.outline import NO_RENAMES, Definition, Digests, Leaf, Outline
 from strauss_kb.core.code.outlines.rules import query_for, rules_for
+from strauss_kb.core.code.outlines.soundness import soundly_parsed
 from strauss_kb.core.code.outlines.surroundings import Surroundings
 
 if TYPE_CHECKING:
@@ -30,12 +40,21 @@ class SyntaxOutline(Outline):
     def __init__(self, text: str, language: str) -> None:
         super().__init__(text)
         self.language, self.rules = language, rules_for(language)
-        self._data = encoded(text)
         self._known_pieces: dict[Definition, list[Piece]] = {}
         self._last_forms: tuple[Definition | None, list[Form]] = None, []
 
     @cached_property
+    def _mask(self) -> Mask:
+        return masked(self.text) if self.rules.preprocessed else Mask(encoded(self.text))
+
+    @cached_property
+    def _data(self) -> bytes:
+        return self._mask.data
+
+    @cached_property
     def _tree(self) -> Tree:
+        if self.rules.preprocessed:
+            return parse(self.language, self._data.decode(ENCODING))
         return parse(self.language, self.text)
 
     @cached_property
@@ -49,14 +68,42 @@ class SyntaxOutline(Outline):
 
     @cached_property
     def definitions(self) -> Sequence[Definition]:
-        return list(definitions_in(self._matches, self._data, self.rules))
+        found = list(definitions_in(self._matches, self._data, self.rules))
+        if self.rules.preprocessed and self._tree.root_node.has_error:
+            return soundly_parsed(found, self._mask.braces, self._tree.root_node)
+        return found
 
     def _pieces(self, defined: Definition | None) -> list[Piece]:
         if defined is None:
             return [piece_at(self._tree.root_node)]
         if defined not in self._known_pieces:
-            self._known_pieces[defined] = pieces_of(defined.content.node, self._data, self.rules)
+            node = defined.content.node
+            pieces = pieces_of(node, self._data, self.rules)
+            self._known_pieces[defined] = without_neighbours(pieces, node)
         return self._known_pieces[defined]
+
+    def _reach(self, defined: Definition | None) -> tuple[int, int]:
+        """In bytes."""
+        if defined is None:
+            return 0, len(self._data)
+        nodes = [piece.node for piece in self._pieces(defined) if not piece.node.is_extra]
+        nodes = nodes or [defined.content.node]
+        return min(each.start_byte for each in nodes), max(each.end_byte for each in nodes)
+
+    def _hidden(self, defined: Definition | None) -> list[Leaf]:
+        """What the mask took out of it."""
+        found = self._mask.within(*self._reach(defined)) if self._mask.hidden else []
+        return [Leaf(each.text, *map(self._mask.line_at, (each.start, each.end))) for each in found]
+
+    def _with_hidden(self, defined: Definition | None, digests: tuple[str, str]) -> Digests:
+        hidden = self._mask.spelled(*self._reach(defined)) if self._mask.hidden else []
+        return Digests(*(digest([each, *hidden]) if each and hidden else each for each in digests))
+
+    def _lines(self, defined: Definition, nodes: list[Node]) -> tuple[int, int]:
+        lines = [*lines_of(nodes)]
+        if defined.kind != "enumerator":  # whose pieces take in the members before it
+            lines += (line for each in self._hidden(defined) for line in (each.start, each.end))
+        return min(lines), max(lines)
 
     def _forms(self, defined: Definition | None) -> list[Form]:
         """Forms are large, and several questions in a row are about one definition."""
@@ -72,10 +119,12 @@ class SyntaxOutline(Outline):
         """Earlier members may count for its value, but they are not its lines."""
         node = defined.content.node
         pieces = (piece.node for piece in self._pieces(defined) if not piece.node.is_extra)
-        return lines_of([node, *(each for each in pieces if each.type != node.type)])
+        return self._lines(defined, [node, *(each for each in pieces if each.type != node.type)])
 
     def text_of(self, defined: Definition) -> str:
         start, end = lines_of([piece.node for piece in self._pieces(defined)])
+        for each in self._hidden(defined):
+            start, end = min(start, each.start), max(end, each.end)
         return "\n".join(self.rows[start - 1 : end])
 
     def parameters(self, defined: Definition) -> tuple[str, ...] | None:
@@ -108,11 +157,12 @@ class SyntaxOutline(Outline):
             return renames.get(form.text, form.text) if form.node else form.text
 
         pieces, forms = self._pieces(defined), self._forms(defined)
-        return Digests(*digests_of(pieces, forms, self.rows, self.rules, spelled))
+        return self._with_hidden(defined, digests_of(pieces, forms, self.rows, self.rules, spelled))
 
     def whole(self) -> Digests:
         pieces, forms = self._pieces(None), self._forms(None)
-        return Digests(*digests_of(pieces, forms, self.rows, self.rules, lambda form: form.text))
+        digests = digests_of(pieces, forms, self.rows, self.rules, lambda form: form.text)
+        return self._with_hidden(None, digests)
 
     def leaves(self, within: Definition | None) -> list[Leaf]:
         found, joint = [], ""
@@ -131,7 +181,8 @@ class SyntaxOutline(Outline):
             else:
                 found.append(Leaf(f"{depth} {form.text}", *lines_of([node]), joint))
                 joint = ""
-        return found
+        hidden = self._hidden(within)
+        return list(merge(found, sorted(hidden, key=_line), key=_line)) if hidden else found
 
     @cached_property
     def _surroundings(self) -> Surroundings:
@@ -174,6 +225,10 @@ class SyntaxOutline(Outline):
             )
         )
         return [each for each in dict.fromkeys(found) if not _overlap(own, each.content.node)]
+
+
+def _line(leaf: Leaf) -> int:
+    return leaf.start
 
 
 def _overlap(one: Node, other: Node) -> bool:

@@ -1,0 +1,141 @@
+"""Blanks what the preprocessor would rewrite, so that the grammars of C and C++ read the rest.
+
+Offsets are kept, and so is every blanked token, as an edit to one is still an edit.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from strauss_kb.core.code.grammar import ENCODING, encoded
+from strauss_kb.core.code.outlines.macros import Token, closers_of, stray_macros
+
+_COMMENT = r"/\*.*?(?:\*/|\Z)|//(?:\\\r?\n|[^\n])*+"
+_STRING = r""""(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?"""
+_PLAIN = rf"""(?:u8|[uUL])?R"(?P<end>\w*)\(.*?(?:\)(?P=end)"|\Z)|{_STRING}|\d[\w.']*|[\w$]+|::|->|[^\s\\]"""
+_TOKEN = re.compile(rf"(?P<comment>{_COMMENT})|{_PLAIN}", re.S)
+_TOKEN_OR_DIRECTIVE = re.compile(
+    rf"(?P<comment>{_COMMENT})"
+    rf"|^[ \t]*+\#[ \t]*(?P<word>\w*)(?:{_COMMENT}|{_STRING}|\\\r?\n|[^\n])*+|{_PLAIN}",
+    re.S | re.M,
+)
+
+
+class Hidden(NamedTuple):
+    owner: int  # a place within the definition that it belongs to
+    start: int
+    end: int
+    text: str
+
+
+@dataclass
+class _Conditional:
+    start: int  # where its current branch starts, among the tokens that are kept
+    is_dead: bool  # under `#if 0`
+    is_settled: bool = False  # it has a branch that no other can follow
+
+
+@dataclass
+class Mask:
+    """Places count characters of UTF-16, which are half the offsets of a tree."""
+
+    data: bytes
+    hidden: list[Hidden] = field(default_factory=list)
+    words: list[int] = field(default_factory=list)
+    braces: list[tuple[int, int]] = field(default_factory=list)
+    line_ends: list[int] = field(default_factory=list)
+
+    def line_at(self, place: int) -> int:
+        return bisect_left(self.line_ends, place) + 1
+
+    def within(self, start_byte: int, end_byte: int) -> list[Hidden]:
+        first, last = (bisect_left(self.hidden, (at // 2,)) for at in (start_byte, end_byte))
+        return self.hidden[first:last]
+
+    def spelled(self, start_byte: int, end_byte: int) -> list[str]:
+        """Each hidden token with the number of words before it, which no layout changes."""
+        first = bisect_left(self.words, start_byte // 2)
+        return [
+            f"{max(bisect_left(self.words, each.start) - first, 0)} {each.text}\0"
+            for each in self.within(start_byte, end_byte)
+        ]
+
+
+def masked(text: str) -> Mask:
+    data = bytearray(encoded(text))
+    text = re.sub("[\U00010000-\U0010ffff]", "__", text)
+    hidden: list[Hidden] = []
+
+    def blank(start: int, end: int, *, continued: bool = False) -> None:
+        spaces = re.sub("[^\n]", " ", text[start:end])
+        spaces = spaces.replace(" \n", "\\\n") if continued else spaces
+        data[2 * start : 2 * end] = spaces.encode(ENCODING)
+
+    def hide(token: Token, owner: int) -> None:
+        written = data[2 * token.start : 2 * token.end].decode(ENCODING)
+        parts = (each[0] for each in _TOKEN.finditer(written) if not each["comment"])
+        hidden.append(Hidden(owner, token.start, token.end, " ".join(parts)))
+        blank(token.start, token.end)
+
+    tokens: list[Token] = []
+    for token, word in _one_reading(text, tokens):
+        if word != "define":
+            hide(token, token.start)
+        elif "/*" in token.text:  # the grammars end a macro at its first comment
+            for each in _TOKEN.finditer(text, token.start, token.end):
+                if each["comment"]:
+                    blank(*each.span(), continued=True)
+    closers = closers_of(tokens)
+    for at, owner in stray_macros(tokens, closers, text):
+        hide(tokens[at], tokens[owner].start)
+    return Mask(
+        bytes(data),
+        sorted(hidden),
+        [each.start for each in tokens if each.text[0].isalnum() or each.text[0] == "_"],
+        sorted(
+            (tokens[a].start, tokens[b].end) for a, b in closers.items() if tokens[a].text == "{"
+        ),
+        [each.start() for each in re.finditer("\n", text)],
+    )
+
+
+def _one_reading(text: str, kept: list[Token]) -> Iterator[tuple[Token, str | None]]:
+    """Fills `kept` with the code. Yields each `#define`, and all that must be hidden.
+
+    Branches stand one after another if each is whole. Otherwise only the first stays.
+    """
+    stack: list[_Conditional] = []
+    dead = 0
+    for found in _TOKEN_OR_DIRECTIVE.finditer(text):
+        if found["comment"]:
+            continue
+        token, word = Token(found[0], *found.span()), found["word"]
+        if word is None and not dead:
+            kept.append(token)
+            continue
+        if word and word.startswith("if"):
+            stack.append(
+                _Conditional(len(kept), bool(re.match(r"\s*#\s*if\s+0\s*(/|$)", found[0])))
+            )
+            dead += stack[-1].is_dead
+        elif stack and word and word.startswith(("el", "endif")):
+            last = stack.pop()
+            dead -= last.is_dead
+            if word != "endif":
+                settled = last.is_settled or not _is_whole(kept, last.start)
+                stack.append(_Conditional(len(kept), settled, settled))
+                dead += settled
+        yield token, word
+
+
+def _is_whole(tokens: list[Token], start: int) -> bool:
+    """Whether the tokens from `start` on are whole statements, or whole items of a list."""
+    branch = [each.text for each in tokens[start:]]
+    if any(branch.count(opener) != branch.count(closer) for opener, closer in ("{}", "()")):
+        return False
+    before = tokens[start - 1].text if start else ""
+    if not branch or branch[-1] == ",":
+        return True
+    return branch[-1] in (";", "}") and before not in ("=", ",", "(")
