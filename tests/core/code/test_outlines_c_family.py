@@ -251,3 +251,23 @@ def test_broken_text_is_outlined_quickly(text):
     start = time.process_time()
     symbols_in(SourceFile("a.cpp", text))
     assert time.process_time() - start < 6
+
+
+UNREADABLE = """\
+int first(void) {
+  BEGIN_THREADS
+  END_THREADS
+  if (size < 0) { return 1; }
+  TRY { go(); } CATCH(...) { stop(); }
+  EACH(int i, in all) { } }
+int second(void) { return 2; }
+"""
+
+
+@pytest.mark.parametrize("path", ["a.c", "a.cpp"])
+def test_a_body_that_does_not_parse_is_taken_whole(path):
+    listed = symbols_in(SourceFile(path, UNREADABLE))
+    assert [(s.address, s.start, s.end) for s in listed] == [("first", 1, 6), ("second", 7, 7)]
+    for old, new, drifts in [("stop", "halt", True), ("all", "some", True), ("2", "3", False)]:
+        check = after_edit(path, UNREADABLE, UNREADABLE.replace(old, new), "first")
+        assert check.has_drifted == drifts

@@ -104,7 +104,7 @@ def definitions_in(
 def _home(
     outer: _Scope, parts: list[tuple[str, bool]], types: Mapping[str, list[_Scope]]
 ) -> tuple[_Scope, list[tuple[str, bool]]]:
-    """The class that `Pool::take` is a member of, if the file defines it, and the name within it."""
+    """The class that `Pool::take` is a member of, if it is in the file, and the name within it."""
     written = tuple(part for part, _ in parts[:-1])
     known = {s.chain: s for s in types.get(written[-1], ()) if s.chain[-len(written) :] == written}
     around = (outer.chain[:at] + written for at in range(len(outer.chain), -1, -1))
@@ -128,14 +128,15 @@ def _in_order(found: Iterable[Match], rules: OutlineRules) -> list[tuple[str, Sy
     """One for each name: that of the earliest pattern."""
     by_name: dict[int, tuple[str, Syntax]] = {}
     for match in sorted(found, key=lambda each: each.pattern):
-        for capture, (node, *_) in list(match.captures.items()):
+        for capture, (node, *_) in match.captures.items():
             role, _, kind = capture.partition(".")
             if role in ("definition", "scope", "local"):
                 names = [_unwrapped(n, rules) for n in match.nodes("name")]
                 if rules.preprocessed and names:
                     if names[0].is_missing:
                         continue
-                    match.captures["parameters"] = _parameters_of(names[0])
+                    parameters = {"parameters": _parameters_of(names[0])}
+                    match = match._replace(captures=match.captures | parameters)
                 names += match.nodes("name.optional")
                 names.sort(key=lambda name: name.start_byte, reverse="reversed" in match.settings)
                 key = names[-1].id if names and "lends" not in match.settings else -node.id

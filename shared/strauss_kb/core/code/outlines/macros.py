@@ -1,6 +1,6 @@
 """Finds the macros that stand in a C or C++ declaration where the grammar allows no name.
 
-The head of each declaration is spelled with a letter for each part, and `_STRAY` is matched on that:
+The head of each declaration is spelled with a letter for each part, for `_STRAY` to match:
 
     m  a name that looks like a macro    w  any other name       t  a built-in type
     x  an attribute                      s  a specifier          q  a qualifier
@@ -12,6 +12,7 @@ It ends with one of `; { } = : ,`, and the end of the file counts as `}`.
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 _MAX_PARTS = 200
@@ -48,11 +49,13 @@ _STRAY = [
         r"(?:[wp]p|[tw*]mp)(?:qp?|\*)*(?P<after>mp?)(?=(?:[mq]p?)*[;{=:,-])",  # f() NO_THROW;
         r"[tw*]q*wb*(?P<after>mp?)(?=(?:mp?)*[;={,])",  # int count UNUSED;
         r"^[sqb]*(mp?)(?=(?:mp?|[qb])*(?:[stkK~]|w[*q]*[wm]|w[*q]*pp))",  # API int f(
+        r"^[sb]*(mp?)(?=(?:mp?)*wpq?:)",  # CONSTEXPR Pool() : size(0) {
         r"^[sq]*(w)(?=q*(?:[stk]|w[*q]*w))",  # local int count;
         r"^[sqb]*(?:t+|[kK]?[wm])[*q]*(m)(?=[*qs]*(?:[wm][mwpb;=,:{*]|pp))",  # int WINAPI f(
         r"^[sqb]*(?:t+|[kK]?w)[*q]*(mp)(?=[*q]*w)",
         r"^[sqb]*(mp)(?=mp?[*q]*[wm])",
         r"^[sqb]*m(p)(?=[*q]*[wm][pb;=,])",  # API(int) f(
+        r"^[sqb]*w(p)(?=[*q]*w[pb;=,])",
     )
 ]
 _AFTER_A_BODY = re.compile(r"^(?P<after>xp?|m(?=[wm*])|mp)|[wm]b*(?P<after_name>[xm]p?)")
@@ -111,6 +114,11 @@ def stray_macros(
         ends = (",", "}") if in_enum else (":",) if letters == "a:" else (";", "{", "}")
         while texts[at] not in ends and at < len(tokens):
             at = closers.get(at, at) + 1
+        if "template" in words[:2] and texts[parts[words.index("template")].first + 1] != "<":
+            last = min(at, len(tokens) - 1)  # an instantiation, which defines no name
+            yield from (
+                (i, i) for part in parts[:-1] for i in range(part.first, min(part.last, last) + 1)
+            )
         follows_body = texts[at] == "}" and bool(scopes) and scopes.pop() != "namespace"
         if texts[at] == "{":
             if _HOLDS_DECLARATIONS.search(letters):
@@ -151,10 +159,12 @@ def _end_of_name(texts: list[str], at: int, closers: dict[int, int]) -> int:
             return at + 1 + ahead.index("(") if "(" in ahead else at
         if texts[at] in ("decltype", "alignas"):
             return closers.get(at + 1, at)
-        if (texts[at] in ("::", "~") and (texts[at + 1].isidentifier() or texts[at + 1] == "~")) or texts[(at := _end_of_arguments(texts, at, closers)) + 1] == "::":
-            at += 1
-        else:
-            return at
+        goes_on = texts[at + 1].isidentifier() or texts[at + 1] == "~"
+        if not (texts[at] in ("::", "~") and goes_on):
+            at = _end_of_arguments(texts, at, closers)
+            if texts[at + 1] != "::":
+                return at
+        at += 1
 
 
 def _end_of_arguments(texts: list[str], name: int, closers: dict[int, int]) -> int:
@@ -182,7 +192,7 @@ def _removed(parts: list[_Part], rules: list[re.Pattern[str]]) -> Iterator[tuple
 
 def _calling_conventions(parts: list[_Part], texts: list[str]) -> Iterator[tuple[int, int]]:
     """As in `int (WINAPI *handler)(int)`."""
-    for part, following in zip(parts, parts[1:], strict=False):
+    for part, following in pairwise(parts):
         at = part.first + 1
         if (
             part.letter == following.letter == "p"

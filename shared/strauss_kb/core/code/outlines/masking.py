@@ -6,7 +6,7 @@ Offsets are kept, and so is every blanked token, as an edit to one is still an e
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from strauss_kb.core.code.grammar import ENCODING, encoded
@@ -14,7 +14,8 @@ from strauss_kb.core.code.outlines.macros import Token, closers_of, stray_macros
 
 _COMMENT = r"/\*.*?(?:\*/|\Z)|//(?:\\\r?\n|[^\n])*+"
 _STRING = r""""(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?"""
-_PLAIN = rf"""(?:u8|[uUL])?R"(?P<end>\w*)\(.*?(?:\)(?P=end)"|\Z)|{_STRING}|\d[\w.']*|[\w$]+|::|->|[^\s\\]"""
+_RAW_STRING = r'(?:u8|[uUL])?R"(?P<end>\w*)\(.*?(?:\)(?P=end)"|\Z)'
+_PLAIN = rf"{_RAW_STRING}|{_STRING}|\d[\w.']*|[\w$]+|::|->|[^\s\\]"
 _TOKEN = re.compile(rf"(?P<comment>{_COMMENT})|{_PLAIN}", re.S)
 _TOKEN_OR_DIRECTIVE = re.compile(
     rf"(?P<comment>{_COMMENT})"
@@ -28,6 +29,7 @@ class Hidden(NamedTuple):
     start: int
     end: int
     text: str
+    is_macro: bool = True  # or else it is in a body that the grammar could not read
 
 
 @dataclass
@@ -54,18 +56,33 @@ class Mask:
         first, last = (bisect_left(self.hidden, (at // 2,)) for at in (start_byte, end_byte))
         return self.hidden[first:last]
 
-    def spelled(self, start_byte: int, end_byte: int) -> list[str]:
+    def without(self, bodies: list[tuple[int, int]]) -> "Mask":
+        """With all that is between these pairs of braces hidden too."""
+        data, hidden = bytearray(self.data), list(self.hidden)
+        for start, end in bodies:
+            inside = slice(2 * start + 2, 2 * end - 2)
+            text = _narrow(data[inside].decode(ENCODING))
+            for each in _TOKEN.finditer(text):
+                first, last = (start + 1 + at for at in each.span())
+                if not each["comment"]:
+                    written = data[2 * first : 2 * last].decode(ENCODING, "replace")
+                    hidden.append(Hidden(first, first, last, written, is_macro=False))
+            data[inside] = re.sub("[^\n]", " ", text).encode(ENCODING)
+        return replace(self, data=bytes(data), hidden=sorted(hidden))
+
+    def spelled(self, start_byte: int, end_byte: int, *, bodies: bool) -> list[str]:
         """Each hidden token with the number of words before it, which no layout changes."""
         first = bisect_left(self.words, start_byte // 2)
         return [
             f"{max(bisect_left(self.words, each.start) - first, 0)} {each.text}\0"
             for each in self.within(start_byte, end_byte)
+            if bodies or each.is_macro
         ]
 
 
 def masked(text: str) -> Mask:
     data = bytearray(encoded(text))
-    text = re.sub("[\U00010000-\U0010ffff]", "__", text)
+    text = _narrow(text)
     hidden: list[Hidden] = []
 
     def blank(start: int, end: int, *, continued: bool = False) -> None:
@@ -99,6 +116,11 @@ def masked(text: str) -> Mask:
         ),
         [each.start() for each in re.finditer("\n", text)],
     )
+
+
+def _narrow(text: str) -> str:
+    """With a character for each unit of UTF-16."""
+    return re.sub("[\U00010000-\U0010ffff]", "__", text)
 
 
 def _one_reading(text: str, kept: list[Token]) -> Iterator[tuple[Token, str | None]]:

@@ -1,12 +1,17 @@
 """The names that a definition mentions, and the definitions of its file that they mean."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from strauss_kb.core.code.forms.canonical import Form
 from strauss_kb.core.code.forms.rules import NOTHING, Label
 from strauss_kb.core.code.outlines.outline import FUNCTIONS, VALUES, Definition
 from strauss_kb.core.code.outlines.rules import OutlineRules
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 
 class Mention(NamedTuple):
@@ -26,11 +31,14 @@ def tokens_in(forms: list[Form]) -> Iterator[tuple[Label, Form]]:
             yield parent, form
 
 
-def mentions_in(forms: list[Form], rules: OutlineRules) -> list[Mention]:
+def mentions_in(forms: list[Form], rules: OutlineRules, own: Sequence[Node] = ()) -> list[Mention]:
+    """Less those within `own`, the nodes of its name."""
     found, operators = [], rules.member_operators.split()
     before = last = ""
     for parent, form in tokens_in(forms):
-        if rules.names(parent, form.label) and not rules.not_uses(parent, form.label):
+        is_use = rules.names(parent, form.label) and not rules.not_uses(parent, form.label)
+        at = form.node.start_byte if form.node else -1
+        if is_use and not any(name.start_byte <= at < name.end_byte for name in own):
             receiver = before if last in operators else None
             found.append(Mention(form.text, receiver, rules.binds(parent, form.label)))
         before, last = last, form.text

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from strauss_kb.core.code.grammar import ENCODING
 from strauss_kb.core.code.outlines.outline import Definition
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_HEAD_END = re.compile(r"\)(?:\s|const|noexcept|override|final)*+\Z")
+
 
 def soundly_parsed(
     found: list[Definition], braces: list[tuple[int, int]], root: Node
 ) -> list[Definition]:
-    """`braces` are the pairs that counting gives, in characters. The tree has to agree with them."""
+    """`braces` are the pairs that counting gives, in characters. The tree has to agree."""
     pairs = [(2 * start, 2 * end) for start, end in braces]
     return [
         each
@@ -23,6 +27,23 @@ def soundly_parsed(
         if each.kind == "macro"
         or (_is_whole(each, pairs) and (not around or _is_in_place(each, around[0], root)))
     ]
+
+
+def misread_bodies(braces: list[tuple[int, int]], data: bytes, root: Node) -> list[tuple[int, int]]:
+    """The outermost braces after a parenthesis that the tree does not pair as counting does."""
+    found: list[tuple[int, int]] = []
+    reach = 0
+    for start, end in braces:
+        if start < reach or not _HEAD_END.search(
+            data[max(2 * start - 400, 0) : 2 * start].decode(ENCODING, "replace")
+        ):
+            continue
+        reach = end
+        brace = root.descendant_for_byte_range(2 * start, 2 * start + 2)
+        body = brace.parent if brace else None
+        if not body or body.is_error or body.byte_range != (2 * start, 2 * end):
+            found.append((start, end))
+    return found
 
 
 def _innermost(
@@ -62,9 +83,9 @@ def _is_whole(defined: Definition, pairs: list[tuple[int, int]]) -> bool:
         at = bisect_left(pairs, (body.start_byte,))
         swallows = bisect_left(pairs, (node.start_byte,)) < at and _has_broken_head(node, body)
         return pairs[at : at + 1] == [(body.start_byte, body.end_byte)] and not swallows
-    is_declarator = node.parent and node in node.parent.children_by_field_name("declarator")
-    whole = node.parent if is_declarator else node
-    return not any(each.is_missing or each.is_error for each in whole.children)
+    if node.parent and node in node.parent.children_by_field_name("declarator"):
+        return not any(each.is_missing or each.is_error for each in node.parent.children)
+    return not any(each.is_missing or each.is_error for each in node.children[-1:])
 
 
 def _has_broken_head(node: Node, body: Node) -> bool:

@@ -25,7 +25,7 @@ from strauss_kb.core.code.outlines.masking import Mask, masked
 from strauss_kb.core.code.outlines.mentions import Mention, meant, mentions_in, tokens_in
 from strauss_kb.core.code.outlines.outline import NO_RENAMES, Definition, Digests, Leaf, Outline
 from strauss_kb.core.code.outlines.rules import query_for, rules_for
-from strauss_kb.core.code.outlines.soundness import soundly_parsed
+from strauss_kb.core.code.outlines.soundness import misread_bodies, soundly_parsed
 from strauss_kb.core.code.outlines.surroundings import Surroundings
 
 if TYPE_CHECKING:
@@ -45,7 +45,13 @@ class SyntaxOutline(Outline):
 
     @cached_property
     def _mask(self) -> Mask:
-        return masked(self.text) if self.rules.preprocessed else Mask(encoded(self.text))
+        if not self.rules.preprocessed:
+            return Mask(encoded(self.text))
+        mask = masked(self.text)
+        root = parse(self.language, mask.data.decode(ENCODING)).root_node
+        return (
+            mask.without(misread_bodies(mask.braces, mask.data, root)) if root.has_error else mask
+        )
 
     @cached_property
     def _data(self) -> bytes:
@@ -96,8 +102,12 @@ class SyntaxOutline(Outline):
         return [Leaf(each.text, *map(self._mask.line_at, (each.start, each.end))) for each in found]
 
     def _with_hidden(self, defined: Definition | None, digests: tuple[str, str]) -> Digests:
-        hidden = self._mask.spelled(*self._reach(defined)) if self._mask.hidden else []
-        return Digests(*(digest([each, *hidden]) if each and hidden else each for each in digests))
+        if not self._mask.hidden:
+            return Digests(*digests)
+        # Layout can decide whether a body is hidden, and the tokens hold it either way.
+        hidden = (self._mask.spelled(*self._reach(defined), bodies=b) for b in (True, False))
+        both = zip(digests, hidden, strict=True)
+        return Digests(*(digest([own, *more]) if own and more else own for own, more in both))
 
     def _lines(self, defined: Definition, nodes: list[Node]) -> tuple[int, int]:
         lines = [*lines_of(nodes)]
@@ -212,7 +222,8 @@ class SyntaxOutline(Outline):
         return index
 
     def uses(self, defined: Definition) -> list[Definition]:
-        mentions, own = self._mentions(defined), defined.content.node
+        own = defined.content.node
+        mentions = mentions_in(self._forms(defined), self.rules, defined.content.names)
         bound = {each.name for each in mentions if each.binds}
         selves = {node_text(node, self._data) for node in defined.content.match.nodes("self")}
         selves.update(self.rules.selves.split())
