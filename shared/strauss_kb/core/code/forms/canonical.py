@@ -3,49 +3,32 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from strauss_kb.core.code.forms import literals
+from strauss_kb.core.code.forms.form import STRING, TEXT, Form, join_text, serialise
+from strauss_kb.core.code.forms.rewrites import REWRITES
 from strauss_kb.core.code.forms.rules import NOTHING, Label, Rules
 from strauss_kb.core.code.grammar import ENCODING
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+__all__ = ["Canonicaliser", "Form", "label_of", "labelled_children", "serialise"]
+
+_READ_AS_TEXT = (
+    *("markup_strings", "strings", "concatenations", "verbatim", "markup"),
+    *("numbers", "caseless", "unordered", "unparsed"),
+)
 _OPENERS = frozenset("([{<")
 _CLOSERS = frozenset(")]}>|")
 _BRACKETS = frozenset("()[]{}")
 _MARKUP_TEXT = ("jsx_text", "html_character_reference")
 _PLAIN_NUMBER = re.compile(r"(0|[1-9]\d{0,8})(\.\d{1,5})?")
-_TEXT = Label("#text")
+_SPACE = " ".encode(ENCODING)
 _KEY = Label("#key")
-_STRING = Label("string")
 _TUPLE = Label("tuple")
-
-
-@dataclass(slots=True, eq=False)
-class Form:
-    label: Label
-    text: str = ""
-    parts: list[Form] = field(default_factory=list)
-    node: Node | None = None  # that it was made from
-
-    @property
-    def token(self) -> str:
-        """The punctuation or keyword that this is, if it is one."""
-        return self.text if self.text == self.label.type else ""
-
-
-def serialise(forms: list[Form], spelled: Callable[[Form], str] | None = None) -> Iterator[str]:
-    """Pieces of text from which the forms could be rebuilt, so no two forms share them."""
-    pending = forms[::-1]
-    while pending:
-        form = pending.pop()
-        text = spelled(form) if spelled else form.text
-        yield f"{form.label.type} {len(form.parts)} {len(text)} {text}"
-        pending += reversed(form.parts)
 
 
 def label_of(node: Node, field_name: str | None = None) -> Label:
@@ -63,15 +46,42 @@ def labelled_children(node: Node) -> list[tuple[Node, Label]]:
     return children
 
 
+class _Plan:
+    """Which rules apply to a label under a parent. Asking at each node would take far longer."""
+
+    def __init__(self, rules: Rules, parent: Label, label: Label) -> None:
+        self.parent, self.label = parent, label
+        # Those of its children, by type, field and operator.
+        self.below: dict[tuple[str, str | None, str], _Plan] = rules.plans.setdefault(label, {})
+        self.ignored = rules.ignore(parent, label) and not rules.keep(parent, label)
+        self.comment = rules.comments(parent, label)
+        self.documentation = rules.documentation.get(label.type)
+        self.literal = any(getattr(rules, name)(parent, label) for name in _READ_AS_TEXT)
+        self.echoes = rules.echoes(parent, label)
+        self.key = rules.keys(parent, label)
+        self.spaced = rules.spaced(parent, label)
+        self.line_bound = rules.line_bound(parent, label)
+        self.trailing_comma = rules.trailing_commas and not rules.keep(label, Label(","))
+        self.lone_comma = rules.lone_comma(parent, label)
+        self.ignore_empty = rules.ignore_empty(parent, label)
+        self.may_vanish = rules.docstrings.may_hold(parent, label)
+        self.may_unwrap = rules.unwrap.may_hold(parent, label)
+        self.tuple = rules.tuples(parent, label)
+        self.associative = rules.associative(parent, label)
+        self.chain = rules.chains(parent, label)
+        self.rewrites = [REWRITES[name] for name, at in rules.rewrites.items() if at(parent, label)]
+        self.type = rules.same_as.get(label.type)
+        self.is_plain = not (self.ignored or self.comment or self.documentation or self.literal)
+        self.is_plain &= not (self.key or self.rewrites or self.type)
+
+
 @dataclass(slots=True)
 class _Visit:
-    """A node on the way down, with the forms of the children that are done."""
+    """A node on the way down, with the children that are done and their forms."""
 
     node: Node
-    label: Label
-    parent: Label
-    children: list[tuple[Node, Label]]
-    forms: list[Form | None] = field(default_factory=list)
+    plan: _Plan
+    children: list[tuple[Node, _Plan, Form | None]]
 
 
 class Canonicaliser:
@@ -88,43 +98,74 @@ class Canonicaliser:
 
     def form(self, node: Node, label: Label, parent: Label = NOTHING) -> Form | None:
         """None if nothing in the node counts. The stack is our own, as nesting can be deep."""
-        stack = [_Visit(node, label, parent, labelled_children(node))]
+        cursor, data = node.walk(), self._data
+        visit, stack = _Visit(node, self._plan(parent, label), []), []
+        more = cursor.goto_first_child()
         while True:
-            visit = stack[-1]
-            if len(visit.forms) < len(visit.children):
-                node, label = visit.children[len(visit.forms)]
-                stack.append(_Visit(node, label, visit.label, labelled_children(node)))
-                continue
-            form = self._leave(stack.pop())
-            if form and form.node is None:
-                form.node = visit.node
+            while more and (child := cursor.node):
+                is_branch = child.child_count
+                operator = child.child_by_field_name("operator") if is_branch else None
+                key = child.type, cursor.field_name, operator.type if operator else ""
+                if not (plan := visit.plan.below.get(key)):
+                    plan = self._plan(visit.plan.label, Label(key[0], key[1] or "", key[2]))
+                if is_branch:
+                    stack.append(visit)
+                    visit, more = _Visit(child, plan, []), cursor.goto_first_child()
+                    continue
+                text = data[child.start_byte : child.end_byte].decode(ENCODING)
+                if plan.is_plain and (text == key[0] or child.is_named):
+                    visit.children.append((child, plan, Form(plan.label, text, [], child)))
+                else:
+                    visit.children.append((child, plan, self._leave(_Visit(child, plan, []))))
+                more = cursor.goto_next_sibling()
+            form = self._leave(visit)
             if not stack:
                 return form
-            stack[-1].forms.append(form)
+            stack[-1].children.append((visit.node, visit.plan, form))
+            visit = stack.pop()
+            cursor.goto_parent()
+            more = cursor.goto_next_sibling()
+
+    def _plan(self, parent: Label, label: Label) -> _Plan:
+        plans: dict[object, _Plan] = self._rules.plans.setdefault(parent, {})
+        key = label.type, label.field or None, label.operator
+        if key not in plans:
+            plans[key] = _Plan(self._rules, parent, label)
+        return plans[key]
 
     def _leave(self, visit: _Visit) -> Form | None:
-        rules, node, label, parent = self._rules, visit.node, visit.label, visit.parent
-        if self._ignored(parent, label):
+        form, plan = self._read(visit), visit.plan
+        if form and form.node is None:
+            form.node = visit.node
+        for rewrite in plan.rewrites:
+            if form and form.label.type == plan.label.type:  # and not a child that stands for it
+                form = rewrite(form, self._rules, self._data)
+        if form and plan.type and form.label.type == plan.label.type:
+            form.text = plan.type if form.token else form.text
+            form.label = form.label._replace(type=plan.type)
+        return form
+
+    def _read(self, visit: _Visit) -> Form | None:
+        rules, node, plan = self._rules, visit.node, visit.plan
+        if plan.ignored:
             return None
-        if not node.is_named and not visit.children:
+        if not visit.children and not node.is_named:
             token = "".join(self.text(node).split())
-            return Form(label, token) if token else None
-        if rules.comments(parent, label):
+            if rules.caseless_keywords and token.lower() == plan.label.type:
+                token = plan.label.type
+            return Form(plan.label, token) if token else None
+        if plan.comment:
             text = self.text(node)
             is_code = self._keep_comments or re.match(rules.directives, text)
-            return Form(label, " ".join(text.split())) if is_code else None
-        opening = rules.documentation.get(label.type)
-        if opening and re.match(opening, self.text(node)):
+            return Form(plan.label, " ".join(text.split())) if is_code else None
+        if plan.documentation and re.match(plan.documentation, self.text(node)):
             return None
-        form = self._literal(visit) or self._branch(visit)
-        return _as_key(form) if form and rules.keys(parent, label) else form
-
-    def _ignored(self, parent: Label, label: Label) -> bool:
-        return self._rules.ignore(parent, label) and not self._rules.keep(parent, label)
+        form = (self._literal(visit) if plan.literal else None) or self._branch(visit)
+        return _as_key(form) if form and plan.key else form
 
     def _literal(self, visit: _Visit) -> Form | None:
         """The form of a node that is read as text; None for any other."""
-        rules, node, label, parent = self._rules, visit.node, visit.label, visit.parent
+        rules, node, label, parent = self._rules, visit.node, visit.plan.label, visit.plan.parent
         if rules.markup_strings(parent, label):
             return self._string(visit, literals.MARKUP_QUOTING)
         if rules.strings(parent, label) and (
@@ -132,7 +173,7 @@ class Canonicaliser:
         ):
             return self._string(visit, quoting)
         if rules.concatenations(parent, label):
-            return _concatenation(label, [form for form in visit.forms if form])
+            return _concatenation(label, [form for _, _, form in visit.children if form])
         if rules.verbatim(parent, label):
             return Form(label, parts=self._string(visit, literals.Quoting(0, 0, str)).parts)
         if rules.markup(parent, label):
@@ -145,93 +186,94 @@ class Canonicaliser:
             return Form(label, "".join(sorted(self.text(node))))
         if rules.unparsed(parent, label):
             return Form(label, literals.unparsed(self.text(node)))
-        if not visit.children or any(rules.echoes(label, child) for _, child in visit.children):
-            return Form(label, self.text(node))
         return None
 
     def _string(self, visit: _Visit, quoting: literals.Quoting) -> Form:
         parts = []
         position = visit.node.start_byte + 2 * quoting.opener
-        for (child, label), form in zip(visit.children, visit.forms, strict=True):
-            if form and self._rules.holes(visit.label, label):
+        for child, plan, form in visit.children:
+            if form and self._rules.holes(plan.parent, plan.label):
                 parts += [
-                    Form(_TEXT, quoting.decode(self._slice(position, child.start_byte))),
+                    Form(TEXT, quoting.decode(self._slice(position, child.start_byte))),
                     form,
                 ]
                 position = child.end_byte
         rest = self._slice(position, visit.node.end_byte - 2 * quoting.closer)
-        return Form(_STRING, quoting.kind, _join_text([*parts, Form(_TEXT, quoting.decode(rest))]))
+        return Form(STRING, quoting.kind, join_text([*parts, Form(TEXT, quoting.decode(rest))]))
 
     def _markup(self, visit: _Visit) -> Form:
         parts = []
         position = visit.node.start_byte
-        for (child, label), form in zip(visit.children, visit.forms, strict=True):
-            if label.type in _MARKUP_TEXT:
+        for child, plan, form in visit.children:
+            if plan.label.type in _MARKUP_TEXT:
                 continue
-            parts.append(Form(_TEXT, literals.markup_text(self._slice(position, child.start_byte))))
+            parts.append(Form(TEXT, literals.markup_text(self._slice(position, child.start_byte))))
             position = child.end_byte
             if form:
-                parts.append(Form(_TEXT, " ") if _is_markup_space(form) else form)
-        parts = _join_text(parts)
+                parts.append(Form(TEXT, " ") if _is_markup_space(form) else form)
+        parts = join_text(parts)
         for part in parts:
-            if part.label is _TEXT:
+            if part.label is TEXT:
                 part.text = re.sub(" +", " ", part.text)
-        return Form(visit.label, parts=parts)
+        return Form(visit.plan.label, parts=parts)
 
-    def _parts(self, visit: _Visit) -> list[Form]:
-        """The children's forms, and any text that the grammar left between them."""
-        spaced = self._rules.spaced(visit.parent, visit.label)
-        line_bound = self._rules.line_bound(visit.parent, visit.label)
+    def _gap(self, start: int, end: int, plan: _Plan) -> list[Form]:
+        """Any text that the grammar left between two children."""
+        gap = self._slice(start, end)
+        token = gap.replace("\\\n", "").strip()
+        if token and not self._is_ignored(plan.label, Label(token)):
+            return [Form(TEXT, gap)]
+        return [Form(TEXT, " ")] if plan.spaced and gap else []
+
+    def _is_ignored(self, parent: Label, label: Label) -> bool:
+        return self._rules.ignore(parent, label) and not self._rules.keep(parent, label)
+
+    def _branch(self, visit: _Visit) -> Form | None:
+        node, plan, data = visit.node, visit.plan, self._data
+        if not visit.children:
+            return Form(plan.label, self.text(node))
         parts: list[Form] = []
-        position = visit.node.start_byte
-
-        def take_gap(end: int) -> None:
-            gap = self._slice(position, end) if position < end else ""
-            token = gap.replace("\\\n", "").strip()
-            if token and not self._ignored(visit.label, Label(token)):
-                parts.append(Form(_TEXT, gap))
-            elif spaced and gap:
-                parts.append(Form(_TEXT, " "))
-
-        for (child, _), form in zip(visit.children, visit.forms, strict=True):
-            take_gap(child.start_byte)
+        position, has_comma = node.start_byte, False
+        for child, own, form in visit.children:
+            if own.echoes:
+                return Form(plan.label, self.text(node))
+            start = child.start_byte
+            if position < start and (plan.spaced or data[position:start] != _SPACE):
+                parts += self._gap(position, start, plan)
             position = child.end_byte
             if not form:
                 continue
-            if (
-                line_bound
-                and len(parts) == 1
-                and child.start_point.row > visit.node.start_point.row
-            ):
-                parts.append(Form(_TEXT, "\n"))
+            if plan.line_bound and len(parts) == 1 and child.start_point.row > node.start_point.row:
+                parts.append(Form(TEXT, "\n"))
             parts.append(form)
-        take_gap(visit.node.end_byte)
-        return parts
+            if form.text == ",":
+                has_comma = True
+        if position < node.end_byte:
+            parts += self._gap(position, node.end_byte, plan)
+        if has_comma and plan.trailing_comma:
+            _drop_trailing_comma(parts, keep_lone=plan.lone_comma)
+        return self._shaped(plan, parts)
 
-    def _branch(self, visit: _Visit) -> Form | None:
-        rules, label, parent = self._rules, visit.label, visit.parent
-        parts = self._parts(visit)
-        if rules.trailing_commas and not rules.keep(label, Label(",")):
-            _drop_trailing_comma(parts, keep_lone=rules.lone_comma(parent, label))
-        inside = [part for part in parts if part.token not in _BRACKETS]
-        if not inside and rules.ignore_empty(parent, label):
-            return None
-        if len(inside) == 1:
-            only = inside[0]
-            is_constant = all(part.label is _TEXT for part in only.parts)
-            if is_constant and rules.docstrings(parent, label, only.label):
+    def _shaped(self, plan: _Plan, parts: list[Form]) -> Form | None:
+        rules, label, parent = self._rules, plan.label, plan.parent
+        if plan.ignore_empty or plan.may_vanish or plan.may_unwrap or plan.tuple:
+            inside = [part for part in parts if part.token not in _BRACKETS]
+            if not inside and plan.ignore_empty:
                 return None
-            if rules.unwrap(parent, label, only.label) and not rules.keep(
-                parent, label, only.label
-            ):
-                return only
-        if rules.tuples(parent, label):
-            return Form(_TUPLE, parts=inside)
-        if rules.associative(parent, label):
+            if len(inside) == 1:
+                only = inside[0]
+                path = parent, label, only.label
+                if rules.docstrings(*path) and all(part.label is TEXT for part in only.parts):
+                    return None
+                if rules.unwrap(*path) and not rules.keep(*path):
+                    return only
+            if plan.tuple:
+                return Form(_TUPLE, parts=inside)
+        if plan.associative:
             return _flatten(label, parts)
-        if rules.chains(parent, label) and _is_optional_chain(parts):
+        if plan.chain and _is_optional_chain(parts):
             label = label._replace(operator="?.")
-        return Form(label, parts=parts)
+        return Form(label, "", parts)
 
 
 def _drop_trailing_comma(parts: list[Form], *, keep_lone: bool) -> None:
@@ -264,31 +306,21 @@ def _is_optional_chain(parts: list[Form]) -> bool:
     return marked or parts[0].label.operator == "?."
 
 
-def _join_text(parts: list[Form]) -> list[Form]:
-    joined: list[Form] = []
-    for part in parts:
-        if part.label is _TEXT and joined and joined[-1].label is _TEXT:
-            joined[-1].text += part.text
-        elif part.label is not _TEXT or part.text:
-            joined.append(part)
-    return joined
-
-
 def _concatenation(label: Label, strings: list[Form]) -> Form:
-    if any(string.label is not _STRING or string.text != strings[0].text for string in strings):
+    if any(string.label is not STRING or string.text != strings[0].text for string in strings):
         return Form(label, parts=strings)
     pieces = [part for string in strings for part in string.parts]
-    return Form(_STRING, strings[0].text, _join_text(pieces))
+    return Form(STRING, strings[0].text, join_text(pieces))
 
 
 def _is_markup_space(form: Form) -> bool:
     """Whether this is `{" "}`."""
     inner = form.parts[1] if form.label.type == "jsx_expression" else form
-    return inner.label is _STRING and [part.text for part in inner.parts] == [" "]
+    return inner.label is STRING and [part.text for part in inner.parts] == [" "]
 
 
 def _as_key(form: Form) -> Form:
-    if form.label is _STRING:
+    if form.label is STRING:
         return Form(_KEY, "".join(part.text for part in form.parts))
     if form.label.type == "property_identifier" or _PLAIN_NUMBER.fullmatch(form.text):
         return Form(_KEY, form.text)

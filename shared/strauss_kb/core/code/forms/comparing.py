@@ -1,11 +1,26 @@
 """The `v2` digests of a piece of syntax."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 from strauss_kb.core.code.digests import digest
-from strauss_kb.core.code.forms.canonical import Form, serialise
+from strauss_kb.core.code.forms.form import Form, serialise
 from strauss_kb.core.code.forms.pieces import Piece, lines_of
 from strauss_kb.core.code.forms.rules import Rules
+from strauss_kb.core.code.forms.tokens import lexicon
+from strauss_kb.core.code.grammar import ENCODING
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_Point = tuple[int, int]  # a row, and bytes into it
+_MASK = "$name$"
+_ROW_END = 1 << 31
+# What comes before the last blank line or preprocessor line is no part of a definition.
+_APART = re.compile(r"(?:\A|\n)[ \t]*#(?:\\\n|[^\n])*|\n[ \t]*(?=\n)")
 
 
 def digests_of(
@@ -15,8 +30,108 @@ def digests_of(
     rules: Rules,
     spelled: Callable[[Form], str],
 ) -> tuple[str, str]:
-    """That of the tree, and that of the tokens if they are proof enough by themselves."""
-    if any(piece.node.has_error for piece in pieces):
-        start, end = lines_of([piece.node for piece in pieces])
-        return digest("\n".join(rows[start - 1 : end])), ""
-    return digest(serialise(forms, spelled)), ""
+    """That of the tree, and that of the tokens if they are proof enough by themselves.
+
+    A tree with errors is a guess, so the tokens stand in for it, or else the lines.
+    """
+    nodes = [piece.node for piece in pieces]
+    is_broken = any(node.has_error for node in nodes)
+    lexer = lexicon(*rules.lexicon.items()) if rules.lexicon else None
+    if is_broken:
+        start, end = lines_of(nodes)
+        lines = "\n".join(rows[start - 1 : end])
+        if not lexer or re.search(rules.comments_are_code, lines):
+            return digest(lines), ""
+    elif not (lexer and lexer.proves):
+        return digest(serialise(forms, spelled)), ""
+
+    respelled: list[tuple[_Point, str, str]] = []
+
+    def noting(form: Form) -> str:
+        text = spelled(form)
+        if text != form.text and form.node:
+            respelled.append((form.node.start_point, form.text, text or _MASK))
+        return text
+
+    tree = "".join(serialise(forms, noting))
+    respelled.sort()
+    tokens, skipped = [], []
+    for node in nodes:
+        before, after = _skipped(node, rows) if lexer.preprocessor else ("", "")
+        text = "".join(_respelled(rows, *_extent(node, is_broken), respelled))
+        if lexer.breaks == "indentation":
+            row = rows[min(node.start_point.row, len(rows) - 1)]
+            text = f"\n{row.removesuffix(row.lstrip())}{text}"
+        outside = [lexer.tokens(each) if each.strip() else [] for each in (before, after)]
+        tokens += [*outside[0], *lexer.tokens(text, rules.directives), *outside[1]]
+        skipped += [*outside[0], *outside[1]]
+    of_tokens = digest(f"{len(token)} {token}" for token in ("#tokens", *tokens))
+    of_tree = of_tokens if is_broken else digest([tree, *(f" {token}" for token in skipped)])
+    return of_tree, of_tokens if lexer.proves else ""
+
+
+def _extent(node: Node, is_broken: bool) -> tuple[_Point, _Point]:
+    """Beside an error, the grammar may have cut it short."""
+    start: _Point = node.start_point
+    end: _Point = node.end_point
+    if is_broken:
+        before, after = node.prev_sibling, node.next_sibling
+        if before and before.is_error and before.start_point.row == start[0]:
+            start = before.start_point
+        last = node
+        while last.child_count:
+            last = last.children[-1]
+        if end[1] and (last.is_missing or node.is_error or (after and after.is_error)):
+            end = end[0], _ROW_END
+    return start, end
+
+
+def _skipped(node: Node, rows: list[str]) -> tuple[str, str]:
+    """The text on either side that is in no node, such as a macro that was hidden from the parser."""
+    start: _Point = (0, 0)
+    end: _Point = node.end_point.row, _ROW_END
+    if before := _neighbour(node, "prev_sibling"):
+        start = before.end_point
+    if after := _neighbour(node, "next_sibling"):
+        end = min(end, after.start_point)
+    if not node.parent:
+        return _between(rows, start, node.start_point), _between(
+            rows, node.end_point, (len(rows), 0)
+        )
+    leading = _APART.split(_between(rows, start, node.start_point))[-1]
+    return leading, _between(rows, node.end_point, end) if node.end_point.column else ""
+
+
+def _neighbour(node: Node | None, direction: str) -> Node | None:
+    while node:
+        sibling: Node | None = getattr(node, direction)
+        if sibling:
+            return sibling
+        node = node.parent
+    return None
+
+
+def _respelled(
+    rows: list[str], start: _Point, end: _Point, changes: list[tuple[_Point, str, str]]
+) -> Iterator[str]:
+    for at, old, new in changes:
+        after = at[0], at[1] + len(old.encode(ENCODING, "replace"))
+        if start <= at and after <= end and _between(rows, at, after) == old:
+            yield _between(rows, start, at) + new
+            start = after
+    yield _between(rows, start, end)
+
+
+def _between(rows: list[str], start: _Point, end: _Point) -> str:
+    taken = rows[start[0] : end[0] + 1]
+    if taken and end[0] < len(rows):
+        taken[-1] = _cut(taken[-1], 0, end[1])
+    if taken:
+        taken[0] = _cut(taken[0], start[1], _ROW_END)
+    return "\n".join(taken)
+
+
+def _cut(row: str, start: int, end: int) -> str:
+    if row.isascii():
+        return row[start // 2 : end // 2]
+    return row.encode(ENCODING)[start:end].decode(ENCODING, "replace")

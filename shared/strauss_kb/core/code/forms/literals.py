@@ -74,12 +74,59 @@ def _plain(literal: str) -> Quoting | None:
     return None if interpolates else _simple(literal, "\\")
 
 
+_C_ESCAPE = re.compile(rf"\\(x{_HEX}+|[0-7]{{1,3}}|.)", re.DOTALL)
+_RUBY_OPENER = re.compile(r"""['"]|%[qQ]?[^\w\s]""")
+_PHP_ESCAPE = re.compile(r"""\\([\\"$nrtvef0-7]|x(?=[0-9a-fA-F])|u(?=\{))""")
+
+
+def _marking(escape: re.Pattern[str], themselves: str) -> Callable[[str], str]:
+    """Decodes escapes that stand for their own character, and marks the others as escapes."""
+
+    def marked(match: re.Match[str]) -> str:
+        return match[1] if match[1] in themselves else f"{_NAMED}{match[1]}{_NAMED}"
+
+    return lambda content: escape.sub(marked, content)
+
+
+def _raw(quotes: str) -> Callable[[str], str]:
+    """Only a quote or a backslash can be escaped."""
+    return lambda content: re.sub(rf"\\([\\{re.escape(quotes)}])", r"\1", content)
+
+
+def _escaping(literal: str) -> Quoting | None:
+    """As in C and Java. Each escape stays whole, so literals can be joined."""
+    opening = re.match(r'(\w*)"(?!"")', literal)
+    return opening and Quoting(opening.end(), 1, _marking(_C_ESCAPE, "\\'\""), opening[1])
+
+
+def _ruby(literal: str) -> Quoting | None:
+    if not (opening := _RUBY_OPENER.match(literal)):
+        return None
+    quotes = opening[0][-1] + literal[-1]
+    if literal.startswith(("'", "%q")):
+        return Quoting(opening.end(), 1, _raw(quotes))
+    if re.search(r"#[@$]|\\[cCM]", literal):
+        return None
+    return Quoting(opening.end(), 1, _marking(_C_ESCAPE, f"\\'\"#{quotes}"))
+
+
+def _php(literal: str) -> Quoting | None:
+    if literal[0] == "'":
+        return Quoting(1, 1, _raw("'"))
+    if literal[0] != '"' or re.search(r"\$[\w{]|\$[^\0-\x7f]|\{\$", _ANY_ESCAPE.sub(" ", literal)):
+        return None
+    return Quoting(1, 1, _marking(_PHP_ESCAPE, '\\"$'))
+
+
 # None from one of these leaves the literal as it is written.
 QUOTING: dict[str, Callable[[str], Quoting | None]] = {
     "python": _python,
     "javascript": _javascript,
     "c": lambda literal: _simple(literal, "\\'\"nrt"),
     "plain": _plain,
+    "escaping": _escaping,
+    "ruby": _ruby,
+    "php": _php,
 }
 
 MARKUP_QUOTING = Quoting(
