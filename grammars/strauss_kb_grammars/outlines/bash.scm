@@ -1,0 +1,17 @@
+(function_definition name: (_) @name) @definition.function
+
+((declaration_command (variable_assignment name: (variable_name) @name)) @definition.variable
+ (#set! outer))
+
+; Not under `command`, where an assignment is only the environment of that command.
+([
+  (program (variable_assignment name: (variable_name) @name) @definition.variable)
+  (variable_assignments (variable_assignment name: (variable_name) @name) @definition.variable)
+  (list (variable_assignment name: (variable_name) @name) @definition.variable)
+  (if_statement (variable_assignment name: (variable_name) @name) @definition.variable)
+  (elif_clause (variable_assignment name: (variable_name) @name) @definition.variable)
+  (else_clause (variable_assignment name: (variable_name) @name) @definition.variable)
+  (case_item (variable_assignment name: (variable_name) @name) @definition.variable)
+  (do_group (variable_assignment name: (variable_name) @name) @definition.variable)
+  (compound_statement (variable_assignment name: (variable_name) @name) @definition.variable)
+] (#set! outer))

@@ -1,0 +1,10 @@
+(block . (identifier) @name . (block_start)) @definition.block
+(block . (identifier) @name . [(string_lit) (identifier)] @name . (block_start)) @definition.block
+(block
+  . (identifier) @name
+  . [(string_lit) (identifier)] @name
+  . [(string_lit) (identifier)] @name
+  . (block_start)) @definition.block
+
+(attribute . (identifier) @name) @definition.attribute
+(object_elem key: (_) @name) @definition.attribute

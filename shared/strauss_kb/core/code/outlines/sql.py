@@ -1,0 +1,117 @@
+"""SQL: what a script creates, together with whatever alters or drops it there."""
+
+from collections.abc import Iterator
+
+from strauss_kb.core.code.outlines.listed import ListedOutline
+from strauss_kb.core.code.outlines.outline import Definition, Leaf, Outline
+from strauss_kb.core.code.outlines.sql_statements import Script
+
+Chain = tuple[str, ...]
+
+_MAX_QUALIFIERS = 4
+_BEFORE_A_NAME = frozenset({"if", "not", "exists", "only", "concurrently", "body", "column"})
+_ACTIONS = frozenset({"add", "alter", "drop", "modify", "change", "rename"})
+_CONSTRAINTS = frozenset({"constraint", "primary", "foreign", "unique", "check", "exclude", "like"})
+_INDEXES = frozenset({"key", "index", "fulltext", "spatial"})  # or columns with these names
+_KINDS = {"proc": "function", "procedure": "function"}
+
+
+class SqlOutline(ListedOutline):
+    def __init__(self, text: str, script: Script) -> None:
+        super().__init__(text)
+        self._script = script
+        self._known: dict[Chain, Chain] = {}  # as first spelled, by kind and folded name
+
+    def read(self) -> tuple[list[Leaf], list[Definition]]:
+        script, leaves, found, position = self._script, list[Leaf](), list[Definition](), 0
+        for statement in script.statements():
+            leaves += script.tokens[position : statement.start] + script.leaves(statement)
+            position = statement.stop
+            if (at := script.kind_at(statement.start)) and at < statement.stop:
+                found += self._defined(statement, at)
+        return leaves + script.tokens[position:], found
+
+    def _name(self, at: int) -> str:
+        written = self._script.written[at]
+        return written[1:-1] if written[0] in "\"`['" else written
+
+    def _past_options(self, at: int, stop: int) -> int:
+        while at + 1 < stop and self._script.word(at) in _BEFORE_A_NAME:
+            if self._script.word(at) == "body" and self._script.word(at - 1) != "package":
+                break
+            at += 1
+        return at
+
+    def _defined(self, statement: range, kind_at: int) -> Iterator[Definition]:
+        script, kind = self._script, self._script.word(kind_at)
+        first = last = self._past_options(kind_at + 1, statement.stop)
+        while script.word(last + 1) == "." and last < first + 2 * _MAX_QUALIFIERS:
+            last += 2
+        if last >= statement.stop or script.word(first) in ("on", "("):
+            return
+        kind, rest = _KINDS.get(kind, kind), range(last + 1, statement.stop)
+        creates = script.word(statement.start) == "create"
+        chain = self._chain(kind, tuple(map(self._name, range(first, last + 1, 2))), creates)
+        own = script.tokens[statement.start : first] + script.leaves(rest)
+        yield Definition(chain, kind, own[0].start, script.tokens[statement[-1]].end, own)
+        if kind == "table" and not creates:
+            yield from self._columns(chain, rest)
+        elif kind == "table" and script.word(rest.start) == "(":
+            yield from self._columns(chain, rest[1:])
+
+    def _chain(self, kind: str, names: Chain, creates: bool) -> Chain:
+        """`users` and `public.Users` are one table, unless the script creates both."""
+        whole = (kind, *map(str.lower, names))
+        bare, namesake = (kind, whole[-1]), self._known.get((kind, "", whole[-1]))
+        if whole not in self._known:
+            is_same = namesake and not creates and (whole == bare or len(namesake) == 1)
+            self._known[whole] = namesake if namesake and is_same else names
+        self._known.setdefault((kind, "", whole[-1]), names)
+        return self._known[whole]
+
+    def _items(self, part: range) -> Iterator[range]:
+        """Between commas, up to the bracket that closes the list."""
+        depth, start = 0, part.start
+        for at in part:
+            word = self._script.word(at)
+            depth += (word == "(") - (word == ")")
+            if depth < 0 or (depth == 0 and word == ","):
+                yield range(start, at)
+                start = at + 1
+            if depth < 0:
+                return
+        yield range(start, part.stop)
+
+    def _columns(self, table: Chain, part: range) -> Iterator[Definition]:
+        for item in filter(None, self._items(part)):
+            tokens = self._script.tokens[item.start : item.stop]
+            name_at = self._column_at(item)
+            if name_at is None:  # a constraint belongs to each column that it names
+                words = [each.text for each in tokens] + ["references"]
+                named = (self._name(at).lower() for at in item[: words.index("references")])
+                known = (self._known.get(("column", *table, name)) for name in named)
+                chains, own = list(dict.fromkeys(filter(None, known))), tokens
+            else:
+                name = self._name(name_at)
+                chains = [self._known.setdefault(("column", *table, name.lower()), (*table, name))]
+                own = [each for at, each in zip(item, tokens, strict=True) if at != name_at]
+            for chain in chains:
+                yield Definition(chain, "column", tokens[0].start, tokens[-1].end, own)
+
+    def _column_at(self, item: range) -> int | None:
+        word, at = self._script.word, item.start
+        if word(at) in _ACTIONS:
+            at = self._past_options(at + 1, item.stop)
+        elif word(at - 1) not in ("(", ","):
+            return None  # `OWNER TO` and the like
+        bracket = next((b for b in range(at + 1, at + 4) if word(b) == "("), None)
+        is_index = word(at) in _INDEXES and bracket and not word(bracket + 1).isdigit()
+        is_other = is_index or word(at) in _CONSTRAINTS or word(at) in ("to", "(")
+        return None if is_other or at >= item.stop else at
+
+
+def outline(text: str, kind: str) -> Outline:
+    try:
+        return SqlOutline(text, Script(text))
+    except ValueError:
+        return Outline(text)

@@ -1,0 +1,150 @@
+"""The outline of a file that holds data: its keys, compared by value."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from strauss_kb.core.code.digests import digest
+from strauss_kb.core.code.grammar import TooComplex
+from strauss_kb.core.code.outlines.listed import sealed
+from strauss_kb.core.code.outlines.outline import NO_RENAMES, Definition, Digests, Leaf, Outline
+
+MAX_DEPTH = 100
+MAX_ADDRESSED_SCALARS = 1_000  # a longer list is a table of figures, and nobody counts into it
+MAX_BORROWED_KEYS = 50_000
+MAX_NAMES = 1_500_000  # in all chains together
+
+
+class Value(NamedTuple):
+    form: str  # equal for equal values, and short
+    type: str
+    entries: Sequence["Entry"] = ()
+    text: str = ""  # of a scalar
+
+    def at(self, *path: str) -> "Value":
+        """An empty value if there is none."""
+        for key in path:
+            self = next((each.value for each in self.entries if each.key == key), Value("", ""))
+        return self
+
+
+class Entry(NamedTuple):
+    key: str
+    value: Value
+    start: int  # offsets in the text
+    end: int
+    borrowed: bool = False  # what is inside it is written elsewhere, as with an alias
+    key_type: str = ""  # where a key can be something other than a string
+
+
+def scalar(type_name: str, text: str) -> Value:
+    form = f"{type_name} {len(text)} {text}"
+    return Value(form if len(form) < 80 else digest(form, 32), type_name, (), text)
+
+
+def sequence(entries: Sequence[Entry], tag: str = "") -> Value:
+    forms = [each.value.form for each in entries]
+    return Value(digest(f"list{tag}\0" + "\0".join(forms), 32), f"list{tag}", entries)
+
+
+def mapping(entries: Sequence[Entry], tag: str = "", *, ordered: bool = False) -> Value:
+    """A key that is given twice counts twice, and in order."""
+    listed = entries if ordered else sorted(entries, key=lambda each: each.key)
+    forms = [f"{each.key_type} {len(each.key)} {each.key}{each.value.form}" for each in listed]
+    return Value(digest(f"map{tag}\0" + "\0".join(forms), 32), f"map{tag}", entries)
+
+
+def check_depth(depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise TooComplex(f"the data nests more than {MAX_DEPTH} deep")
+
+
+class LineNumbers:
+    def __init__(self, text: str) -> None:
+        self._starts = [0, *(match.end() for match in re.finditer("\n", text))]
+
+    def __call__(self, start: int, end: int) -> tuple[int, int]:
+        return bisect_right(self._starts, start), bisect_right(self._starts, max(start, end - 1))
+
+
+class ValueOutline(Outline):
+    """A definition's `content` is its entry."""
+
+    def __init__(self, text: str, root: Value) -> None:
+        super().__init__(text)
+        self._root = root
+
+    @cached_property
+    def _lines(self) -> LineNumbers:
+        return LineNumbers(self.text)
+
+    @cached_property
+    def definitions(self) -> Sequence[Definition]:
+        found: list[Definition] = []
+        names = borrowed = 0
+
+        def visit(value: Value, outer: tuple[str, ...], lender: Entry | None) -> None:
+            nonlocal names, borrowed
+            check_depth(len(outer))
+            is_table = value.type == "list" and len(value.entries) > MAX_ADDRESSED_SCALARS
+            for entry in value.entries:
+                if lender:
+                    if (borrowed := borrowed + 1) > MAX_BORROWED_KEYS:
+                        return
+                    entry = entry._replace(start=lender.start, end=lender.end)
+                if is_table and not entry.value.entries:
+                    continue
+                chain = (*outer, entry.key)
+                if (names := names + len(chain)) > MAX_NAMES:
+                    raise TooComplex("the data has too many keys")
+                found.append(Definition(chain, "key", *self._lines(entry.start, entry.end), entry))
+                if entry.value.entries:
+                    visit(entry.value, chain, entry if lender or entry.borrowed else None)
+
+        visit(self._root, (), None)
+        _tell_dots_apart(found)
+        return found
+
+    def text_of(self, defined: Definition) -> str:
+        entry = defined.content
+        return sealed(self.text[entry.start : entry.end], self.digests(defined))
+
+    def digests(self, defined: Definition, renames: Mapping[str, str] = NO_RENAMES) -> Digests:
+        return Digests(digest(defined.content.value.form))
+
+    def whole(self) -> Digests:
+        return Digests(digest(self._root.form))
+
+    def leaves(self, within: Definition | None) -> list[Leaf]:
+        if not self._root.entries:
+            return super().leaves(within)
+        found = [leaf for _, leaf in sorted(self._leaves(self._root, ""), key=lambda at: at[0])]
+        return [x for x in found if within.start <= x.start <= within.end] if within else found
+
+    def _leaves(self, value: Value, outer: str) -> Iterator[tuple[int, Leaf]]:
+        """A path leaves out places in lists, so that a new item does not change the later ones."""
+        for entry in value.entries:
+            step = "-" if value.type.startswith("list") else f"{entry.key_type}.{entry.key}"
+            path, inner = digest(f"{outer}{step}"), entry.value
+            if inner.entries and not entry.borrowed:
+                # An item begins with its first key, wherever a formatter puts its bracket.
+                start = inner.entries[0].start if step == "-" else entry.start
+                yield start, Leaf(f"{path} {inner.type}", *self._lines(start, start))
+                yield from self._leaves(inner, path)
+            else:
+                lines = self._lines(entry.start, entry.end)
+                yield entry.start, Leaf(f"{path} {inner.form}", *lines)
+
+
+def _tell_dots_apart(definitions: list[Definition]) -> None:
+    """A key that holds a dot can be quoted. If `a.b` could be either, it is `b` under `a`."""
+    dotted = set()
+    for each in definitions:
+        if "." in "".join(each.chain):
+            each.alias = ".".join(f'"{key}"' if "." in key else key for key in each.chain)
+            dotted.add(".".join(each.chain))
+    for each in definitions if dotted else ():
+        if not each.alias and (path := ".".join(each.chain)) in dotted:
+            each.alias = path
