@@ -34,7 +34,19 @@ ENDINGS = {
     "Rust": (".rs",),
     "TypeScript": (".ts",),
 }
-HELD_OUT = {}
+HELD_OUT = {
+    "Go": [
+        "deb:golang-github-gin-gonic-gin-dev",
+        "deb:golang-github-prometheus-client-golang-dev",
+    ],
+    "JavaScript": ["npm:eslint@8.57.0:lib", "npm:mongoose@8.4.0:lib"],
+    "Kotlin": ["npm:expo-updates@0.25.17", "npm:react-native-screens@3.31.1"],
+    "PHP": ["deb:php-monolog", "deb:php-symfony-console"],
+    "Python": ["pypi:rich==13.7.1", "pypi:werkzeug==3.0.3"],
+    "Ruby": ["deb:ruby-activerecord", "deb:ruby-mail"],
+    "Rust": ["deb:librust-serde-json-dev", "deb:librust-tokio-dev"],
+    "TypeScript": ["npm:@tanstack/query-core@5.40.0:src", "npm:mobx@6.12.0:src"],
+}
 # What ctags tags although it defines nothing, by language or for all.
 NOT_DEFINITIONS = {
     "": {"package", "packageName"},
@@ -77,7 +89,9 @@ def measure(language, package, most_files):
     for file in files:
         source, by_name = SourceFile.of(file.name, file.read_bytes()), {}
         for symbol in symbols_in(source) or ():
-            by_name.setdefault(plain(symbol.chain[-1]), []).append(symbol)
+            # ctags calls `impl Display for Pool` by its type, and its chain here is `Pool.Display`.
+            for name in symbol.chain[-2 if symbol.kind == "impl" else -1 :]:
+                by_name.setdefault(plain(name), []).append(symbol)
         for tag in tagged.get(str(file), ()):
             line = tag["line"]
             there = [s for s in by_name.get(plain(tag["name"]), ()) if s.start <= line <= s.end]

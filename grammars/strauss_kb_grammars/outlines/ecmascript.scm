@@ -34,14 +34,16 @@
 (class name: (_) @name) @definition.class
 (function_expression name: (_) @name) @definition.function
 (generator_function name: (_) @name) @definition.function
-(export_statement "default" @name value: [(arrow_function) (function_expression !name)] @definition.function)
-(export_statement "default" @name value: (class !name) @definition.class)
-(export_statement "default" @name value: [(object) (array) (call_expression) (new_expression)] @definition.constant)
+(export_statement "default" @name value: [(arrow_function) (function_expression !name)]) @definition.function
+(export_statement "default" @name value: (class !name)) @definition.class
+(export_statement "default" @name value: [(object) (array) (call_expression) (new_expression)]) @definition.constant
 
 (pair
   key: [(property_identifier) (string) (number)] @name
   value: [(arrow_function) (function_expression) (generator_function)]) @definition.method
-(pair key: [(property_identifier) (string) (number)] @name) @definition.property
+; A key is weak so that it never hides a variable of the same name.
+((pair key: [(property_identifier) (string) (number)] @name) @definition.property (#set! weak))
+((shorthand_property_identifier) @name @definition.property (#set! weak))
 
 ; `X.prototype.f = `, `X.prototype = `, `this.f = `, then `exports.f = ` and the like.
 ((assignment_expression left: (member_expression
@@ -66,9 +68,10 @@
  (#set! weak))
 
 ; What a top-level call is given goes by the callee's name, apart from the file's own names.
-(program (expression_statement (call_expression
+((program (expression_statement (call_expression
   function: [(identifier) @name (member_expression property: (_) @name)]
-  arguments: (arguments [(arrow_function) (function_expression !name) (object)] @local .))))
+  arguments: (arguments [(arrow_function) (function_expression !name) (object)] @local))))
+ (#set! lends))
 [(arrow_function) (function_expression !name) (generator_function !name) (class_static_block)] @local
 (arguments [(class !name) (object)] @local)
 

@@ -17,17 +17,22 @@
   (function_value_parameters) @parameters) @definition.function)
 (class_body (function_declaration (simple_identifier) @name (function_value_parameters) @parameters) @definition.method)
 (function_declaration (simple_identifier) @name (function_value_parameters) @parameters) @definition.function
-(secondary_constructor "constructor" @name (function_value_parameters) @parameters) @definition.constructor
+((class_declaration (type_identifier) @name [
+  (primary_constructor) @definition.constructor @parameters
+  (class_body (secondary_constructor (function_value_parameters) @parameters) @definition.constructor)
+]) (#set! lends))
 (anonymous_initializer "init" @name) @definition.constructor
 
-(class_parameter (binding_pattern_kind) (simple_identifier) @name) @definition.property
+((class_parameter (binding_pattern_kind) (simple_identifier) @name) @definition.property (#set! member))
 (property_declaration [
   (variable_declaration (simple_identifier) @name)
   (multi_variable_declaration (variable_declaration (simple_identifier) @name))
 ]) @definition.property
+; The variable of a loop or a lambda. `wrappers` give it the whole of that.
+(variable_declaration (simple_identifier) @name) @definition.variable
 [(object_literal) (lambda_literal) (anonymous_function) (getter) (setter)] @local
 
-(import_header (identifier) @import .)
+((import_header (identifier) @import) @_line (#not-match? @_line "^import\\s+\\S+(\\*|\\s+as\\s)"))
 (import_header (identifier) @import (import_alias (type_identifier) @alias))
 (import_header (identifier) @from (wildcard_import) @wildcard) @from.group
 

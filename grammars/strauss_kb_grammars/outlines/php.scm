@@ -6,6 +6,7 @@
 (enum_case name: (_) @name) @definition.enumerator
 (function_definition name: (_) @name) @definition.function
 ((method_declaration name: (_) @name) @definition.constructor (#eq? @name "__construct"))
+(method_declaration name: (_) @name !body) @definition.prototype
 (method_declaration name: (_) @name) @definition.method
 (const_element . (name) @name) @definition.constant
 (property_element name: (variable_name (name) @name)) @definition.property
@@ -24,8 +25,9 @@
 [(anonymous_class) (anonymous_function) (arrow_function)] @local
 
 (namespace_use_declaration (namespace_name) @from body: (_) @from.group)
-(namespace_use_clause [(name) (qualified_name)] @import !alias)
-(namespace_use_clause [(name) (qualified_name)] @import alias: (_) @alias)
+(namespace_use_clause (qualified_name (namespace_name) @from) @from.group)
+(namespace_use_clause [(name) @import (qualified_name (name) @import)] !alias)
+(namespace_use_clause [(name) @import (qualified_name (name) @import)] alias: (_) @alias)
 
 ((class_declaration attributes: (attribute_list (attribute_group (attribute) @guard)) body: (_) @guarded)
  (#not-match? @guard "^[\\w\\\\]*(Suppress\\w*|Deprecated|CodeCoverageIgnore)\\b"))

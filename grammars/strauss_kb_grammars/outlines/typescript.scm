@@ -8,9 +8,9 @@
 (module name: (_) @name) @definition.namespace
 
 (function_signature name: (_) @name) @definition.prototype
-(class_body (method_signature name: (_) @name) @definition.prototype)
-(method_signature name: (_) @name) @definition.method
-(abstract_method_signature name: (_) @name) @definition.method
+(method_signature name: (_) @name) @definition.prototype
+(construct_signature "new" @name) @definition.constructor
+(abstract_method_signature name: (_) @name) @definition.prototype
 (property_signature name: (_) @name) @definition.property
 (public_field_definition name: (_) @name value: [(arrow_function) (function_expression)]) @definition.method
 (public_field_definition name: (_) @name) @definition.field
@@ -20,9 +20,11 @@
  (#set! member))
 
 (extends_clause (type_arguments) @local)
-[(type_parameter) (index_signature) (call_signature) (construct_signature)] @local
+[(type_parameter) (index_signature) (call_signature)] @local
 
 (import_require_clause (identifier) @alias source: (_) @import)
 (import_alias . (identifier) @alias (_) @import .)
 
+; A member with no value counts on from the last that has one.
+((enum_assignment) @guard (#set! applies section) (#set! only property_identifier))
 (abstract_class_declaration (decorator) @guard body: (_) @guarded)

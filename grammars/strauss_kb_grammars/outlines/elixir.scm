@@ -1,0 +1,32 @@
+((call target: (identifier) @_call (arguments . (alias) @name)) @definition.module
+ (#any-of? @_call "defmodule" "defprotocol"))
+((call
+  target: (identifier) @_call
+  (arguments . (alias) @name.optional (keywords (pair value: (alias) @name)))) @definition.impl
+ (#eq? @_call "defimpl") (#set! weak) (#set! reversed))
+((call target: (identifier) @_call (arguments . (alias) @name.optional .)) @definition.impl
+ (#eq? @_call "defimpl") (#set! weak))
+((call target: (identifier) @_call (arguments . [
+  (identifier) @name
+  (call target: (identifier) @name)
+  (binary_operator left: [(identifier) @name (call target: (identifier) @name)] operator: "when")
+])) @definition.function
+ (#match? @_call "^def(p|delegate|guardp?|macrop?|np?)?$"))
+
+((unary_operator operator: "@" operand: (call target: (identifier) @_call (arguments
+  (binary_operator left: [(identifier) @name (call target: (identifier) @name)] operator: "::")))) @definition.type
+ (#any-of? @_call "type" "typep" "opaque" "callback" "macrocallback"))
+((unary_operator operator: "@" operand: (call target: (identifier) @name)) @definition.constant
+ (#not-match? @name "^((module|type)?doc|spec|impl|behaviour|derive|typep?|opaque|(macro)?callback)$"))
+((call target: (identifier) @_call (arguments [
+  (list (atom) @name @definition.field)
+  (list (keywords (pair key: (_) @name) @definition.field))
+  (keywords (pair key: (_) @name) @definition.field)
+]))
+ (#any-of? @_call "defstruct" "defexception"))
+
+((call target: (identifier) @_call (arguments . (alias) @import .)) (#eq? @_call "alias"))
+((call target: (identifier) @_call (arguments . (alias) @import (keywords (pair value: (alias) @alias))))
+ (#eq? @_call "alias"))
+((call target: (identifier) @_call (arguments (dot left: (alias) @from right: (tuple (alias) @import) @from.group)))
+ (#eq? @_call "alias"))

@@ -1,0 +1,32 @@
+((class_declaration "extension" name: (user_type) @name . (inheritance_specifier (user_type (type_identifier) @name.optional .))) @definition.extension
+ (#set! weak))
+((class_declaration "extension" @word name: (_) @name @word . [(type_constraints) (class_body)]) @definition.extension
+ (#set! weak))
+(class_declaration "struct" name: (type_identifier) @name) @definition.struct
+(class_declaration "enum" name: (type_identifier) @name) @definition.enum
+(class_declaration name: (type_identifier) @name) @definition.class
+(protocol_declaration name: (_) @name) @definition.interface
+(typealias_declaration "typealias" . (type_identifier) @name) @definition.type
+(associatedtype_declaration "associatedtype" . (type_identifier) @name) @definition.type
+(enum_entry name: (simple_identifier) @name) @definition.enumerator
+(macro_declaration (simple_identifier) @name) @definition.macro
+
+; The grammar has no node for a list of parameters.
+(class_body (function_declaration "func" . _ @name) @definition.method @parameters)
+(function_declaration "func" . _ @name) @definition.function @parameters
+(protocol_function_declaration "func" . _ @name) @definition.prototype @parameters
+(init_declaration "init" @name) @definition.constructor @parameters
+(deinit_declaration "deinit" @name) @definition.method
+(subscript_declaration "subscript" @name) @definition.method @parameters
+((property_declaration name: (pattern [
+  (simple_identifier) @name
+  (pattern (simple_identifier) @name)
+])) @definition.property (#set! outer))
+(protocol_property_declaration name: (pattern (simple_identifier) @name)) @definition.property
+[(lambda_literal) (computed_property) (willset_didset_block)] @local
+
+(import_declaration (identifier) @import)
+
+(class_declaration (modifiers (attribute) @guard) body: (_) @guarded)
+(class_declaration (modifiers (visibility_modifier) @guard) "extension" body: (_) @guarded)
+(class_declaration "extension" (type_constraints) @guard body: (_) @guarded)

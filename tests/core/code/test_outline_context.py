@@ -1,0 +1,106 @@
+"""Imports, guards and helpers, as the outline queries of each language see them."""
+
+import pytest
+
+from support.code import after_edit, stamp
+
+JS = "function f() { return a(b); }"
+GO = "func f() { yaml.Load() }"
+RS = "fn f() { io::go(Map::new()) }"
+PHP = "function f() { return new A(); }"
+RUBY = "class A\n  def g; end\n  X = 1\n  def f; end\n  {}\nend"
+
+# The file, the symbol, its text, what is replaced, by what, and whether that is drift.
+EDITS = [
+    ("a.js", "f", f"import {{ a }} from 'x';\n{JS}", "'x'", "'y'", True),
+    ("a.js", "f", f"import {{ a }} from 'x';\n{JS}", "{ a }", "{ z as a }", True),
+    ("a.js", "f", f"import {{ a }} from 'x';\n{JS}", "{ a }", "a", True),
+    ("a.js", "f", f"import * as a from 'x';\n{JS}", "'x'", "'y'", True),
+    ("a.js", "f", f"import {{ a, b }} from 'x';\n{JS}", "a, b", 'b } from "x"; import { c, a', False),
+    ("a.js", "f", f"const a = require('x');\n{JS}", "'x'", "'y'", True),
+    ("a.js", "f", f"const {{ z: a }} = require('x');\n{JS}", "z:", "y:", True),
+    ("a.js", "f", f"const {{ a, b }} = require('x');\n{JS}", "'x'", "'y'", True),
+    ("a.js", "f", f"const {{ a, b }} = require('x');\n{JS}", "a, b", "b, c, a", False),
+    ("a.js", "f", f"const a = require('x').a;\n{JS}", "').a", "').z", True),
+    ("a.js", "a", "export const a = 1, b = 2;", "2", "3", False),
+    ("a.js", "a", "export const a = 1, b = 2;", "export ", "", True),
+    ("a.ts", "f", f"import a = require('x');\n{JS}", "'x'", "'y'", True),
+    ("a.ts", "A.f", "@Auth(1)\nexport class A { f() {} }", "(1)", "(2)", True),
+    ("a.ts", "E.B", "enum E { A, B }", "A, B", "B, A", True),
+    ("a.ts", "E.B", "enum E { A = 1, B }", "1", "2", True),
+    ("a.py", "f", "import x as a\ndef f(): a()", "x as", "y as", True),
+    ("a.py", "f", "from x import a, b\ndef f(): a()", "a, b", "(c, a)", False),
+    ("a.py", "f", "if A:\n  pass\nelse:\n  def f(): pass", "A", "B", True),
+    ("a.py", "A.f", "class A:\n  def f(s): pass", "class", "@final\nclass", False),
+    ("a.py", "A.f", "class A:\n  def f(s): pass", "class", "@auth\nclass", True),
+    ("a.py", "A", "A = B = 1", "1", "2", True),
+    ("a.go", "f", f'package p\nimport "x/yaml.v2"\n{GO}', "v2", "v3", True),
+    ("a.go", "f", f'package p\nimport "yaml"\n{GO}', '"yaml"', '(\n"os"\n"yaml"\n)', False),
+    ("a.go", "f", f"//go:build linux\n\npackage p\n{GO}", "linux", "darwin", True),
+    ("a.go", "A", "package p\nconst (\nA = 1\nB = 2\n)", "2", "3", False),
+    ("a.go", "B", "package p\nconst (\nA = iota\nB\n)", "B", "C\nB", True),
+    ("a.rs", "f", f"use a::{{b::Map, Z}};\n{RS}", "b::", "c::", True),
+    ("a.rs", "f", f"use a::io::{{self, Z}};\n{RS}", "a::", "c::", True),
+    ("a.rs", "f", f"use a::io; use a::Map;\n{RS}", "io; use a::Map", "{Map, io::{self}}", False),
+    ("a.rs", "f", f"#![cfg(unix)]\n{RS}", "unix", "windows", True),
+    ("a.rs", "f", f"#[cfg(unix)]\n#[allow(x)]\nmod m {{ {RS} }}", "unix", "windows", True),
+    ("a.rs", "f", f"#[cfg(unix)]\n#[allow(x)]\nmod m {{ {RS} }}", "(x)", "(y)", False),
+    ("a.rs", "f", f"#[cfg_attr(a, doc(cfg(b)))]\nmod m {{ {RS} }}", "(b)", "(c)", False),
+    ("a.rs", "f", f"#[cfg_attr(a, trace(b))]\nmod m {{ {RS} }}", "(b)", "(c)", True),
+    ("a.rs", "P.f", f"impl Display for P {{ {RS} }}", "Display", "Debug", True),
+    ("a.rb", "A.f", RUBY, "X = 1", "private", True),
+    ("a.rb", "A.X", RUBY, "def g; end", "private", False),
+    ("a.rb", "A.f", RUBY, "{}", "private :g, :f, :h", True),
+    ("a.rb", "A.f", RUBY, "{}", "private :f", True),
+    ("a.rb", "A.f", RUBY, "{}", "private :g", False),
+    ("a.rb", "A.a", "class A\n  attr_reader :a, :b\nend", ":b", ":c, :d", False),
+    ("a.rb", "A.a", "class A\n  attr_reader :a, :b\nend", "reader", "accessor", True),
+    ("a.php", "f", f"<?php use X\\A;\n{PHP}", "X", "Y", True),
+    ("a.php", "f", f"<?php use X\\Z as A;\n{PHP}", "Z", "Y", True),
+    ("a.php", "f", f"<?php use X\\A;\n{PHP}", "\\A", "\\{B, A}", False),
+    ("a.php", "B.f", f"<?php #[Auth(1)] class B {{ {PHP} }}", "1", "2", True),
+    ("a.php", "B.a", "<?php class B { public $a = 1; }", "public", "private", True),
+    ("a.kt", "f", "import x.A\nfun f() = A()", "x.", "y.", True),
+    ("a.kt", "f", "import x.A // a\nfun f() = A()", "x.", "y.", True),
+    ("a.kt", "f", "import x.Z as A\nfun f() = A()", "Z", "Y", True),
+    ("a.kt", "f", "import x.A\nfun f() = A()", "x.A", "x.*", False),
+    ("a.kt", "A.f", "class A {\n fun f() = 1\n}", "class", "@Open class", True),
+    ("a.kt", "A.f", "class A {\n fun f() = 1\n}", "class", '@Suppress("x") class', False),
+    ("a.kt", "A.f", "class A {\n fun Int.f() = 1\n}", "Int", "Long", True),
+    ("a.swift", "A.f", "#if os(iOS)\nclass A { func f() {} }\n#endif", "iOS", "macOS", True),
+    ("a.swift", "a", "let a = 1", "1", "2", True),
+    ("a.scala", "f", "import x.A\ndef f = A()", "x.", "y.", True),
+    ("a.scala", "f", "import x.A\ndef f = A()", ".A", ".{B, A}", False),
+    ("a.sol", "f", 'import {A} from "x";\nfunction f() { A(); }', '"x"', '"y"', True),
+    ("a.lua", "f", 'local a = require("x")\nfunction f() a() end', '"x"', '"y"', True),
+    ("a.ex", "f", "defmodule M do\n alias X.A\n def f, do: A.go()\nend", "X", "Y", True),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("path", "symbol", "text", "old", "new", "drifts"), EDITS)
+def test_edit(path, symbol, text, old, new, drifts):
+    assert old in text
+    edited = text.replace(old, new, 1)
+    assert after_edit(path, f"{text}\n", f"{edited}\n", symbol).has_drifted == drifts
+
+
+# In each, `x` is defined in the file too, but `f` means a local of that name.
+USES = [
+    ("a.js", "A.f", "const K=1, x=2; class A { g() {} f(x) { return {K: K, x: this.g(x)} } }", "A.g K"),
+    ("a.ts", "f", "const K=1, x=2; function f(x: number) { return { K, y: x } }", "K"),
+    ("a.py", "A.f", "K=x=1\nclass A:\n def g(self): pass\n def f(self, x): self.g(K, x)", "A.g K"),
+    ("a.go", "A.f", "package p\nconst K, x = 1, 2\nfunc (A) g() {}\nfunc (a *A) f() { x := K; a.g(x) }", "A.g K"),
+    ("a.rs", "A.f", "const K: u8 = 1; fn x() {} impl A { fn g() {} fn f() { let x = K; Self::g(x) } }", "A.g K"),
+    ("a.rb", "A.f", "class A\n K = 1\n def g; end\n def x; end\n def f(x) = g(K, x)\nend", "A.K A.g"),
+    ("a.php", "A.f", "<?php function x() {} class A { const K=1; function g() {} function f($x) { $this->g(self::K, $x); } }", "A.K A.g"),
+    ("a.kt", "A.f", "val K = 1\nval x = 2\nclass A {\n fun g() {}\n fun f(x: Int) = g(K, x)\n}", "A.g K"),
+    ("a.swift", "A.f", "let K = 1\nlet x = 2\nclass A {\n func g() {}\n func f(x: Int) { g(x: K, x) }\n}", "A.g K"),
+    ("a.scala", "A.f", "class A {\n val K = 1\n val x = 2\n def f(x: Int) = K + x\n}", "A.K"),
+    ("a.sol", "A.f", "contract A { uint K; uint x; function f(uint x) public { K + x; } }", "A.K"),
+    ("a.lua", "f", "local K, x = 1, 2\nfunction f(x) return K + x end", "K"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("path", "symbol", "text", "helpers"), USES)
+def test_uses(path, symbol, text, helpers):
+    assert sorted(stamp(path, f"{text}\n", symbol).fingerprint.uses) == helpers.split()
