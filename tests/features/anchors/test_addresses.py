@@ -54,7 +54,7 @@ def test_stamping_shows_what_it_took(direct, repo):
 
 
 def test_a_pattern_says_that_it_is_one(direct, repo):
-    repo.write("a.groovy", "def deploy() {\n  run()\n}\n")
+    repo.write("a.groovy", "void deploy() {\n  run()\n}\n")
     argv = "write", "fact", "--title", "T", "--why", "W.", "--anchor", "a.groovy#deploy"
     assert "matched by a pattern" in direct.run(*argv, "--resolve").stderr
 
