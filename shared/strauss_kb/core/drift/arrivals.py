@@ -1,65 +1,129 @@
 """What is new in the work tree since a commit, and what has vanished. All anchors share it."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
+from heapq import nlargest
+from math import log
 
 from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.code.worktree import MAX_FILE_BYTES
 from strauss_kb.core.drift.codebase import Codebase
-from strauss_kb.core.drift.likeness import Unit, units_only_in, whole
+from strauss_kb.core.drift.likeness import WORD, Unit, likeness, units_in, whole
 from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.git.process import GitError
 
-_SHARE_OF_WORDS = 0.4
-_WORD = re.compile(r"\w{3,}")
+MAX_FILES_PARSED = 6  # for one search
+_SHARE_OF_WORDS = 0.35
+_REWRITTEN = 0.3
+_MAX_LINE_LENGTH = 500
+_ONLY_LISTS_NAMES = re.compile(r"(?:import|from|use|using|export \{|__all__)\W|[^\w(]*\w+[^\w(]*$")
 
 
-class _Side:
-    """One version of a changed file, beside the other."""
+class Side:
+    """The changed files as they were, or as they are, beside their other version."""
 
-    def __init__(self, source: SourceFile, other: SourceFile | None) -> None:
-        self.source, self.other = source, other
+    def __init__(self, files: dict[str, SourceFile], others: dict[str, SourceFile]) -> None:
+        self.files, self._others = files, others
+        self.own_lines = {
+            path: list(_lines(source) - _lines(others.get(path))) for path, source in files.items()
+        }
 
     @cached_property
-    def own_words(self) -> set[str]:
-        lines = set(self.source.lines).difference(self.other.lines if self.other else ())
-        return set(_WORD.findall("\n".join(lines)))
+    def _paths_by_word(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for path, lines in self.own_lines.items():
+            for word in {*WORD.findall("\n".join(lines)), whole(self.files[path]).name}:
+                index[word].append(path)
+        return index
+
+    def paths_with(self, word: str) -> list[str]:
+        return self._paths_by_word.get(word, [])
+
+    def units_like(self, unit: Unit, *also_in: str) -> Iterator[Unit]:
+        """Those that only this side has. Only files whose own lines have its words are parsed."""
+        for path in dict.fromkeys((*also_in, *self._likeliest_paths(unit))):
+            source, other = self.files.get(path), self._others.get(path)
+            if source and unit.chain:
+                ours = [each for each in units_in(source).values() if each.nature == unit.nature]
+                theirs = units_in(other)
+                for each in ours:
+                    # Code that is pulled up often takes the place of an abstract namesake.
+                    twin = theirs.get(each.identity)
+                    if not twin or (each.name == unit.name and likeness(each, twin) < _REWRITTEN):
+                        yield each
+            elif source and not other:
+                yield whole(source)
+
+    def _likeliest_paths(self, unit: Unit) -> list[str]:
+        shared: dict[str, float] = defaultdict(float)
+        total = 0.0
+        for word in sorted({*unit.words, unit.name, *unit.chain[-2:]}):
+            paths = self.paths_with(word)
+            rarity = log(1 + len(self.files) / (len(paths) or len(self.files) or 1))
+            total += rarity
+            for path in paths:
+                shared[path] += rarity
+        enough = (
+            path
+            for path, weight in shared.items()
+            if weight >= _SHARE_OF_WORDS * total and (unit.chain or path not in self._others)
+        )
+        return nlargest(MAX_FILES_PARSED, enough, key=shared.__getitem__)
+
+    def uses(self, unit: Unit, path: str, naming: str = "") -> set[str]:
+        """The file's own lines that name it, with the name and what qualifies it taken out."""
+        name = re.compile(rf"(?<![\w.])(?:\w*(?:\.|::|->))*{re.escape(unit.name)}(?!\w)")
+        lines = (
+            each for each in self.own_lines[path] if unit.name in each and naming in each.lower()
+        )
+        return {
+            name.sub("\0", line)
+            for line in lines
+            if len(line) <= _MAX_LINE_LENGTH
+            and name.search(line)
+            and line not in unit.text
+            and not _ONLY_LISTS_NAMES.match(line)
+        }
 
 
 class Arrivals:
     def __init__(self, codebase: Codebase, commit: str, family: str) -> None:
-        self._new: list[_Side] = []
-        self._old: list[_Side] = []
-        try:
+        old, new = {}, {}
+        with suppress(GitError):
             paths = [p for p in codebase.git.files_changed_since(commit) if family_of(p) == family]
             blobs = dict(codebase.git.blobs(commit, paths))
-        except GitError:
-            return
-        for path in dict.fromkeys(paths):
-            data, found = blobs.get(path), codebase.tree.source(path)
-            if data and len(data) > MAX_FILE_BYTES:
-                continue
-            old = None if data is None else SourceFile.of(canonical(path), data)
-            new = found if isinstance(found, SourceFile) else None
-            self._new += [_Side(new, old)] if new else []
-            self._old += [_Side(old, new)] if old else []
+            for path in paths:
+                data, found = blobs.get(path), codebase.tree.source(path)
+                if data is not None and len(data) > MAX_FILE_BYTES:
+                    continue
+                if data is not None:
+                    old[canonical(path)] = SourceFile.of(canonical(path), data)
+                if isinstance(found, SourceFile):
+                    new[canonical(path)] = found
+        self.old, self.new = Side(old, new), Side(new, old)
 
-    def arrived(self, like: Unit) -> Iterator[Unit]:
-        return _units(self._new, like)
+    def took_over_a_use(self, gone: Unit, new: Unit) -> bool:
+        """Whether a line that named the one is now the same but for naming the other."""
+        both = set(self.old.paths_with(gone.name)).intersection(self.new.paths_with(new.name))
+        pairs = [(path, path) for path in both]
+        if gone.path not in self.new.files and gone.name != new.name:
+            pairs.append((gone.path, new.path))
+        # Under the same name, `a.size()` becoming `b.size()` says nothing of which `size` it is.
+        owner = "".join(new.chain[-2:-1]).lower() if gone.name == new.name else ""
+        return any(self.old.uses(gone, was) & self.new.uses(new, now, owner) for was, now in pairs)
 
-    def departed(self, like: Unit) -> Iterator[Unit]:
-        return _units(self._old, like)
+    def left_its_users_behind(self, gone: Unit, new: Unit) -> bool:
+        """Whether its file has stopped using the one, and has not begun to use the other."""
+        return (
+            gone.path in self.new.files
+            and bool(self.old.uses(gone, gone.path))
+            and not self.new.uses(new, gone.path)
+        )
 
 
-def _units(sides: list[_Side], like: Unit) -> Iterator[Unit]:
-    """Only a file whose changed lines have enough of its words is parsed."""
-    words = {each for each in like.features if isinstance(each, str) and _WORD.fullmatch(each)}
-    for side in sides:
-        shared = len(words & side.own_words)
-        if side.source.path == like.path or shared >= _SHARE_OF_WORDS * len(words):
-            if like.address:
-                yield from units_only_in(side.source, side.other)
-            elif side.other is None:
-                yield whole(side.source)
+def _lines(source: SourceFile | None) -> Counter[str]:
+    return Counter(map(str.strip, source.text.split("\n")) if source else ())

@@ -1,116 +1,165 @@
-"""Which new definition a vanished one has become. A wrong guess is worse than none."""
+"""The things that can move, and how alike two of them are. Only their text is compared."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from posixpath import basename
-from typing import NamedTuple
 
 from strauss_kb.core.code.grammar import GrammarUnavailable
-from strauss_kb.core.code.outlines.addresses import Addresses
-from strauss_kb.core.code.outlines.outline import FUNCTIONS, VALUES, Definition
+from strauss_kb.core.code.outlines.outline import FUNCTIONS, VALUES, Definition, Outline
 from strauss_kb.core.code.outlines.table import outlined
 from strauss_kb.core.code.source import SourceFile
 
-ENOUGH = 0.6
-CLEAR_LEAD = 0.1
-SUBSTANTIAL = 24  # features; anything smaller is too easily written twice
-_SAME_NAME, _SAME_OWNER, _SAME_TYPES, _SAME_FILE = 0.2, 0.05, 0.05, 0.05
-_TOKEN = re.compile(r"\w+|[^\w\s]")
+Identity = tuple[tuple[str, ...], tuple[str, ...] | None]  # a whole chain, and parameters' types
+
+WORD = re.compile(r"\w+")
+_TOKEN = re.compile(r"""\w+|[^\w\s'"`,;{}]""")  # less what formatters add and take away
+# A guess that fits most languages. A miss only blurs a score, and never hides an edit.
+_STRING_OR_COMMENT = re.compile(
+    r'"""(?:.*?"""|.*)|/\*(?:.*?\*/|.*)|(?://|(?<!\S)#[\s#])[^\n]*|("(?:\\.|[^"\\\n])*"?)', re.S
+)
+_PARENTHESES = re.compile(r"\([^()]*\)")
+_SUBSTANTIAL_STATEMENTS, _SUBSTANTIAL_WORDS = 3, 12
 
 
-class Unit(NamedTuple):
-    """A definition, all those of one name, or a whole file."""
+@dataclass(eq=False)
+class Unit:
+    """A definition, or a whole file."""
 
     path: str
-    address: str | None
-    chain: tuple[str, ...]
+    identity: Identity
+    chain: tuple[str, ...]  # less namespaces; empty for a file
+    name: str
     nature: str  # only units of one nature can be each other
-    types: tuple[str, ...] | None
-    features: frozenset[object]  # its tokens and pairs of tokens, less its own name
+    text: str
+    has_comments: bool
+    shares_its_line: bool = False  # so its text says more about its neighbours than about it
 
     @property
-    def name(self) -> str:
-        return self.chain[-1]
+    def place(self) -> tuple[str, Identity]:
+        return self.path, self.identity
+
+    @property
+    def types(self) -> tuple[str, ...] | None:
+        return self.identity[1]
+
+    @property
+    def is_constructor(self) -> bool:
+        return self.nature == "function" and self.chain[-2:-1] == (self.name,)
+
+    @cached_property
+    def code(self) -> str:
+        """Less its comments, unless it has nothing else."""
+        if self.shares_its_line:
+            return self.name
+        code = _STRING_OR_COMMENT.sub(r"\1", self.text) if self.has_comments else ""
+        return code.strip() or self.text
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(WORD.findall(self.code))
+
+    @cached_property
+    def is_substantial(self) -> bool:
+        """Anything less, such as a stub, a getter or a number, is too easily written twice."""
+        outer = _PARENTHESES.sub("", _PARENTHESES.sub("", self.code))
+        statements = sum(bool(re.match(r"[^@\w]*\w", line)) for line in outer.split("\n"))
+        body = self.code.partition(")")[2] if self.nature == "function" else self.code
+        return (statements >= _SUBSTANTIAL_STATEMENTS and self.nature != "value") or len(
+            set(WORD.findall(body))
+        ) >= _SUBSTANTIAL_WORDS
+
+    @property
+    def size(self) -> int:
+        return len(_features(self.code, self.words & {self.name}))
+
+
+def likeness(one: Unit, other: Unit) -> float:
+    """From 0 to 1, which means the same tokens but for their own names."""
+    names = frozenset((one.name, other.name))
+    these, those = (_features(each.code, names & each.words) for each in (one, other))
+    shared = len(these & those)
+    return shared / (len(these) + len(those) - shared) if these or those else 1
+
+
+@lru_cache(maxsize=2048)
+def _features(code: str, own_names: frozenset[str]) -> frozenset[int]:
+    """Each word and each pair of tokens, as often as it occurs."""
+    tokens = ["" if token in own_names else token for token in _TOKEN.findall(code)]
+    counts = Counter((*filter(WORD.match, tokens), *pairwise(tokens)))
+    return frozenset(hash((each, nth)) for each, count in counts.items() for nth in range(count))
 
 
 def whole(source: SourceFile) -> Unit:
-    return Unit(source.path, None, (basename(source.path),), "file", None, _features(source.text))
-
-
-def unit_at(source: SourceFile, address: str) -> Unit | None:
-    names = outlined(source.path, source.text)
-    found = names.resolve(address)
-    return _unit(source.path, names, address, found) if isinstance(found, list) else None
-
-
-def units_only_in(source: SourceFile, other: SourceFile | None) -> list[Unit]:
-    """What one version of a file defines and the other does not."""
-
-    def work() -> list[Unit]:
+    def work() -> Unit:
+        stem = basename(source.path).rpartition(".")[0] or basename(source.path)
         try:
-            had = _identities(outlined(other.path, other.text)).keys() if other else set()
-            names = outlined(source.path, source.text)
-            new = [each for key, each in _identities(names).items() if key not in had]
+            is_code = outlined(source.path, source.text).outline.is_code
         except GrammarUnavailable:
-            return []
-        addresses = dict.fromkeys(spell(d) for d in new for spell in (names.of, names.of_name))
-        return list(filter(None, (unit_at(source, address) for address in addresses)))
+            is_code = False
+        return Unit(source.path, ((), None), (), stem, "file", source.text, is_code)
 
-    return source.once(("only in", other and other.text_hash), work)
-
-
-def successor(gone: Unit, arrived: Iterable[Unit], departed: Iterable[Unit]) -> Unit | None:
-    """The clear winner, unless something else that vanished has a better claim to it."""
-    ranked = sorted(((_score(gone, each), each) for each in arrived), key=lambda each: -each[0])
-    if not ranked or ranked[0][0] < ENOUGH:
-        return None
-    (score, best), others = ranked[0], ranked[1:]
-    for other_score, other in others:
-        is_namesake = (other.chain, other.types) == (best.chain, best.types)
-        if score - other_score < CLEAR_LEAD or (is_namesake and other_score >= ENOUGH):
-            return None
-    rivals = (each for each in departed if each[:2] != gone[:2] and each.features != gone.features)
-    return None if any(_score(rival, best) > score for rival in rivals) else best
+    return source.once("as a unit", work)
 
 
-def _score(old: Unit, new: Unit) -> float:
-    same_name, same_owner = old.name == new.name, old.chain[-2:-1] == new.chain[-2:-1]
-    if old.nature != new.nature or (old.nature == "data" and old.chain != new.chain):
-        return 0
-    if len(old.features) < SUBSTANTIAL and not same_name and old.nature in ("value", "type"):
-        return 0
-    return (
-        len(old.features & new.features) / (len(old.features | new.features) or 1)
-        + _SAME_NAME * same_name
-        + _SAME_OWNER * same_owner
-        + _SAME_TYPES * (old.types == new.types)
-        + _SAME_FILE * (basename(old.path) == basename(new.path))
-    )
+def units_in(source: SourceFile | None) -> dict[Identity, Unit]:
+    try:
+        return _units_in(source.path, source.text) if source else {}
+    except GrammarUnavailable:
+        return {}
 
 
-def _identities(names: Addresses) -> dict[object, Definition]:
-    outline = names.outline
-    return {(each.chain, outline.parameters(each)): each for each in outline.definitions}
+def units_at(source: SourceFile, address: str) -> list[Unit]:
+    """One for each overload."""
+
+    def work() -> list[Identity]:
+        names = outlined(source.path, source.text)
+        found = names.resolve(address)
+        return [_identity(names.outline, d) for d in found] if isinstance(found, list) else []
+
+    return [units_in(source)[each] for each in dict.fromkeys(source.once(("at", address), work))]
 
 
-def _unit(path: str, names: Addresses, address: str, found: Sequence[Definition]) -> Unit:
-    outline, first = names.outline, found[0]
-    types = {outline.parameters(each) for each in found}
-    if len(types) > 1:
-        nature = "overloads"
-    elif not outline.is_code:
-        nature = "section" if first.kind == "section" else "data"
-    else:
-        nature = (
-            "function" if first.kind in FUNCTIONS else "value" if first.kind in VALUES else "type"
+def address_of(source: SourceFile, unit: Unit, *, with_overloads: bool = False) -> str:
+    def work() -> str:
+        names = outlined(source.path, source.text)
+        defined = next(
+            each
+            for each in names.outline.definitions
+            if each.name == unit.name and _identity(names.outline, each) == unit.identity
         )
-    features = _features("\n".join(map(outline.text_of, found)), but=first.name)
-    return Unit(
-        path, address, first.short, nature, None if len(types) > 1 else types.pop(), features
+        return names.of_name(defined) if with_overloads else names.of(defined)
+
+    return source.once(("address of", unit.identity, with_overloads), work)
+
+
+# By text, because the versions that come from git are read anew for each request.
+@lru_cache(maxsize=256)
+def _units_in(path: str, text: str) -> dict[Identity, Unit]:
+    outline = outlined(path, text).outline
+    starting = Counter((each.start, len(each.chain)) for each in outline.definitions)
+    units: dict[Identity, Unit] = {}
+    for each in outline.definitions:
+        shares_its_line = starting[each.start, len(each.chain)] > 1
+        own = "\n".join(outline.rows[each.start - 1 : each.end])
+        identity, chain = _identity(outline, each), each.short[each.namespaces :] or each.short
+        if identity not in units or len(own) > len(units[identity].text):  # a body, not a prototype
+            nature = _nature(outline, each)
+            units[identity] = Unit(
+                path, identity, chain, each.name, nature, own, outline.is_code, shares_its_line
+            )
+    return units
+
+
+def _identity(outline: Outline, defined: Definition) -> Identity:
+    return defined.chain, outline.parameters(defined)
+
+
+def _nature(outline: Outline, defined: Definition) -> str:
+    if not outline.is_code:
+        return "section" if defined.kind == "section" else "data"
+    return (
+        "function" if defined.kind in FUNCTIONS else "value" if defined.kind in VALUES else "type"
     )
-
-
-def _features(text: str, but: str = "") -> frozenset[object]:
-    tokens = ["" if token == but else token for token in _TOKEN.findall(text)]
-    return frozenset((*tokens, *pairwise(tokens)))

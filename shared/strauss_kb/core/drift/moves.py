@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import islice
 from posixpath import basename
 
 from msgspec import structs
 
-from strauss_kb.core.code.digests import may_hold
+from strauss_kb.core.code.digests import marks_of, may_hold
 from strauss_kb.core.code.grammar import GrammarUnavailable
 from strauss_kb.core.code.locators import symbol as symbols
 from strauss_kb.core.code.locators.located import Shift, Verdict
@@ -23,6 +24,7 @@ from strauss_kb.core.drift.arrivals import Arrivals
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck, compare, concluded
 from strauss_kb.core.drift.history import AnchorHistory, PastVersion
+from strauss_kb.core.drift.successors import Successors
 from strauss_kb.core.format.anchor import Anchor, Span
 from strauss_kb.core.format.fingerprints import Baseline
 
@@ -32,8 +34,9 @@ MAX_NAMESAKES = 5
 class Moves:
     def __init__(self, codebase: Codebase) -> None:
         self.codebase, self.history = codebase, AnchorHistory(codebase)
-        self._arrivals = cache(lambda commit, family: Arrivals(codebase, commit, family))
+        self._successors = cache(lambda *since: Successors(Arrivals(codebase, *since)))
         self._files = cache(lambda family: [f for f in codebase.files if family_of(f) == family])
+        self._files_with = cache(self._find_files_with)
         # Thousands of records may share one anchor.
         self.arrival, self.namesakes = cache(self._arrival), cache(self._namesakes)
 
@@ -66,26 +69,30 @@ class Moves:
         name = _chain(check.baseline)[-1]
         found = (
             Anchor(source.path, address).label
-            for source in self._files_like(check.baseline)
-            if name in source.text and source.path != check.anchor.path
+            for source in self._files_like(check.baseline, name)
+            if source.path != check.anchor.path
             for address in _addresses(source, name)
         )
-        return tuple(label for label, _ in zip(found, range(MAX_NAMESAKES), strict=False))
+        return tuple(islice(found, MAX_NAMESAKES))
 
     def _traced(self, check: AnchorCheck, seen: PastVersion) -> AnchorCheck | None:
         baseline, source = check.baseline, seen.check.source
         assert source
         address = _address(baseline)
-        gone = likeness.unit_at(source, address) if address else likeness.whole(source)
-        if gone is None:
+        gone = likeness.units_at(source, address) if address else [likeness.whole(source)]
+        if not gone:
             return self._only_copy(check, unless_at=seen.ref)
-        news = self._arrivals(seen.ref, family_of(source.path))
-        found = likeness.successor(gone, news.arrived(gone), news.departed(gone))
-        if found and isinstance(there := self.codebase.tree.source(found.path), SourceFile):
+        successors = self._successors(seen.ref, family_of(source.path))
+        found = {(new.path, new.chain): new for new in map(successors.of, gone) if new}
+        if len(found) == 1:  # overloads that went different ways have no one address
+            (new,) = found.values()
+            there = self.codebase.tree.source(new.path)
+            assert isinstance(there, SourceFile)
             if not baseline.is_current and seen.check.state == "match":
                 # An earlier stamp has the old name in it, so it is made again from its code.
                 baseline = Baseline(baseline.anchor, seen.check.current_fingerprint)
-            return _at(baseline, there, found.address)
+            now = address and likeness.address_of(there, new, with_overloads=len(gone) > 1)
+            return _at(baseline, there, now)
         # It may have been copied first, and deleted in a later commit.
         stamped_on = self.history.head_when_stamped(baseline)
         if stamped_on in (None, seen.ref) or self.history.at(stamped_on, baseline).located is None:
@@ -102,24 +109,51 @@ class Moves:
 
     def _candidates(self, check: AnchorCheck) -> Iterator[AnchorCheck]:
         baseline, stored = check.baseline, check.baseline.fingerprint
-        for source in self._files_like(baseline):
-            if not _address(baseline):
+        if not _address(baseline):
+            for source in self._files_like(baseline):
                 is_alike = stored or basename(source.path) == basename(baseline.anchor.path)
                 if is_alike or compare(Baseline(baseline.anchor), source).state == "match":
                     yield _at(baseline, source, None)
-            elif (name := _chain(baseline)[-1]) in source.text:
-                yield from (_at(baseline, source, each) for each in _addresses(source, name))
-        if check.source and stored and stored.is_current and not check.anchor.span:
-            for unit in likeness.units_only_in(check.source, None):
-                is_telling = len(unit.features) >= likeness.SUBSTANTIAL and unit.nature != "data"
-                if is_telling and unit.name != _chain(baseline)[-1]:
-                    yield _at(baseline, check.source, unit.address)
+            return
+        chain = tuple(_chain(baseline))
+        words = stored.words if stored and stored.is_current and not check.anchor.span else None
+        for source in {*self._files_like(baseline, chain[-1]), check.source} - {None}:
+            assert source
+            if not (units := likeness.units_in(source).values()):
+                yield from (_at(baseline, source, each) for each in _addresses(source, chain[-1]))
+            is_own = source is check.source
+            class_is_gone = is_own and all(unit.chain != chain[:-1] for unit in units)
+            addresses = {
+                likeness.address_of(source, unit, with_overloads=together)
+                for unit in units
+                if _may_be(unit, chain, class_is_gone, words if is_own else None)
+                for together in (False, True)
+            }
+            # An overload that matches alone also matches as one of all that have its name.
+            checks = (_at(baseline, source, each) for each in sorted(addresses))
+            yield from (each for each in checks if each.remark != "overloaded")
 
-    def _files_like(self, baseline: Baseline) -> Iterator[SourceFile]:
+    def _files_like(self, baseline: Baseline, name: str = "") -> Iterator[SourceFile]:
         words = baseline.fingerprint.words if baseline.fingerprint else ""
-        for source in map(self.codebase.tree.source, self._files(family_of(baseline.anchor.path))):
-            if isinstance(source, SourceFile) and (not words or may_hold(source.marks, words)):
-                yield source
+        sources = self._files_with(family_of(baseline.anchor.path), name)
+        return (each for each in sources if not words or may_hold(each.marks, words))
+
+    def _find_files_with(self, family: str, name: str) -> list[SourceFile]:
+        sources = map(self.codebase.tree.source, self._files(family))
+        return [each for each in sources if isinstance(each, SourceFile) and name in each.text]
+
+
+def _may_be(
+    unit: likeness.Unit, chain: tuple[str, ...], class_is_gone: bool, words: str | None
+) -> bool:
+    """With no history, a twin cannot be told from an arrival. So what is small keeps its names."""
+    if ".".join(unit.chain) == ".".join(chain):
+        return True
+    if unit.nature == "data":
+        return False
+    if unit.name == chain[-1]:
+        return class_is_gone or len(chain) == 1 or unit.is_substantial
+    return words is not None and unit.is_substantial and may_hold(marks_of(unit.text), words)
 
 
 def _address(baseline: Baseline) -> str | None:
@@ -132,11 +166,14 @@ def _chain(baseline: Baseline) -> list[str]:
 
 
 def _addresses(source: SourceFile, name: str) -> list[str]:
-    with suppress(GrammarUnavailable):
-        names = outlined(source.path, source.text)
-        if found := names.named(name):
-            return list(dict.fromkeys(map(names.of, found)))
-    return [name] if hasattr(locate(source, Anchor(source.path, name)), "start") else []
+    def work() -> list[str]:
+        with suppress(GrammarUnavailable):
+            names = outlined(source.path, source.text)
+            if found := names.named(name):
+                return list(dict.fromkeys(map(names.of, found)))
+        return [name] if hasattr(locate(source, Anchor(source.path, name)), "start") else []
+
+    return source.once(("addresses", name), work)
 
 
 def _at(baseline: Baseline, source: SourceFile, address: str | None) -> AnchorCheck:

@@ -1,0 +1,163 @@
+"""Which new definition or file a vanished one has become. A wrong guess is worse than none."""
+
+import re
+from functools import cache
+from math import inf
+
+from strauss_kb.core.drift.arrivals import Arrivals
+from strauss_kb.core.drift.likeness import Unit, likeness, units_in, whole
+
+Home = tuple[str, tuple[str, ...]]  # a file, and the scopes in it
+
+CLEAR_LEAD = 0.1
+# How alike two units must be, by what else speaks for their being one.
+_CARRIED = -1.0  # with its class or file, under the same name and parameters
+_NEW_PARAMETERS = 0.3
+_SAME_USERS = 0.35
+_MOVED = 0.45
+_MOVED_AND_SMALL = 0.65
+_MOVED_FAR = 0.55
+_RENAMED = 0.5
+_RENAMED_AND_MOVED = 0.65
+_DOUBT = 5  # features: the smaller a unit is, the less of it may differ
+_NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+
+
+class Successors:
+    def __init__(self, changes: Arrivals) -> None:
+        self._changes = changes
+        self.of = cache(self._successor)
+
+    def _successor(self, gone: Unit) -> Unit | None:
+        """The clear winner among those to which nothing else has as good a claim."""
+        if gone.path not in self._changes.old.files:
+            return None
+        home, new = self._home(gone), self._changes.new
+        if home and (home[1] or gone.nature == "data"):
+            beside = units_in(new.files.get(home[0])).values()
+            if carried := [each for each in beside if _is_carried(gone, each, home)]:
+                return carried[0] if len(carried) == 1 else None
+        if gone.nature == "data":  # a key's name and place are all that it is
+            return None
+        arrived = new.units_like(gone, gone.path, *(home[:1] if home else ()))
+        claims = {each: self._claim(gone, each, home) for each in arrived}
+        free = [e for e in claims if claims[e] > -CLEAR_LEAD and not self._is_taken(e, gone)]
+        best = max(free, key=claims.__getitem__, default=None)
+        if best is None or claims[best] < 0:
+            return None
+        is_clear = all(
+            claims[best] - claims[each] >= CLEAR_LEAD
+            and not (each.chain and (each.chain, each.types) == (best.chain, best.types))
+            for each in free
+            if each is not best
+        )
+        return best if is_clear else None
+
+    def _home(self, gone: Unit) -> Home | None:
+        """Where the class or file that held it is now."""
+        if not gone.chain:
+            return None
+        before, now = self._changes.old.files[gone.path], self._changes.new.files.get(gone.path)
+        scopes = gone.identity[0][:-1]
+        owner = units_in(before).get((scopes, None)) if gone.chain[:-1] else None
+        if now and (owner is None or owner.identity in units_in(now)):
+            return gone.path, gone.chain[:-1]
+        found = self.of(owner or whole(before))
+        return found and (found.path, found.chain or gone.chain[:-1])
+
+    def _claim(self, gone: Unit, new: Unit, home: Home | None) -> float:
+        """Below zero, it is no claim."""
+        alike = likeness(gone, new)
+        if alike < _NEW_PARAMETERS - CLEAR_LEAD and not _has_its_name(gone, new):
+            return -inf
+        return alike - self._needed(gone, new, home, is_equal=alike == 1)
+
+    def _needed(self, gone: Unit, new: Unit, home: Home | None, *, is_equal: bool) -> float:
+        at_home = home == (new.path, new.chain[:-1])
+        doubt = 0 if is_equal else _DOUBT / (gone.size or 1)
+        if _has_its_name(gone, new):
+            if at_home:
+                return _CARRIED if gone.types == new.types else _NEW_PARAMETERS
+            if not gone.chain:
+                return _SAME_USERS
+            if self._are_related(gone, new):
+                return _MOVED if gone.is_substantial else _MOVED_AND_SMALL
+            if self._changes.took_over_a_use(gone, new):
+                return _MOVED
+            return doubt + _MOVED_FAR if gone.is_substantial and not gone.is_constructor else inf
+        if gone.is_constructor or new.is_constructor:
+            return inf
+        if self._changes.took_over_a_use(gone, new):
+            return _SAME_USERS if at_home or gone.nature != "function" else _MOVED
+        if is_equal and not gone.chain and gone.size:
+            return _RENAMED
+        if not gone.is_substantial or self._is_a_sibling(gone, new):
+            return inf
+        return doubt + (_RENAMED if at_home or not gone.chain else _RENAMED_AND_MOVED)
+
+    def _are_related(self, gone: Unit, new: Unit) -> bool:
+        """Whether either's file names the other's class, as when code is pulled up or extracted."""
+        if len(gone.chain) == 1 or len(new.chain) == 1 or gone.chain == new.chain:
+            return True
+        if gone.is_constructor:
+            return False
+        old, now = self._changes.old.files, self._changes.new.files
+        left, reached = whole(now.get(gone.path) or old[gone.path]), whole(now[new.path])
+        was, is_now = gone.chain[-2], new.chain[-2]
+        if is_now in left.words or was not in reached.words:
+            return is_now in left.words
+        return gone.is_substantial or any(
+            was in line and is_now in line for line in now[new.path].lines
+        )
+
+    def _is_a_sibling(self, gone: Unit, new: Unit) -> bool:
+        """Whether it was written after the same pattern, for another purpose."""
+        if _body_echoes_name(gone, new) and _body_echoes_name(new, gone):
+            return True  # as `readInt` and `readLong`, whose bodies differ as their names do
+        if not gone.chain:
+            return False
+        alike, stayed = likeness(gone, new), units_in(self._changes.new.files.get(gone.path))
+        return self._changes.left_its_users_behind(gone, new) or any(
+            each.nature == gone.nature and key in stayed and likeness(each, new) >= alike
+            for key, each in units_in(self._changes.old.files[gone.path]).items()
+        )
+
+    def _is_taken(self, new: Unit, gone: Unit) -> bool:
+        ours = self._claim(gone, new, self._home(gone))
+        for rival in self._changes.old.units_like(new, gone.path, new.path):
+            if rival.place in (gone.place, new.place):
+                continue
+            if likeness(rival, new) < _NEW_PARAMETERS and not _has_its_name(rival, new):
+                continue
+            # Never a deeper one's, so that this recursion ends.
+            home = self._home(rival) if len(rival.chain) <= len(gone.chain) else None
+            are_merged = (
+                (rival.name, rival.types) == (gone.name, gone.types)
+                and len(gone.chain) > 1
+                and home != (new.path, new.chain[:-1])
+            ) or (gone.chain and (rival.name, rival.code) == (gone.name, gone.code))
+            theirs = self._claim(rival, new, home)
+            if theirs > ours + CLEAR_LEAD if are_merged else theirs >= ours:
+                return True
+        return False
+
+
+def _has_its_name(gone: Unit, new: Unit) -> bool:
+    return gone.name == new.name or (gone.is_constructor and new.is_constructor)
+
+
+def _is_carried(gone: Unit, new: Unit, home: Home) -> bool:
+    same = (gone.nature, gone.types, home[1]) == (new.nature, new.types, new.chain[:-1])
+    return same and _has_its_name(gone, new)
+
+
+def _body_echoes_name(one: Unit, other: Unit) -> bool:
+    """Whether what sets its name apart from the other's, if anything, also sets its body apart."""
+    own = _parts(one.name) - _parts(other.name)
+    if not own:
+        return _parts(one.name) != _parts(other.name)
+    return any(own & _parts(word) for word in one.words - other.words - {one.name})
+
+
+def _parts(name: str) -> set[str]:
+    return {part.lower() for part in _NAME_PART.findall(name)}

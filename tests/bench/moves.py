@@ -1,0 +1,267 @@
+"""How often a method that moved is found at its new place, between two published releases.
+
+    python tests/bench/moves.py real|seeded STEP... [--show]
+
+No truth comes from the scorer. `real` takes it from doc comments, which the scorer never reads, and
+from the model-labelled sample in moves-labels.json. `seeded` refactors the later release itself.
+"""
+
+import argparse
+import json
+import os
+import random
+import re
+import subprocess
+import tempfile
+import time
+from collections import Counter, defaultdict
+from difflib import SequenceMatcher
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from published import fetch
+
+from strauss_kb.core.code.outlines.outline import FUNCTIONS
+from strauss_kb.core.code.outlines.table import outlined
+from strauss_kb.core.code.source import SourceFile
+from strauss_kb.core.code.worktree import SourceCache
+from strauss_kb.core.drift.codebase import Codebase
+from strauss_kb.core.drift.comparison import compare
+from strauss_kb.core.drift.moves import Moves
+from strauss_kb.core.drift.stamping import stamped
+from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.fingerprints import Baseline
+from strauss_kb.core.git.repository import Git
+
+
+def jdk(old, new, folder):
+    return f"conda:openjdk={old}:src/{folder}", f"conda:openjdk={new}:src/{folder}", ".java"
+
+
+STEPS = {
+    "tune-javadoc": jdk(17, 21, "jdk.javadoc"),
+    "tune-http": jdk(17, 21, "java.net.http"),
+    "tune-sphinx": ("pypi:sphinx==6.2.1:sphinx", "pypi:sphinx==7.4.7:sphinx", ".py"),
+    "jpackage": jdk(21, 25, "jdk.jpackage"),
+    "jfr": jdk(21, 25, "jdk.jfr"),
+    "internal": jdk(21, 25, "java.base/jdk/internal/foreign"),
+    "pylint": ("pypi:pylint==2.13.9:pylint", "pypi:pylint==2.17.7:pylint", ".py"),
+    "rxjs": ("npm:rxjs@6.6.7:src", "npm:rxjs@7.8.1:src", ".ts"),
+}
+LABELS = Path(__file__).with_name("moves-labels.json")
+MAX_FILE_BYTES = 100_000
+_DOC_ABOVE = re.compile(r"/\*\*((?:(?!/\*\*).)*?)\*/\s*(?:@\w+[^\n]*\s*)*\Z", re.S)
+_DOC_INSIDE = re.compile(r':\s*"""(.*?)"""', re.S)
+
+
+class Method(NamedTuple):
+    path: str
+    address: str
+    chain: tuple
+    start: int
+    end: int
+    text: str
+    doc: str
+
+    @property
+    def label(self):
+        return f"{self.path}#{self.address}"
+
+
+@cache
+def methods(path, text):
+    """By address, which holds the parameters' types where the language has overloads."""
+    names, found = outlined(path, text), {}
+    outline = names.outline
+    for each in outline.definitions:
+        if each.kind in FUNCTIONS and not each.local:
+            types, (start, end) = outline.parameters(each), outline.lines(each)
+            address = names.of_name(each) + ("" if types is None else f"({', '.join(types)})")
+            if names.resolve(address) == [each]:
+                own = "\n".join(outline.rows[start - 1 : end])
+                above = "\n".join(outline.rows[max(start - 80, 0) : start - 1])
+                doc = _DOC_INSIDE.search(own) or _DOC_ABOVE.search(above)
+                doc = " ".join(re.findall(r"\w+", doc[1])) if doc else ""
+                found[address] = Method(path, address, each.chain, start, end, own, doc)
+    return found
+
+
+def releases(step):
+    """The files that differ between the two."""
+    *packages, ending = STEPS[step]
+    old, new = (
+        {str(f.relative_to(root)): f.read_text(errors="replace") for f in root.rglob(f"*{ending}")}
+        for root in map(fetch, packages)
+    )
+    differing = [
+        path
+        for path in sorted(old.keys() | new.keys())
+        if old.get(path) != new.get(path)
+        and max(len(old.get(path, "")), len(new.get(path, ""))) < MAX_FILE_BYTES
+    ]
+    return ({path: side[path] for path in differing if path in side} for side in (old, new))
+
+
+def only_in(these, those):
+    def is_there(method):
+        other = those.get(method.path)
+        return other and isinstance(outlined(method.path, other).resolve(method.address), list)
+
+    return [
+        m for path, text in these.items() for m in methods(path, text).values() if not is_there(m)
+    ]
+
+
+def real(step, old, new):
+    """Each case is its kind, the old method, and the labels of its right places."""
+    labels = json.loads(LABELS.read_text()).get(step, {})
+    before, after = defaultdict(list), defaultdict(list)
+    for by_doc, files in ((before, old), (after, new)):
+        for path, text in files.items():
+            for each in methods(path, text).values():
+                by_doc[each.doc].append(each)
+    arrived = set(only_in(new, old))
+    for gone in only_in(old, new):
+        heirs = after[gone.doc]
+        if gone.label in labels:
+            now = labels[gone.label]
+            yield f"model-labelled {'move' if now else 'deletion'}", gone, now
+        elif (
+            len(gone.doc) >= 40 and len(before[gone.doc]) == len(heirs) == 1 and {*heirs} <= arrived
+        ):
+            yield "same doc comment", gone, [heirs[0].label]
+        else:
+            yield "unlabelled", gone, []
+
+
+def without(text, method):
+    rows = text.split("\n")
+    return "\n".join(rows[: method.start - 1] + rows[method.end :])
+
+
+def seeded(step, old, new):
+    """One refactoring for each file, of a method that was really edited if there is one."""
+    chance = random.Random(step)
+    paths = sorted(old.keys() & new.keys())
+    kinds = "rename", "move", "class rename", "deletion by a twin", "deletion, new look-alike"
+    for number, path in enumerate(chance.sample(paths, min(len(paths), 200))):
+        was, now = methods(path, old[path]), methods(path, new[path])
+        names = Counter(each.chain[-1] for each in now.values())
+        kept = [
+            (was[address], each)
+            for address, each in now.items()
+            if address in was
+            and names[each.chain[-1]] == 1
+            and len({*each.chain}) == len(each.chain)
+        ]
+        kind = kinds[number % len(kinds)]
+        if kind == "class rename":
+            kept = [pair for pair in kept if len(pair[0].chain) > 1]
+        if len(kept) < (2 if "deletion" in kind else 1):
+            continue
+        edited = [pair for pair in kept if pair[0].text != pair[1].text]
+        gone, heir = chance.choice(kept if "deletion" in kind else edited or kept)
+        if "deletion" in kind:
+            twin = max(
+                (each for each, _ in kept if each is not gone),
+                key=lambda each: SequenceMatcher(
+                    None, each.text.split(), gone.text.split()
+                ).ratio(),
+            )
+            new[path] = without(new[path], heir)
+            if "new" in kind:  # the likest sibling is made to look newly written
+                old[path] = without(old[path], twin)
+            if gone.address in methods(path, old[path]):
+                yield kind, gone, []
+            continue
+        there, address = refactored(kind, heir, f"Seeded{number}", new)
+        yield f"{kind}, {'edited' if edited else 'unedited'}", gone, [f"{there}#{address}"]
+
+
+def refactored(kind, method, fresh, files):
+    path, text = method.path, files[method.path]
+    elsewhere = str(Path(path).with_stem(fresh))
+    if kind == "move":
+        files[path], body = without(text, method), method.text
+        call = rf"(?<![\w.])(?:self\.|this\.)?(?={re.escape(method.chain[-1])}\()"
+        files[path] = re.sub(call, f"{fresh}.", files[path])
+        if len(method.chain) > 1:
+            body = f"class {fresh}" + (f":\n{body}" if path.endswith(".py") else f" {{\n{body}\n}}")
+        files[elsewhere] = body + "\n"
+        return elsewhere, next(iter(methods(elsewhere, files[elsewhere])), "")
+    name = re.compile(rf"\b{re.escape(method.chain[-1 if kind == 'rename' else -2])}\b")
+    files[path] = name.sub(fresh, text)  # with its users in the file, but not those in others
+    if kind == "class rename" and name.fullmatch(Path(path).stem):
+        files[elsewhere], path = files.pop(path), elsewhere
+    return path, name.sub(fresh, method.address)
+
+
+def commit(root, files):
+    git = ("git", "-c", "user.name=b", "-c", "user.email=b@example.com")
+    for command in ("init -q", "rm -rq --ignore-unmatch ."):
+        subprocess.run([*git, *command.split()], cwd=root, check=True)
+    for path, text in files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(text)
+    for command in ("add -A", "commit -qm release"):
+        subprocess.run([*git, *command.split()], cwd=root, check=True)
+
+
+def is_at(arrival, label):
+    path, _, address = label.partition("#")
+    names = outlined(arrival.anchor.path, arrival.source.text)
+    return path == arrival.anchor.path and names.resolve(address) == names.resolve(
+        arrival.anchor.symbol
+    )
+
+
+def run(step, make_cases, show):
+    old, new = releases(step)
+    cases = list(make_cases(step, old, new))
+    unlabelled = [case for case in cases if case[0] == "unlabelled"]
+    dropped = set(unlabelled) - set(random.Random(0).sample(unlabelled, min(len(unlabelled), 200)))
+    cases = [case for case in cases if case not in dropped]  # the rest only add to the time taken
+    source = cache(lambda path: SourceFile(path, old[path]))
+    stamps = [
+        stamped(
+            compare(Baseline(Anchor(m.path, m.address)), source(m.path)), "2020-01-01T00:00:00Z"
+        )
+        for _, m, _ in cases
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        commit(Path(folder), old)
+        commit(Path(folder), new)
+        codebase = Codebase(Git(Path(folder), os.environ), SourceCache())
+        checks, moves = list(map(codebase.check, stamps)), Moves(codebase)
+        started = time.process_time()
+        arrivals = list(map(moves.arrival, checks))
+        spent = time.process_time() - started
+    print(f"{step}: {len(cases)} anchors, {len(old | new)} changed files, {spent:.1f} s of CPU")
+    for (kind, gone, now), arrival in zip(cases, arrivals, strict=True):
+        outcome = (
+            "none" if not arrival else "found" if any(is_at(arrival, n) for n in now) else "wrong"
+        )
+        if kind != "unlabelled":
+            if show and outcome != ("found" if now else "none"):
+                got = arrival and (arrival.anchor.label, arrival.state)
+                print(f"  {outcome} ({kind}): {gone.label}\n    is {now}\n    got {got}")
+            yield kind, outcome
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("truth", choices=["real", "seeded"])
+    parser.add_argument("steps", nargs="+", choices=STEPS)
+    parser.add_argument("--show", action="store_true", help="list the misses")
+    given = parser.parse_args()
+    make_cases = real if given.truth == "real" else seeded
+    counts = Counter(each for step in given.steps for each in run(step, make_cases, given.show))
+    print("| Kind | Cases | Found | No new place | Wrong |\n|---|---|---|---|---|")
+    for kind in sorted({kind for kind, _ in counts}):
+        row = [counts[kind, outcome] for outcome in ("found", "none", "wrong")]
+        print("|", " | ".join(map(str, (kind, sum(row), *row))), "|")
+
+
+if __name__ == "__main__":
+    main()

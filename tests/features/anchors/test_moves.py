@@ -1,0 +1,196 @@
+"""Where `check` says that code went, and when it must not say."""
+
+import pytest
+
+from strauss_kb.core.code.legacy.stamps import v1_fingerprint
+from strauss_kb.core.code.source import SourceFile
+from strauss_kb.core.drift import likeness
+from strauss_kb.core.format.anchor import Anchor
+
+CHARGE = """\
+def charge(account, cents):
+    total = cents * account.rate
+    if total > account.limit:
+        raise ValueError("over the limit")
+    account.ledger.append(total)
+    return total
+"""
+EDITED, BILL = CHARGE.replace(" > ", " >= "), CHARGE.replace("charge", "bill")
+OTHER = "def other():\n    pass\n"
+STUB = "class Store:\n    def load(self, key):\n        raise NotImplementedError\n"
+USED_STUB = STUB + "store = Store()\n"
+READ = """\
+def read_int(stream, offset):
+    stream.seek(offset)
+    raw = stream.read(INT_SIZE)
+    check_length(raw, stream)
+    return decode(raw, stream.order)
+"""
+GETTER = "    int id() {\n        return id;\n    }\n"
+POST = """\
+    long post(int cents) {
+        long total = cents * rate;
+        entries.add(new Entry(total, clock.now()));
+        return total;
+    }
+"""
+
+
+def java(header, *members):
+    return {f"{header.split()[0]}.java": f"class {header} {{\n{''.join(members)}}}\n"}
+
+
+def pay(text):
+    return {"pay.py": text}
+
+
+LEDGER = java("Ledger", GETTER, POST)
+ON_CHARGE, ON_POST = "pay.py#charge", "Ledger.java#Ledger.post(int)"
+ON_GETTER = "Ledger.java#Ledger.id"
+# The files before, the anchor, the files after, and the finding's class and `now`.
+UNCHANGED = {
+    "moved": (pay(CHARGE), ON_CHARGE, pay(OTHER) | {"b.py": CHARGE}, "moved", "b.py#charge"),
+    "renamed": (pay(CHARGE), ON_CHARGE, pay(BILL), "moved", "pay.py#bill"),
+    "file renamed": (pay(CHARGE), "pay.py", {"b.py": CHARGE}, "moved", "b.py"),
+    "tiny file reformatted": (pay("x = 'a'\n"), "pay.py", {"b.py": 'x = "a"\n'}, "moved", "b.py"),
+    "tiny class renamed with its uses": (
+        pay(USED_STUB), "pay.py#Store.load", pay(USED_STUB.replace("Store", "Shelf")),
+        "moved", "pay.py#Shelf.load",
+    ),
+    "a constant": (pay("RETRIES = 3\n"), "pay.py#RETRIES", pay("WORKERS = 3\n"), "gone", None),
+    "a stub": (pay(STUB), "pay.py#Store.load", pay(STUB.replace("load", "drop")), "gone", None),
+    "a getter's twin in another class": (
+        LEDGER, ON_GETTER, java("Ledger", POST) | java("User", GETTER), "gone", None,
+    ),
+    "two copies": (pay(CHARGE), ON_CHARGE, {"a.py": CHARGE, "b.py": CHARGE}, "gone", None),
+    "a key is never renamed": (
+        {"a.json": '{\n"on": 1\n}\n'}, "a.json#on", {"a.json": '{\n"up": 1\n}\n'}, "gone", None,
+    ),
+    "a key goes with its file": (
+        {"a.json": '{\n"on": 1\n}\n'}, "a.json#on", {"b.json": '{\n"on": 1\n}\n'},
+        "moved", "b.json#on",
+    ),
+}  # fmt: skip
+WITH_HISTORY = {
+    "moved and edited": (pay(CHARGE), ON_CHARGE, {"b.py": EDITED}, "changed", "b.py#charge"),
+    "moved, renamed": (pay(CHARGE), ON_CHARGE, pay(OTHER) | {"b.py": BILL}, "moved", "b.py#bill"),
+    "file renamed and edited": (pay(CHARGE), "pay.py", {"b.py": EDITED}, "changed", "b.py"),
+    "class renamed": (LEDGER, ON_GETTER, java("Book", GETTER, POST), "moved", "Book.java#Book.id"),
+    "new parameters": (
+        LEDGER, ON_POST, java("Ledger", GETTER, POST.replace("int cents", "long cents")),
+        "changed", "Ledger.java#Ledger.post",
+    ),
+    "pulled up over an abstract method": (
+        java("Ledger extends Base", POST) | java("Base", "    abstract long post(int cents);\n"),
+        ON_POST, java("Ledger extends Base") | java("Base", POST), "moved", "Base.java#Base.post",
+    ),
+    "pushed down": (
+        LEDGER, ON_GETTER, java("Ledger", POST) | java("Sub extends Ledger", GETTER),
+        "moved", "Sub.java#Sub.id",
+    ),
+    "a constant renamed with its uses": (
+        pay("RETRIES = 3\nrun(job, RETRIES)\n"), "pay.py#RETRIES",
+        pay("TRIES = 3\nrun(job, TRIES)\n"), "moved", "pay.py#TRIES",
+    ),
+    "an import is no use": (
+        pay("RETRIES = 3\n") | {"b.py": "from pay import RETRIES\n"}, "pay.py#RETRIES",
+        pay("WORKERS = 3\n") | {"b.py": "from pay import WORKERS\n"}, "gone", None,
+    ),
+    "an old twin": (pay(CHARGE + BILL), ON_CHARGE, pay(BILL), "gone", None),
+    "a twin was renamed": (
+        pay(CHARGE + EDITED.replace("charge", "debit")), ON_CHARGE,
+        pay(EDITED.replace("charge", "bill")), "gone", None,
+    ),
+    "a new look-alike": (
+        pay(READ), "pay.py#read_int", pay(READ.replace("int", "long").replace("INT", "LONG")),
+        "gone", None,
+    ),
+    "a twin's class was renamed": (
+        LEDGER | java("User", GETTER, "    String name;\n    String mail;\n"), "User.java#User.id",
+        java("Book", GETTER, POST), "gone", None,
+    ),
+    "enum members on one line": (
+        {"E.java": "enum E { A, B, C, D, F, G, H, I, J, K, L, M }\n"}, "E.java#E.B",
+        {"E.java": "enum E { A, Z, C, D, F, G, H, I, J, K, L, M }\n"}, "gone", None,
+    ),
+}  # fmt: skip
+CASES = UNCHANGED | WITH_HISTORY
+
+
+def stamp(kb, *anchors):
+    flags = [each for anchor in anchors for each in ("--anchor", anchor)]
+    kb.text("write", "fact", "--slug", "a", "--title", "T", "--why", "W.", *flags, "--resolve")
+
+
+def replace(repo, before, after):
+    for path in before:
+        (repo / path).unlink()
+    for path, text in after.items():
+        repo.write(path, text)
+
+
+def findings(kb, called, **options):
+    found = kb.json("check", "--json", "--repo-root", ".", code=int(called != "moved"), **options)[
+        "findings"
+    ]
+    return [(each["check"], each.get("now")) for each in found]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_code_is_followed_or_is_gone(direct, repo, name):
+    before, anchor, after, called, now = CASES[name]
+    repo.commit(before)
+    stamp(direct, anchor)
+    replace(repo, before, after)
+    assert findings(direct, called) == [(called, now)]
+    repo.commit()
+    assert findings(direct, called) == [(called, now)]
+
+
+@pytest.mark.parametrize("name", UNCHANGED)
+def test_unchanged_code_is_followed_without_history(direct, repo, tmp_path, name):
+    before, anchor, after, called, now = UNCHANGED[name]
+    replace(repo, {}, before)
+    stamp(direct, anchor)
+    replace(repo, before, after)
+    assert findings(direct, called) == [(called, now)]
+    repo.commit()
+    repo.git("clone", "--quiet", "--depth=1", f"file://{repo}", str(tmp_path / "shallow"))
+    assert findings(direct, called, cwd=tmp_path / "shallow") == [(called, now)]
+
+
+@pytest.mark.parametrize("scheme", [None, "v1"])
+@pytest.mark.parametrize("name", ["moved", "renamed", "moved and edited", "an old twin"])
+def test_earlier_stamps_are_followed(direct, repo, name, scheme):
+    before, anchor, after, called, now = CASES[name]
+    repo.commit(before)
+    stamp(direct, anchor)
+    fields = direct.frontmatter("fact.a")
+    value = v1_fingerprint(SourceFile("pay.py", before["pay.py"]), Anchor("pay.py", "charge"))
+    entry = {key: fields["strauss_fingerprints"][0][key] for key in ("file", "symbol", "hash")}
+    entries = scheme and [entry | {"fingerprint": value}]
+    direct.put("fact.a", **fields | {"strauss_fingerprints": entries})
+    replace(repo, before, after)
+    assert findings(direct, called) == [(called, now)]
+
+
+@pytest.mark.parametrize(
+    ("after", "now"),
+    [({"b.py": OTHER + CHARGE}, "b.py:5-6"), (pay(OTHER) | {"b.py": BILL}, "b.py:3-4")],
+)
+def test_a_span_goes_with_its_function(direct, repo, after, now):
+    repo.commit(pay(CHARGE))
+    stamp(direct, "pay.py:3-4")
+    replace(repo, pay(CHARGE), after)
+    assert findings(direct, "moved") == [("moved", now)]
+
+
+def test_gone_anchors_do_not_parse_what_did_not_change(direct, repo):
+    job = "class Job{0}:\n    def __init__(self):\n        self.n = {0}\n"
+    jobs = {f"job{n}.py": job.format(n) for n in range(10)}
+    repo.commit(jobs | {f"kept{n}.py": job.format(n + 10) for n in range(30)})
+    stamp(direct, *(f"job{n}.py#Job{n}.__init__" for n in range(10)))
+    replace(repo, jobs, {})
+    parsed = likeness._units_in.cache_info().misses
+    assert findings(direct, "gone") == [("gone", None)] * 10
+    assert likeness._units_in.cache_info().misses - parsed <= len(jobs)
