@@ -10,6 +10,10 @@
 (enum_specifier name: (_) @name body: (_)) @definition.enum
 (enumerator name: (_) @name) @definition.enumerator
 
+; A body whose head was not understood.
+(translation_unit (compound_statement) @local)
+(declaration_list (compound_statement) @local)
+
 ; A type with no name lends its members the name that is declared with it.
 ((type_definition type: (_ !name body: (_) @scope) . declarator: (_) @name) (#set! lends))
 ((declaration type: (_ !name body: (field_declaration_list) @scope) . declarator: (_) @name) (#set! lends))

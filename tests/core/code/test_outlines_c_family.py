@@ -271,3 +271,26 @@ def test_a_body_that_does_not_parse_is_taken_whole(path):
     for old, new, drifts in [("stop", "halt", True), ("all", "some", True), ("2", "3", False)]:
         check = after_edit(path, UNREADABLE, UNREADABLE.replace(old, new), "first")
         assert check.has_drifted == drifts
+
+
+@pytest.mark.parametrize("rest", ["", " ", "  \r", " /* why */", " \\", ' "a/*"', "(x) "])
+def test_a_macro_ends_with_its_line(rest):
+    listed = symbols_in(SourceFile("a.c", f"#define A{rest}\n\nint x;\n"))
+    assert [(s.address, s.start, s.end) for s in listed] == [("A", 1, 1), ("x", 3, 3)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("class API pool FINAL : base { API INLINE bytes peek() {} };", ["pool", "pool.peek"]),
+        (
+            "struct box { CONSTEXPR box() : a(0) {} INLINE ~box(); };",
+            ["box", "box.box", "box.~box"],
+        ),
+        ("enum e { ITEM(x, 1), plain };", ["e", "e.plain"]),
+        ("extern template int f<1>(int a); int b;", ["b"]),
+        ("{ int inside; } int b;", ["b"]),
+    ],
+)
+def test_macros_do_not_pass_for_names(text, expected):
+    assert [each.address for each in symbols_in(SourceFile("a.h", text))] == expected

@@ -49,19 +49,22 @@ class Addresses:
 
     def resolve(self, symbol: str, *, exactly: bool = False) -> list[Definition] | Unresolved:
         """All that has the name, or one overload. `exactly` refuses a name that lacks a scope."""
+        groups = self._groups(symbol, exactly=exactly)
+        if len(groups) > 1:
+            spelled = (self.of_name(group[0]) for group in groups[:MAX_RIVALS])
+            return Unresolved("symbol-ambiguous", tuple(spelled))
+        return _meant(groups) or Unresolved("symbol-not-found")
+
+    def _groups(self, symbol: str, *, exactly: bool = False) -> list[list[Definition]]:
+        """One for each thing that the symbol could mean."""
         if found := self._aliased.get(symbol):
-            return found
+            return [found]
         name, types = self._read(symbol)
         rivals = [d for d in self.named(name) if not exactly or _spells_out(name, d)]
         groups = _likeliest(name, list(_grouped(rivals, lambda each: each.short).values()))
         if types is not None:
             groups = list(filter(None, (self._overloads(group, types) for group in groups)))
-        if len(groups) > 1:
-            spelled = (self.of_name(group[0]) for group in groups[:MAX_RIVALS])
-            return Unresolved("symbol-ambiguous", tuple(spelled))
-        if not groups:
-            return Unresolved("symbol-not-found")
-        return [each for each in groups[0] if not each.weak] or groups[0]
+        return [[each for each in group if not each.weak] or group for group in groups]
 
     def _read(self, symbol: str) -> tuple[str, list[str] | None]:
         """A name and its parameters' types. A heading or a key may hold any character."""
@@ -95,7 +98,7 @@ class Addresses:
         """The address of all that shares its name."""
         short, whole = (".".join(defined.short[at:]) for at in (defined.namespaces, 0))
         for symbol in (short, whole, defined.alias):
-            if isinstance(found := self.resolve(symbol), list) and defined in found:
+            if defined in _meant(self._groups(symbol)):
                 return symbol
         return whole
 
@@ -129,6 +132,10 @@ class Addresses:
         names = most_alike(wanted, (each.name for each in self.outline.definitions))
         spelled = (self.of_name(d) for name in names for d in self.named(name)[:MAX_NEAR_NAMES])
         return tuple(dict.fromkeys(spelled))[:MAX_NEAR_NAMES]
+
+
+def _meant(groups: list[list[Definition]]) -> list[Definition]:
+    return groups[0] if len(groups) == 1 else []
 
 
 def most_alike(wanted: str, names: Iterable[str]) -> Iterator[str]:

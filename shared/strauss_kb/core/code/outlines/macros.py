@@ -43,7 +43,7 @@ _STRAY = [
         r"(?P<after>xp?)",
         r"^(?P<alone>mp?)(?=(?:mp?)*[}a])",  # Q_OBJECT
         r"^(?P<alone>mp|m(?=;))(?=(?:mp)*;)",  # NO_COPIES(Pool);
-        r"[kK](mp?)(?=(?:mp?)*[wm]q?[{:])",  # class API Pool {
+        r"[kK](mp?)(?=(?:mp?)*(?:wm|[wm]q?)[{:])",  # class API Pool {
         r"K(mp?)(?=[wm];)",
         r"[kK]w(?P<after>m)(?=[{:])",
         r"(?:[wp]p|[tw*]mp)(?:qp?|\*)*(?P<after>mp?)(?=(?:[mq]p?)*[;{=:,-])",  # f() NO_THROW;
@@ -108,7 +108,7 @@ def stray_macros(
             yield from ((each, owner) for each in range(first, last + 1))
         yield from _calling_conventions(parts, texts)
         letters, words = "".join(p.letter for p in parts), [texts[p.first] for p in parts]
-        if letters == ";" and parts[0].first > at and not follows_body:
+        if letters in (";", ",") and parts[0].first > at and not follows_body:  # a macro's own
             yield parts[0].first, parts[0].first
         at = parts[-1].last
         ends = (",", "}") if in_enum else (":",) if letters == "a:" else (";", "{", "}")
@@ -138,7 +138,7 @@ def _head(texts: list[str], at: int, closers: dict[int, int], classes: set[str])
         letter = _LETTERS.get(text, text[0])
         if len(parts) > _MAX_PARTS:
             letter = ","
-        elif letter in "pb":
+        elif text in ("(", "["):
             last = closers.get(at, at)
         elif text == "template" or (text == "extern" and texts[at + 1][0] == '"'):
             last = at + 1 if text == "extern" else _end_of_arguments(texts, at, closers)

@@ -22,6 +22,7 @@ _TOKEN_OR_DIRECTIVE = re.compile(
     rf"|^[ \t]*+\#[ \t]*(?P<word>\w*)(?:{_COMMENT}|{_STRING}|\\\r?\n|[^\n])*+|{_PLAIN}",
     re.S | re.M,
 )
+_EMPTY_MACRO = re.compile(r"\s*#\s*define\s+\w++(?:\([^()]*\))?+(?P<rest>[\s\\]+)")
 
 
 class Hidden(NamedTuple):
@@ -100,10 +101,19 @@ def masked(text: str) -> Mask:
     for token, word in _one_reading(text, tokens):
         if word != "define":
             hide(token, token.start)
-        elif "/*" in token.text:  # the grammars end a macro at its first comment
-            for each in _TOKEN.finditer(text, token.start, token.end):
-                if each["comment"]:
-                    blank(*each.span(), continued=True)
+            continue
+        # The grammars end a macro at its first `/*`, even one in a string.
+        for each in _TOKEN.finditer(text, token.start, token.end) if "/*" in token.text else ():
+            if each["comment"]:
+                blank(*each.span(), continued=True)
+            elif "/*" in each[0]:
+                hide(Token(each[0], *each.span()), each.start())
+        # And where only spaces follow its name, they take the next line for its value.
+        if empty := _EMPTY_MACRO.fullmatch(data[2 * token.start : 2 * token.end].decode(ENCODING)):
+            at = token.start + empty.start("rest")
+            filler = "\r" if len(empty["rest"].partition("\n")[0]) == 1 else "//"
+            blank(at, token.end)
+            data[2 * at : 2 * (at + len(filler))] = filler.encode(ENCODING)
     closers = closers_of(tokens)
     for at, owner in stray_macros(tokens, closers, text):
         hide(tokens[at], tokens[owner].start)

@@ -13,7 +13,7 @@ from strauss_kb.core.code.outlines.outline import Definition
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_HEAD_END = re.compile(r"\)(?:\s|const|noexcept|override|final)*+\Z")
+_HEAD_END = re.compile(r"\)(?:\s|const|noexcept|override|final)*+(?:->[^;{}]*+)?\Z")
 
 
 def soundly_parsed(

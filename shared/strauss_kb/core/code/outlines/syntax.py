@@ -99,7 +99,8 @@ class SyntaxOutline(Outline):
     def _hidden(self, defined: Definition | None) -> list[Leaf]:
         """What the mask took out of it."""
         found = self._mask.within(*self._reach(defined)) if self._mask.hidden else []
-        return [Leaf(each.text, *map(self._mask.line_at, (each.start, each.end))) for each in found]
+        line_at = self._mask.line_at
+        return [Leaf(each.text, line_at(each.start), line_at(each.end)) for each in found]
 
     def _with_hidden(self, defined: Definition | None, digests: tuple[str, str]) -> Digests:
         if not self._mask.hidden:
