@@ -294,3 +294,24 @@ def test_a_macro_ends_with_its_line(rest):
 )
 def test_macros_do_not_pass_for_names(text, expected):
     assert [each.address for each in symbols_in(SourceFile("a.h", text))] == expected
+
+
+BRANCHES = """\
+class A {
+#if X
+  void F(int a) {
+#else
+  void F(long a) {
+#endif
+    Go(@"
+#endif {");
+  }
+  int H;
+}
+"""
+
+
+def test_branches_do_not_cut_a_method_short_in_c_sharp():
+    listed = [(s.address, s.start, s.end) for s in symbols_in(SourceFile("a.cs", BRANCHES))]
+    assert listed == [("A", 1, 11), ("A.F", 3, 9), ("A.H", 10, 10)]
+    assert after_edit("a.cs", BRANCHES, BRANCHES.replace("long", "byte"), "A.F").has_drifted

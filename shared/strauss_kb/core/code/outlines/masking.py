@@ -1,4 +1,4 @@
-"""Blanks what the preprocessor would rewrite, so that the grammars of C and C++ read the rest.
+"""Blanks what the preprocessor would rewrite, so that the grammar can read the rest.
 
 Offsets are kept, and so is every blanked token, as an edit to one is still an edit.
 """
@@ -11,17 +11,14 @@ from typing import NamedTuple
 
 from strauss_kb.core.code.grammar import ENCODING, encoded
 from strauss_kb.core.code.outlines.macros import Token, closers_of, stray_macros
+from strauss_kb.core.code.outlines.rules import OutlineRules
 
 _COMMENT = r"/\*.*?(?:\*/|\Z)|//(?:\\\r?\n|[^\n])*+"
 _STRING = r""""(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?"""
 _RAW_STRING = r'(?:u8|[uUL])?R"(?P<end>\w*)\(.*?(?:\)(?P=end)"|\Z)'
 _PLAIN = rf"{_RAW_STRING}|{_STRING}|\d[\w.']*|[\w$]+|::|->|[^\s\\]"
 _TOKEN = re.compile(rf"(?P<comment>{_COMMENT})|{_PLAIN}", re.S)
-_TOKEN_OR_DIRECTIVE = re.compile(
-    rf"(?P<comment>{_COMMENT})"
-    rf"|^[ \t]*+\#[ \t]*(?P<word>\w*)(?:{_COMMENT}|{_STRING}|\\\r?\n|[^\n])*+|{_PLAIN}",
-    re.S | re.M,
-)
+_DIRECTIVE = rf"^[ \t]*+\#[ \t]*(?P<word>\w*)(?:{_COMMENT}|{_STRING}|\\\r?\n|[^\n])*+"
 _EMPTY_MACRO = re.compile(r"\s*#\s*define\s+\w++(?:\([^()]*\))?+(?P<rest>[\s\\]+)")
 
 
@@ -81,7 +78,7 @@ class Mask:
         ]
 
 
-def masked(text: str) -> Mask:
+def masked(text: str, rules: OutlineRules) -> Mask:
     data = bytearray(encoded(text))
     text = _narrow(text)
     hidden: list[Hidden] = []
@@ -98,7 +95,7 @@ def masked(text: str) -> Mask:
         blank(token.start, token.end)
 
     tokens: list[Token] = []
-    for token, word in _one_reading(text, tokens):
+    for token, word in _one_reading(text, tokens, rules):
         if word != "define":
             hide(token, token.start)
             continue
@@ -115,7 +112,7 @@ def masked(text: str) -> Mask:
             blank(at, token.end)
             data[2 * at : 2 * (at + len(filler))] = filler.encode(ENCODING)
     closers = closers_of(tokens)
-    for at, owner in stray_macros(tokens, closers, text):
+    for at, owner in stray_macros(tokens, closers, text) if rules.preprocessed else ():
         hide(tokens[at], tokens[owner].start)
     return Mask(
         bytes(data),
@@ -133,14 +130,17 @@ def _narrow(text: str) -> str:
     return re.sub("[\U00010000-\U0010ffff]", "__", text)
 
 
-def _one_reading(text: str, kept: list[Token]) -> Iterator[tuple[Token, str | None]]:
+def _one_reading(
+    text: str, kept: list[Token], rules: OutlineRules
+) -> Iterator[tuple[Token, str | None]]:
     """Fills `kept` with the code. Yields each `#define`, and all that must be hidden.
 
     Branches stand one after another if each is whole. Otherwise only the first stays.
     """
     stack: list[_Conditional] = []
     dead = 0
-    for found in _TOKEN_OR_DIRECTIVE.finditer(text):
+    lexer = rf"(?P<comment>{_COMMENT})|{_DIRECTIVE}|{rules.long_strings}|{_PLAIN}"
+    for found in re.finditer(lexer, text, re.S | re.M):
         if found["comment"]:
             continue
         token, word = Token(found[0], *found.span()), found["word"]
@@ -159,6 +159,8 @@ def _one_reading(text: str, kept: list[Token]) -> Iterator[tuple[Token, str | No
                 settled = last.is_settled or not _is_whole(kept, last.start)
                 stack.append(_Conditional(len(kept), settled, settled))
                 dead += settled
+        elif not (dead or rules.preprocessed):
+            continue  # the grammar reads the other directives
         yield token, word
 
 

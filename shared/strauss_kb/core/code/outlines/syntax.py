@@ -31,6 +31,7 @@ from strauss_kb.core.code.outlines.surroundings import Surroundings
 if TYPE_CHECKING:
     from tree_sitter import Node, Tree
 
+_BRANCH = re.compile(r"#[ \t]*if\b")
 _WORD = re.compile(r"[\w$]+")
 
 
@@ -46,8 +47,9 @@ class SyntaxOutline(Outline):
     @cached_property
     def _mask(self) -> Mask:
         if not self.rules.preprocessed:
-            return Mask(encoded(self.text))
-        mask = masked(self.text)
+            has_branches = self.rules.branches and _BRANCH.search(self.text)
+            return masked(self.text, self.rules) if has_branches else Mask(encoded(self.text))
+        mask = masked(self.text, self.rules)
         root = parse(self.language, mask.data.decode(ENCODING)).root_node
         return (
             mask.without(misread_bodies(mask.braces, mask.data, root)) if root.has_error else mask
@@ -59,7 +61,7 @@ class SyntaxOutline(Outline):
 
     @cached_property
     def _tree(self) -> Tree:
-        if self.rules.preprocessed:
+        if self.rules.preprocessed or self._mask.hidden:
             return parse(self.language, self._data.decode(ENCODING))
         return parse(self.language, self.text)
 
