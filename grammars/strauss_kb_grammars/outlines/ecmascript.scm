@@ -28,7 +28,11 @@
     ])
   ])
 ]) @definition.variable
-(for_in_statement kind: _ left: (identifier) @name @definition.variable)
+(for_in_statement kind: _ left: [
+  (identifier) @name
+  (array_pattern (identifier) @name)
+  (object_pattern [(shorthand_property_identifier_pattern) @name (pair_pattern value: (identifier) @name)])
+] @definition.variable)
 
 (variable_declarator value: (class name: (_) @name.optional) @definition.class)
 (class name: (_) @name) @definition.class
@@ -62,10 +66,14 @@
   right: [(arrow_function) (function_expression !name) (generator_function)]) @definition.function
  (#not-match? @name "^this\\b|[(\\[]"))
 ((assignment_expression
+  left: (member_expression object: (identifier) @name property: (_) @name)
+  right: (object)) @definition.property
+ (#set! weak))
+((assignment_expression
   left: (member_expression object: [(identifier) (member_expression)] @name property: (_) @name)) @definition.property
  (#not-match? @name "^this\\b|[(\\[]") (#set! outer) (#set! weak))
-((assignment_expression left: (identifier) @name right: [(arrow_function) (function_expression)]) @definition.function
- (#set! weak))
+; With `let f; f = () => {}`, the name covers both.
+(assignment_expression left: (identifier) @name right: [(arrow_function) (function_expression)]) @definition.function
 
 ; What a top-level call is given goes by the callee's name, apart from the file's own names.
 ((program (expression_statement (call_expression

@@ -16,7 +16,14 @@ EDITS = [
     ("a.js", "f", f"import {{ a }} from 'x';\n{JS}", "{ a }", "{ z as a }", True),
     ("a.js", "f", f"import {{ a }} from 'x';\n{JS}", "{ a }", "a", True),
     ("a.js", "f", f"import * as a from 'x';\n{JS}", "'x'", "'y'", True),
-    ("a.js", "f", f"import {{ a, b }} from 'x';\n{JS}", "a, b", 'b } from "x"; import { c, a', False),
+    (
+        "a.js",
+        "f",
+        f"import {{ a, b }} from 'x';\n{JS}",
+        "a, b",
+        'b } from "x"; import { c, a',
+        False,
+    ),
     ("a.js", "f", f"const a = require('x');\n{JS}", "'x'", "'y'", True),
     ("a.js", "f", f"const {{ z: a }} = require('x');\n{JS}", "z:", "y:", True),
     ("a.js", "f", f"const {{ a, b }} = require('x');\n{JS}", "'x'", "'y'", True),
@@ -74,7 +81,7 @@ EDITS = [
     ("a.sol", "f", 'import {A} from "x";\nfunction f() { A(); }', '"x"', '"y"', True),
     ("a.lua", "f", 'local a = require("x")\nfunction f() a() end', '"x"', '"y"', True),
     ("a.ex", "f", "defmodule M do\n alias X.A\n def f, do: A.go()\nend", "X", "Y", True),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("path", "symbol", "text", "old", "new", "drifts"), EDITS)
@@ -86,19 +93,55 @@ def test_edit(path, symbol, text, old, new, drifts):
 
 # In each, `x` is defined in the file too, but `f` means a local of that name.
 USES = [
-    ("a.js", "A.f", "const K=1, x=2; class A { g() {} f(x) { return {K: K, x: this.g(x)} } }", "A.g K"),
+    (
+        "a.js",
+        "A.f",
+        "const K=1, x=2; class A { g() {} f(x) { return {K: K, x: this.g(x)} } }",
+        "A.g K",
+    ),
     ("a.ts", "f", "const K=1, x=2; function f(x: number) { return { K, y: x } }", "K"),
     ("a.py", "A.f", "K=x=1\nclass A:\n def g(self): pass\n def f(self, x): self.g(K, x)", "A.g K"),
-    ("a.go", "A.f", "package p\nconst K, x = 1, 2\nfunc (A) g() {}\nfunc (a *A) f() { x := K; a.g(x) }", "A.g K"),
-    ("a.rs", "A.f", "const K: u8 = 1; fn x() {} impl A { fn g() {} fn f() { let x = K; Self::g(x) } }", "A.g K"),
-    ("a.rb", "A.f", "class A\n K = 1\n def g; end\n def x; end\n def f(x) = g(K, x)\nend", "A.K A.g"),
-    ("a.php", "A.f", "<?php function x() {} class A { const K=1; function g() {} function f($x) { $this->g(self::K, $x); } }", "A.K A.g"),
-    ("a.kt", "A.f", "val K = 1\nval x = 2\nclass A {\n fun g() {}\n fun f(x: Int) = g(K, x)\n}", "A.g K"),
-    ("a.swift", "A.f", "let K = 1\nlet x = 2\nclass A {\n func g() {}\n func f(x: Int) { g(x: K, x) }\n}", "A.g K"),
+    (
+        "a.go",
+        "A.f",
+        "package p\nconst K, x = 1, 2\nfunc (A) g() {}\nfunc (a *A) f() { x := K; a.g(x) }",
+        "A.g K",
+    ),
+    (
+        "a.rs",
+        "A.f",
+        "const K: u8 = 1; fn x() {} impl A { fn g() {} fn f() { let x = K; Self::g(x) } }",
+        "A.g K",
+    ),
+    (
+        "a.rb",
+        "A.f",
+        "class A\n K = 1\n def g; end\n def x; end\n def f(x) = g(K, x)\nend",
+        "A.K A.g",
+    ),
+    (
+        "a.php",
+        "A.f",
+        "<?php function x() {} class A { const K=1; function g() {}"
+        " function f($x) { $this->g(self::K, $x); } }",
+        "A.K A.g",
+    ),
+    (
+        "a.kt",
+        "A.f",
+        "val K = 1\nval x = 2\nclass A {\n fun g() {}\n fun f(x: Int) = g(K, x)\n}",
+        "A.g K",
+    ),
+    (
+        "a.swift",
+        "A.f",
+        "let K = 1\nlet x = 2\nclass A {\n func g() {}\n func f(x: Int) { g(x: K, x) }\n}",
+        "A.g K",
+    ),
     ("a.scala", "A.f", "class A {\n val K = 1\n val x = 2\n def f(x: Int) = K + x\n}", "A.K"),
     ("a.sol", "A.f", "contract A { uint K; uint x; function f(uint x) public { K + x; } }", "A.K"),
     ("a.lua", "f", "local K, x = 1, 2\nfunction f(x) return K + x end", "K"),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("path", "symbol", "text", "helpers"), USES)

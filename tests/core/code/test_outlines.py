@@ -35,7 +35,9 @@ SAMPLES = {
         describe("x", () => {
           const config = 1; ¶ describe.config
         });
-        export default function () {} ¶ default
+        export default function () { ¶ default
+          for (const [key] of all) {} ¶ default.key
+        }
         - Cart.hidden | Cart.timeout
     """,
     "a.ts": """
