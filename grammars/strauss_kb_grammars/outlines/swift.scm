@@ -18,10 +18,10 @@
 (init_declaration "init" @name) @definition.constructor @parameters
 (deinit_declaration "deinit" @name) @definition.method
 (subscript_declaration "subscript" @name) @definition.method @parameters
-((property_declaration name: (pattern [
+(property_declaration name: (pattern [
   (simple_identifier) @name
   (pattern (simple_identifier) @name)
-])) @definition.property (#set! outer))
+])) @definition.property
 (protocol_property_declaration name: (pattern (simple_identifier) @name)) @definition.property
 [(lambda_literal) (computed_property) (willset_didset_block)] @local
 
