@@ -81,12 +81,18 @@ def sample(package, endings, wanted, chance):
             return
 
 
+def words_of(check):
+    names = outlined(check.source.path, check.source.text)
+    found = names.resolve(check.anchor.symbol)
+    leaves = [names.outline.leaves(each) for each in found] if isinstance(found, list) else []
+    return [repr(leaf.joint + leaf.text[2:])[1:-1] for each in leaves for leaf in each]
+
+
 def show(fault, file, before, after, options):
-    print(f"  {fault}: {file} {before.anchor.symbol} {after.reason or ''}", file=sys.stderr)
+    print(f"  {fault}: {file.name} {before.anchor.symbol} {after.reason or ''}", file=sys.stderr)
     if options.diffs:
-        old, new = (" ".join(each.lines).replace("(", " ( ").split() for each in (before, after))
-        changes = difflib.unified_diff(old, new, n=2, lineterm="")
-        print("   ", " ".join(list(changes)[2:])[:600], *after.shifts, file=sys.stderr)
+        changes = difflib.unified_diff(words_of(before), words_of(after), n=3, lineterm="")
+        print("   ", " ".join(list(changes)[2:])[:300], *after.shifts, file=sys.stderr)
 
 
 def measure(language, package, options, kinds):

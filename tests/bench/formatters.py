@@ -1,6 +1,7 @@
 """Real formatters, under settings that a package is unlikely to have used.
 
-clang-format, black and prettier come from PyPI and npm, and google-java-format through Maven.
+clang-format, black and prettier come from PyPI and npm, golines from Go's proxy, and
+google-java-format from Maven's cache.
 rustfmt, gofmt and rubocop must be on the PATH.
 """
 
@@ -13,7 +14,8 @@ from pathlib import Path
 from published import STORE, fetch
 
 _RUFF = [Path(sys.executable).with_name("ruff"), "format", "-q", "--isolated", "--no-cache"]
-_GOOGLE = "com.google.googlejavaformat:google-java-format:1.22.0:jar:all-deps"
+_MAVEN = Path.home() / ".m2/repository/com/google"
+_GOOGLE = "googlejavaformat/google-java-format/1.22.0/*.jar", "guava/guava/3[2-9]*-jre/*.jar"
 _RUBOCOP = """
 AllCops: {NewCops: disable, SuggestExtensions: false, TargetRubyVersion: 3.1}
 Layout/LineLength: {Max: 60}
@@ -53,8 +55,13 @@ def _prettier(options):
 
 
 def _google(options):
-    copy = "mvn", "-q", "dependency:copy", f"-Dartifact={_GOOGLE}", "-DoutputDirectory=."
-    return ["java", "-jar", *_installed("java", *copy).glob("*.jar"), "-i", *options.split()]
+    jars = [max(_MAVEN.glob(each), default=None) for each in _GOOGLE]
+    if None in jars:
+        sys.exit("fetch com.google.googlejavaformat:google-java-format:1.22.0 with Maven")
+    inner = "api", "code", "file", "main", "parser", "tree", "util"
+    opened = (f"--add-exports=jdk.compiler/com.sun.tools.javac.{p}=ALL-UNNAMED" for p in inner)
+    path, main = os.pathsep.join(map(str, jars)), "com.google.googlejavaformat.java.Main"
+    return ["java", "-XX:TieredStopAtLevel=1", *opened, "-cp", path, main, "-i", *options.split()]
 
 
 def _rubocop(styles):
@@ -74,6 +81,11 @@ def _rustfmt(options):
         f'for f; do rustfmt --edition 2021 --config {options} <"$f" >"$f~" && mv "$f~" "$f"; done'
     )
     return ["sh", "-c", script, "sh"]
+
+
+def _golines(options):
+    install = 'GOBIN="$PWD" go install github.com/segmentio/golines@v0.11.0'
+    return [_installed("golines", "sh", "-c", install) / "golines", *options.split()]
 
 
 def _plain(command):
@@ -108,7 +120,7 @@ STYLES = {
         (_rustfmt, "max_width=60,hard_tabs=true,match_block_trailing_comma=true"),
         (_rustfmt, "max_width=140,use_small_heuristics=Max,match_arm_leading_pipes=Always"),
     ],
-    "go": [(_plain, "gofmt -s -w"), (_plain, "gofmt -w -r (a)->a")],
+    "go": [(_plain, "gofmt -s -w"), (_golines, "-w -m 50 --base-formatter=gofmt")],
     "javascript": _SCRIPT,
     "typescript": _SCRIPT,
 }
@@ -124,5 +136,7 @@ def reformatted(language, files, folder):
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, copy)
             names = [os.path.relpath(copy, folder) for copy in copies]
-            subprocess.run([*command, *names], cwd=folder, capture_output=True)
+            done = subprocess.run([*command, *names], cwd=folder, capture_output=True, text=True)
+            if done.stderr:
+                print(f"  {options}: {done.stderr.strip()[-200:]}", file=sys.stderr)
         yield [copy.read_bytes() for copy in copies]

@@ -64,9 +64,9 @@ def _of_nodes(node, text, language, data):
             yield "string key to symbol", f"{texts[0]}: {texts[1]}"
     elif node.type == "string" and language in ("ruby", "php") and re.search(r"\\n|#\{", text):
         other = {"'": '"', '"': "'"}.get(text[0])
-        if other and other not in text and (language == "ruby" or "\\n" in text):
-            if "\\\\" not in text:
-                yield "quotes that matter", f"{other}{text[1:-1]}{other}"
+        is_special = "\\\\" not in text and (language == "ruby" or "\\n" in text)
+        if other and other not in text and is_special:
+            yield "quotes that matter", f"{other}{text[1:-1]}{other}"
     elif node.type in ("expression_statement", "return_statement") and parts:
         yield "drop statement", "pass" if language == "python" else "{}"
         is_script = language in ("javascript", "typescript")

@@ -7,7 +7,20 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _HEADS = frozenset({"if", "for", "foreach", "while", "switch"})
 _NOT_IN_A_SIMPLE_STATEMENT = _HEADS | {"else", "do", "try", "case", ")", "]", "}"}
 _LEADING_WORDS = frozenset(
-    "return goto throw delete new break continue await yield assert co_return co_yield".split()
+    [
+        "return",
+        "goto",
+        "throw",
+        "delete",
+        "new",
+        "break",
+        "continue",
+        "await",
+        "yield",
+        "assert",
+        "co_return",
+        "co_yield",
+    ]
 )
 
 
@@ -33,7 +46,7 @@ def with_braces(tokens: list[str]) -> list[str]:
             if at in rests and not _may_be_two(padded, at, closers):
                 ends[at] = rests[at]
         elif end:
-            if padded[body] not in ("{", ";") and (token, padded[body]) != ("else", "if"):
+            if padded[body] not in ("{", ";"):
                 bodies.append((body, end))
             if token == "do" or (token == "if" and padded[end] == "else"):
                 end = ends.get(end + (token == "if"), 0)

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 _Point = tuple[int, int]  # a row, and bytes into it
 _MASK = "$name$"
 _ROW_END = 1 << 31
-# What comes before the last blank line or preprocessor line is no part of a definition.
-_APART = re.compile(r"(?:\A|\n)[ \t]*#(?:\\\n|[^\n])*|\n[ \t]*(?=\n)")
 
 
 def digests_of(
@@ -32,7 +30,8 @@ def digests_of(
 ) -> tuple[str, str]:
     """That of the tree, and that of the tokens if they are proof enough by themselves.
 
-    A tree with errors is a guess, so the tokens stand in for it, or else the lines.
+    A tree with errors is a guess, so the tokens stand in for it, or else the lines. Tokens are
+    read from the rows, and so hold whatever the grammar skipped within a piece.
     """
     nodes = [piece.node for piece in pieces]
     is_broken = any(node.has_error for node in nodes)
@@ -55,23 +54,21 @@ def digests_of(
 
     tree = "".join(serialise(forms, noting))
     respelled.sort()
-    tokens, skipped = [], []
+    tokens = ["#tokens"]
     for node in nodes:
-        before, after = _skipped(node, rows) if lexer.preprocessor else ("", "")
-        text = "".join(_respelled(rows, *_extent(node, is_broken), respelled))
+        text = "".join(_respelled(rows, *_extent(node, len(rows), is_broken), respelled))
         if lexer.breaks == "indentation":
-            row = rows[min(node.start_point.row, len(rows) - 1)]
+            row = rows[min(node.start_point.row, len(rows) - 1)] if node.parent else ""
             text = f"\n{row.removesuffix(row.lstrip())}{text}"
-        outside = [lexer.tokens(each) if each.strip() else [] for each in (before, after)]
-        tokens += [*outside[0], *lexer.tokens(text, rules.directives), *outside[1]]
-        skipped += [*outside[0], *outside[1]]
-    of_tokens = digest(f"{len(token)} {token}" for token in ("#tokens", *tokens))
-    of_tree = of_tokens if is_broken else digest([tree, *(f" {token}" for token in skipped)])
-    return of_tree, of_tokens if lexer.proves else ""
+        tokens += lexer.tokens(text, rules.directives)
+    of_tokens = digest(f"{len(token)} {token}" for token in tokens)
+    return of_tokens if is_broken else digest(tree), of_tokens if lexer.proves else ""
 
 
-def _extent(node: Node, is_broken: bool) -> tuple[_Point, _Point]:
+def _extent(node: Node, rows: int, is_broken: bool) -> tuple[_Point, _Point]:
     """Beside an error, the grammar may have cut it short."""
+    if not node.parent:
+        return (0, 0), (rows, 0)
     start: _Point = node.start_point
     end: _Point = node.end_point
     if is_broken:
@@ -84,31 +81,6 @@ def _extent(node: Node, is_broken: bool) -> tuple[_Point, _Point]:
         if end[1] and (last.is_missing or node.is_error or (after and after.is_error)):
             end = end[0], _ROW_END
     return start, end
-
-
-def _skipped(node: Node, rows: list[str]) -> tuple[str, str]:
-    """The text on either side that is in no node, such as a macro that was hidden from the parser."""
-    start: _Point = (0, 0)
-    end: _Point = node.end_point.row, _ROW_END
-    if before := _neighbour(node, "prev_sibling"):
-        start = before.end_point
-    if after := _neighbour(node, "next_sibling"):
-        end = min(end, after.start_point)
-    if not node.parent:
-        return _between(rows, start, node.start_point), _between(
-            rows, node.end_point, (len(rows), 0)
-        )
-    leading = _APART.split(_between(rows, start, node.start_point))[-1]
-    return leading, _between(rows, node.end_point, end) if node.end_point.column else ""
-
-
-def _neighbour(node: Node | None, direction: str) -> Node | None:
-    while node:
-        sibling: Node | None = getattr(node, direction)
-        if sibling:
-            return sibling
-        node = node.parent
-    return None
 
 
 def _respelled(

@@ -6,7 +6,7 @@ Each gets a form whose parts are done. The tree may have errors, so none assumes
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from strauss_kb.core.code.forms.form import STRING, TEXT, Form, join_text, serialise
 from strauss_kb.core.code.forms.rules import Label, Rules
@@ -16,7 +16,7 @@ Rewrite = Callable[[Form, Rules, bytes], Form | None]
 REWRITES: dict[str, Rewrite] = {}
 
 _MAX_PIECES_COMPARED = 200
-_MAX_OPENER_BYTES = 2_000
+_MAX_LINE_BYTES = 2_000
 _RUST_KEYWORDS = ("in", "else", "move", "ref", "dyn", "yield")  # read as names inside a macro
 _JUMPS = ("return_expression", "break_expression", "continue_expression")
 
@@ -167,22 +167,82 @@ def ruby_words(form: Form, rules: Rules, data: bytes) -> Form:
 
 
 @_rewrite
+def ruby_regex(form: Form, rules: Rules, data: bytes) -> Form:
+    """`%r{a}` is `/a/`."""
+    if form.parts and form.parts[0].label is form.parts[-1].label is TEXT:
+        form.parts[0].text = re.sub(r"\A%r[({\[/!]", "/", form.parts[0].text)
+        form.parts[-1].text = re.sub(r"[)}\]!](?=[a-z]*\Z)", "/", form.parts[-1].text)
+    return form
+
+
+def _line_around(at: int, data: bytes) -> str:
+    """Nothing if it is very long."""
+    start = max(at - _MAX_LINE_BYTES, 0)
+    before = data[start:at].decode(ENCODING, "replace").rpartition("\n")[2]
+    line = before + data[at : at + _MAX_LINE_BYTES].decode(ENCODING, "replace").partition("\n")[0]
+    return line if len(line) < _MAX_LINE_BYTES // 8 else ""
+
+
+def _lone_heredoc(form: Form, data: bytes) -> re.Match[str] | None:
+    """The kind and the name of the only one that opens on the line where this starts."""
+    line = _line_around(form.node.start_byte, data) if form.node else ""
+    found = list(re.finditer(r"""<<([~-]?)['"`]?(\w*)(['"`]|(?![^\s.,;)\]}]))""", line))
+    named = [each for each in found if each[2] or each[3]]
+    is_lone = len(named) == 1 == len(re.findall(r"<<\S", line)) and named[0][2]
+    return named[0] if is_lone else None
+
+
+@_rewrite
+def ruby_heredoc_opener(form: Form, rules: Rules, data: bytes) -> Form:
+    """`ruby_heredoc` shows in the body what the `~` or `-` does."""
+    if form.parts and _lone_heredoc(form, data):
+        form.parts[0].text = re.sub(r"\A<<[~-]", "<<", form.parts[0].text)
+    return form
+
+
+@_rewrite
 def ruby_heredoc(form: Form, rules: Rules, data: bytes) -> Form:
     """`<<~` takes away the common indentation, and `<<-` allows any before the end."""
     texts = [part for part in form.parts if part.label is TEXT]
-    if not (form.node and texts and (end := re.search(r"\n *(\w+)\Z", texts[-1].text))):
+    if not (texts and (opener := _lone_heredoc(form, data))):
         return form
-    start = form.node.start_byte
-    before = data[max(start - _MAX_OPENER_BYTES, 0) : start].decode(ENCODING, "replace")
-    kinds = set(re.findall(rf"""<<([~-]?)['"`]?{end[1]}\b""", before.rpartition("\n")[2]))
-    if kinds not in ({"~"}, {"-"}):
-        return form
-    texts[-1].text = f"{texts[-1].text[: end.start()]}\n"
-    whole = "x".join(part.text for part in texts) + "x" * (form.parts[-1] is not texts[-1])
-    if kinds == {"~"} and not re.search(r"\n *\t|\\\n", whole):
-        indent = min(map(len, re.findall(r"\n( *)[^ \n]", whole)), default=0)
-        for part in texts:
-            part.text = re.sub(rf"\n {{0,{indent}}}", "\n", part.text)
+    body, _, end = texts[-1].text.rpartition("\n")
+    whole = "x".join(part.text for part in texts).removesuffix(end)
+    if end.strip() != opener[2] or (opener[1] == "~" and re.search(r"\n *\t|\\\n", whole)):
+        return replace(form, text=opener[1])
+    texts[-1].text = f"{body}\n{opener[2]}"
+    if opener[1] == "~":
+        _dedent(texts, min(map(len, re.findall(r"\n( *)[^ \n]", whole)), default=0))
+    return form
+
+
+def _dedent(texts: list[Form], indent: int) -> None:
+    for part in texts:
+        part.text = re.sub(rf"\n[ \t]{{0,{indent}}}", "\n", part.text)
+
+
+@_rewrite
+def php_heredoc(form: Form, rules: Rules, data: bytes) -> Form:
+    """Each line loses the indentation of the last."""
+    if form.parts:
+        end = form.parts[-1].text.rpartition("\n")[2]
+        _dedent(form.parts, len(end) - len(end.lstrip()))
+    return form
+
+
+@_rewrite
+def php_dangling_else(form: Form, rules: Rules, data: bytes) -> Form:
+    """The grammar gives an `else` to the outer `if`, so braces around an inner one must count."""
+    for clause, following in pairwise(form.parts):
+        is_braced = False
+        while following.label.field == "alternative" and clause.parts:
+            around = clause.node.parent if clause.node else None
+            is_braced |= bool(around and around.type == "compound_statement")
+            if clause.label.type == "compound_statement":
+                break
+            if is_braced and clause.label.type == "if_statement":
+                clause.text = "braced"
+            clause = clause.parts[-1]
     return form
 
 

@@ -15,8 +15,10 @@ _OPERATOR = (
 )
 _DIRECTIVE_START = r"(?m:^)[ \t]*#"
 _OPEN_ESCAPE = re.compile(r'\\(?:x[0-9a-fA-F]*|[0-7]{1,2})"\Z')
-_CONTINUING = frozenset("( [ { , ; = => && || + - * / . : ?".split())
-_CONTINUED = frozenset(") ] } , . ?.".split())
+_CONTINUING = frozenset(
+    ["(", "[", "{", ",", ";", "=", "=>", "&&", "||", "+", "-", "*", "/", ".", ":", "?"]
+)
+_CONTINUED = frozenset([")", "]", "}", ",", ".", "?."])
 _NESTING = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 
 
@@ -48,7 +50,7 @@ class Lexicon:
         """A comment that starts like `directives` is a token."""
         if self.preprocessor:
             text = re.sub(r"(?<=\S)\\\n(?=\S)", "" if 'R"' not in text else r"\g<0>", text)
-        found = list(self._scan(text, directives))
+        found = list(self._scan(text.rstrip(" \t"), directives))
         if self.breaks != "nowhere":
             found = list(self._with_breaks_that_count(found))
         if self.preprocessor:
