@@ -70,7 +70,7 @@ name = '''b'''
 fix = true
 """,
     "setup.cfg": "[options]\nneeds =\n    attrs\n    # why\n    rich\nzip = no\n\n[b]\nzip: yes\n",
-    ".env.local": 'export A="x"\nKEY="one\nB=two"\nC=3 # why\n',
+    ".env.local": 'export A="x"\nKEY="one\nB=two"\nC=3 # why\nD=a\'s\nE=b\'s\n',
     "a.properties": "! why\nserver.port = 80\nlist = a,\\\n   b\n",
     "a.md": """\
 ---
@@ -154,7 +154,7 @@ ALTER TABLE "Users" ADD COLUMN age int;
 """,
     "ms.sql": "CREATE PROC [dbo].[p] AS\nSELECT 1;\nSELECT 2;\nGO\nCREATE TABLE [t] ([a b] int)\n",
     "a.sh": """\
-export PORT=80
+export PORT="$(port -n)"
 ONCE=1 run
 start() {
   local n=1
@@ -217,6 +217,7 @@ PLACES = [
     ("setup.cfg", "options.needs", (2, 5)),
     ("setup.cfg", "b", (8, 9)),
     (".env.local", "KEY", (2, 3)),
+    (".env.local", "E", (6, 6)),
     (".env.local", "B", "symbol-not-found"),
     ("a.properties", "list", (3, 4)),
     ("a.md", "Linux.Install", (8, 18)),
@@ -280,6 +281,7 @@ QUIET = [
         "_this_\nand then [that](https://example.org/a)",
     ),
     ("a.md", "Linux", "* one\n* two", "-   one\n\n-   two"),
+    ("a.md", "Linux", "# Not a heading", "# Not a heading  "),
     ("a.md", "Guide", "Mac `os`\n--------", "## Mac `os`"),
     ("Makefile", "build", " \\\n    b.o", " b.o # why"),
     ("Makefile", "CC", " ?= cc # why", "?=cc"),
@@ -287,6 +289,7 @@ QUIET = [
     ("a.sql", "Users", "id int, -- why\n", "id   INT,"),
     ("a.sql", "f", "SELECT a + 1;", "select a+1; -- why"),
     ("a.sh", "start", "if up; then echo", "# why\n  if up\n  then\n    echo \\\n"),
+    ("a.sh", "PORT", "$(port -n)", "$( port  -n )"),
     ("a.sh", "start", "start() {", "function start {"),
     (
         "a.tf",

@@ -25,7 +25,7 @@ _INDENTATION_COUNTS = re.compile(
 
 class ComponentOutline(EmbeddedOutline):
     def __init__(self, text: str, kind: str) -> None:
-        code, markup, languages, position = [], [], {"javascript"}, 0
+        code, markup, languages, position = list[str](), list[str](), {"javascript"}, 0
         self._scripts: list[tuple[str, str]] = []
         for match in _SCRIPT.finditer(text):
             stated = _ATTRIBUTE.search(match[1] or "")

@@ -15,6 +15,7 @@ from strauss_kb.core.code.outlines.listed import ListedOutline, exact_lines
 from strauss_kb.core.code.outlines.outline import Definition, Leaf
 
 MAX_NESTING = 60  # the parser drops whatever lies deeper
+MAX_LINES_AND_LINKS = 100_000
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?!\n)((?:.*\n)*?)\1[ \t]*$", re.MULTILINE)
 _WORD = re.compile(r"([ \t\n]*+)([^ \t\n]+|$)")
 _LETTERS = re.compile(r"[^\W_]+")
@@ -40,6 +41,8 @@ class MarkdownOutline(ListedOutline):
 
     @cached_property
     def _tokens(self) -> list[Token]:
+        if len(self.rows) + self.text.count("[") > MAX_LINES_AND_LINKS:
+            raise TooComplex("the text has too many lines and links")
         front = self._front[0] if self._front else ""
         body = "\n" * front.count("\n") + self.text[len(front) :].replace("\r", " ")
         tokens = _parser().parse(f"{body.rstrip()}\n", self._references)
@@ -113,7 +116,7 @@ class MarkdownOutline(ListedOutline):
                 leaves = list(self._words(token.content, line))
             elif token.type in ("fence", "code_block", "html_block"):
                 joint += f"<{token.tag} {token.info.strip()}>"
-                rows = token.content.removesuffix("\n").split("\n")
+                rows = map(str.rstrip, token.content.removesuffix("\n").split("\n"))
                 leaves = exact_lines(rows, line + (token.type == "fence"))
             elif token.type == "hr":
                 leaves = [Leaf("<hr>", line, line)]

@@ -54,7 +54,7 @@ class SqlOutline(ListedOutline):
         chain = self._chain(kind, tuple(map(self._name, range(first, last + 1, 2))), creates)
         own = script.tokens[statement.start : first] + script.leaves(rest)
         yield Definition(chain, kind, own[0].start, script.tokens[statement[-1]].end, own)
-        if kind == "table" and not creates:
+        if kind == "table" and script.word(statement.start) == "alter":
             yield from self._columns(chain, rest)
         elif kind == "table" and script.word(rest.start) == "(":
             yield from self._columns(chain, rest[1:])
@@ -105,7 +105,8 @@ class SqlOutline(ListedOutline):
         elif word(at - 1) not in ("(", ","):
             return None  # `OWNER TO` and the like
         bracket = next((b for b in range(at + 1, at + 4) if word(b) == "("), None)
-        is_index = word(at) in _INDEXES and bracket and not word(bracket + 1).isdigit()
+        lists_columns = bracket and not word(bracket + 1).isdigit()
+        is_index = word(at) in _INDEXES and (lists_columns or word(at - 1) in _ACTIONS)
         is_other = is_index or word(at) in _CONSTRAINTS or word(at) in ("to", "(")
         return None if is_other or at >= item.stop else at
 

@@ -60,7 +60,7 @@ class _Reader:
         else:
             check_depth(depth)
             inside = []
-            while not isinstance(last := next(self._events), yaml.CollectionEndEvent):
+            while not issubclass(type(last := next(self._events)), yaml.CollectionEndEvent):
                 inside.append(self._node(last, depth + 1))
             end = last.end_mark.index if event.flow_style else inside[-1].end
             if isinstance(event, yaml.MappingStartEvent):
