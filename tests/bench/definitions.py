@@ -35,6 +35,18 @@ ENDINGS = {
     "TypeScript": (".ts",),
 }
 HELD_OUT = {
+    "C": ["deb:libuv1-dev", "sdist:hiredis==3.0.0", "deb:libgit2-dev", "sdist:ujson==5.10.0"],
+    "C++": ["deb:librocksdb-dev", "deb:libpoco-dev", "npm:react-native@0.74.0:ReactCommon"],
+    "C#": [
+        "npm:react-native-windows@0.57.2",
+        "npm:com.crowdin.unity-plugin@0.12.0",
+        "npm:jp.keijiro.osc-jack@2.0.0",
+    ],
+    "Java": [
+        "conda:openjdk=21:src",
+        "npm:@capacitor/android@6.0.0",
+        "npm:react-native@0.74.0:ReactAndroid",
+    ],
     "Go": [
         "deb:golang-github-gin-gonic-gin-dev",
         "deb:golang-github-prometheus-client-golang-dev",
@@ -45,7 +57,7 @@ HELD_OUT = {
     "Python": ["pypi:rich==13.7.1", "pypi:werkzeug==3.0.3"],
     "Ruby": ["deb:ruby-activerecord", "deb:ruby-mail"],
     "Rust": ["deb:librust-serde-json-dev", "deb:librust-tokio-dev"],
-    "TypeScript": ["npm:@tanstack/query-core@5.40.0:src", "npm:mobx@6.12.0:src"],
+    "TypeScript": ["npm:zod@3.25.76:src/v4", "npm:@trpc/server@10.45.2:src"],
 }
 # What ctags tags although it defines nothing, by language or for all.
 NOT_DEFINITIONS = {
@@ -93,9 +105,11 @@ def measure(language, package, most_files):
             for name in symbol.chain[-2 if symbol.kind == "impl" else -1 :]:
                 by_name.setdefault(plain(name), []).append(symbol)
         for tag in tagged.get(str(file), ()):
-            line = tag["line"]
-            there = [s for s in by_name.get(plain(tag["name"]), ()) if s.start <= line <= s.end]
-            yield tag, any(stamps(source, symbol, line) for symbol in reversed(there))
+            # Where no semicolon ends a TypeScript declaration, ctags gives the line after it.
+            lines = range(tag["line"] - (language == "TypeScript"), tag["line"] + 1)
+            named = reversed(by_name.get(plain(tag["name"]), ()))
+            there = ((s, line) for s in named for line in lines if s.start <= line <= s.end)
+            yield tag, any(stamps(source, symbol, line) for symbol, line in there)
 
 
 def main():

@@ -3,7 +3,8 @@
 (class_declaration (type_identifier) @name) @definition.class
 (object_declaration (type_identifier) @name) @definition.object
 (companion_object (type_identifier) @name.optional) @definition.object
-(companion_object "companion" @name.optional "object" . [(class_body) (delegation_specifier)]) @definition.object
+((companion_object "companion" @name.optional "object" . [(class_body) (delegation_specifier)]) @definition.object
+ (#set! spelled Companion))
 (type_alias (type_identifier) @name) @definition.type
 (enum_entry (simple_identifier) @name) @definition.enumerator
 

@@ -9,6 +9,8 @@
  (#any-of? @_call "alias_method" "define_method" "define_singleton_method" "scope"))
 ((call !receiver method: (identifier) @_call arguments: (argument_list [(simple_symbol) (string)] @name @definition.property))
  (#match? @_call "^([cm]?attr(_reader|_writer|_accessor)?|class_attribute)$"))
+((call !receiver method: (identifier) @_call arguments: (argument_list [(simple_symbol) (string)] @name @definition.property))
+ (#match? @_call "^([cm]?attr(_writer|_accessor)|class_attribute)$") (#set! lends) (#set! spelled "{}="))
 
 (assignment left: [
   (constant) @name
@@ -24,6 +26,6 @@
 ((call receiver: (constant) @_class block: (_) @local) (#any-of? @_class "Class" "Module" "Struct" "Data"))
 
 ((body_statement (identifier) @guard)
- (#any-of? @guard "private" "protected" "public" "module_function") (#set! applies section) (#set! only method))
+ (#any-of? @guard "private" "protected" "public" "module_function") (#set! applies section) (#set! only "method simple_symbol"))
 ((call !receiver method: (identifier) @guard arguments: (argument_list . ([(simple_symbol) (string)] @target ","?)+)) @statement
  (#match? @guard "^((private|public)(_class_method|_constant)?|protected|module_function)$") (#set! applies parent))

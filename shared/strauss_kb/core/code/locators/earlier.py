@@ -49,7 +49,8 @@ def _on_the_right_code(
     names = outlined(source.path, source.text)
     namesakes = names.named(anchor.symbol.rpartition(".")[2])
     there = [each for each in namesakes if as_taken.touches(each.start, each.end)]
-    if there and there[0] in names.named(anchor.symbol):  # of several, the tool took this one
+    was_named = there and taken.resolver == "tree-sitter" and not there[0].local
+    if was_named or (there and there[0] in names.named(anchor.symbol)):  # as the tool spelled it
         return Verdict(as_taken._replace(address=names.of(there[0])), same=True)
     return Verdict(as_taken, same=True, remark="wrong-code" if namesakes else None)
 

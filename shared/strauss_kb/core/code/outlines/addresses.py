@@ -196,10 +196,11 @@ def _likeliest(name: str, groups: list[list[Definition]]) -> list[list[Definitio
         lambda each: name in (".".join(each.chain), ".".join(each.short)),
         lambda each: _spells_out(name, each),
         lambda each: not each.local,
+        lambda each: each.kind != "prototype",  # a method, and not the interface's line for it
         lambda each: each.short[:-1] not in chains,  # a class, and not its constructor
     )
     for holds in tests:
-        groups = [group for group in groups if holds(group[0])] or groups
+        groups = [group for group in groups if any(map(holds, group))] or groups
     return groups
 
 

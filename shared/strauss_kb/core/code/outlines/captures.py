@@ -65,6 +65,8 @@ def definitions_in(
         parts = [(p, name in optional) for name in syntax.names for p in _parts(name, data)]
         if "joined" in settings:
             parts = [(_squeezed(" ".join(part for part, _ in parts)), False)]
+        if parts and (spelling := settings.get("spelled")):
+            parts[-1] = spelling.replace("{}", parts[-1][0]), parts[-1][1]
         if rules.preprocessed and len(parts) > 1 and kind != "namespace":
             outer, parts = _home(outer, parts, types)
         if rules.preprocessed and kind in ("function", "field", "variable"):

@@ -81,7 +81,7 @@ class Surroundings:
         return imports
 
     def _path(self, node: Node) -> str:
-        return "".join(node_text(node, self._data).split()).strip("'\"`").replace("::", ".")
+        return re.sub(r"::|\\", ".", "".join(node_text(node, self._data).split()).strip("'\"`"))
 
     def _guards(self, node: Node, name: str) -> Iterator[str]:
         own, sections = _Reach.of(node), []
@@ -90,7 +90,7 @@ class Surroundings:
             targets = [node_text(each, self._data).strip(":'\"") for each in match.nodes("target")]
             if own.holds(guard) or (targets and name not in targets):
                 continue
-            if match.settings.get("only", node.type) != node.type:
+            if node.type not in (match.settings.get("only") or node.type).split():
                 continue
             reach = _reach(guard, applies, match)
             if not (reach and reach.holds(node)):

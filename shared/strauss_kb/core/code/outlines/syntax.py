@@ -48,12 +48,21 @@ class SyntaxOutline(Outline):
     def _mask(self) -> Mask:
         if not self.rules.preprocessed:
             has_branches = self.rules.branches and _BRANCH.search(self.text)
-            return masked(self.text, self.rules) if has_branches else Mask(encoded(self.text))
+            return (
+                masked(self.text, self.rules) if has_branches else Mask(encoded(self._repaired()))
+            )
         mask = masked(self.text, self.rules)
         root = parse(self.language, mask.data.decode(ENCODING)).root_node
         return (
             mask.without(misread_bodies(mask.braces, mask.data, root)) if root.has_error else mask
         )
+
+    def _repaired(self) -> str:
+        if self.rules.lacks_semicolon and parse(self.language, self.text).root_node.has_error:
+            text = re.sub(self.rules.lacks_semicolon, ";", self.text)
+            if not parse(self.language, text).root_node.has_error:
+                return text
+        return self.text
 
     @cached_property
     def _data(self) -> bytes:
@@ -61,9 +70,7 @@ class SyntaxOutline(Outline):
 
     @cached_property
     def _tree(self) -> Tree:
-        if self.rules.preprocessed or self._mask.hidden:
-            return parse(self.language, self._data.decode(ENCODING))
-        return parse(self.language, self.text)
+        return parse(self.language, self._data.decode(ENCODING))
 
     @cached_property
     def _matches(self) -> list[Match]:
@@ -132,7 +139,9 @@ class SyntaxOutline(Outline):
         """Earlier members may count for its value, but they are not its lines."""
         node = defined.content.node
         pieces = (piece.node for piece in self._pieces(defined) if not piece.node.is_extra)
-        return self._lines(defined, [node, *(each for each in pieces if each.type != node.type)])
+        others = (each for each in pieces if each.type != node.type)
+        is_listed = self.rules.listed(NOTHING, label_of(node))
+        return self._lines(defined, [node] if is_listed else [node, *others])
 
     def text_of(self, defined: Definition) -> str:
         start, end = lines_of([piece.node for piece in self._pieces(defined)])
