@@ -11,7 +11,7 @@ import re
 import subprocess
 from collections import Counter
 
-from published import files_in
+from published import fetch, files_in
 
 from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.code.symbols import symbols_in
@@ -82,6 +82,29 @@ def tags_of(language, files):
     return by_file
 
 
+_DECLARED = """
+const ts = require(process.argv[1]), found = [];
+for (const path of process.argv.slice(2)) {
+  const file = ts.createSourceFile(path, ts.sys.readFile(path), ts.ScriptTarget.Latest, true);
+  (function visit(node) {
+    if (ts.isDeclaration(node) && node.name && !ts.isShorthandPropertyAssignment(node)) {
+      const line = file.getLineAndCharacterOfPosition(node.name.getStart()).line + 1;
+      found.push(`${path} ${line} ${node.name.text}`, `${path} ${line + 1} ${node.name.text}`);
+    }
+    ts.forEachChild(node, visit);
+  })(file);
+}
+console.log(JSON.stringify(found));
+"""
+
+
+def confirmed(tags):
+    """Those that TypeScript's own parser takes for a declaration. ctags also tags uses."""
+    command = ["node", "-e", _DECLARED, fetch("npm:typescript@5.6.3"), *{t["path"] for t in tags}]
+    declared = set(json.loads(subprocess.run(command, capture_output=True).stdout))
+    return [tag for tag in tags if "{path} {line} {name}".format(**tag) in declared]
+
+
 def plain(name):
     return re.split(r"::|\.(?=\w)", re.sub(r"""[\s$`'"]""", "", name))[-1]
 
@@ -130,6 +153,12 @@ def main():
         kinds = ", ".join(f"{n} {k}" for k, n in Counter(t["kind"] for t in missed).most_common(4))
         share = 1 - len(missed) / len(found)
         print(f"| {language} | {len(found):,} | {share:.1%} | {kinds} |", flush=True)
+        if language == "TypeScript":
+            real, lost = (
+                len(confirmed([tag for tag, _ in found])),
+                len(missed and confirmed(missed)),
+            )
+            print(f"| The same, if its compiler agrees | {real:,} | {1 - lost / real:.1%} | |")
         for tag in random.Random(1).sample(missed, min(args.show, len(missed))):
             print(
                 f"    {tag['path']}:{tag['line']} {tag['kind']} {tag['name']}",
