@@ -71,6 +71,7 @@ class _Plan:
         self.chain = rules.chains(parent, label)
         self.rewrites = [REWRITES[name] for name, at in rules.rewrites.items() if at(parent, label)]
         self.type = rules.same_as.get(label.type)
+        self.token = "".join(label.type.split()) or None
         self.is_plain = not (self.ignored or self.comment or self.documentation or self.literal)
         self.is_plain &= not (self.key or self.rewrites or self.type)
 
@@ -113,7 +114,7 @@ class Canonicaliser:
                     visit, more = _Visit(child, plan, []), cursor.goto_first_child()
                     continue
                 text = data[child.start_byte : child.end_byte].decode(ENCODING)
-                if plan.is_plain and (text == key[0] or child.is_named):
+                if plan.is_plain and (text == plan.token or child.is_named):
                     visit.children.append((child, plan, Form(plan.label, text, [], child)))
                 else:
                     visit.children.append((child, plan, self._leave(_Visit(child, plan, []))))

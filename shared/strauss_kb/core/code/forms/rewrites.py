@@ -123,7 +123,7 @@ def python_type(form: Form, rules: Rules, data: bytes) -> Form:
         return _retyped(form, "subscript", [form.parts[0], *form.parts[1].parts])
     if form.label.type != "union_type":
         return form
-    operands, pending = [], [form]
+    operands, pending = list[Form](), [form]
     while pending:
         each = pending.pop()
         if _types(each)[1:-1] == ["|"] and len(operands) < _MAX_PIECES_COMPARED:
