@@ -44,8 +44,10 @@ STEPS = {
     "tune-http": jdk(17, 21, "java.net.http"),
     "tune-sphinx": ("pypi:sphinx==6.2.1:sphinx", "pypi:sphinx==7.4.7:sphinx", ".py"),
     "jpackage": jdk(21, 25, "jdk.jpackage"),
-    "jfr": jdk(21, 25, "jdk.jfr"),
-    "internal": jdk(21, 25, "java.base/jdk/internal/foreign"),
+    "tune-jfr": jdk(21, 25, "jdk.jfr"),
+    "jlink": jdk(21, 25, "jdk.jlink"),
+    "nio": jdk(21, 25, "java.base/sun/nio"),
+    "foreign": jdk(21, 25, "java.base/jdk/internal/foreign"),
     "pylint": ("pypi:pylint==2.13.9:pylint", "pypi:pylint==2.17.7:pylint", ".py"),
     "rxjs": ("npm:rxjs@6.6.7:src", "npm:rxjs@7.8.1:src", ".ts"),
 }
@@ -219,9 +221,6 @@ def is_at(arrival, label):
 def run(step, make_cases, show):
     old, new = releases(step)
     cases = list(make_cases(step, old, new))
-    unlabelled = [case for case in cases if case[0] == "unlabelled"]
-    dropped = set(unlabelled) - set(random.Random(0).sample(unlabelled, min(len(unlabelled), 200)))
-    cases = [case for case in cases if case not in dropped]  # the rest only add to the time taken
     source = cache(lambda path: SourceFile(path, old[path]))
     stamps = [
         stamped(

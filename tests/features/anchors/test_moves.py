@@ -109,6 +109,13 @@ WITH_HISTORY = {
         LEDGER | java("User", GETTER, "    String name;\n    String mail;\n"), "User.java#User.id",
         java("Book", GETTER, POST), "gone", None,
     ),
+    "another class's constructor": (
+        java("A", "    A(int id) { this.id = id; }\n") | java("Main", "A a = new A(1);\n"),
+        "A.java#A.A(int)",
+        java("A") | java("B", "    B(int id) { this.id = id; }\n")
+        | java("Main", "A a = new B(1);\n"),
+        "gone", None,
+    ),
     "enum members on one line": (
         {"E.java": "enum E { A, B, C, D, F, G, H, I, J, K, L, M }\n"}, "E.java#E.B",
         {"E.java": "enum E { A, Z, C, D, F, G, H, I, J, K, L, M }\n"}, "gone", None,

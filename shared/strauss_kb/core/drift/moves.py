@@ -117,8 +117,7 @@ class Moves:
             return
         chain = tuple(_chain(baseline))
         words = stored.words if stored and stored.is_current and not check.anchor.span else None
-        for source in {*self._files_like(baseline, chain[-1]), check.source} - {None}:
-            assert source
+        for source in filter(None, {*self._files_like(baseline, chain[-1]), check.source}):
             if not (units := likeness.units_in(source).values()):
                 yield from (_at(baseline, source, each) for each in _addresses(source, chain[-1]))
             is_own = source is check.source

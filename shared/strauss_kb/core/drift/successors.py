@@ -63,7 +63,7 @@ class Successors:
         if now and (owner is None or owner.identity in units_in(now)):
             return gone.path, gone.chain[:-1]
         found = self.of(owner or whole(before))
-        return found and (found.path, found.chain or gone.chain[:-1])
+        return (found.path, found.chain or gone.chain[:-1]) if found else None
 
     def _claim(self, gone: Unit, new: Unit, home: Home | None) -> float:
         """Below zero, it is no claim."""
@@ -75,6 +75,10 @@ class Successors:
     def _needed(self, gone: Unit, new: Unit, home: Home | None, *, is_equal: bool) -> float:
         at_home = home == (new.path, new.chain[:-1])
         doubt = 0 if is_equal else _DOUBT / (gone.size or 1)
+        if gone.is_constructor or new.is_constructor:  # it goes only where its class goes
+            goes_along = gone.is_constructor == new.is_constructor and at_home
+            if not goes_along and gone.chain != new.chain:
+                return inf
         if _has_its_name(gone, new):
             if at_home:
                 return _CARRIED if gone.types == new.types else _NEW_PARAMETERS
@@ -84,9 +88,7 @@ class Successors:
                 return _MOVED if gone.is_substantial else _MOVED_AND_SMALL
             if self._changes.took_over_a_use(gone, new):
                 return _MOVED
-            return doubt + _MOVED_FAR if gone.is_substantial and not gone.is_constructor else inf
-        if gone.is_constructor or new.is_constructor:
-            return inf
+            return doubt + _MOVED_FAR if gone.is_substantial else inf
         if self._changes.took_over_a_use(gone, new):
             return _SAME_USERS if at_home or gone.nature != "function" else _MOVED
         if is_equal and not gone.chain and gone.size:
@@ -99,8 +101,6 @@ class Successors:
         """Whether either's file names the other's class, as when code is pulled up or extracted."""
         if len(gone.chain) == 1 or len(new.chain) == 1 or gone.chain == new.chain:
             return True
-        if gone.is_constructor:
-            return False
         old, now = self._changes.old.files, self._changes.new.files
         left, reached = whole(now.get(gone.path) or old[gone.path]), whole(now[new.path])
         was, is_now = gone.chain[-2], new.chain[-2]
