@@ -10,8 +10,9 @@ import difflib
 import random
 import sys
 from collections import Counter
+from pathlib import Path
 
-from formatters import STYLES, reformatted
+import formatters
 from published import STORE, files_in
 from real_edits import edited
 
@@ -26,7 +27,11 @@ from strauss_kb.core.format.fingerprints import Baseline
 
 # The endings of files, the packages that rules were tuned on, and those that were held out.
 LANGUAGES = {
-    "c": (".c", "sdist:hiredis==3.0.0 sdist:psutil", "sdist:brotli==1.1.0 sdist:bitarray==2.9.2"),
+    "c": (
+        ".c",
+        "sdist:hiredis==3.0.0 sdist:psutil",
+        "sdist:brotli==1.1.0 sdist:pycryptodome==3.20.0:src",
+    ),
     "cpp": (
         ".cpp .cc .h",
         "deb:libfmt-dev npm:react-native@0.72.0:ReactCommon",
@@ -99,8 +104,8 @@ def measure(language, package, options, kinds):
     chance, counts = random.Random(f"{options.seed} {package}"), Counter()
     chosen = list(sample(package, LANGUAGES[language][0], options.definitions, chance))
     files = [file for file, _, _ in chosen]
-    folder = STORE / "reformatted" / digest(repr((files, [o for _, o in STYLES[language]])))
-    styles = zip(*reformatted(language, files, folder), strict=True)
+    folder = STORE / "reformatted" / digest(repr(files) + Path(formatters.__file__).read_text())
+    styles = zip(*formatters.reformatted(language, files, folder), strict=True)
     for (file, source, found), texts in zip(chosen, styles, strict=True):
         restyled = [SourceFile.of(source.path, text) for text in texts]
         for symbol, defined in found.items():

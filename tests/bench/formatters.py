@@ -1,8 +1,7 @@
 """Real formatters, under settings that a package is unlikely to have used.
 
-clang-format, black and prettier come from PyPI and npm, golines from Go's proxy, and
-google-java-format from Maven's cache.
-rustfmt, gofmt and rubocop must be on the PATH.
+clang-format, black and prettier come from PyPI and npm, and google-java-format from Maven's cache.
+rustfmt, go, gofmt and rubocop must be on the PATH.
 """
 
 import os
@@ -24,6 +23,22 @@ Layout/DotPosition: {EnforcedStyle: trailing}
 Style/StringLiterals: {EnforcedStyle: %s}
 Style/HashSyntax: {EnforcedStyle: %s}
 Style/TrailingCommaInHashLiteral: {EnforcedStyleForMultiline: comma}
+"""
+# Published Go is in gofmt's style already. Its printer lays code out anew if it has no positions.
+_REPRINT = """package main
+import ("go/parser"; "go/printer"; "go/token"; "os")
+func main() {
+    for _, name := range os.Args[2:] {
+        if tree, err := parser.ParseFile(token.NewFileSet(), name, nil, 0); err == nil {
+            text, _ := os.ReadFile(name)
+            out, _ := os.Create(name)
+            out.Write(text[:tree.Package-1]) // with the build constraints
+            style := printer.Config{Mode: printer.UseSpaces, Tabwidth: 2}
+            style.Fprint(out, token.NewFileSet(), tree)
+            out.Close()
+        }
+    }
+}
 """
 _COPS = (
     "Layout,Style/StringLiterals,Style/StringLiteralsInInterpolation,Style/HashSyntax,"
@@ -83,9 +98,10 @@ def _rustfmt(options):
     return ["sh", "-c", script, "sh"]
 
 
-def _golines(options):
-    install = 'GOBIN="$PWD" go install github.com/segmentio/golines@v0.11.0'
-    return [_installed("golines", "sh", "-c", install) / "golines", *options.split()]
+def _go_printer(options):
+    program = STORE / "reprint.go"
+    program.write_text(_REPRINT)
+    return ["go", "run", program, *options.split()]
 
 
 def _plain(command):
@@ -120,7 +136,7 @@ STYLES = {
         (_rustfmt, "max_width=60,hard_tabs=true,match_block_trailing_comma=true"),
         (_rustfmt, "max_width=140,use_small_heuristics=Max,match_arm_leading_pipes=Always"),
     ],
-    "go": [(_plain, "gofmt -s -w"), (_golines, "-w -m 50 --base-formatter=gofmt")],
+    "go": [(_plain, "gofmt -s -w"), (_go_printer, "--")],
     "javascript": _SCRIPT,
     "typescript": _SCRIPT,
 }
