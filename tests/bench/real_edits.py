@@ -35,7 +35,8 @@ def _of_tokens(node, text):
         yield "boolean", BOOLEANS[text]
     elif node.type in _CONTENTS:
         yield "string text", f"z{text}"
-        yield "string space", f"{text} "
+        if not parent.type.startswith("bare_"):  # in `%w[a b]`, a space is layout
+            yield "string space", f"{text} "
     elif text.isdecimal() and node.is_named:
         yield "number", f"{text}1"
     elif node.type.endswith("identifier") or node.type in ("name", "constant"):
