@@ -42,7 +42,11 @@ LANGUAGES = {
         "npm:react-native@0.72.0:ReactAndroid npm:cordova-android@12.0.1",
         "conda:openjdk=17:src/java.base npm:@capacitor/android@6.0.0",
     ),
-    "php": (".php", "deb:php-twig deb:php-getid3 deb:php-pear", "deb:php-monolog"),
+    "php": (
+        ".php",
+        "deb:php-twig deb:php-getid3 deb:php-pear",
+        "deb:php-monolog deb:php-symfony-console",
+    ),
     "python": (".py", "pypi:click==8.1.7", "pypi:werkzeug==3.0.3 pypi:sphinx==6.2.1"),
     "ruby": (".rb", "deb:ruby-rack deb:ruby-mail", "deb:ruby-activerecord deb:ruby-net-ssh"),
     "rust": (
@@ -52,8 +56,8 @@ LANGUAGES = {
     ),
     "go": (
         ".go",
-        "deb:golang-github-spf13-cobra-dev",
-        "deb:golang-github-gin-gonic-gin-dev deb:golang-github-miekg-dns-dev",
+        "deb:golang-github-spf13-cobra-dev deb:golang-github-miekg-dns-dev",
+        "deb:golang-github-gin-gonic-gin-dev deb:golang-github-prometheus-client-golang-dev",
     ),
     "javascript": (
         ".js",

@@ -26,3 +26,4 @@
 (import_spec name: (dot) path: (_) @wildcard)
 
 ((source_file (comment) @guard (package_clause)) (#match? @guard "^//go:build") (#set! applies parent))
+((source_file (comment) @constraint (package_clause)) (#match? @constraint "^// *[+]build "))

@@ -24,6 +24,8 @@
 [(lambda_expression) (static_initializer)] @local
 (class_body (block) @local)
 
+; A file sees its own package, so an import from it binds nothing new.
+((package_declaration (scoped_identifier) @from ";" @wildcard) @from.group (#set! imports "*"))
 (import_declaration (scoped_identifier) @import .)
 ((import_declaration [(identifier) (scoped_identifier)] @from (asterisk) @wildcard) @from.group)
 

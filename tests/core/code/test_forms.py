@@ -11,13 +11,8 @@ from strauss_kb.core.code.outlines.rules import rules_for
 from strauss_kb.core.code.outlines.table import outlined
 from support.code import after_edit
 
-# Pairs that fail for a reason outside the forms.
-KNOWN_FAULTS = {
-    'a.c = #include "b.h"': "the mask of a C file holds its includes in order",
-    "a.py ! x y -> x  y": "the outline ends a definition at a syntax error",
-    "a.py ! return x -> return 2": "the outline ends a definition at a syntax error",
-    "a.sql ! from t -> from T": "the outline of SQL folds the case of names",
-}
+# `v1` sees this, but standard SQL folds the case of a name that is not quoted.
+FOLDED = "a.sql ! from t -> from T"
 
 
 def pairs(file):
@@ -26,9 +21,8 @@ def pairs(file):
         path, _, symbol = head.partition(" ")
         for edit in edits:
             name = f"{path} {edit}"
-            fault = KNOWN_FAULTS.get(name.partition("\n")[0])
-            marks = [pytest.mark.xfail(reason=fault)] if fault else []
-            yield pytest.param(path, symbol or None, code, edit, id=name, marks=marks)
+            wanted = f"={edit[1:]}" if name == FOLDED else edit
+            yield pytest.param(path, symbol or None, code, wanted, id=name)
 
 
 @pytest.mark.parametrize(

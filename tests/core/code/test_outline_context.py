@@ -147,3 +147,29 @@ USES = [
 @pytest.mark.parametrize(("path", "symbol", "text", "helpers"), USES)
 def test_uses(path, symbol, text, helpers):
     assert sorted(stamp(path, f"{text}\n", symbol).fingerprint.uses) == helpers.split()
+
+
+@pytest.mark.parametrize(
+    ("older", "newer"),
+    [
+        ("linux", "linux"),
+        ("!windows", "!windows"),
+        ("linux,386 darwin,!cgo", "(linux && 386) || (darwin && !cgo)"),
+        ("linux darwin\n// +build amd64", "(linux || darwin) && amd64"),
+    ],
+)
+def test_a_build_constraint_is_the_same_in_either_spelling(older, newer):
+    before = f"// +build {older}\n\npackage p\n\nfunc F() {{}}\n"
+    assert after_edit("a.go", before, f"//go:build {newer}\n{before}", "F").is_quiet
+    assert after_edit("a.go", before, before.replace("+build ", "+build js "), "F").has_drifted
+
+
+def test_an_import_from_its_own_package_binds_nothing():
+    before = "package a.b;\nimport a.b.Tax;\nclass A { int f() { return Tax.RATE; } }\n"
+    assert after_edit("A.java", before, before.replace("import a.b.Tax;", ""), "A.f").is_quiet
+    assert after_edit("A.java", before, before.replace("a.b.Tax", "a.c.Tax"), "A.f").has_drifted
+
+
+def test_a_field_covers_the_function_that_the_constructor_gives_it():
+    before = "class A {\n  f: () => number\n  constructor() {\n    this.f = () => 1\n  }\n}\n"
+    assert after_edit("a.ts", before, before.replace("=> 1", "=> 2"), "A.f").has_drifted

@@ -147,12 +147,20 @@ class RecordChecker:
             return False
         if not self._base_is_elsewhere and git.is_shallow():  # so git would not have heard
             return False
+        if not self._base_is_elsewhere and self._first_has_moved():
+            return False
         self.doubt = (
             f"drift was not checked: no anchored file is under {self.codebase.root}; "
             "if the code is elsewhere, pass --repo-root"
         )
         self._doubt_root(self.doubt)
         return True
+
+    def _first_has_moved(self) -> bool:
+        """As when the only anchored file is renamed before anything is committed."""
+        record = stamped_records(self.graph)[0]
+        found = (self.codebase.check(baseline_of(record, a)) for a in record.meta.anchors if a.hash)
+        return any(map(self.moves.arrival, found))
 
 
 def _summary(check: AnchorCheck) -> AnchorDrift:

@@ -21,6 +21,11 @@ _STRING_OR_COMMENT = re.compile(
     r'"""(?:.*?"""|.*)|/\*(?:.*?\*/|.*)|(?://|(?<!\S)#[\s#])[^\n]*|("(?:\\.|[^"\\\n])*"?)', re.S
 )
 _PARENTHESES = re.compile(r"\([^()]*\)")
+_FILLER = re.compile(
+    r"\d|return|pass|raise|throw|new|end|self|this|super|true|false|null|nil|none|undefined|ok"
+    r"|todo|unimplemented|panic|not|implemented|\w*(?:error|exception)",
+    re.I,
+)
 _SUBSTANTIAL_STATEMENTS, _SUBSTANTIAL_WORDS = 3, 12
 
 
@@ -70,6 +75,13 @@ class Unit:
         return (statements >= _SUBSTANTIAL_STATEMENTS and self.nature != "value") or len(
             set(WORD.findall(body))
         ) >= _SUBSTANTIAL_WORDS
+
+    @property
+    def own_words(self) -> int:
+        """How many words of a function's body say anything. A stub has none, and a getter one."""
+        body = re.split(r"[{:]|=>?", self.code.partition(")")[2], maxsplit=1)[-1]
+        words = set(WORD.findall(body)) if self.nature == "function" else ()
+        return sum(not _FILLER.fullmatch(word) for word in words)
 
     @property
     def size(self) -> int:

@@ -88,12 +88,14 @@ class Successors:
                 return _MOVED if gone.is_substantial else _MOVED_AND_SMALL
             if self._changes.took_over_a_use(gone, new):
                 return _MOVED
-            return doubt + _MOVED_FAR if gone.is_substantial else inf
+            is_telling = gone.is_substantial or (gone.types == new.types and gone.own_words > 2)
+            return doubt + _MOVED_FAR if is_telling else inf
         if self._changes.took_over_a_use(gone, new):
             return _SAME_USERS if at_home or gone.nature != "function" else _MOVED
         if is_equal and not gone.chain and gone.size:
             return _RENAMED
-        if not gone.is_substantial or self._is_a_sibling(gone, new):
+        is_telling = gone.is_substantial or (is_equal and at_home and gone.own_words > 0)
+        if not is_telling or self._is_a_sibling(gone, new):
             return inf
         return doubt + (_RENAMED if at_home or not gone.chain else _RENAMED_AND_MOVED)
 
@@ -104,6 +106,8 @@ class Successors:
         old, now = self._changes.old.files, self._changes.new.files
         left, reached = whole(now.get(gone.path) or old[gone.path]), whole(now[new.path])
         was, is_now = gone.chain[-2], new.chain[-2]
+        if gone.path not in now and new.path in old and was in whole(old[new.path]).words:
+            return True  # a class that was folded into one that used it
         if is_now in left.words or was not in reached.words:
             return is_now in left.words
         return gone.is_substantial or any(

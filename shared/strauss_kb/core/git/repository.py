@@ -190,7 +190,13 @@ class Git(GitProcess):
         if not is_safe_path(path) or "\n" in path:
             return []
         names = spellings(path)
-        walk = ("log", "--no-show-signature", "--format=%H %P", f"--max-count={most}")
+        walk = (
+            "log",
+            "--no-show-signature",
+            "--full-history",
+            "--format=%H %P",
+            f"--max-count={most}",
+        )
         touching = (self._line(*walk, "HEAD", "--branches", "--", *names) or "").split()
         asked = [(commit, name) for commit in dict.fromkeys(touching) for name in names]
         lines = "".join(f"{commit}:./{name}\n" for commit, name in asked).encode()

@@ -100,11 +100,15 @@ def _overloads(outline: Outline, found: list[Definition]) -> list[list[Definitio
 def _digests(
     outline: Outline, found: list[Definition], renames: Mapping[str, str] = NO_RENAMES
 ) -> Digests:
-    ordered = sorted(found, key=lambda each: (each.chain, outline.parameters(each) or ()))
+    ordered = sorted(found, key=lambda each: (each.chain, _types(outline, each)))
     forms, tokens = zip(*(outline.digests(each, renames) for each in ordered), strict=True)
     if len(found) == 1:
         return Digests(forms[0], tokens[0])
     return Digests(digest(forms), digest(tokens) if all(tokens) else "")
+
+
+def _types(outline: Outline, defined: Definition) -> list[str]:
+    return ["".join(each.split()) for each in outline.parameters(defined) or ()]
 
 
 def _context(outline: Outline, found: list[Definition], *, roughly: bool = False) -> dict[str, str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import TypeVar
 
-from strauss_kb.core.code.outlines.outline import Definition, Outline
+from strauss_kb.core.code.outlines.outline import FUNCTIONS, VALUES, Definition, Outline
 from strauss_kb.core.code.source import Unresolved
 
 K = TypeVar("K")
@@ -64,7 +64,7 @@ class Addresses:
         groups = _likeliest(name, list(_grouped(rivals, lambda each: each.short).values()))
         if types is not None:
             groups = list(filter(None, (self._overloads(group, types) for group in groups)))
-        return [[each for each in group if not each.weak] or group for group in groups]
+        return list(map(_strongest, groups))
 
     def _read(self, symbol: str) -> tuple[str, list[str] | None]:
         """A name and its parameters' types. A heading or a key may hold any character."""
@@ -185,6 +185,14 @@ def _simple(type_name: str) -> str:
 def _spells_out(name: str, defined: Definition) -> bool:
     chains, skipped = (defined.chain, defined.short), range(defined.namespaces + 1)
     return any(name == ".".join(chain[at:]) for chain in chains for at in skipped)
+
+
+def _strongest(group: list[Definition]) -> list[Definition]:
+    """A field that is given a function in the constructor is that function too."""
+    strong = [each for each in group if not each.weak]
+    are_values = all(each.kind in VALUES for each in strong)
+    kept = [d for d in group if not d.weak or (are_values and d.kind in FUNCTIONS)]
+    return kept if strong else group
 
 
 def _likeliest(name: str, groups: list[list[Definition]]) -> list[list[Definition]]:

@@ -55,7 +55,10 @@ class Surroundings:
         for used in sorted(self._imports.keys() & {*names_used, WILDCARDS}):
             paths = {path for path, by in self._imports[used] if _is_in_scope(by, node)}
             context[used] = " ".join(sorted(paths))
-        context[AROUND] = _bounded("; ".join([*self._conditions(node), *self._guards(node, name)]))
+        guards = [*self._guards(node, name)]
+        if not any(each.startswith("//go:build") for each in guards):
+            guards += self._older_constraint
+        context[AROUND] = _bounded("; ".join([*self._conditions(node), *guards]))
         return {key: value for key, value in context.items() if value}
 
     @cached_property
@@ -109,6 +112,21 @@ class Surroundings:
         }
         return sorted(guards.values(), key=lambda each: each[1].start_byte)
 
+    @cached_property
+    def _older_constraint(self) -> list[str]:
+        """Go's `// +build` lines, as the one line that gofmt adds beside them."""
+
+        def joined(operator: str, parts: list[str]) -> str:
+            nested = (
+                f"({p})" if parts[1:] and "&|".replace(operator[0], "") in p else p for p in parts
+            )
+            return operator.join(nested)
+
+        nodes = (node for match in self._found for node in match.nodes("constraint"))
+        lines = [node_text(node, self._data).partition("+build")[2].split() for node in nodes]
+        either = [joined("||", [each.replace(",", "&&") for each in line]) for line in lines]
+        return [tightened(f"//go:build {joined('&&', either)}")] if lines else []
+
     def _conditions(self, node: Node) -> list[str]:
         """The `#if` lines that it stands under. They are read as text, since they break trees."""
         row = node.start_point.row
@@ -137,6 +155,10 @@ class Surroundings:
                 stack.pop()
             states.append((row, [each for each in stack if each]))
         return states
+
+
+def tightened(text: str) -> str:
+    return re.sub(r" (?!\w)|(?<![\w,]) ", "", text)
 
 
 def _condition(text: str) -> str:

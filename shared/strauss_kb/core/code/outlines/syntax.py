@@ -19,6 +19,7 @@ from strauss_kb.core.code.forms.pieces import (
     without_neighbours,
 )
 from strauss_kb.core.code.forms.rules import NOTHING
+from strauss_kb.core.code.forms.spill import spilled
 from strauss_kb.core.code.grammar import ENCODING, encoded, matches, node_text, parse
 from strauss_kb.core.code.outlines.captures import Match, definitions_in
 from strauss_kb.core.code.outlines.masking import Mask, masked
@@ -26,7 +27,7 @@ from strauss_kb.core.code.outlines.mentions import Mention, meant, mentions_in, 
 from strauss_kb.core.code.outlines.outline import NO_RENAMES, Definition, Digests, Leaf, Outline
 from strauss_kb.core.code.outlines.rules import query_for, rules_for
 from strauss_kb.core.code.outlines.soundness import misread_bodies, soundly_parsed
-from strauss_kb.core.code.outlines.surroundings import Surroundings
+from strauss_kb.core.code.outlines.surroundings import Surroundings, tightened
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Tree
@@ -94,6 +95,8 @@ class SyntaxOutline(Outline):
         if defined not in self._known_pieces:
             node = defined.content.node
             pieces = pieces_of(node, self._data, self.rules)
+            if not self.rules.preprocessed:
+                pieces += spilled(node, self.rows)
             self._known_pieces[defined] = without_neighbours(pieces, node)
         return self._known_pieces[defined]
 
@@ -184,7 +187,7 @@ class SyntaxOutline(Outline):
     def whole(self) -> Digests:
         pieces, forms = self._pieces(None), self._forms(None)
         digests = digests_of(pieces, forms, self.rows, self.rules, lambda form: form.text)
-        return self._with_hidden(None, digests)
+        return Digests(self._with_hidden(None, digests).form, digests[1])
 
     def leaves(self, within: Definition | None) -> list[Leaf]:
         found, joint = [], ""
@@ -214,7 +217,7 @@ class SyntaxOutline(Outline):
         """On one line, and the same however it is laid out."""
         form = Canonicaliser(self.rules, self._data).form(*piece_at(node))
         text = " ".join(token.text for _, token in tokens_in([form] if form else []))
-        return re.sub(r" (?!\w)|(?<![\w,]) ", "", text)
+        return tightened(text)
 
     def _mentions(self, defined: Definition) -> list[Mention]:
         return mentions_in(self._forms(defined), self.rules)
