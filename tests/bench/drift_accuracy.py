@@ -66,8 +66,8 @@ LANGUAGES = {
     ),
     "typescript": (
         ".ts",
-        "npm:rxjs@7.8.1:src",
-        "npm:mobx@6.12.0:src npm:@tanstack/query-core@5.40.0:src",
+        "npm:rxjs@7.8.1:src npm:mobx@6.12.0:src npm:@tanstack/query-core@5.40.0:src",
+        "npm:zod@3.25.76:src/v4 npm:@trpc/server@10.45.2:src",
     ),
 }
 KINDS = FUNCTIONS - {"prototype"} | {"class", "struct", "interface", "trait", "enum"}
