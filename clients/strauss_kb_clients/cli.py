@@ -101,11 +101,12 @@ def _run_directly(argv: list[str], described: "Json", stdin: str | None) -> tupl
     from strauss_kb.caller import Caller
     from strauss_kb.engine import Engine
     from strauss_kb.errors import NeedStdin
+    from strauss_kb_clients.keyboard import Keyboard
 
     engine = Engine(progress=lambda text: _write(2, f"strauss-kb: {text}\n"))
     caller = msgspec.convert(described, Caller)
     try:
-        output = engine.run_cli(argv, caller, stdin)
+        output = engine.run_cli(argv, caller, stdin, Keyboard() if os.isatty(0) else None)
     except NeedStdin:
         output = engine.run_cli(argv, caller, _read_stdin())
     return output.stdout, output.stderr, output.exit_code

@@ -12,9 +12,11 @@ if TYPE_CHECKING:
     from strauss_kb.errors import KbError as KbError
     from strauss_kb.features.anchors.anchor_set import AnchorsSet as AnchorsSet
     from strauss_kb.features.anchors.reassess import Reassessment as Reassessment
+    from strauss_kb.features.anchors.text import Settled as Settled
     from strauss_kb.features.briefing.text import Brief as Brief
     from strauss_kb.features.changes.match import MatchedHunk as MatchedHunk
     from strauss_kb.features.changes.match import MatchedRecord as MatchedRecord
+    from strauss_kb.features.changes.review_text import Reviewed as Reviewed
     from strauss_kb.features.changes.text import Checked as Checked
     from strauss_kb.features.reading.edges import Backlink as Backlink
     from strauss_kb.features.reading.records import Listed as Listed
@@ -52,6 +54,8 @@ _HOMES = {
     "RecordWarning": "core.graph.warnings",
     "Remembered": "features.writing.remember",
     "Resolution": "core.verb.resolving",
+    "Reviewed": "features.changes.review_text",
+    "Settled": "features.anchors.text",
     "Shown": "features.reading.records",
     "StatusSet": "features.writing.lifecycle",
     "Step": "features.reading.walks",

@@ -11,7 +11,7 @@ from strauss_kb.core.disk.files import io_error
 from strauss_kb.core.format import shapes
 from strauss_kb.core.git.process import HAS_INLINE_CONFIG
 from strauss_kb.core.verb.caches import Caches
-from strauss_kb.core.verb.request import Progress, Request
+from strauss_kb.core.verb.request import Dialogue, Progress, Request
 from strauss_kb.dispatch import argv as command_line
 from strauss_kb.dispatch import table
 from strauss_kb.dispatch.output import Output, failure, success
@@ -63,12 +63,20 @@ class Engine:
             params, result = _run(command, arguments, request)
             return Answer(command.formatted(params, result), request.notices)
 
-    def run_cli(self, argv: Sequence[str], caller: Caller, stdin: str | None = None) -> Output:
+    def run_cli(
+        self,
+        argv: Sequence[str],
+        caller: Caller,
+        stdin: str | None = None,
+        dialogue: Dialogue | None = None,
+    ) -> Output:
         try:
             line = command_line.parse(argv)
             if isinstance(line, str):
                 return Output(line, "", 0)
             with self.request(structs.replace(caller, actor=line.actor or caller.actor)) as request:
+                request.is_for_a_person = bool(caller.terminal) and not line.json
+                request.dialogue = dialogue
                 params, result = _run(line.command, line.complete(request, stdin), request)
                 return success(line, params, result, request)
         except KbError as error:

@@ -15,9 +15,9 @@ from strauss_kb.core.format.vocabulary import RelName, TypeName
 from strauss_kb.core.graph.walks import EdgeKind
 from strauss_kb.core.verb.command import Command, P, Selection
 from strauss_kb.engine import Engine
-from strauss_kb.features.anchors import anchor_set, reassess, resolve
+from strauss_kb.features.anchors import anchor_set, reassess, resolve, settle
 from strauss_kb.features.briefing import brief
-from strauss_kb.features.changes import check, match
+from strauss_kb.features.changes import check, match, review
 from strauss_kb.features.reading import log, pack
 from strauss_kb.features.reading import records as reading
 from strauss_kb.features.reading import walks as walking
@@ -160,6 +160,8 @@ class KnowledgeBase:
     answer = _method(lifecycle.AnswerQuestion, lifecycle.answer)
     verify = _method(lifecycle.Verify, lifecycle.verify)
     anchor_resolve = _method(resolve.Resolve, resolve.anchor_resolve)
+    settle = _method(settle.Settle, settle.settle)
+    review = _method(review.Review, review.review)
     reassess = _method(reassess.Reassess, reassess.reassess)
     check = _method(check.Check, check.check)
     validate = _method(validate.Validate, validate.validate)

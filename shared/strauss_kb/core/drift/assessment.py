@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import structs
 
+from strauss_kb.core.code.locators.located import Located
 from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.format.anchor import Anchor
@@ -14,6 +15,9 @@ from strauss_kb.core.format.text import few, flatten, headline
 
 DriftClass = Literal["moved", "cosmetic", "gone", "changed"]
 Kind = DriftClass | Literal["unchecked", "nearby", "overloaded", "wrong-code"]
+Grade = Literal["changed", "gone", "wrong-code", "nearby", "light", "moved", "unchecked"]
+
+_FOR_ALL = {"light": "--light --holds", "moved": "--moved"}
 
 
 class Assessment(NamedTuple):
@@ -21,6 +25,18 @@ class Assessment(NamedTuple):
     check: AnchorCheck
     kind: Kind
     arrival: AnchorCheck | None = None  # at the code's new address
+    light: bool = False
+
+    @property
+    def grade(self) -> Grade:
+        """What it takes to settle it."""
+        if self.light or self.kind == "cosmetic":
+            return "light"
+        return "moved" if self.kind == "overloaded" else self.kind
+
+    @property
+    def next_step(self) -> str:
+        return f"strauss-kb settle {_FOR_ALL.get(self.grade, self.record.id)}"
 
     @property
     def destination(self) -> Anchor | None:
@@ -45,34 +61,39 @@ class Assessment(NamedTuple):
 
     @property
     def can_be_accepted(self) -> bool:
-        return self.now.located is not None and not self.only_moved
+        now = self.now
+        return isinstance(now.meant, Located) and now.remote_state != "drifted-on-default"
 
     @property
     def sentence(self) -> str:
-        return flatten(f"{self.check.anchor.label} {self._what_happened()}")
+        if self.kind == "unchecked":
+            return flatten(f"{self.check.anchor.label} {self.what_happened}")
+        doubt = f", so {in_doubt(self.record)}" if self.grade in ("changed", "gone") else ""
+        return flatten(
+            f"{self.check.anchor.label} {self.what_happened}{doubt}; run `{self.next_step}`"
+        )
 
-    def _what_happened(self) -> str:
-        record, check, place = self.record, self.check, self.destination
-        follow = f"`strauss-kb reassess {record.id}`"
-        accept = f"`strauss-kb anchor-resolve {record.id} --rebaseline`"
+    @property
+    def what_happened(self) -> str:
+        check, place = self.check, self.destination
         match self.kind:
             case "unchecked":
                 return f"could not be checked ({check.reason})"
             case "moved" if place:
-                return f"moved to {place.label}; {follow} follows it"
+                return f"moved to {place.label}"
             case "overloaded" if place:
-                return f"is the same, and an overload was added; {follow} points at {place.label}"
+                return f"is the same, and an overload was added beside {place.symbol}"
             case "cosmetic":
-                return f"was only reformatted; {accept} accepts that"
+                return "was only reformatted"
             case "nearby":
-                helpers = f"it uses {few(check.nearby)}, which changed"
-                return f"is the same, but {helpers}; if the record still holds, {accept}"
+                return f"is the same, but it uses {few(check.nearby)}, which changed"
             case "wrong-code":
-                return _on_the_wrong_code(check, record, accept)
-        what = _what_changed(self.now)
-        if place:
-            what = f"moved to {place.label} and {what}"
-        return f"{what}, so {in_doubt(record)}; see `strauss-kb reassess {record.id} --with-diff`"
+                return _on_the_wrong_code(check)
+        what = _LIGHTLY if self.light else _what_changed(self.now)
+        return f"moved to {place.label} and {what}" if place else what
+
+
+_LIGHTLY = "has changed only in type annotations or local names"
 
 
 def _what_changed(check: AnchorCheck) -> str:
@@ -84,13 +105,10 @@ def _what_changed(check: AnchorCheck) -> str:
     return f"{what} ({check.reason})" if check.reason else what
 
 
-def _on_the_wrong_code(check: AnchorCheck, record: Record, accept: str) -> str:
-    taken, meant = check.located and check.located.start, getattr(check.meant, "start", None)
-    if meant:
-        step = f"it is on line {meant}. Read that, then {accept}"
-    else:
-        step = f"this file has no such definition. `strauss-kb anchor-set {record.id}` corrects it"
-    return f"was stamped on the wrong code, at line {taken}; {step}"
+def _on_the_wrong_code(check: AnchorCheck) -> str:
+    taken, meant = check.located and check.located.start, check.meant
+    truth = f"it is on line {meant.start}" if isinstance(meant, Located) else "the file has none"
+    return f"was stamped on the wrong code, at line {taken}, while {truth}"
 
 
 def in_doubt(record: Record) -> str:
@@ -115,20 +133,19 @@ class Assessor:
         if check.state == "match":
             return Assessment(record, check, "wrong-code" if check.remark else "nearby")
         if arrival := self.moves.free_arrival(check, baselines(record)):
-            return Assessment(
-                record, check, "moved" if arrival.state == "match" else "changed", arrival
-            )
-        if self.checker.codebase.in_work_tree(check.anchor) and self._is_cosmetic(check):
+            kind: Kind = "moved" if arrival.state == "match" else "changed"
+            return Assessment(record, check, kind, arrival, arrival.light)
+        regraded = self._as_if_stamped_today(check)
+        if regraded.state == "match":
             return Assessment(record, check, "cosmetic")
-        return Assessment(record, check, check.drift_class or "changed")
+        return Assessment(record, check, check.drift_class or "changed", light=regraded.light)
 
-    def _is_cosmetic(self, check: AnchorCheck) -> bool:
-        """For an earlier release's stamp, work out from history what today's would have been."""
+    def _as_if_stamped_today(self, check: AnchorCheck) -> AnchorCheck:
+        """An earlier release's stamp cannot grade a change, but its code in git's history can."""
+        codebase = self.checker.codebase
         if check.state != "drifted" or check.baseline.is_current:
-            return False
-        then = self.history.when_stamped(check.baseline)
+            return check
+        then = codebase.in_work_tree(check.anchor) and self.history.when_stamped(check.baseline)
         if not (then and not then.check.remark and (stamp := then.check.current_fingerprint)):
-            return False
-        return (
-            self.checker.codebase.check(check.baseline._replace(fingerprint=stamp)).state == "match"
-        )
+            return check
+        return codebase.check(check.baseline._replace(fingerprint=stamp))

@@ -175,4 +175,5 @@ def _summary(check: AnchorCheck) -> AnchorDrift:
         remote_state=check.remote_state,
         drift_class=check.drift_class,
         candidates=check.candidates,
+        grade="light" if check.light else None,
     )

@@ -38,6 +38,7 @@ class AnchorCheck(NamedTuple):
     shifts: tuple[Shift, ...] = ()  # the code is the same, and these make it drift
     nearby: tuple[str, ...] = ()
     remark: Remark = None
+    light: bool = False
 
     @property
     def anchor(self) -> Anchor:
@@ -110,7 +111,7 @@ def compare(baseline: Baseline, source: SourceFile | Unresolved) -> AnchorCheck:
 
 
 def concluded(baseline: Baseline, source: SourceFile, verdict: Verdict) -> AnchorCheck:
-    located, same, shifts, nearby, remark = verdict
+    located, same, shifts, nearby, remark, light = verdict
     if isinstance(located, Unresolved):
         return _not_found(baseline, source, located)
     if not baseline.anchor.hash:
@@ -118,7 +119,9 @@ def concluded(baseline: Baseline, source: SourceFile, verdict: Verdict) -> Ancho
     if same and not shifts:
         return AnchorCheck(baseline, "match", source, located, None, (), None, (), nearby, remark)
     reason = "context-changed" if shifts else remark
-    return AnchorCheck(baseline, "drifted", source, located, reason, shifts=shifts, nearby=nearby)
+    return AnchorCheck(
+        baseline, "drifted", source, located, reason, (), None, shifts, nearby, None, light
+    )
 
 
 def _not_found(baseline: Baseline, source: SourceFile | None, why: Unresolved) -> AnchorCheck:

@@ -23,6 +23,7 @@ class Note(Struct, kw_only=True, rename="camel", omit_defaults=True):
     warnings: list[RecordWarning]
     at: tuple[str, ...] = ()
     replaces: tuple[str, ...] = ()
+    resolved: bool = False  # a risk or question that is over; its standing is current
     rejected: str | None = None  # the alternative that a decision turned down
 
     @property
@@ -34,7 +35,7 @@ class Note(Struct, kw_only=True, rename="camel", omit_defaults=True):
             return f"- By {self.name}: {clipped(self.rejected)}"
         alerts = [f"⚠ {each}" for each in self.warnings if each.kind not in _SAID_BY_STANDING]
         parts = [
-            f"- {self.name} [{self.standing}] {headline(self.title or '(untitled)')}",
+            f"- {self.name} [{'resolved' if self.resolved else self.standing}] {headline(self.title or '(untitled)')}",
             f"why: {clipped(self.why)}" if self.why and self.why != self.title else "",
             f"at: {flatten(few(self.at))}" if self.at else "",
             f"replaces: {few(self.replaces)}" if self.replaces else "",
@@ -44,7 +45,10 @@ class Note(Struct, kw_only=True, rename="camel", omit_defaults=True):
 
 def note_of(checker: RecordChecker, found: Governing, bundle: str | None) -> Note:
     record, at, replaces = found
-    return summed_up(Note, checker, record, bundle_path=bundle, at=at, replaces=replaces)
+    resolved = record.meta.status == "resolved"
+    return summed_up(
+        Note, checker, record, bundle_path=bundle, at=at, replaces=replaces, resolved=resolved
+    )
 
 
 def alternative_of(found: Governing) -> str | None:

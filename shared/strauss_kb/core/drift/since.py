@@ -10,6 +10,7 @@ from strauss_kb.core.drift.comparison import AnchorCheck, compare
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.finding import Finding
 from strauss_kb.core.format.paths import canonical, covers
+from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.vocabulary import CONCEPT_ID
 from strauss_kb.core.git.process import GitError
 from strauss_kb.errors import KbError
@@ -28,9 +29,9 @@ class BranchChanges:
         fork = git.merge_base(commit, "HEAD")
         if not fork:
             notice(f"this clone has no common ancestor with {ref}, so all that differs is judged")
-        self._start = fork or commit
+        self.start = fork or commit
         try:
-            self._paths = set(map(canonical, git.files_changed_since(self._start)))
+            self._paths = set(map(canonical, git.files_changed_since(self.start)))
         except GitError as error:
             raise KbError("io", f"--since: git could not compare with {ref}: {error}") from None
         folder = os.path.relpath(base, codebase.root)
@@ -55,14 +56,21 @@ class BranchChanges:
         named = {problem.concept_id, problem.file, *CONCEPT_ID.findall(problem.note)}
         return not self._base_files.isdisjoint(named)
 
-    def changed_code(self, now: AnchorCheck) -> bool:
+    @property
+    def record_ids(self) -> set[str]:
+        return set(filter(CONCEPT_ID.fullmatch, self._base_files))
+
+    def answers_for(self, record: Record, check: AnchorCheck) -> bool:
+        return self.touched_record(record.id) or self._changed_code(check)
+
+    def _changed_code(self, now: AnchorCheck) -> bool:
         anchor = now.anchor
         if not (self._codebase.in_work_tree(anchor) and self._touched_anchor(anchor)):
             return False
-        if anchor.hash == AREA_HASH:
+        if anchor.hash in (None, AREA_HASH):
             return True
         path = self._codebase.path_of(anchor)
-        before = compare(now.baseline, self._codebase.git.source_at(self._start, path))
+        before = compare(now.baseline, self._codebase.git.source_at(self.start, path))
         return before.state != now.state or _identity(before) != _identity(now)
 
     def _touched_anchor(self, anchor: Anchor) -> bool:

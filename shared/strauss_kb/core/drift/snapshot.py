@@ -67,7 +67,10 @@ def failing_places(
     for record in (record for record in records if record.live):
         for check in checker.drifted(record):
             place = FailingPlace(record.id, path_of(check.anchor), check.anchor.label)
-            found[place] = f"{place.label}: {check.reason or check.drift_class}"
+            grade = "light" if check.light else check.drift_class or "changed"
+            found[place] = f"{place.label}: {grade}" + (
+                f" ({check.reason})" if check.reason else ""
+            )
         for change in checker.changed_sources(record):
             place = FailingPlace(record.id, canonical(change.resource), f"source {change.resource}")
             found[place] = f"source-changed: {change}"

@@ -131,11 +131,11 @@ def stamped(check: AnchorCheck, at: str | None) -> Baseline:
     return Baseline(anchor, check.current_fingerprint)
 
 
-def carried(arrival: AnchorCheck) -> Baseline:
-    """For code that only moved. Nobody has read its helpers again, so they keep their digests."""
+def carried(arrival: AnchorCheck, at: str | None) -> Baseline:
+    """For code that moved or changed lightly. Nobody has read its helpers again, so they keep their digests."""
     if isinstance(arrival.meant, Unresolved):
         return arrival.baseline
-    (anchor, now), then = stamped(arrival, arrival.anchor.resolved_at), arrival.baseline.fingerprint
+    (anchor, now), then = stamped(arrival, at), arrival.baseline.fingerprint
     if now and then:
         had = {name.rpartition(".")[2]: value for name, value in then.uses.items()}
         uses = {name: had.get(name.rpartition(".")[2], value) for name, value in now.uses.items()}

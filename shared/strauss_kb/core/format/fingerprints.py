@@ -5,6 +5,7 @@ the hash, an entry follows a pointer that another tool moves and goes inert when
 """
 
 from collections.abc import Iterable
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 import msgspec
@@ -21,6 +22,7 @@ class Fingerprint(Struct, frozen=True, omit_defaults=True):
 
     value: str = field(name="fingerprint")  # of the code, less its layout and its own name
     tokens: str = ""  # stands in for the value where a grammar cannot parse one of two versions
+    shape: str = ""  # the same less type annotations and the names of local variables
     means: str = ""  # the whole address of a symbol given in part; the definition around a span
     by: str = ""  # "pattern" for a symbol, or "lines" for a span, where there is nothing better
     place: str = ""  # how to find a span again
@@ -44,6 +46,13 @@ class Baseline(NamedTuple):
     @property
     def is_current(self) -> bool:
         return self.fingerprint is not None and self.fingerprint.is_current
+
+    @property
+    def mark(self) -> str:
+        """What the log calls this stamp. It is the same for the same code, wherever that is."""
+        found = self.fingerprint
+        parts = (found.value, found.context, found.uses) if found else self.anchor.hash
+        return sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()[:12]
 
     def at(self, place: Anchor) -> "Baseline":
         """The same stamp, for another address."""

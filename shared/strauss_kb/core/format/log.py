@@ -15,6 +15,7 @@ _CONFLICT_MARKERS = ("<" * 7, "|" * 7, "=" * 7, ">" * 7)
 _UTC = r"^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?Z$"
 _TRIMMED_AT_ONCE = 10_000
 MAX_MALFORMED_SHOWN = 500
+SETTLE = "settle"  # the operation that accepts changed code, with a reason
 
 
 class LogEntry(Struct, rename="camel", omit_defaults=True):

@@ -29,6 +29,10 @@ Kind = Literal[
     "unchecked",
     "source-changed",
     "conflict",
+    # What the change under review did to the record.
+    "restamped",
+    "unanchored",
+    "deleted",
 ]
 
 
@@ -42,9 +46,10 @@ class AnchorDrift(Struct, frozen=True, kw_only=True, rename="camel", omit_defaul
     remote_state: str | None = None
     drift_class: str | None = field(default=None, name="class")
     candidates: tuple[str, ...] = ()
+    grade: Literal["light", None] = None  # any other is as its class says
 
     def __str__(self) -> str:
-        what = self.reason or self.remote_state or self.drift_class
+        what = self.grade or self.reason or self.remote_state or self.drift_class
         return f"{Anchor(self.file, self.symbol, self.span).label} ({what})"
 
 
@@ -68,6 +73,7 @@ class RecordWarning(Struct, frozen=True, rename="camel", omit_defaults=True):
     anchors: tuple[AnchorDrift, ...] = ()
     sources: tuple[SourceChange, ...] = ()
     rivals: tuple[str, ...] = field(default=(), name="with")
+    claim: str | None = None  # as it was before the change
 
     def __str__(self) -> str:
         phrases = {
@@ -79,6 +85,9 @@ class RecordWarning(Struct, frozen=True, rename="camel", omit_defaults=True):
             "unresolved-question": "unresolved question",
             "stale": f"stale since {self.stale_after}",
             "conflict": f"conflict with {few(self.rivals)}",
+            "restamped": f"this change accepted its own drift under “{self.claim}”",
+            "unanchored": f"this change stopped watching code under “{self.claim}”",
+            "deleted": f"this change deleted the record that said “{self.claim}”",
         }
         if places := self.anchors or self.sources:
             return flatten(f"{self.kind}: {few(tuple(map(str, places)))}")

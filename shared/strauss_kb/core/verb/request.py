@@ -4,11 +4,12 @@ import os
 import re
 import time
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
+from typing import Protocol
 
 from msgspec import structs
 
@@ -43,6 +44,17 @@ PROGRESS_SECONDS = 1.0
 Progress = Callable[[str], object]
 
 
+class Dialogue(Protocol):
+    """A person at a keyboard. Only a client's own process has one."""
+
+    def say(self, text: str) -> None: ...
+
+    def key(self, question: str, choices: Sequence[str]) -> str | None:
+        """None at the end of input."""
+
+    def line(self, question: str) -> str: ...
+
+
 class Request:
     def __init__(
         self,
@@ -56,6 +68,8 @@ class Request:
         self.now = datetime.now(UTC)
         self.notices: list[str] = []
         self.caches = caches
+        self.dialogue: Dialogue | None = None
+        self.is_for_a_person = False  # its answer is drawn on a terminal
         self._in_own_process = in_own_process
         self._progress = progress
         self._progress_due = time.monotonic() + PROGRESS_SECONDS
@@ -80,6 +94,12 @@ class Request:
         """Call before doing anything that takes the caller's credentials, sandbox or terminal."""
         if not self._in_own_process:
             raise RunLocally
+
+    def can_ask(self) -> bool:
+        """Whether there is a person to put questions to."""
+        if self.is_for_a_person:
+            self.needs_own_process()
+        return self.is_for_a_person and self.dialogue is not None
 
     @cached_property
     def workspace(self) -> Path:

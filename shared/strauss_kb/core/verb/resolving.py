@@ -8,13 +8,16 @@ from strauss_kb.core.drift.comparison import UNCHECKED_REASONS
 from strauss_kb.core.drift.moves import Moves
 from strauss_kb.core.drift.stamping import AnchorResult, Policy, resolve
 from strauss_kb.core.format.fingerprints import Baseline, as_fields, baselines
+from strauss_kb.core.format.log import SETTLE
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import counted
 from strauss_kb.core.format.times import timestamp
+from strauss_kb.core.store.transaction import Transaction
 from strauss_kb.core.verb.command import Result
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
 
+Restamps = dict[Baseline, Baseline]
 GRAMMAR_HINT = "A grammar would not load; reinstall strauss-kb to restore it."
 
 
@@ -43,9 +46,7 @@ def resolve_records(
             with request.transaction(bundle) as change:
                 for concept_id in due:
                     plans[concept_id] = plan(change.record(concept_id), moves, policy, at)
-                    if changes := plans[concept_id][1]:
-                        change.revise(concept_id, changes)
-                        change.log("anchor-resolve", concept_id)
+                    restamp(change, concept_id, plans[concept_id][1])
     except OSError as error:
         _did_not_land((plans[id_][0] for id_ in due), "write-failed", describe(error))
     except KbError as error:
@@ -55,10 +56,7 @@ def resolve_records(
     return [resolution for resolution, _ in plans.values()]
 
 
-def plan(
-    record: Record, moves: Moves, policy: Policy, at: str
-) -> tuple[Resolution, dict[str, object]]:
-    """What was found, and the keys to change."""
+def plan(record: Record, moves: Moves, policy: Policy, at: str) -> tuple[Resolution, Restamps]:
     before = baselines(record)
     outcomes = [_resolved(baseline, before, moves, policy, at) for baseline in before]
     found, after = Resolution(record.id, [r for r, _ in outcomes]), [b for _, b in outcomes]
@@ -69,7 +67,39 @@ def plan(
         found.note = f"{counted(len(reasons), 'anchor')} could not be reached, so not checked."
     if "resolver-unavailable" in reasons:
         found.hints = [GRAMMAR_HINT]
-    return found, as_fields(record, after) if after != before else {}
+    return found, {old: new for old, new in zip(before, after, strict=True) if old != new}
+
+
+def restamped(record: Record, restamps: Restamps) -> dict[str, object]:
+    """The keys to change."""
+    before = baselines(record)
+    if not restamps.keys() <= set(before):
+        raise KbError("conflict", f"the anchors of {record.id} changed meanwhile; look again")
+    # By address, since two anchors can turn out to mean the same code.
+    after = {new.anchor.address: new for new in (restamps.get(old, old) for old in before)}
+    return as_fields(record, after.values())
+
+
+def restamp(
+    change: Transaction,
+    concept_id: str,
+    restamps: Restamps,
+    reason: str | None = None,
+    grade: str | None = None,
+) -> None:
+    """Every stamp is changed here. A reason is logged with the stamps that it speaks for."""
+    if not restamps:
+        return
+    change.revise(concept_id, restamped(change.record(concept_id), restamps))
+    if reason is None:
+        change.log("anchor-resolve", concept_id)
+        return
+    anchors = [
+        {"from": old.anchor.label, "to": new.anchor.label, "was": old.mark, "stamp": new.mark}
+        | ({"grade": grade} if grade else {})
+        for old, new in restamps.items()
+    ]
+    change.log(SETTLE, concept_id, reason=reason, anchors=anchors)
 
 
 def _resolved(

@@ -83,8 +83,8 @@ def take_in_drift(
 
 def drift_notice(cause: str, lines: list[str]) -> str:
     lead = (
-        f"{cause} changed what these records describe. kb_reassess shows each change; "
-        "a record that still holds is rebaselined, and one that does not is superseded. "
+        f"{cause} changed what these records describe. kb_settle with their ids shows each change. "
+        "Call it again with `holds` and a reason if a record is still true, or with `replace`. "
         "Where a source changed, remember the record again or forget it."
     )
     return framed(lead, fitting(lines), len(lines), "`strauss-kb check` lists them")

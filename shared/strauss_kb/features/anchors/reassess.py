@@ -5,10 +5,10 @@ from strauss_kb.core.drift.packet import Packet, packet
 from strauss_kb.core.drift.packet_text import packet_lines
 from strauss_kb.core.drift.stamping import carried
 from strauss_kb.core.format.anchor import Anchor, Span
-from strauss_kb.core.format.fingerprints import Baseline, as_fields, baselines
 from strauss_kb.core.format.text import counted, flatten
 from strauss_kb.core.verb.command import BaseParams, ConceptId, RepoRoot, Result, WithDiff, command
 from strauss_kb.core.verb.request import Request
+from strauss_kb.core.verb.resolving import Restamps, restamp
 from strauss_kb.errors import KbError
 
 
@@ -47,7 +47,7 @@ def as_text(result: Reassessment) -> str:
     if result.cosmetic:
         lines.append(
             f"cosmetic: {counted(result.cosmetic, 'anchor')} only reformatted; "
-            f"`strauss-kb anchor-resolve {result.concept_id} --rebaseline` accepts all drift"
+            "`strauss-kb settle --light --holds` accepts that"
         )
     lines += [flatten(result.note)] if result.note else []
     lines += (
@@ -77,7 +77,11 @@ def reassess(request: Request, params: Reassess) -> Reassessment:
         rebaselined=[],
         cosmetic=sum(each.kind == "cosmetic" for each in found),
     )
-    moves = {each.check.anchor: carried(each.now) for each in found if each.only_moved}
+    moves = {
+        each.check.baseline: carried(each.now, each.check.anchor.resolved_at)
+        for each in found
+        if each.only_moved
+    }
     try:
         result.rebaselined = _move(request, params, moves) if moves else []
     except KbError as error:
@@ -87,15 +91,9 @@ def reassess(request: Request, params: Reassess) -> Reassessment:
     return result
 
 
-def _move(request: Request, params: Reassess, moves: dict[Anchor, Baseline]) -> list[Moved]:
+def _move(request: Request, params: Reassess, moves: Restamps) -> list[Moved]:
     with request.transaction(params.bundle_path) as change:
-        record = change.record(params.concept_id)
-        after = {}  # by address, since two anchors can turn out to mean the same code
-        for baseline in baselines(record):
-            moved = moves.get(baseline.anchor, baseline)
-            after[moved.anchor.address] = moved
-        change.revise(record.id, as_fields(record, after.values()))
-        change.log("anchor-resolve", record.id)
+        restamp(change, params.concept_id, moves)
     return [
         Moved(
             file=old.file,
@@ -105,6 +103,5 @@ def _move(request: Request, params: Reassess, moves: dict[Anchor, Baseline]) -> 
             to_symbol=new.symbol,
             to_span=new.span,
         )
-        for old, (new, _) in moves.items()
-        if old in record.meta.anchors
+        for (old, _), (new, _) in moves.items()
     ]

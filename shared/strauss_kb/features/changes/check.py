@@ -2,20 +2,25 @@
 
 import os
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
 from strauss_kb.core.drift.assessment import Assessor, in_doubt
 from strauss_kb.core.drift.checker import RecordChecker, stamped_records, watched_records
 from strauss_kb.core.drift.since import BranchChanges
-from strauss_kb.core.format.finding import Finding
+from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.finding import Finding, Severity
+from strauss_kb.core.format.fingerprints import Baseline
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import flatten
 from strauss_kb.core.graph.derived import once_per_page
 from strauss_kb.core.graph.pages import Page
+from strauss_kb.core.store.base import Base
 from strauss_kb.core.verb.command import BaseParams, PathText, RepoRoot, arg, command
 from strauss_kb.core.verb.problems import existing_snapshot, manifest_problems, problems_of
 from strauss_kb.core.verb.request import Request
+from strauss_kb.errors import offering
 from strauss_kb.features.changes.text import Checked, CheckFinding, as_github, as_sarif, as_text
 
 
@@ -27,6 +32,10 @@ class Check(BaseParams, kw_only=True):
         None
     )
     fetch: Annotated[bool, arg("Fetch the other repositories that anchors name.")] = False
+    allow: Annotated[
+        Literal["light"] | None, arg("Let changes to annotations and local names pass.")
+    ] = None
+    require_stamps: Annotated[bool, arg("Fail on an anchor that has no stamp.")] = False
     repo_root: RepoRoot = None
 
 
@@ -53,7 +62,11 @@ def check(request: Request, params: Check) -> Checked:
     )
     found = [p for p in problems_of(snapshot) if not branch or branch.caused_problem(p)]
     found += manifest_problems(request, snapshot)
-    found += (each for record in records for each in _drift(assessor, record, branch))
+    found += (each for record in records for each in _drift(assessor, record, branch, params.allow))
+    unstamped = [pair for page in snapshot.graph.records.pages for pair in _unstamped(page)]
+    found += _unwatched(checker, unstamped, branch, params.require_stamps)
+    if branch and branch.record_ids:
+        found += _hidden(assessor, request.cached(params.bundle_path).base, branch)
     found += _changed_sources(checker, branch)
     if checker.doubt:  # a gate that checked nothing must not pass
         found.append(Finding("repo-root", "anchors", checker.doubt, "error", "."))
@@ -67,7 +80,7 @@ def check(request: Request, params: Check) -> Checked:
         ok=not errors,
         record_count=len(snapshot.graph.records),
         anchors_checked=0 if checker.doubt else len(stamped),
-        anchors_unstamped=sum(map(_unstamped, snapshot.graph.records.pages)),
+        anchors_unstamped=len(unstamped),
         errors=errors,
         warnings=len(findings) - errors,
         findings=findings,
@@ -75,8 +88,40 @@ def check(request: Request, params: Check) -> Checked:
 
 
 @once_per_page
-def _unstamped(page: Page) -> int:
-    return sum(not anchor.hash for record in page if record.live for anchor in record.meta.anchors)
+def _unstamped(page: Page) -> list[tuple[Record, Anchor]]:
+    return [(r, anchor) for r in page if r.live for anchor in r.meta.anchors if not anchor.hash]
+
+
+def _unwatched(
+    checker: RecordChecker,
+    unstamped: list[tuple[Record, Anchor]],
+    branch: BranchChanges | None,
+    required: bool,
+) -> Iterator[Finding]:
+    checked = cache(lambda anchor: checker.codebase.check(Baseline(anchor)))
+    for record, anchor in () if checker.doubt else unstamped:
+        check = checked(anchor)
+        if check.state != "unresolved" and not required:
+            continue
+        if branch and not branch.answers_for(record, check):
+            continue
+        severity: Severity = "error" if required else "warning"
+        if check.state == "unresolved":
+            note = f"{anchor.label} points at nothing ({check.reason}).{offering(check.candidates)}"
+            step = f"`strauss-kb anchor-set {record.id}` corrects it"
+            yield Finding("unresolved", record.id, f"{note} {step}", severity)
+        else:
+            step = f"run `strauss-kb anchor-resolve {record.id}`"
+            yield Finding("unstamped", record.id, f"{anchor.label} has no stamp; {step}", severity)
+
+
+def _hidden(assessor: Assessor, base: Base, branch: BranchChanges) -> Iterator[Finding]:
+    from strauss_kb.features.changes.fates import BaseChanges
+
+    for id_, story in BaseChanges(assessor, base, branch.start).stories(branch.record_ids).items():
+        for warning in story.warnings:
+            step = f"`strauss-kb review --since {branch.start[:12]}` shows it"
+            yield Finding(warning.kind, id_, f"{warning}; {step}", "warning")
 
 
 def _changed_sources(checker: RecordChecker, branch: BranchChanges | None) -> Iterator[Finding]:
@@ -89,21 +134,33 @@ def _changed_sources(checker: RecordChecker, branch: BranchChanges | None) -> It
                 yield Finding("source-changed", record.id, note, "warning", file)
 
 
-def _drift(assessor: Assessor, record: Record, branch: BranchChanges | None) -> Iterator[Finding]:
+def _drift(
+    assessor: Assessor, record: Record, branch: BranchChanges | None, allowed: str | None
+) -> Iterator[Finding]:
     codebase = assessor.checker.codebase
     for check in assessor.checker.notable(record):
-        if not branch or branch.touched_record(record.id) or branch.changed_code(check):
+        if not branch or branch.answers_for(record, check):
             found, file, line = assessor.assess(record, check), None, None
             now, place = found.now, found.destination.label if found.destination else None
             if now.source and codebase.in_work_tree(now.anchor):
                 file = str(codebase.root / now.anchor.path)
                 line = now.located.start if now.located else None
-            yield Finding(found.kind, record.id, found.sentence, found.severity, file, line, place)
+            severity = "warning" if found.grade == allowed else found.severity
+            yield Finding(
+                found.kind, record.id, found.sentence, severity, file, line, place, found.grade
+            )
 
 
 def _published(found: Finding, base: Path, root: Path) -> CheckFinding:
     file = os.path.relpath(base / (found.file or f"{found.concept_id}.md"), root)
     note = flatten(found.note)
     return CheckFinding(
-        found.severity, found.check, found.concept_id, note, file, found.line or 1, found.now
+        found.severity,
+        found.check,
+        found.concept_id,
+        note,
+        file,
+        found.line or 1,
+        found.now,
+        found.grade,
     )

@@ -1,20 +1,24 @@
 """`match`: the records that a change touches."""
 
 from functools import cache
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
+from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.summary import summed_up
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import counted, few
 from strauss_kb.core.format.times import parse_moment
-from strauss_kb.core.format.vocabulary import Confidence, Materiality, Standing, Status
-from strauss_kb.core.git.changes import Hunk
+from strauss_kb.core.format.vocabulary import CONCEPT_ID, Confidence, Materiality, Standing, Status
+from strauss_kb.core.git.changes import Diff, Hunk
 from strauss_kb.core.graph.warnings import RecordWarning
 from strauss_kb.core.verb.command import NOT_A_FLAG, Piped, Result, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.features.changes.diffing import ChangeParams, diffed
 from strauss_kb.features.changes.placing import Placer, Precision, SymbolRange, landing
+
+if TYPE_CHECKING:
+    from strauss_kb.features.changes.fates import Story
 
 _ORDER: tuple[Standing, ...] = ("current", "unsettled", "open", "superseded", "rejected")
 _WARNINGS_SHOWN = ("drifted", "unchecked", "stale", "source-changed", "conflict")
@@ -62,8 +66,9 @@ def match(request: Request, params: Match) -> list[MatchedHunk]:
 
     @cache
     def described(concept_id: str, anchor: Anchor) -> MatchedRecord:
-        record = snapshot.graph.records[concept_id]
+        record = checker.graph.records[concept_id]
         warnings = [each for each in checker.warnings(record) if each.kind in _WARNINGS_SHOWN]
+        warnings += stories[concept_id].warnings if concept_id in stories else []
         return summed_up(
             MatchedRecord,
             checker,
@@ -76,6 +81,11 @@ def match(request: Request, params: Match) -> list[MatchedHunk]:
     rows = []
     left_out: set[str] = set()
     with diffed("match", params, checker.codebase) as diff:
+        stories = _stories(request, params, checker, diff)
+        if unwatched := _as_they_were(stories):
+            checker = RecordChecker(
+                checker.graph.after(unwatched), checker.now, checker.codebase, None
+            )
         placer = Placer(checker, diff, params.symbol_ranges)
         given = None if diff.old else params.files
         for n, change in enumerate(diff.files):
@@ -103,6 +113,34 @@ def match(request: Request, params: Match) -> list[MatchedHunk]:
             "--include-non-current shows them"
         )
     return rows
+
+
+def _stories(
+    request: Request, params: Match, checker: RecordChecker, diff: Diff
+) -> dict[str, "Story"]:
+    """What the change did to the records whose files it touches."""
+    base = request.cached(params.bundle_path).base
+    files = (checker.codebase.root / change.old_path for change in diff.files)
+    ids = [
+        file.stem
+        for file in files
+        if file.parent == base.path and CONCEPT_ID.fullmatch(file.stem) and file.suffix == ".md"
+    ]
+    if not (ids and diff.old and diff.old.revision):
+        return {}
+    from strauss_kb.core.drift.assessment import Assessor
+    from strauss_kb.features.changes.fates import BaseChanges
+
+    return BaseChanges(Assessor(checker), base, diff.old.revision).stories(ids)
+
+
+def _as_they_were(stories: dict[str, "Story"]) -> dict[str, Record]:
+    """A change cannot get out from under a record by deleting it or its anchor."""
+    return {
+        id_: story.before
+        for id_, story in stories.items()
+        if story.before and {"deleted", "unanchored"}.intersection(story.hidden)
+    }
 
 
 def _rank(record: Record) -> tuple[int, float]:

@@ -15,6 +15,11 @@ class CheckFinding(Result):
     file: str
     line: int
     now: str | None = None
+    grade: str | None = None
+
+    @property
+    def tag(self) -> str:
+        return "light" if self.grade == "light" and self.check == "changed" else self.check
 
 
 class Checked(Result):
@@ -39,7 +44,7 @@ class Checked(Result):
 
 def as_text(result: Checked) -> str:
     rows = (
-        flatten(f"{f.severity}: {f.file}:{f.line}: {f.concept_id}: {f.message} [{f.check}]")
+        flatten(f"{f.severity}: {f.file}:{f.line}: {f.concept_id}: {f.message} [{f.tag}]")
         for f in result.findings
     )
     return "\n".join([*rows, result.summary])
@@ -48,7 +53,7 @@ def as_text(result: Checked) -> str:
 def as_github(result: Checked) -> str:
     rows = (
         f"::{f.severity} file={_escaped(f.file, ':,')},line={f.line},"
-        f"title={_escaped(f'{f.concept_id} ({f.check})', ':,')}::{_escaped(f.message)}"
+        f"title={_escaped(f'{f.concept_id} ({f.tag})', ':,')}::{_escaped(f.message)}"
         for f in result.findings
     )
     return "\n".join([*rows, result.summary])

@@ -6,7 +6,7 @@ from typing import Annotated
 from strauss_kb.core.drift.assessment import Assessor
 from strauss_kb.core.drift.checker import watched_records
 from strauss_kb.core.drift.packet import Packet, packet
-from strauss_kb.core.drift.packet_text import packet_lines
+from strauss_kb.core.drift.packet_text import packet_lines, records_by_change
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import counted, flatten, headline
 from strauss_kb.core.format.times import timestamp
@@ -63,9 +63,11 @@ class Health(Result):
 
 def _drift_text(report: Health) -> str:
     blocks = [f"# KB Drift — {report.bundle_path}"]
-    blocks += ["\n".join(packet_lines(each)) for each in report.packets or ()]
+    sharing = records_by_change(report.packets or [])
+    blocks += ["\n".join(packet_lines(each, sharing)) for each in report.packets or ()]
     blocks += [
-        f"Only moved: `strauss-kb reassess {id_}` follows it." for id_ in report.rebaselinable or ()
+        f"Only moved: {id_}; `strauss-kb settle --moved` follows it."
+        for id_ in report.rebaselinable or ()
     ]
     blocks.append(f"{counted(len(report.packets or ()), 'record')} to judge.")
     if unchecked := report.counts["unchecked"]:

@@ -14,10 +14,11 @@ from strauss_kb.core.format.draft import Draft
 from strauss_kb.core.format.paths import leaves_root
 from strauss_kb.core.format.record import Authorship
 from strauss_kb.core.format.times import timestamp
+from strauss_kb.core.format.vocabulary import FORGOTTEN_TAG
 from strauss_kb.core.store.transaction import Transaction, refresh_generated
 from strauss_kb.core.verb.command import Result
 from strauss_kb.core.verb.request import Request
-from strauss_kb.core.verb.resolving import plan
+from strauss_kb.core.verb.resolving import plan, restamped
 from strauss_kb.core.verb.supersession import mark_superseded
 from strauss_kb.core.workspace.root import ignore_local_pins
 from strauss_kb.errors import offering
@@ -31,19 +32,21 @@ class Written(Result):
 
 
 def with_stamps(
-    request: Request, draft: Draft, codebase: Codebase
+    request: Request, draft: Draft, codebase: Codebase, *, only_look: bool = False
 ) -> tuple[Draft, list[AnchorResult]]:
-    found, changes = plan(draft.record, Moves(codebase), Policy(), timestamp(request.now))
+    """Either way, the writer hears at once of an anchor that points at nothing."""
+    policy = Policy(read_only=only_look)
+    found, restamps = plan(draft.record, Moves(codebase), policy, timestamp(request.now))
     for anchor, result in zip(draft.record.meta.anchors, found.results, strict=True):
-        if result.state == "unresolved":
-            near = offering(result.candidates)
+        if result.unresolved or (result.state == "unresolved" and not only_look):
+            problem = "points at nothing" if only_look else "is not stamped"
             request.notice(
-                f"{anchor.label} is not stamped ({result.reason}).{near} "
+                f"{anchor.label} {problem} ({result.reason}).{offering(result.candidates)} "
                 "If it is mistyped, `strauss-kb anchor-set` corrects it."
             )
         elif result.took and result.took.caution:
             request.notice(f"{anchor.label} is {result.took.caution} ({result.took})")
-    return draft.revised(changes) if changes else draft, found.results
+    return draft.revised(restamped(draft.record, restamps)) if restamps else draft, found.results
 
 
 def drafted(request: Request, type_name: str, given: RecordInput) -> Draft:
@@ -81,6 +84,13 @@ def add_record(
         else:
             request.notice(f"not marked superseded: {change.snapshot.not_found(old)}")
     return Written(draft.record.id, "superseded-prior" if marked else "created", marked)
+
+
+def retire(change: Transaction, concept_id: str, reason: str) -> None:
+    """It no longer holds and nothing replaces it, so briefs and hooks leave it out."""
+    tags = list(dict.fromkeys([*change.record(concept_id).meta.tags, FORGOTTEN_TAG]))
+    change.revise(concept_id, {"strauss_status": "rejected", "tags": tags})
+    change.log("forget", concept_id, reason=reason)
 
 
 def create_base(request: Request, bundle: str | None) -> None:

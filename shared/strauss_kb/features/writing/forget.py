@@ -4,12 +4,12 @@ from typing import Annotated
 
 from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.format.record import Record
-from strauss_kb.core.format.vocabulary import FORGOTTEN_TAG
 from strauss_kb.core.store.snapshot import Snapshot
 from strauss_kb.core.verb.command import BaseParams, PathText, Result, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.verb.sources import SourceHash, records_from, require_source, stale_among
 from strauss_kb.errors import KbError
+from strauss_kb.features.writing.api import retire
 
 
 class Forget(BaseParams):
@@ -46,9 +46,7 @@ def forget(request: Request, params: Forget) -> Forgotten:
     with request.transaction(params.bundle_path) as change:
         records, reason = _chosen(request, change.snapshot, params)
         for record in records:
-            tags = list(dict.fromkeys([*record.meta.tags, FORGOTTEN_TAG]))
-            change.revise(record.id, {"strauss_status": "rejected", "tags": tags})
-            change.log("forget", record.id, reason=params.reason or reason)
+            retire(change, record.id, params.reason or reason)
     return Forgotten(len(records), [record.id for record in records])
 
 

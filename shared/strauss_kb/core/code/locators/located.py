@@ -48,6 +48,7 @@ class Verdict(NamedTuple):
     shifts: tuple[Shift, ...] = ()
     nearby: tuple[str, ...] = ()  # helpers that have changed or gone
     remark: Remark = None
+    light: bool = False  # it differs, but only in what cannot change how it runs
 
 
 def agrees(stored: Fingerprint, now: Digests) -> bool:

@@ -7,11 +7,13 @@ from strauss_kb.core.code.locators import by_pattern
 from strauss_kb.core.code.locators.located import Located, Shift, Verdict, agrees
 from strauss_kb.core.code.outlines.addresses import Addresses
 from strauss_kb.core.code.outlines.outline import (
+    AROUND,
     NO_RENAMES,
     WILDCARDS,
     Definition,
     Digests,
     Outline,
+    Shape,
 )
 from strauss_kb.core.code.outlines.table import outlined
 from strauss_kb.core.code.source import SourceFile, Unresolved
@@ -48,6 +50,7 @@ def fingerprint(source: SourceFile, anchor: Anchor, located: Located) -> Fingerp
     return Fingerprint(
         V2 + form,
         tokens,
+        shape=_shape(names.outline, found).digest,
         means=located.address if located.address != anchor.symbol else "",
         text=_as_written(names, found, uses),
         words=sketch("\n".join(map(names.outline.text_of, found))),
@@ -69,12 +72,37 @@ def judge(
     if stored.text == _as_written(names, found, stored.uses):
         return Verdict(located, same=True)
     if agrees(stored, _digests(outline, found, renames)):
-        return Verdict(located, True, *_around(names, found, stored))
+        shifts, nearby = _around(names, found, stored)
+        light = bool(shifts) and _is_light(outline, found, stored, shifts, renames)
+        return Verdict(located, True, shifts, nearby, light=light)
     for alone in _overloads(outline, found):
         if agrees(stored, _digests(outline, alone, renames)):
             located = _located(names, alone, names.of(alone[0]))
             return Verdict(located, True, *_around(names, alone, stored), "overloaded")
-    return Verdict(located)
+    if not stored.shape or _shape(outline, found, renames).digest != stored.shape:
+        return Verdict(located)
+    shifts, nearby = _around(names, found, stored)
+    return Verdict(located, nearby=nearby, light=_is_light(outline, found, stored, shifts, renames))
+
+
+def _is_light(
+    outline: Outline,
+    found: list[Definition],
+    stored: Fingerprint,
+    shifts: tuple[Shift, ...],
+    renames: Mapping[str, str],
+) -> bool:
+    """An import that only annotations use may change too."""
+    now = _shape(outline, found, renames)
+    matter = {AROUND, *now.names}
+    return now.digest == stored.shape != "" and not any(each.key in matter for each in shifts)
+
+
+def _shape(
+    outline: Outline, found: list[Definition], renames: Mapping[str, str] = NO_RENAMES
+) -> Shape:
+    digests, names = zip(*(outline.shape(each, renames) for each in found), strict=True)
+    return Shape(digest(digests), frozenset().union(*names)) if all(digests) else Shape()
 
 
 def _definitions(names: Addresses, address: str) -> list[Definition]:

@@ -19,13 +19,23 @@ def locate(source: SourceFile, anchor: Anchor) -> Located:
 
 
 def fingerprint(source: SourceFile, anchor: Anchor, located: Located) -> Fingerprint:
-    form, tokens = _digests(source)
-    return Fingerprint(V2 + form, tokens, text=digest(source.text), words=sketch(source.text))
+    (form, tokens), text = _digests(source), source.text
+    return Fingerprint(V2 + form, tokens, _shape(source), text=digest(text), words=sketch(text))
 
 
 def judge(source: SourceFile, anchor: Anchor, stored: Fingerprint) -> Verdict:
-    same = stored.text == digest(source.text) or agrees(stored, _digests(source))
-    return Verdict(locate(source, anchor), same)
+    if stored.text == digest(source.text) or agrees(stored, _digests(source)):
+        return Verdict(locate(source, anchor), same=True)
+    return Verdict(
+        locate(source, anchor), light=stored.shape != "" and stored.shape == _shape(source)
+    )
+
+
+def _shape(source: SourceFile) -> str:
+    try:
+        return outlined(source.path, source.text).outline.shape(None).digest
+    except GrammarUnavailable:
+        return ""
 
 
 def _digests(source: SourceFile) -> Digests:

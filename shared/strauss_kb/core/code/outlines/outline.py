@@ -40,6 +40,13 @@ class Digests(NamedTuple):
     tokens: str = ""  # given where equal tokens are proof enough, as they are in C
 
 
+class Shape(NamedTuple):
+    """Code less its type annotations and the names of its local variables."""
+
+    digest: str = ""
+    names: frozenset[str] = frozenset()  # those that are left
+
+
 class Leaf(NamedTuple):
     """The smallest thing that a span is made of: a token, a word or a line."""
 
@@ -88,6 +95,10 @@ class Outline:
 
     def whole(self) -> Digests:
         return Digests(digest(self.text))
+
+    def shape(self, defined: Definition | None, renames: Mapping[str, str] = NO_RENAMES) -> Shape:
+        """Empty where no change is light."""
+        return Shape()
 
     def leaves(self, within: Definition | None) -> list[Leaf]:
         start, end = self.lines(within) if within else (1, len(self.rows))

@@ -1,0 +1,221 @@
+"""What a change did to each record, by comparing the base before it with the base now.
+
+The log is asked only for reasons, so nothing is hidden by leaving it out.
+"""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, get_args
+
+from strauss_kb.core.drift.assessment import Assessment, Assessor
+from strauss_kb.core.drift.comparison import AnchorCheck
+from strauss_kb.core.format.body import sections
+from strauss_kb.core.format.fingerprints import Baseline, baselines
+from strauss_kb.core.format.log import SETTLE
+from strauss_kb.core.format.record import Record, parse_record
+from strauss_kb.core.format.text import headline
+from strauss_kb.core.format.yaml_text import ParseError
+from strauss_kb.core.git.process import GitError
+from strauss_kb.core.graph.warnings import RecordWarning
+from strauss_kb.core.store.base import Base
+from strauss_kb.core.store.log_reader import Wanted
+from strauss_kb.core.store.names import LOG
+from strauss_kb.errors import KbError
+
+# A record with several has the first as its fate.
+Fate = Literal[
+    "deleted",
+    "unsettled",
+    "unanchored",
+    "restamped",
+    "superseded",
+    "retired",
+    "holds",
+    "reworded",
+    "moved",
+    "added",
+]
+Hidden = Literal["deleted", "unanchored", "restamped"]
+LogLine = dict[str, Any]
+
+
+@dataclass
+class Story:
+    """Of one record."""
+
+    before: Record | None
+    after: Record | None
+    fates: set[Fate] = field(default_factory=set)
+    findings: list[Assessment] = field(default_factory=list)  # the code's changes that bear on it
+    reasons: list[LogLine] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)  # anchors that are no longer watched
+
+    @property
+    def record(self) -> Record:
+        record = self.after or self.before
+        assert record
+        return record
+
+    @property
+    def in_order(self) -> list[Fate]:
+        return [fate for fate in get_args(Fate) if fate in self.fates]
+
+    @property
+    def hidden(self) -> list[Hidden]:
+        """The ways in which a record that was in force went quiet with no reason given."""
+        was_live = self.before and self.before.live
+        finished = self.before and self.before.meta.status == "resolved" and not self.after
+        return [
+            fate for fate in get_args(Hidden) if fate in self.fates and was_live and not finished
+        ]
+
+    @property
+    def warnings(self) -> list[RecordWarning]:
+        claim = headline((self.before or self.record).meta.title or self.record.id)
+        return [RecordWarning(fate, claim=claim) for fate in self.hidden]
+
+
+class BaseChanges:
+    def __init__(self, assessor: Assessor, base: Base, since: str) -> None:
+        self._assessor, self._base, self._since = assessor, base, since
+        self._codebase, self._records = assessor.checker.codebase, assessor.checker.graph.records
+        self._folder = os.path.relpath(base.path, self._codebase.root)
+
+    def stories(self, ids: Iterable[str]) -> dict[str, Story]:
+        """For the records whose files differ."""
+        paths = {os.path.normpath(f"{self._folder}/{id_}.md"): id_ for id_ in sorted(ids)}
+        then = {paths[path]: _parsed(paths[path], data) for path, data in self._blobs(paths)}
+        found = {id_: Story(then.get(id_), self._records.get(id_)) for id_ in paths.values()}
+        for story in found.values():
+            self._tell(story)
+        return {id_: story for id_, story in found.items() if story.fates}
+
+    def _blobs(self, paths: Iterable[str]) -> list[tuple[str, bytes]]:
+        try:
+            return list(self._codebase.git.blobs(self._since, paths))
+        except GitError as error:
+            raise KbError("io", f"git could not read the base as it was: {error}") from None
+
+    def _tell(self, story: Story) -> None:
+        before, after = story.before, story.after
+        if not before or (after and after.live and not before.live):
+            story.fates.update(["added"] if after else [])
+        elif not after:
+            story.fates.add("deleted")
+            story.findings = self._assessor.of_record(before) if before.live else []
+        elif before.live and not after.live:
+            story.fates.add("superseded" if after.standing == "superseded" else "retired")
+            story.findings = self._assessor.of_record(before)
+            story.reasons = [line for line in self._log(after.id) if line.get("reason")][-1:]
+        else:
+            if after.meta.status == "resolved" != before.meta.status:
+                story.fates.add("retired")
+            elif _wording(before) != _wording(after):
+                story.fates.add("reworded")
+            if before.live:
+                self._tell_of_anchors(story, before, after)
+
+    def _tell_of_anchors(self, story: Story, before: Record, after: Record) -> None:
+        had, has = baselines(before), {each.anchor.address: each for each in baselines(after)}
+        known = {each.anchor.address for each in had}
+        fresh = [each for address, each in has.items() if address not in known and each.anchor.hash]
+        for old in (each for each in had if each.anchor.hash):
+            new = has.get(old.anchor.address)
+            if new and (new.anchor.hash, new.fingerprint) == (old.anchor.hash, old.fingerprint):
+                continue
+            check = self._codebase.check(old)
+            found = None if check.is_quiet else self._assessor.assess(before, check)
+            story.findings += [found] if found else []
+            new = new or next(
+                (e for e in fresh if self._is_where(e, found.now if found else check)), None
+            )
+            story.fates.update(self._fate_of(story, old, new, found, fresh))
+        for old in (each for each in had if not each.anchor.hash and not fresh):
+            if old.anchor.address not in has:
+                story.fates.add("unanchored")
+                story.dropped.append(old.anchor.label)
+
+    def _is_where(self, baseline: Baseline, then: AnchorCheck) -> bool:
+        now = self._codebase.check(baseline)
+        same_file = now.anchor.path == then.anchor.path
+        return bool(
+            same_file and now.located and then.located and now.located.parts == then.located.parts
+        )
+
+    def _fate_of(
+        self,
+        story: Story,
+        old: Baseline,
+        new: Baseline | None,
+        found: Assessment | None,
+        fresh: list[Baseline],
+    ) -> Iterator[Fate]:
+        log = self._log(story.record.id)
+        if new and new.anchor.hash and (new.fingerprint or not old.fingerprint or found):
+            if not found or found.only_moved:
+                yield from ["moved"] if found or new.anchor.address != old.anchor.address else []
+                return
+            reason = _reason_for(new, log, is_harmless=found.grade == "light")
+            story.reasons += [reason] if reason else []
+            yield "holds" if reason else "restamped"
+            return
+        # Pointing a record at other code is a judgement when its own is gone, or when settled.
+        settled = (
+            line for line in log if any(a.get("from") == old.anchor.label for a in _stamps(line))
+        )
+        is_lost = found is not None and found.kind in ("gone", "unchecked")
+        reason = next(settled, None) or _pointers_set(log)
+        story.reasons += [reason] if reason else []
+        if not new and reason and (reason["operation"] == SETTLE or (is_lost and fresh)):
+            yield "holds"
+        else:
+            story.dropped.append(old.anchor.label)
+            yield "unanchored"
+
+    def _log(self, concept_id: str) -> list[LogLine]:
+        """What this change logged about it, oldest first."""
+        lines = self._base.log.read(Wanted(concept_id=concept_id), None)[0].entries
+        own = (line for line in lines if line["conceptId"] == concept_id)
+        return [line for line in own if line["at"].encode() not in self._log_before]
+
+    @cached_property
+    def _log_before(self) -> bytes:
+        return b"".join(data for _, data in self._blobs([f"{self._folder}/{LOG}"]))
+
+
+def _reason_for(stamp: Baseline, log: list[LogLine], *, is_harmless: bool) -> LogLine | None:
+    """Settling a light change or a move gives no reason for a larger change before it."""
+    mark = stamp.mark
+    for line in reversed(log):
+        for each in (each for each in _stamps(line) if each.get("stamp") == mark):
+            if is_harmless or not each.get("grade"):
+                return line
+            mark = str(each.get("was"))
+    return _pointers_set(log)
+
+
+def _pointers_set(log: list[LogLine]) -> LogLine | None:
+    """`anchor-set --resolve` logs its reason, and then the stamping."""
+    last = log[-2:] if log and log[-1]["operation"] == "anchor-resolve" else log[-1:]
+    return last[0] if last and last[0]["operation"] == "anchor-set" else None
+
+
+def _stamps(line: LogLine) -> list[dict[str, Any]]:
+    listed = line.get("anchors") if line["operation"] == SETTLE and line.get("reason") else None
+    return [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+
+
+def _wording(record: Record) -> object:
+    """A formatter's line breaks are no rewording. Nor is a sentence that a new link adds."""
+    meta = record.meta
+    prose = [" ".join(text.split()) for text in sections(record.body).values()]
+    return meta.title, meta.description, meta.status, meta.materiality, prose
+
+
+def _parsed(concept_id: str, data: bytes) -> Record | None:
+    try:
+        return parse_record(concept_id, data)
+    except ParseError:
+        return None

@@ -1,0 +1,92 @@
+"""`review`: what a branch did to the team's knowledge, for its reviewer."""
+
+from difflib import unified_diff
+from typing import Annotated, Literal
+
+from strauss_kb.core.drift.assessment import Assessor
+from strauss_kb.core.drift.checker import stamped_records
+from strauss_kb.core.drift.diffs import shortened
+from strauss_kb.core.drift.since import BranchChanges
+from strauss_kb.core.drift.unsettled import changes_behind
+from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.text import flatten
+from strauss_kb.core.graph.chains import heads
+from strauss_kb.core.verb.command import BaseParams, PathText, RepoRoot, arg, command
+from strauss_kb.core.verb.request import Request
+from strauss_kb.features.changes.fates import BaseChanges, Story
+from strauss_kb.features.changes.review_text import (
+    Reviewed,
+    ReviewedRecord,
+    as_markdown,
+    as_text,
+    rank,
+)
+
+
+class Review(BaseParams, kw_only=True):
+    since: Annotated[PathText, arg("The git ref that this branch will be merged into.")]
+    format: Annotated[Literal["text", "json", "markdown"] | None, arg("How to report.")] = None
+    strict: Annotated[
+        bool, arg("Exit 1 if a live record is unsettled, restamped, unanchored or deleted.")
+    ] = False
+    repo_root: RepoRoot = None
+
+
+@command(
+    text=as_text,
+    formats={"text": as_text, "markdown": as_markdown},
+    exit_code=lambda params, result: params.strict and not result.ok,
+)
+def review(request: Request, params: Review) -> Reviewed:
+    """What this branch did to the records: what it settled and why, and what it left or hid.
+
+    It compares the base where the branch began with the base now, uncommitted changes included.
+    """
+    snapshot = request.snapshot(params.bundle_path)
+    assessor = Assessor(checker := request.checker(snapshot, params.repo_root))
+    branch = BranchChanges(checker.codebase, snapshot.path, params.since, request.notice)
+    base = request.cached(params.bundle_path).base
+    stories = BaseChanges(assessor, base, branch.start).stories(branch.record_ids)
+    blocking = {id_ for id_, story in stories.items() if story.hidden}
+    for record in (record for record in stamped_records(snapshot.graph) if record.live):
+        for check in (each for each in checker.notable(record) if branch.answers_for(record, each)):
+            found = assessor.assess(record, check)
+            if found.is_open or found.only_moved or found.kind == "nearby":
+                story = stories.setdefault(record.id, Story(record, record))
+                story.fates.add("moved" if found.only_moved else "unsettled")
+                story.findings.append(found)
+                blocking.update([record.id] if found.is_open else [])
+    records = [_told(assessor, story, id_ in blocking) for id_, story in stories.items()]
+    return Reviewed(branch.start, not (blocking or checker.doubt), sorted(records, key=rank))
+
+
+def _told(assessor: Assessor, story: Story, blocking: bool) -> ReviewedRecord:
+    record, before, (fate, *also) = story.record, story.before, story.in_order
+    reasons = {line["reason"]: line["by"] for line in story.reasons if line.get("reason")}
+    was = before.meta if before and story.after and "reworded" in story.fates else None
+    successors = heads(assessor.checker.graph, record) if fate == "superseded" else []
+    return ReviewedRecord(
+        concept_id=record.id,
+        fate=fate,
+        also=also,
+        blocking=blocking,
+        title=record.meta.title,
+        why=record.meta.description,
+        reason=" ".join(map(str, reasons)) or None,
+        actor=", ".join(dict.fromkeys(reasons.values())) or None,
+        rewording=_rewording(before, record) if was and before else None,
+        dropped=story.dropped,
+        replaced_by={id_: assessor.checker.graph.records[id_].meta.title for id_ in successors},
+        changes=[each.change for each in changes_behind(assessor, story.findings)],
+    )
+
+
+def _rewording(before: Record, after: Record) -> str:
+    def lines(record: Record) -> list[str]:
+        meta = record.meta
+        keys = {"title": meta.title, "why": meta.description, "status": meta.status}
+        keys |= {"materiality": meta.materiality}
+        return [*(f"{k}: {flatten(v)}" for k, v in keys.items() if v), *record.body.split("\n")]
+
+    changed = [*unified_diff(lines(before), lines(after), n=0, lineterm="")][2:]
+    return shortened([line for line in changed if not line.startswith("@@")])
