@@ -34,8 +34,9 @@ class Note(Struct, kw_only=True, rename="camel", omit_defaults=True):
         if self.rejected:
             return f"- By {self.name}: {clipped(self.rejected)}"
         alerts = [f"⚠ {each}" for each in self.warnings if each.kind not in _SAID_BY_STANDING]
+        state = "resolved" if self.resolved else self.standing
         parts = [
-            f"- {self.name} [{'resolved' if self.resolved else self.standing}] {headline(self.title or '(untitled)')}",
+            f"- {self.name} [{state}] {headline(self.title or '(untitled)')}",
             f"why: {clipped(self.why)}" if self.why and self.why != self.title else "",
             f"at: {flatten(few(self.at))}" if self.at else "",
             f"replaces: {few(self.replaces)}" if self.replaces else "",

@@ -27,7 +27,7 @@ def packet_lines(found: Packet, sharing: Mapping[object, list[str]] = {}) -> Ite
         yield f"still cited by: {citing.source} [{citing.standing}]"
     yield f"{found.default}: {found.default_note}"
     if found.anchors:
-        yield f"`strauss-kb settle {found.concept_id}` says that it holds, or replaces or retires it."
+        yield f"`strauss-kb settle {found.concept_id}` says whether it still holds."
 
 
 def records_by_change(packets: list[Packet]) -> dict[object, list[str]]:

@@ -132,7 +132,7 @@ def stamped(check: AnchorCheck, at: str | None) -> Baseline:
 
 
 def carried(arrival: AnchorCheck, at: str | None) -> Baseline:
-    """For code that moved or changed lightly. Nobody has read its helpers again, so they keep their digests."""
+    """For code that moved or changed lightly. Its helpers were not read, and keep their digests."""
     if isinstance(arrival.meant, Unresolved):
         return arrival.baseline
     (anchor, now), then = stamped(arrival, at), arrival.baseline.fingerprint

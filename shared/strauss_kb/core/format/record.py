@@ -99,6 +99,9 @@ class Record(Struct, frozen=True, gc=False):
     canonical: bytes  # every key, unknown ones too, as compact JSON: a tenth of a dict's size
     digest: bytes  # of the file's bytes
 
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
     @property
     def fields(self) -> dict[str, Any]:
         """A fresh copy of the whole frontmatter."""

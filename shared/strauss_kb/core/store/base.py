@@ -18,6 +18,7 @@ from strauss_kb.core.graph.derived import once_per_page
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.pages import Records
 from strauss_kb.core.store.entries import Entry, is_record_file, read_entry
+from strauss_kb.core.store.log_reader import LogReader
 from strauss_kb.core.store.snapshot import Snapshot, Unreadable
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class Base:
         self, path: Path, inotify: "Inotify | None" = None, cache: Cache | None = None
     ) -> None:
         self.path = path
+        self.log = LogReader(path)
         self._cache = cache  # until the first snapshot
         self._reads_to_spare = 0  # what the next process would save if the cache were up to date
         self._inotify = inotify

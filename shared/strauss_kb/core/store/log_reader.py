@@ -44,10 +44,10 @@ class _Block(NamedTuple):
 
 
 class Wanted(NamedTuple):
-    concept_id: str | None
-    actor: str | None
-    since: datetime | None
-    until: datetime | None
+    concept_id: str | None = None
+    actor: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
 
     def entry(self, gist: Gist) -> bool:
         if self.concept_id and self.concept_id not in (gist.concept_id, gist.target):

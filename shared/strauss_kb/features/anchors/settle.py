@@ -156,7 +156,7 @@ def _answer(
     if params.replace:
         if len(ids := {record.id for record in records}) != 1:
             raise KbError("invalid-input", f"settle: --replace takes one record, not {len(ids)}")
-        return judge.replace(*ids, params.title or "", params.why or "", place or None), []
+        return judge.replace(ids.pop(), params.title or "", params.why or "", place or None), []
     if params.retire and records:
         return judge.retire(records, reason), []
     if not findings:

@@ -21,7 +21,7 @@ from strauss_kb.core.git.process import GitError
 from strauss_kb.core.graph.warnings import RecordWarning
 from strauss_kb.core.store.base import Base
 from strauss_kb.core.store.log_reader import Wanted
-from strauss_kb.core.store.names import LOG
+from strauss_kb.core.store.owned import LOG
 from strauss_kb.errors import KbError
 
 # A record with several has the first as its fate.
@@ -155,7 +155,11 @@ class BaseChanges:
         log = self._log(story.record.id)
         if new and new.anchor.hash and (new.fingerprint or not old.fingerprint or found):
             if not found or found.only_moved:
-                yield from ["moved"] if found or new.anchor.address != old.anchor.address else []
+                if found or (new.anchor.path, new.anchor.symbol) != (
+                    old.anchor.path,
+                    old.anchor.symbol,
+                ):
+                    yield "moved"
                 return
             reason = _reason_for(new, log, is_harmless=found.grade == "light")
             story.reasons += [reason] if reason else []

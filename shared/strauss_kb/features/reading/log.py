@@ -7,9 +7,8 @@ from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.format.log import Log
 from strauss_kb.core.format.text import counted
 from strauss_kb.core.format.times import parse_moment
-from strauss_kb.core.store.log_reader import LogReader, Wanted
+from strauss_kb.core.store.log_reader import Wanted
 from strauss_kb.core.store.owned import LOG
-from strauss_kb.core.verb.caches import CachedBase
 from strauss_kb.core.verb.command import BaseParams, Count, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
@@ -38,9 +37,7 @@ def log(request: Request, params: ReadLog) -> Log:
     base = cached.base
     if not base.path.exists():
         request.notice(base.latest.absence)
-    found, cut = cached.slot(_reader).read(
-        Wanted(params.concept_id, params.actor, since, until), params.limit
-    )
+    found, cut = base.log.read(Wanted(params.concept_id, params.actor, since, until), params.limit)
     if params.concept_id and not found.entries:
         snapshot = base.snapshot()
         if params.concept_id not in snapshot.graph.records:
@@ -52,10 +49,6 @@ def log(request: Request, params: ReadLog) -> Log:
     if found.malformed:
         request.notice(f"{LOG} has {counted(len(found.malformed), 'malformed line')}")
     return found
-
-
-def _reader(cached: CachedBase) -> LogReader:
-    return LogReader(cached.base.path)
 
 
 def _moment(text: str | None, name: str) -> datetime | None:

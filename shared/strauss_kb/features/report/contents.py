@@ -37,6 +37,7 @@ class Place(_Part):
     state: str  # match, unstamped, unchecked, or a class of drift
     note: str | None = None
     diff: AnchorDiff | None = None
+    next: str | None = None
 
 
 class Concern(_Part):
@@ -150,9 +151,10 @@ def _places(assessor: Assessor, record: Record, *, with_diff: bool) -> list[Plac
     for check in assessor.checker.checks(record):
         place = places[check.anchor]
         place.state, place.note = check.state, check.reason
-        if check.has_drifted:
+        if not check.is_quiet and check.state != "unchecked":
             found = assessor.assess(record, check)
-            place.state = found.kind
+            place.state = "light" if found.light else found.kind
+            place.next = found.next_step if record.live else None
             place.note = f"now at {found.destination.label}" if found.destination else check.reason
             if with_diff and found.is_open and check.anchor.side != "old":
                 place.diff = anchor_diff(assessor, found, DIFF_LINES_PER_PACKET)

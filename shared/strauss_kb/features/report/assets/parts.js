@@ -7,6 +7,10 @@ const ANCHOR_TONES = {
   gone: "bad",
   moved: "warn",
   cosmetic: "warn",
+  light: "warn",
+  nearby: "warn",
+  overloaded: "warn",
+  "wrong-code": "warn",
 };
 const DIFF_LINES = { "+": "added", "-": "removed", "…": "cut" };
 
@@ -70,7 +74,7 @@ function diffLines(diff) {
   return el("pre.diff", { tabindex: 0 }, el("code", diff.unified.split("\n").slice(1).map(line)));
 }
 
-function place({ label, state, note, diff }) {
+function place({ label, state, note, diff, next }) {
   const size = diff?.status === "ok" && [
     el("ins", `+${diff.added}`),
     el("del", `−${diff.removed}`),
@@ -85,6 +89,7 @@ function place({ label, state, note, diff }) {
       badge(capital(state), ANCHOR_TONES[state] ?? "quiet"),
     ),
     diff && diffLines(diff),
+    next && el("p.aside", "Next: ", el("code", next)),
   );
 }
 

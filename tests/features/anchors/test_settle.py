@@ -1,0 +1,302 @@
+"""Judging changes with `settle`."""
+
+import os
+import pty
+import re
+import select
+import subprocess
+
+import pytest
+
+from support.environment import program
+from support.records import pick
+
+PAY = """\
+MAX_TRIES = 5
+
+
+def charge(cents):
+    total = cents * 3
+    return total
+
+
+def refund(cents):
+    return -cents
+
+
+def locked_out(tries):
+    return tries >= MAX_TRIES
+"""
+FEE = PAY.replace("return total", "return total + 30")
+BOTH = FEE.replace("-cents", "0")
+TYPED = PAY.replace("charge(cents)", "charge(cents: int) -> int")
+REASON = "--reason", "The fee is shown on the receipt."
+
+
+@pytest.fixture
+def base(repo):
+    """Writes stamped records on pay.py, and commits them."""
+
+    def write(kb, type="fact", **symbols):
+        if not (repo / "pay.py").exists():
+            repo.write("pay.py", PAY)
+        for slug, names in symbols.items():
+            flags = [word for name in names.split() for word in ("--anchor", f"pay.py#{name}")]
+            argv = "--slug", slug, "--title", f"Rule {slug}", "--why", "W.", "--tag", "money"
+            kb.json("write", type, *argv, *flags, "--resolve")
+        repo.commit()
+
+    return write
+
+
+def listed(kb, *argv):
+    changes = kb.json("settle", "--list", "--json", *argv)["changes"]
+    return [(c["symbol"], c["grade"], pick(c["records"], "conceptId")) for c in changes]
+
+
+def test_a_change_is_listed_once_and_settled_in_one_step(kb, repo, base):
+    base(kb, a="charge", b="charge")
+    repo.write("pay.py", FEE)
+    (change,) = kb.json("settle", "--list", "--json")["changes"]
+    assert change["diff"] == (
+        "@@ -4,3 +4,3 @@\n def charge(cents):\n     total = cents * 3\n"
+        "-    return total\n+    return total + 30"
+    )
+    assert pick(change["records"], "conceptId") == ["fact.a", "fact.b"]
+    assert kb.text("settle").count("+ 30") == 1
+    assert kb.text("doctor", "--drifted", "--with-diff").count("+ 30") == 1
+
+    kb.text("settle", "--at", "pay.py#charge", "--holds", *REASON)
+    assert (listed(kb), kb.json("check", "--json")["findings"]) == ([], [])
+    expected = "settle", "agent:writer", REASON[1]
+    assert pick(kb.log()[-2:], "operation", "by", "reason") == [expected] * 2
+
+
+def test_only_what_is_named_is_accepted(direct, repo, base):
+    base(direct, a="charge refund", b="refund")
+    repo.write("pay.py", BOTH)
+    direct.text("settle", "--at", "pay.py#charge", "--holds", *REASON)
+    assert listed(direct) == [("refund", "changed", ["fact.a", "fact.b"])]
+    direct.call("kb_settle", conceptIds=["fact.b"], holds=True, reason="R.")
+    assert listed(direct) == [("refund", "changed", ["fact.a"])]
+
+
+@pytest.mark.parametrize(
+    ("argv", "problem"),
+    [
+        ("fact.a --holds", "--reason"),
+        ("--holds --reason R", "name the records"),
+        ("fact.a --retire", "--reason"),
+        ("--light --retire --reason R", "name the records"),
+        ("fact.a --holds --retire --reason R", "only one"),
+        ("fact.a --reason R", "goes with"),
+        ("fact.a --replace --title T", "go together"),
+        ("fact.a fact.b --replace --title T --why W", "one record"),
+        ("fact.a fact.c --holds --reason R", "fact.c"),
+        ("fact.a --to pay.py#chrage --reason R", "Did you mean charge"),
+        ("--list fact.a --holds --reason R", "writes nothing"),
+    ],
+)
+def test_a_mistake_changes_nothing(direct, repo, base, argv, problem):
+    base(direct, a="charge", b="charge")
+    repo.write("pay.py", FEE)
+    assert problem in direct.refuses("settle", *argv.split())
+
+
+def test_what_a_record_mentions_comes_first_and_then_risks(direct, repo, base):
+    base(direct, a="charge")
+    base(direct, "risk", b="locked_out")
+    argv = "--slug", "c", "--title", "A refund has no penalty", "--why", "W."
+    direct.json("write", "fact", *argv, "--anchor", "pay.py#refund", "--resolve")
+    repo.write("pay.py", FEE.replace("-cents", "penalty - cents").replace(">=", ">"))
+    changes = direct.json("settle", "--list", "--json")["changes"]
+    assert [(change["symbol"], change.get("urgent")) for change in changes] == [
+        ("refund", "fact.c mentions penalty, which the change touches"),
+        ("locked_out", "risk.b is a risk"),
+        ("charge", None),
+    ]
+
+
+def test_light_changes_pass_when_allowed_and_settle_with_no_reason(direct, repo, base):
+    base(direct, a="charge", b="refund")
+    repo.write("pay.py", TYPED)
+    (found,) = direct.json("check", "--json", code=1)["findings"]
+    assert (found["grade"], found["severity"]) == ("light", "error")
+    assert "`strauss-kb settle --light --holds`" in found["message"]
+    assert direct.text("check", "--allow", "light").count("[light]") == 1
+
+    repo.write("pay.py", TYPED.replace("-cents", "0"))
+    direct.text("check", "--allow", "light", code=1)
+    direct.text("settle", "--light", "--holds")
+    assert listed(direct) == [("refund", "changed", ["fact.b"])]
+
+
+def test_an_earlier_stamp_is_graded_from_history(direct, repo, base):
+    base(direct, a="charge")
+    direct.put("fact.a", **direct.frontmatter("fact.a") | {"strauss_fingerprints": None})
+    repo.commit({"pay.py": TYPED})
+    assert listed(direct) == [("charge", "light", ["fact.a"])]
+
+
+def test_a_helper_that_changed_is_a_warning_and_no_light_answer_accepts_it(direct, repo, base):
+    base(direct, a="locked_out")
+    raised = PAY.replace("= 5", "= 5000")
+    repo.write("pay.py", raised)
+    (found,) = direct.json("check", "--json")["findings"]
+    assert (found["grade"], found["severity"]) == ("nearby", "warning")
+    assert "MAX_TRIES" in found["message"]
+
+    repo.write("pay.py", raised.replace("(tries)", "(tries: int)"))
+    direct.text("settle", "--light", "--holds")
+    (change,) = direct.json("settle", "--list", "--json")["changes"]
+    assert change["grade"] == "nearby"
+    direct.text("settle", "fact.a", "--holds", *REASON)
+    assert listed(direct) == []
+
+
+def test_the_diff_of_a_nearby_change_is_the_helpers(direct, repo, base):
+    base(direct, a="locked_out")
+    repo.commit({"pay.py": PAY.replace("= 5", "= 5000")})
+    (change,) = direct.json("settle", "--list", "--json")["changes"]
+    assert change["diff"] == "@@ -1,1 +1,1 @@\n-MAX_TRIES = 5\n+MAX_TRIES = 5000"
+
+
+def test_code_that_was_never_committed_is_graded_and_never_diffed_against_a_guess(direct, repo):
+    repo.commit({"pay.py": PAY.replace("* 3", "* 2")})
+    repo.write("pay.py", PAY)
+    direct.json(
+        "write", "fact", "--title", "T", "--why", "W", "--anchor=pay.py#charge", "--resolve"
+    )
+    repo.write("pay.py", TYPED)
+    (change,) = direct.json("settle", "--list", "--json")["changes"]
+    assert (change["grade"], change["diff"]) == ("light", None)
+    assert change["code"].startswith("def charge(cents: int) -> int:")
+    assert "there is no diff" in direct.text("settle")
+
+
+def test_all_moves_are_followed_at_once_and_an_edited_one_is_not(direct, repo, base):
+    base(direct, a="charge", b="refund", c="locked_out")
+    (repo / "pay.py").unlink()
+    repo.write("till.py", FEE)
+    direct.text("settle", "--moved")
+    assert listed(direct) == [("charge", "changed", ["fact.a"])]
+    assert "+    return total + 30" in direct.text("settle")
+    direct.text("settle", "--at", "till.py#charge", "--holds", *REASON)
+    assert direct.json("check", "--json")["findings"] == []
+
+
+def test_gone_code_cannot_hold_but_the_record_can_point_elsewhere(direct, repo, base):
+    base(direct, a="charge refund")
+    repo.write("pay.py", re.sub(r"def refund.*\n.*\n", "", FEE))
+    left = direct.json("settle", "fact.a", "--holds", *REASON, "--json", code=1)["changes"]
+    assert pick(left, "symbol", "grade") == [("refund", "gone")]
+    direct.text("settle", "fact.a", "--to", "pay.py#locked_out", *REASON)
+    assert pick(direct.frontmatter("fact.a")["strauss_anchors"], "symbol") == [
+        "charge",
+        "locked_out",
+    ]
+    assert listed(direct) == []
+
+
+def test_a_successor_has_the_anchors_tags_and_links_and_is_stamped(direct, repo, base):
+    base(direct, "decision", a="charge refund", b="locked_out")
+    direct.json("edit", "decision.a", "--add-link", "depends_on:decision.b")
+    repo.write("pay.py", FEE)
+    argv = "decision.a", "--replace", "--title", "Charging adds a fee", "--why", "Costs."
+    (done,) = direct.json("settle", *argv, "--json")["settled"]
+    old, new = direct.frontmatter("decision.a"), direct.frontmatter(done["replacedBy"])
+    assert old["strauss_superseded_by"] == "decision.charging-adds-a-fee"
+    assert (new["tags"], new["strauss_links"]) == (["money"], old["strauss_links"])
+    assert pick(new["strauss_fingerprints"], "symbol") == ["charge", "refund"]
+    assert direct.json("check", "--json")["findings"] == []
+    assert "already superseded" in direct.refuses("settle", *argv)
+
+
+def test_a_retired_record_leaves_the_brief(direct, repo, base):
+    base(direct, a="charge", b="charge")
+    repo.write("pay.py", FEE)
+    direct.text("settle", "fact.a", "fact.b", "--retire", *REASON)
+    assert "No record is anchored here" in direct.text("brief", "pay.py")
+    assert pick(direct.log()[-1:], "reason") == [REASON[1]]
+
+
+def test_since_leaves_older_drift_alone(direct, repo, base):
+    base(direct, a="charge", b="refund")
+    repo.commit({"pay.py": FEE})
+    repo.write("pay.py", BOTH)
+    assert listed(direct, "--since", "HEAD") == [("refund", "changed", ["fact.b"])]
+
+
+def test_a_resolved_risk_says_so_in_a_brief(direct, repo, base):
+    base(direct, "risk", a="charge")
+    direct.json("status", "risk.a", "resolved")
+    assert "- risk.a [resolved] Rule a" in direct.text("brief", "pay.py")
+
+
+def test_an_anchor_that_points_at_nothing_is_told_at_once_and_at_the_gate(direct, repo, base):
+    base(direct, a="charge")
+    write = "write", "fact", "--why", "W.", "--title"
+    assert "Did you mean charge" in direct.run(*write, "B", "--anchor", "pay.py#chrage").stderr
+    direct.json(*write, "C", "--anchor", "pay.py#refund")
+    for since in ((), ("--since", "HEAD")):
+        found = direct.json("check", "--json", *since)["findings"]
+        assert pick(found, "conceptId", "check", "severity") == [
+            ("fact.b", "unresolved", "warning")
+        ]
+    assert direct.json("check", "--require-stamps", "--json", code=1)["errors"] == 2
+
+
+class Person:
+    """Someone who runs `settle` on a real terminal."""
+
+    def __init__(self, kb):
+        self.screen, (self._fd, theirs) = "", pty.openpty()
+        env = kb.env | {"TERM": "xterm"}
+        ends = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+        self.process = subprocess.Popen(
+            [program("strauss-kb"), "settle"], cwd=kb.root, env=env, **ends
+        )
+        os.close(theirs)
+        self._read = 0
+
+    def sees(self, text):
+        while (at := self.screen.find(text, self._read)) < 0:
+            assert select.select([self._fd], [], [], 60)[0], self.screen
+            self.screen += os.read(self._fd, 4096).decode(errors="replace")
+        self._read = at + len(text)
+
+    def answers(self, question, keys):
+        self.sees(question)
+        os.write(self._fd, keys.encode())
+
+
+def test_the_walk(direct, repo, base):
+    base(direct, a="charge", b="charge", c="locked_out", d="locked_out", e="refund", f="MAX_TRIES")
+    repo.write("pay.py", BOTH.replace(">=", ">").replace("MAX_TRIES = 5", "LIMIT = int('7')"))
+    person = Person(direct)
+    person.answers("fact.f: [r] replace", "hp")
+    person.answers("(FILE#SYMBOL)? ", "pay.py#LIMTI\n")
+    person.answers("there? ", "Renamed.\n")
+    person.answers("Did you mean LIMIT", "")
+    person.answers("fact.f: ", "p")
+    person.answers("(FILE#SYMBOL)? ", "pay.py#LIMIT\n")
+    person.answers("there? ", "Renamed.\n")
+    person.answers("for all 2 records? ", "H")
+    person.answers("still hold? ", "The fee is shown.\n")
+    person.answers("fact.c: ", "r")
+    assert (
+        person.screen.count("+ 30") == 1 and "\x1b[32m    +    return total + 30" in person.screen
+    )
+    assert [each[0] for each in listed(direct)] == [
+        "locked_out",
+        "refund",
+    ]  # each answer is saved at once
+    person.answers("true now? ", "Six tries lock an account\n")
+    person.answers("wrong? ", "Guessing.\n")
+    person.answers("fact.d: ", "x")
+    person.answers("retired? ", "A twin.\n")
+    person.answers("fact.e: ", "q")
+    person.sees("1 change to judge.")
+    assert person.process.wait(60) == 0
+    assert listed(direct) == [("refund", "changed", ["fact.e"])]
+    assert direct.frontmatter("fact.c")["strauss_superseded_by"] == "fact.six-tries-lock-an-account"
