@@ -1,4 +1,4 @@
-"""The language server. It keeps the editor's open texts, and asks `annotate` for all else."""
+"""The language server. It keeps the open texts, reads by `annotate` and writes by `settle`."""
 
 import asyncio
 import os
@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
@@ -21,15 +21,18 @@ from strauss_kb.core.format.text import counted, flatten, inert
 from strauss_kb.core.verb.resolving import Resolution
 from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError
+from strauss_kb.features.anchors import text as settled
 from strauss_kb.features.anchors.reassess import Reassessment, as_text
 from strauss_kb.features.editors.annotate import Annotations
-from strauss_kb_clients import tools, watching
+from strauss_kb_clients import lsp_view, tools, watching
 from strauss_kb_clients.address import socket_path
 from strauss_kb_clients.connection import Failure, describe_caller
-from strauss_kb_clients.lsp_view import OPEN, REASSESS, REBASELINE, View
+from strauss_kb_clients.lsp_reasons import Answer, Question, Target
+from strauss_kb_clients.lsp_view import View
 from strauss_kb_clients.version import VERSION
 
 T = TypeVar("T")
+POLL_SECONDS = 0.3
 
 
 class Server(LanguageServer):
@@ -40,6 +43,7 @@ class Server(LanguageServer):
             "strauss-kb", VERSION, text_document_sync_kind=lsp.TextDocumentSyncKind.Full
         )
         self.scratch = TemporaryDirectory(prefix="strauss-kb-lsp-")
+        self.questions: dict[Path, Question] = {}
         self._engine = Engine()
         self._watchers: dict[tuple[str, str], threading.Thread] = {}
         self._last_failure = ""
@@ -49,6 +53,22 @@ class Server(LanguageServer):
         for notice in notices:
             self.window_log_message(lsp.LogMessageParams(lsp.MessageType.Warning, notice))
         return msgspec.convert(msgspec.to_builtins(value), result)
+
+    def settle(self, target: Target, **answer: object) -> settled.Settled:
+        only = {
+            "bundlePath": target.bundle,
+            "conceptIds": [target.concept_id],
+            "at": [target.anchor],
+        }
+        return self.ask("kb_settle", settled.Settled, target.workspace, **only, **answer)
+
+    def page(self, target: Target, purpose: str) -> Path:
+        """A new one each time, so that no open buffer holds an older text of it."""
+        folder = Path(mkdtemp(dir=self.scratch.name)).resolve()
+        return folder / f"{purpose}-{Path(target.concept_id).name}.diff"
+
+    def question_at(self, uri: str) -> Question | None:
+        return self.questions.get(Path(to_fs_path(uri) or ""))
 
     def view(self, uri: str) -> View | None:
         if not uri.startswith("file:") or unquote(uri) not in self.workspace.text_documents:
@@ -131,10 +151,19 @@ def _opened(ls: Server, params: lsp.DidOpenTextDocumentParams) -> None:
 
 
 def _saved(ls: Server, params: lsp.DidSaveTextDocumentParams) -> None:
+    if (question := ls.question_at(params.text_document.uri)) and not question.autosaved:
+        _take_reason(ls, question)
     ls.refresh()
 
 
+def _saving(ls: Server, params: lsp.WillSaveTextDocumentParams) -> None:
+    if question := ls.question_at(params.text_document.uri):
+        question.autosaved = params.reason != lsp.TextDocumentSaveReason.Manual
+
+
 def _closed(ls: Server, params: lsp.DidCloseTextDocumentParams) -> None:
+    if question := ls.question_at(params.text_document.uri):
+        _take_reason(ls, question)
     ls.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(params.text_document.uri, []))
 
 
@@ -162,14 +191,109 @@ def _open(ls: Server, workspace: str, bundle: str, id_: str) -> None:
     ls.show(Path(bundle, f"{id_}.md"))
 
 
+def _as_page(text: str) -> str:
+    """Without its indent, an editor colours the diff."""
+    return inert(text).replace("\n    ", "\n") + "\n"
+
+
+def _show(ls: Server, workspace: str, bundle: str, id_: str, anchor: str) -> None:
+    target = Target(workspace, bundle, id_, anchor)
+    with ls.changing():
+        text, page = settled.as_text(ls.settle(target, list=True)), ls.page(target, "change")
+        page.write_text(_as_page(text), encoding="utf-8")
+        ls.show(page)
+
+
+def _accept_light(ls: Server, workspace: str, bundle: str, id_: str, anchor: str) -> None:
+    _settle_grade(ls, Target(workspace, bundle, id_, anchor), "light")
+
+
+def _follow(ls: Server, workspace: str, bundle: str, id_: str, anchor: str) -> None:
+    _settle_grade(ls, Target(workspace, bundle, id_, anchor), "moved")
+
+
+def _holds(ls: Server, workspace: str, bundle: str, id_: str, anchor: str) -> None:
+    with ls.changing():
+        _ask_why(ls, Target(workspace, bundle, id_, anchor), "holds")
+
+
+def _retire(ls: Server, workspace: str, bundle: str, id_: str, anchor: str) -> None:
+    with ls.changing():
+        _ask_why(ls, Target(workspace, bundle, id_, anchor), "retire")
+
+
+def _settle_grade(ls: Server, target: Target, grade: str) -> None:
+    """The code may have changed since the action was offered. `settle` takes only this grade."""
+    with ls.changing():
+        _alone(target, ls.settle(target, list=True, **{grade: True}))
+        _tell(ls, target, ls.settle(target, holds=True, **{grade: True}))
+
+
+def _alone(target: Target, listed: settled.Settled) -> None:
+    """To `settle`, a file's name also means the anchors on its symbols."""
+    if any(change.anchor != target.anchor for change in listed.changes):
+        problem = f"{target.anchor} covers other drifted anchors of {target.concept_id}"
+        raise KbError("refused", flatten(f"{problem}; settle those first"))
+
+
+def _tell(ls: Server, target: Target, result: settled.Settled) -> None:
+    nothing = f"nothing was settled; see `strauss-kb settle {target.concept_id} --list`"
+    ls.say("; ".join(map(settled.outcome, result.settled)) or flatten(nothing))
+
+
+def _as_it_stands(ls: Server, target: Target) -> object:
+    """A diff is cut short and has line numbers, so it cannot tell whether code is the same."""
+    record = {"bundlePath": target.bundle, "file": f"{target.bundle}/{target.concept_id}.md"}
+    found = ls.ask("kb_annotate", Annotations, target.workspace, **record)
+    return [(each.record, each.drift) for each in found.anchored if each.anchor == target.anchor]
+
+
+def _ask_why(ls: Server, target: Target, answer: Answer, earlier_reason: str = "") -> None:
+    shown, listed = _as_it_stands(ls, target), ls.settle(target, list=True)
+    if not listed.changes:
+        ls.say(flatten(f"{target.concept_id} has nothing to settle at {target.anchor}"))
+        return
+    if answer == "holds":
+        _alone(target, listed)
+    question = Question(ls.page(target, answer), target, answer, shown)
+    question.write(_as_page(settled.as_text(listed)), earlier_reason)
+    ls.questions[question.page] = question
+    ls.show(question.page)
+    _poll(ls, question)
+
+
+def _poll(ls: Server, question: Question) -> None:
+    """An editor tells us of a save only if it attaches this server to the page, and few do."""
+    if question.page in ls.questions:
+        asyncio.get_running_loop().call_later(POLL_SECONDS, _poll, ls, question)
+        if not any(
+            ls.question_at(each.uri) is question for each in ls.workspace.text_documents.values()
+        ):
+            _take_reason(ls, question)
+
+
+def _take_reason(ls: Server, question: Question) -> None:
+    if not (reason := question.reason()):
+        return
+    target = ls.questions.pop(question.page).target
+    with ls.changing():
+        if _as_it_stands(ls, target) != question.shown:
+            again = "the code or the record changed after it was shown, so nothing was settled"
+            ls.say(again, lsp.MessageType.Warning)
+            _ask_why(ls, target, question.answer, reason)
+            return
+        if question.answer == "holds":
+            _alone(target, ls.settle(target, list=True))
+        _tell(ls, target, ls.settle(target, reason=reason, **{question.answer: True}))
+
+
 def _reassess(ls: Server, workspace: str, bundle: str, id_: str) -> None:
     with ls.changing():
         result = ls.ask(
             "kb_reassess", Reassessment, workspace, bundlePath=bundle, conceptId=id_, withDiff=True
         )
         page = Path(ls.scratch.name, f"{result.concept_id}.diff")
-        # Without its indent, an editor colours the diff.
-        page.write_text(inert(as_text(result)).replace("\n    ", "\n") + "\n", encoding="utf-8")
+        page.write_text(_as_page(as_text(result)), encoding="utf-8")
         ls.show(page)
 
 
@@ -184,14 +308,21 @@ def _rebaseline(ls: Server, workspace: str, bundle: str, id_: str) -> None:
 def serve() -> None:
     server = Server()
     server.feature(lsp.TEXT_DOCUMENT_DID_OPEN)(_opened)
+    server.feature(lsp.TEXT_DOCUMENT_WILL_SAVE)(_saving)
     server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)(_saved)
     server.feature(lsp.TEXT_DOCUMENT_DID_CLOSE)(_closed)
     server.feature(lsp.TEXT_DOCUMENT_CODE_LENS)(_lenses)
     server.feature(lsp.TEXT_DOCUMENT_HOVER)(_hover)
     server.feature(lsp.TEXT_DOCUMENT_DEFINITION)(_definitions)
     server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION)(_actions)
-    server.command(OPEN)(_open)
-    server.command(REASSESS)(_reassess)
-    server.command(REBASELINE)(_rebaseline)
+    server.command(lsp_view.OPEN)(_open)
+    server.command(lsp_view.SHOW)(_show)
+    server.command(lsp_view.ACCEPT_LIGHT)(_accept_light)
+    server.command(lsp_view.FOLLOW)(_follow)
+    server.command(lsp_view.HOLDS)(_holds)
+    server.command(lsp_view.RETIRE)(_retire)
+    # No action offers these two, but key bindings may name them.
+    server.command(lsp_view.REASSESS)(_reassess)
+    server.command(lsp_view.REBASELINE)(_rebaseline)
     with server.scratch:
         server.start_io()

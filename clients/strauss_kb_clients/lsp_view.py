@@ -6,13 +6,17 @@ from pathlib import Path
 
 from lsprotocol import types as lsp
 
-from strauss_kb.core.format.text import counted
 from strauss_kb.features.editors.annotate import About, Anchored, Annotations
 from strauss_kb.features.editors.places import Place
 
 REASSESS = "strauss-kb.reassess"
 REBASELINE = "strauss-kb.rebaseline"
 OPEN = "strauss-kb.open"
+SHOW = "strauss-kb.showChange"
+ACCEPT_LIGHT = "strauss-kb.acceptLight"
+FOLLOW = "strauss-kb.followMove"
+HOLDS = "strauss-kb.holds"
+RETIRE = "strauss-kb.retire"
 
 _SEVERITY = {
     "error": lsp.DiagnosticSeverity.Error,
@@ -28,9 +32,9 @@ class View:
 
     def diagnostics(self) -> list[lsp.Diagnostic]:
         drift = [
-            _diagnostic(self._first_line(each.place), each.drift.kind, each.drift.message)
+            _diagnostic(self._first_line(each.place), its.kind, f"{its.grade}: {its.message}")
             for each in self.found.anchored
-            if each.drift
+            if (its := each.drift)
         ]
         return drift + [
             _diagnostic(self._range(each.place), each.check, each.note, each.severity)
@@ -81,16 +85,20 @@ class View:
         drift, id_ = anchored.drift, anchored.record.concept_id
         if not drift or drift.kind == "unchecked":
             return
-        does = "follow the moved code" if drift.kind == "moved" else "show the diff"
-        yield self._command(f"Reassess {id_}: {does}", REASSESS, anchored)
-        if drift.acceptable:
-            title = f"Rebaseline {id_}: accept the saved code"
-            if anchored.others_drifted:
-                title += f", and that of {counted(anchored.others_drifted, 'other drifted anchor')}"
-            yield self._command(title, REBASELINE, anchored)
+        titles = {SHOW: f"Show the change under {id_}"}
+        if drift.grade == "moved":
+            titles[FOLLOW] = f"Follow the moved code of {id_}"
+        elif drift.grade == "light":
+            titles[ACCEPT_LIGHT] = f"Accept the light change under {id_}"
+        else:
+            if drift.acceptable:
+                titles[HOLDS] = f"Say why {id_} still holds"
+            titles[RETIRE] = f"Say why {id_} is retired"
+        for name, title in titles.items():
+            yield self._command(f"{title} ({anchored.anchor})", name, anchored, anchored.anchor)
 
-    def _command(self, title: str, name: str, anchored: Anchored) -> lsp.Command:
-        arguments = [self.found.workspace, anchored.bundle_path, anchored.record.concept_id]
+    def _command(self, title: str, name: str, anchored: Anchored, *more: str) -> lsp.Command:
+        arguments = [self.found.workspace, anchored.bundle_path, anchored.record.concept_id, *more]
         return lsp.Command(title=title, command=name, arguments=arguments)
 
     def _holds(self, place: Place, at: lsp.Position) -> bool:
@@ -122,7 +130,7 @@ def _diagnostic(where: lsp.Range, code: str, message: str, level: str = "") -> l
 
 
 def _headline(record: About, anchored: Anchored | None) -> str:
-    drift = f", code {anchored.drift.kind}" if anchored and anchored.drift else ""
+    drift = f", drift: {anchored.drift.grade}" if anchored and anchored.drift else ""
     return f"{record.concept_id} [{record.standing}{drift}] {record.title or ''}".rstrip()
 
 

@@ -20,7 +20,11 @@ from support.records import links
 
 CODE = 'import os\n\n\ndef total(é="😀"):\n    return 1\n\n\ndef other():\n    return "a"\n'
 EDITED = CODE.replace("return 1", "return 2")
+SUMMING = CODE.replace(
+    "return 1", "rows = os.listdir(é)\n    return 1 + sum(map(len, sorted(rows)))"
+)
 TITLE = "Totals [x](https://example.com) <b> ```"
+DIFF = "\n-    return 1\n+    return 2\n"
 PATIENCE = 30
 
 
@@ -125,21 +129,125 @@ async def test_lenses_and_hovers_follow_unsaved_text_and_stay_text(env, route, c
         assert client.shown_documents[0].uri == direct.path("fact.total").as_uri()
 
 
-async def test_actions_show_the_diff_and_rebaseline(env, route, code, direct):
+async def actions(client, path, line):
+    params = lsp.CodeActionParams(named(path), span(line, 0, 0), lsp.CodeActionContext([]))
+    found = await client.text_document_code_action_async(params)
+    return {each.command.removeprefix("strauss-kb."): each for each in found}
+
+
+async def shown_page(client, number=0):
+    while len(client.shown_documents) <= number:
+        await asyncio.sleep(0.01)
+    return Path(to_fs_path(client.shown_documents[number].uri))
+
+
+def unsettled(kb):
+    return [each["symbol"] for each in kb.call("kb_settle", list=True)["changes"]]
+
+
+async def test_the_released_commands_still_work(env, route, code, direct):
     code.write_text(EDITED.replace('"a"', '"b"'))
+    arguments = [str(direct.root), str(direct.base), "fact.total"]
     async with editor(env | route) as client:
-        found = await opened(client, code, 2)
-        params = lsp.CodeActionParams(named(code), found[0].range, lsp.CodeActionContext([]))
-        show, accept = await client.text_document_code_action_async(params)
-        await run(client, show)
-        page = Path(to_fs_path(client.shown_documents[0].uri))
-        assert "\n-    return 1\n+    return 2\n" in page.read_text()
-        assert accept.title.endswith("and that of 1 other drifted anchor")
-        await run(client, accept)
+        await opened(client, code, 2)
+        await run(client, lsp.Command("", "strauss-kb.reassess", arguments=arguments))
+        page = await shown_page(client)
+        assert DIFF in page.read_text()
+        await run(client, lsp.Command("", "strauss-kb.rebaseline", arguments=arguments))
         await diagnostics(client, code, 0)
         assert client.messages[-1].message == "strauss-kb: fact.total: rebaselined 2 anchors."
     assert direct.log()[-1]["by"] == "lsp"
     assert not page.exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "grade", "step", "action"),
+    [
+        (SUMMING.replace('"):', '") -> int:'), "light", "--light --holds", "acceptLight"),
+        (SUMMING.replace("def total", "def summed"), "moved", "--moved", "followMove"),
+    ],
+    ids=["light", "moved"],
+)
+async def test_a_harmless_change_needs_no_reason(
+    env, repo, code, direct, text, grade, step, action
+):
+    code.write_text(SUMMING)
+    direct.text("anchor-resolve", "fact.total", "--rebaseline")
+    repo.commit()
+    code.write_text(text.replace("other():", "other() -> str:"))
+    async with editor(env) as client:
+        found, _ = await opened(client, code, 2)
+        assert found.message.startswith(f"{grade}: ")
+        assert found.message.endswith(f"run `strauss-kb settle {step}`")
+        lens, _ = await client.text_document_code_lens_async(lsp.CodeLensParams(named(code)))
+        hover = await client.text_document_hover_async(
+            lsp.HoverParams(named(code), found.range.start)
+        )
+        assert all(f"drift: {grade}]" in t for t in (lens.command.title, hover.contents.value))
+        offered = await actions(client, code, found.range.start.line)
+        assert list(offered) == ["showChange", action]
+        before = code.read_text()
+        code.write_text(before.replace("return 1", "return 2"))
+        await run(client, offered[action])
+        assert "nothing was settled" in client.messages[-1].message
+        code.write_text(before)
+        await run(client, offered[action])
+    assert unsettled(direct) == ["other"]
+
+
+@pytest.mark.parametrize(("answer", "left"), [("holds", ["other"]), ("retire", [])])
+async def test_a_reason_is_typed_into_a_page(env, route, code, direct, answer, left):
+    code.write_text(EDITED.replace('"a"', '"b"'))
+    async with editor(env | route) as client:
+        await opened(client, code, 2)
+        offered = await actions(client, code, 3)
+        assert list(offered) == ["showChange", "holds", "retire"]
+        await run(client, offered["showChange"])
+        await run(client, offered[answer])
+        change, page = await shown_page(client), await shown_page(client, 1)
+        assert all(DIFF in p.read_text() and '"b"' not in p.read_text() for p in (change, page))
+        code.write_text("# Elsewhere in the file.\n" + code.read_text())
+        page.write_text("Two is\nright." + page.read_text())  # and the editor tells us nothing
+        await diagnostics(client, code, len(left))
+    entry = direct.log()[-1]
+    assert (entry["by"], entry["reason"], unsettled(direct)) == ("lsp", "Two is right.", left)
+
+
+async def test_only_a_finished_reason_for_the_code_that_was_shown_counts(env, code, direct):
+    long = CODE.replace("    return 1", "    print()\n" * 70 + "    return 2")
+    code.write_text(long)
+    async with editor(env) as client:
+
+        async def save(page, text, why):
+            client.text_document_will_save(lsp.WillSaveTextDocumentParams(named(page), why))
+            await saved(client, page, text, 0)
+            await actions(client, code, 3)  # answered after the save
+
+        await opened(client, code, 1)
+        await run(client, (await actions(client, code, 3))["holds"])
+        page, before = await shown_page(client), direct.log()
+        blank = page.read_text()
+        await opened(client, page, 0)
+        await save(page, blank, lsp.TextDocumentSaveReason.Manual)
+        await save(page, "It pri" + blank, lsp.TextDocumentSaveReason.AfterDelay)
+        code.write_text(long.replace("return 2", "return 3"))  # past the end of the diff
+        await save(page, "It prints." + blank, lsp.TextDocumentSaveReason.Manual)
+        again = await shown_page(client, 1)
+        assert (direct.log(), "you wrote: It prints." in again.read_text()) == (before, True)
+        await opened(client, again, 0)
+        await save(again, "Still fine." + again.read_text(), lsp.TextDocumentSaveReason.Manual)
+    assert (direct.log()[-1]["reason"], unsettled(direct)) == ("Still fine.", [])
+
+
+async def test_a_whole_file_does_not_settle_the_symbols_in_it(env, code, direct):
+    anchors = [{"file": "src/café.py"}, {"file": "src/café.py", "symbol": "total"}]
+    direct.run("anchor-resolve", direct.write("fact", "both", anchors=anchors))
+    code.write_text(EDITED)
+    async with editor(env) as client:
+        await opened(client, code, 3)
+        await run(client, (await actions(client, code, 0))["holds"])
+        assert client.messages[-1].message.endswith("settle those first")
+        assert client.shown_documents == []
 
 
 @pytest.mark.parametrize(("encoding", "start"), [(None, 5), ("utf-8", 8), ("utf-32", 4)])

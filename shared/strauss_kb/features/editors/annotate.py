@@ -2,17 +2,18 @@
 
 import os
 from collections.abc import Iterator
+from hashlib import sha256
 from pathlib import Path
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, json
 
 from strauss_kb.core.code.locators.located import Located
 from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.code.worktree import MAX_FILE_BYTES
 from strauss_kb.core.disk.files import printable
 from strauss_kb.core.drift import governing
-from strauss_kb.core.drift.assessment import Assessor
+from strauss_kb.core.drift.assessment import Assessment, Assessor, Grade
 from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import compare
@@ -67,7 +68,9 @@ class About(Result):
 class Drift(Result):
     kind: str  # as in `check`
     message: str
-    acceptable: bool  # by a rebaseline
+    acceptable: bool  # by `settle --holds`
+    grade: Grade
+    digest: str  # of all that accepting it would stamp
 
 
 class Anchored(Result):
@@ -214,7 +217,9 @@ def _anchored(
         drift = None
         if check := failing.get(anchor):
             found = assessor.assess(record, check)
-            drift = Drift(found.kind, found.sentence, found.can_be_accepted)
+            drift = Drift(
+                found.kind, found.sentence, found.can_be_accepted, found.grade, _digest(found)
+            )
         yield Anchored(
             place=place,
             anchor=flatten(anchor.label),
@@ -224,6 +229,11 @@ def _anchored(
             drift=drift,
             others_drifted=len(failing.keys() - {anchor}),
         )
+
+
+def _digest(found: Assessment) -> str:
+    stamp = json.encode(found.now.current_fingerprint, order="deterministic")
+    return sha256(stamp).hexdigest()[:16]
 
 
 def _about(checker: RecordChecker, record: Record) -> About:
