@@ -77,7 +77,7 @@ def test_annotate_goes_by_line(screen, direct, repo):
     repo.write("a.py", "\ndef f():\n    return 2\n")
     shown = screen("annotate a.py")
     assert shown[0] == "line 2  ● current  fact.a  a.py#f  changed"
-    assert shown[-1] == "  `strauss-kb reassess fact.a --with-diff`"
+    assert shown[-1] == "  `strauss-kb settle fact.a`"
     in_record = "\n".join(screen("annotate .strauss/kb/fact.a.md"))
     assert "leads to  a.py:2" in in_record and "link_target" in in_record
 
