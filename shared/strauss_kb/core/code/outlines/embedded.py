@@ -4,7 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from strauss_kb.core.code.outlines.outline import NO_RENAMES, Definition, Digests, Leaf, Outline
+from strauss_kb.core.code.outlines.outline import (
+    NO_RENAMES,
+    Definition,
+    Digests,
+    Leaf,
+    Outline,
+    Shape,
+)
 
 
 def placed(leaves: list[Leaf], places: Sequence[int]) -> list[Leaf]:
@@ -47,6 +54,9 @@ class EmbeddedOutline(Outline):
 
     def digests(self, defined: Definition, renames: Mapping[str, str] = NO_RENAMES) -> Digests:
         return self.program.digests(defined.content, renames)
+
+    def shape(self, defined: Definition | None, renames: Mapping[str, str] = NO_RENAMES) -> Shape:
+        return self.program.shape(defined.content, renames) if defined else Shape()
 
     def leaves(self, within: Definition | None) -> list[Leaf]:
         return placed(self.program.leaves(within.content if within else None), self._places)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from heapq import merge
 from typing import TYPE_CHECKING
+from weakref import proxy
 
 from strauss_kb.core.code.digests import digest
 from strauss_kb.core.code.forms.canonical import Canonicaliser, Form, label_of, labelled_children
@@ -24,8 +25,16 @@ from strauss_kb.core.code.grammar import ENCODING, encoded, matches, node_text, 
 from strauss_kb.core.code.outlines.captures import Match, definitions_in
 from strauss_kb.core.code.outlines.masking import Mask, masked
 from strauss_kb.core.code.outlines.mentions import Mention, meant, mentions_in, tokens_in
-from strauss_kb.core.code.outlines.outline import NO_RENAMES, Definition, Digests, Leaf, Outline
+from strauss_kb.core.code.outlines.outline import (
+    NO_RENAMES,
+    Definition,
+    Digests,
+    Leaf,
+    Outline,
+    Shape,
+)
 from strauss_kb.core.code.outlines.rules import query_for, rules_for
+from strauss_kb.core.code.outlines.shapes import Shapes
 from strauss_kb.core.code.outlines.soundness import misread_bodies, soundly_parsed
 from strauss_kb.core.code.outlines.surroundings import Surroundings, tightened
 
@@ -188,6 +197,15 @@ class SyntaxOutline(Outline):
         pieces, forms = self._pieces(None), self._forms(None)
         digests = digests_of(pieces, forms, self.rows, self.rules, lambda form: form.text)
         return Digests(self._with_hidden(None, digests).form, digests[1])
+
+    @cached_property
+    def _shapes(self) -> Shapes:
+        return Shapes(proxy(self), self.language, self._tree, self._data)  # no cycle holds a tree
+
+    def shape(self, defined: Definition | None, renames: Mapping[str, str] = NO_RENAMES) -> Shape:
+        pieces, forms, hidden = self._pieces(defined), self._forms(defined), self._hidden(defined)
+        own, names = self._shapes.of(defined, pieces, forms, hidden, renames)
+        return Shape(self._with_hidden(defined, (own, "")).form, names)
 
     def leaves(self, within: Definition | None) -> list[Leaf]:
         found, joint = [], ""
