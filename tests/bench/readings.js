@@ -4,6 +4,11 @@ const ts = require(process.argv[2]);
 
 const isWrapper = (n) =>
   ts.isAsExpression(n) || ts.isSatisfiesExpression(n) || ts.isNonNullExpression(n) || ts.isTypeAssertionExpression(n);
+// Optional braces around the one statement of an `if` or a loop.
+const isLayout = (n) =>
+  ts.isBlock(n) &&
+  n.statements.length === 1 &&
+  (ts.isIfStatement(n.parent) || ts.isIterationStatement(n.parent, false));
 const isDecorated = (n) => Boolean(n.modifiers?.some(ts.isDecorator));
 const typesCount = (n) =>
   ts.isInterfaceDeclaration(n) ||
@@ -21,6 +26,7 @@ function isAnnotation(node, parent) {
 
 function read(node, erases, spell) {
   if (ts.isParenthesizedExpression(node) || (erases && isWrapper(node))) return read(node.expression, erases, spell);
+  if (isLayout(node)) return read(node.statements[0], erases, spell);
   erases &&= !typesCount(node);
   const parts = [node.kind, node.operator, node.flags & (ts.NodeFlags.BlockScoped | ts.NodeFlags.OptionalChain)];
   parts.push(ts.isIdentifier(node) ? spell(node) : node.text);

@@ -46,10 +46,10 @@ class Replay:
         )
 
     def _run(self, *argv):
-        printed, complaint, code = self._engine.run_cli([*argv, "--json"], self._caller)[:3]
-        if code:
-            self.problems.append(f"{' '.join(argv)} exits {code}: {complaint or printed:.300}")
-        return json.loads(printed or "{}")
+        done = self._engine.run_cli([*argv, "--json"], self._caller)
+        if done.exit_code:
+            self.problems.append(f"{' '.join(argv)} fails: {done.stderr or done.stdout:.300}")
+        return json.loads(done.stdout or "{}")
 
     def commit(self, message, files):
         for path in self.files.keys() - files.keys():

@@ -138,7 +138,8 @@ def _declaration(name: _Place, light: LightRules) -> _Place | None:
     above = name.parent
     while above:
         path = above.path
-        if any(light.declarations(*path, part.label) for part in above.form.parts):
+        parts = above.form.parts if light.declarations.may_hold(*path) else []
+        if any(light.declarations(*path, part.label) for part in parts):
             return above
         above = above.parent if light.patterns(path[0], above.written) else None
     return None
