@@ -96,9 +96,6 @@ runs:
           fail "This clone is too shallow to see where the change began. Set fetch-depth: $depth on actions/checkout."
         fi
 
-        # Diffs are looked for on local branches, and a merge hides the target's side of a file.
-        git branch --quiet "strauss-kb-base-$$" "$base"
-        trap 'git branch --quiet -D "strauss-kb-base-$$" || true' EXIT
         status=0
         run_check --since "$base" || status=$?
         "$kb" "${review[@]}" --since "$base" >> "$GITHUB_STEP_SUMMARY" || {

@@ -16,9 +16,6 @@ strauss-kb:
       if ! git merge-base "$since" HEAD > /dev/null 2>&1; then
         git fetch --quiet --unshallow origin "$CI_COMMIT_SHA" "$since"
       fi
-      # Diffs are looked for on local branches, and a merge hides the target's side of a file.
-      git branch --quiet "strauss-kb-base-$$" "$since"
-      trap 'git branch --quiet -D "strauss-kb-base-$$" || true' EXIT
       status=0
       strauss-kb check --since "$since" $CHECK_FLAGS || status=$?
       strauss-kb review --since "$since" --format markdown $REVIEW_FLAGS > strauss-kb-review.md || status=$?

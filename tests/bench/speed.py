@@ -84,6 +84,18 @@ def with_one_file_edited(argv, bench):
     )
 
 
+def with_twenty_files_edited(argv, bench):
+    texts = {path: path.read_text() for path in bench.code[3:23]}
+    for path, text in texts.items():
+        path.write_text(text.replace("+ 0", "- 0"))
+    try:
+        assert len(re.findall(rb"(?m)^ +\+", bench.cli(*argv))) >= len(texts)
+        return bench.against_p(lambda: bench.cli(*argv))
+    finally:
+        for path, text in texts.items():
+            path.write_text(text)
+
+
 def cli_brief(bench):
     file = bench.code[1]
     return bench.against_p(lambda: bench.cli("brief", str(file)))
@@ -171,6 +183,16 @@ ROWS = (
     Row("CLI `brief`", cli_brief, at_every_size(1.5)),
     Row("The edit hook", edit_hook, at_every_size(1.5)),
     Row("`check`, 1,000 anchors", partial(with_one_file_edited, ["check"]), {1_000: 4, 10_000: 4}),
+    Row(
+        "`settle --list`, 20 edits",
+        partial(with_twenty_files_edited, ["settle", "--list"]),
+        {1_000: 10, 10_000: 10},
+    ),
+    Row(
+        "`review`, the same",
+        partial(with_twenty_files_edited, ["review", "--since", "HEAD"]),
+        {1_000: 10, 10_000: 10},
+    ),
     Row("`context`, 1,000 anchors", context_after_an_edit, {1_000: 4, 10_000: 4}),
     Row("`stamp --since`, the same", stamp_after_an_edit, {1_000: 4, 10_000: 4}),
     Row("Save to `watch.changed`", save_to_notification, {1_000: 10, 10_000: 10}),

@@ -300,3 +300,11 @@ def test_the_walk(direct, repo, base):
     assert person.process.wait(60) == 0
     assert listed(direct) == [("refund", "changed", ["fact.e"])]
     assert direct.frontmatter("fact.c")["strauss_superseded_by"] == "fact.six-tries-lock-an-account"
+
+
+def test_naming_a_helper_settles_all_that_only_use_it(direct, repo, base):
+    repo.write("pay.py", f"{PAY}\n\ndef left(tries):\n    return MAX_TRIES - tries\n")
+    base(direct, a="locked_out", b="left")
+    repo.write("pay.py", (repo / "pay.py").read_text().replace("= 5", "= 6"))
+    direct.text("settle", "--at", "pay.py#MAX_TRIES", "--holds", *REASON)
+    assert listed(direct) == []

@@ -3,11 +3,11 @@
 import os
 import threading
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from pathlib import Path
 from stat import S_ISLNK, S_ISREG
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from strauss_kb.core.code.locators.located import Located
 from strauss_kb.core.code.locators.table import locate
@@ -36,7 +36,8 @@ class SourceCache:
         self._entries: OrderedDict[tuple[str, str], tuple[FileStamp | None, SourceFile]] = (
             OrderedDict()
         )
-        self._room = most_bytes
+        self._fixed: OrderedDict[Hashable, Any] = OrderedDict()
+        self._room, self._fixed_room = most_bytes, most_bytes // 2
         self._lock = threading.Lock()
         self.witnesses: dict[str, str] = {}  # a file that each folder or glob last took in
 
@@ -63,6 +64,22 @@ class SourceCache:
                 _, (_, dropped) = self._entries.popitem(last=False)
                 self._room += _size(dropped)
         return source
+
+    def fixed(self, key: Hashable, work: Callable[[], T], is_lasting: Callable[[T], object]) -> T:
+        """An answer that cannot change, such as a file at a commit. A failure is not kept."""
+        with self._lock:
+            if key in self._fixed:
+                self._fixed.move_to_end(key)
+                known: T = self._fixed[key]
+                return known
+        found = work()
+        with self._lock:
+            if is_lasting(found) and key not in self._fixed:
+                self._fixed[key] = found
+                self._fixed_room -= _size(found)
+            while self._fixed_room < 0:
+                self._fixed_room += _size(self._fixed.popitem(last=False)[1])
+        return found
 
 
 class WorkTree:
@@ -132,5 +149,5 @@ def _read(real: str) -> bytes | Unresolved:
     return _TOO_LARGE if len(data) > MAX_FILE_BYTES else data
 
 
-def _size(source: SourceFile) -> int:
-    return len(source.text) + _ENTRY_BYTES
+def _size(value: object) -> int:
+    return (len(value.text) if isinstance(value, SourceFile) else 0) + _ENTRY_BYTES

@@ -67,7 +67,10 @@ class Assessment(NamedTuple):
     @property
     def sentence(self) -> str:
         if self.kind == "unchecked":
-            return flatten(f"{self.check.anchor.label} {self.what_happened}")
+            step = "check --fetch" if self.check.anchor.repo else "doctor"
+            return flatten(
+                f"{self.check.anchor.label} {self.what_happened}; run `strauss-kb {step}`"
+            )
         doubt = f", so {in_doubt(self.record)}" if self.grade in ("changed", "gone") else ""
         return flatten(
             f"{self.check.anchor.label} {self.what_happened}{doubt}; run `{self.next_step}`"
@@ -90,6 +93,8 @@ class Assessment(NamedTuple):
             case "wrong-code":
                 return _on_the_wrong_code(check)
         what = _LIGHTLY if self.light else _what_changed(self.now)
+        if self.light and self.now.nearby:
+            what += f", and it uses {few(self.now.nearby)}, which changed more"
         return f"moved to {place.label} and {what}" if place else what
 
 

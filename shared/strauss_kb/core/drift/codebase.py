@@ -1,10 +1,10 @@
 """The code that anchors point at, for one request: the work tree, its history and other repos."""
 
 import os
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from strauss_kb.core.code.source import Unresolved
+from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.code.worktree import SourceCache, WorkTree
 from strauss_kb.core.drift.areas import is_area
 from strauss_kb.core.drift.comparison import AnchorCheck, compare
@@ -45,6 +45,23 @@ class Codebase:
         if is_area(self.tree, anchor):
             return self._check_area(baseline)
         return compare(baseline, self.tree.source(anchor.path))
+
+    def source_at(self, commit: str, path: str) -> SourceFile | Unresolved:
+        """`commit` is an id, never a name."""
+        read = partial(self.git.source_at, commit, path)
+        return self._cache.fixed(
+            (self.root, commit, path), read, lambda found: isinstance(found, SourceFile)
+        )
+
+    def versions(self, path: str, most: int) -> list[str]:
+        """Deepening a shallow clone gives one HEAD more history, so that is asked afresh."""
+        ask = partial(self.git.versions, path, most)
+        key = "versions", self.root, self.git.head, path
+        return self._cache.fixed(key, ask, lambda found: found and not self._is_shallow)
+
+    @cached_property
+    def _is_shallow(self) -> bool:
+        return self.git.is_shallow()
 
     def path_of(self, anchor: Anchor) -> str:
         """From the root, even if it was written as an absolute path."""

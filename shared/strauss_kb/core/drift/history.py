@@ -21,14 +21,14 @@ class PastVersion(NamedTuple):
 class AnchorHistory:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
-        self._versions = cache(codebase.git.versions)
+        self._versions = cache(codebase.versions)
         self._commits = cache(codebase.git.commits_touching)
         # Thousands of records may share one anchor.
         self.when_stamped, self.last_seen = cache(self._when_stamped), cache(self._last_seen)
 
     def at(self, commit: str, baseline: Baseline) -> AnchorCheck:
         path = self._codebase.path_of(baseline.anchor)
-        return compare(baseline, self._codebase.git.source_at(commit, path))
+        return compare(baseline, self._codebase.source_at(commit, path))
 
     def head_when_stamped(self, baseline: Baseline, *paths: str) -> str | None:
         """By the clock, so it may predate the code, which is often stamped before a commit."""
@@ -61,7 +61,8 @@ class AnchorHistory:
                 yield PastVersion("ref", anchor.ref, compare(baseline, source))
             return
         if anchor.ref:
-            yield PastVersion("ref", anchor.ref, self.at(anchor.ref, baseline))
+            source = codebase.git.source_at(anchor.ref, anchor.path)
+            yield PastVersion("ref", anchor.ref, compare(baseline, source))
         for commit in self._commits_to_try(baseline):
             yield PastVersion("history", commit, self.at(commit, baseline))
 

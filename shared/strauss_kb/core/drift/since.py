@@ -70,7 +70,7 @@ class BranchChanges:
         if anchor.hash in (None, AREA_HASH):
             return True
         path = self._codebase.path_of(anchor)
-        before = compare(now.baseline, self._codebase.git.source_at(self.start, path))
+        before = compare(now.baseline, self._codebase.source_at(self.start, path))
         return before.state != now.state or _identity(before) != _identity(now)
 
     def _touched_anchor(self, anchor: Anchor) -> bool:

@@ -46,7 +46,9 @@ class Judge:
         judged = []
         with self._request.transaction(self._bundle) as change:
             for (concept_id, grade), group in groups.items():
-                restamps = {each.check.baseline: _accepted(each, change.at) for each in group}
+                restamps = {
+                    each.check.baseline: _accepted(each, change.at, reason) for each in group
+                }
                 why = reason or _OWN_REASONS[grade or ""]
                 restamp(change, concept_id, restamps, why, None if reason else grade)
                 labels = [each.anchor.label for each in restamps.values()]
@@ -118,10 +120,12 @@ def _as_harmless(found: Assessment) -> str | None:
     return found.grade if found.grade in _OWN_REASONS else None
 
 
-def _accepted(found: Assessment, at: str) -> Baseline:
+def _accepted(found: Assessment, at: str, reason: str | None) -> Baseline:
     if found.only_moved:
         return carried(found.now, found.check.anchor.resolved_at)
-    return carried(found.now, at) if found.grade == "light" else stamped(found.now, at)
+    return (
+        carried(found.now, at) if found.grade == "light" and not reason else stamped(found.now, at)
+    )
 
 
 def _live(change: Transaction, concept_id: str) -> Record:

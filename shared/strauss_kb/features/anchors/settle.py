@@ -130,7 +130,9 @@ def _chosen(
 
 
 def _names(checker: RecordChecker, place: Anchor, found: Assessment) -> bool:
-    """By its old address or its new one. A class does not name the anchors on its methods."""
+    """By its old address, its new one, or the helper that changed. A class names no method."""
+    if found.kind == "nearby" and found.check.nearby == (place.symbol,):
+        return place.path == checker.codebase.path_of(found.check.anchor)
     for check in (found.check, found.now):
         anchor, path = check.anchor, checker.codebase.path_of(check.anchor)
         if not (place.symbol or place.span):

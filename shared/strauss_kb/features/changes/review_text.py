@@ -84,7 +84,8 @@ def _facts(record: ReviewedRecord, text: Callable[[str], str]) -> Iterator[str]:
     for concept_id, title in record.replaced_by.items():
         yield f"Replaced by {concept_id}: {text(title or '')}"
     if record.fate == "unsettled":
-        yield f"Next: `strauss-kb settle {record.concept_id}`"
+        is_light = all(change.grade == "light" for change in record.changes)
+        yield f"Next: `strauss-kb settle {'--light --holds' if is_light else record.concept_id}`"
 
 
 def _diffs(record: ReviewedRecord, shown: dict[str, str]) -> Iterator[tuple[str, str]]:

@@ -148,8 +148,10 @@ def _context(outline: Outline, found: list[Definition], *, roughly: bool = False
 
 
 def _helper(names: Addresses, address: str) -> str:
-    found = _definitions(names, address)
-    return _digests(names.outline, found).form[:8] if found else ""
+    """A light change to a helper is none."""
+    if not (found := _definitions(names, address)):
+        return ""
+    return (_shape(names.outline, found).digest or _digests(names.outline, found).form)[:8]
 
 
 def _as_written(names: Addresses, found: list[Definition], uses: Mapping[str, str]) -> str:
