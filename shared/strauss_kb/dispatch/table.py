@@ -95,6 +95,8 @@ GROUPS: dict[str, dict[str, str]] = {
         "validate": "upkeep.validate",
         "doctor": "upkeep.doctor",
         "index": "reading.catalog",
+        "fold-log": "upkeep.fold_log",
+        "merge-driver": "merging.driver",
         "sweep": "upkeep.sweep",
         "promote": "exchange.promote",
         "export": "exchange.export",

@@ -107,7 +107,11 @@ class AnchorCheck(NamedTuple):
 def compare(baseline: Baseline, source: SourceFile | Unresolved) -> AnchorCheck:
     if isinstance(source, Unresolved):
         return _not_found(baseline, None, source)
-    return concluded(baseline, source, judge(source, baseline))
+    found = concluded(baseline, source, judge(source, baseline))
+    for rival in () if found.is_quiet else baseline.rivals:
+        other = concluded(baseline, source, judge(source, rival))
+        found = other if other.is_quiet or other.state == "match" != found.state else found
+    return found
 
 
 def concluded(baseline: Baseline, source: SourceFile, verdict: Verdict) -> AnchorCheck:

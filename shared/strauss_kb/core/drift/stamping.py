@@ -102,6 +102,8 @@ def resolve(check: AnchorCheck, policy: Policy, at: str) -> tuple[AnchorResult, 
         result.outcome, result.took = "applied", _took(check)
         result.rebaselined, result.refreshed = not check.is_quiet, check.is_quiet
         fresh = stamped(check, at)
+        if policy.restamp:
+            fresh = fresh._replace(anchor=structs.replace(fresh.anchor, resolved_at=at))
         result.current_hash, result.hash_kind = fresh.anchor.hash, fresh.anchor.hash_kind
         return result, fresh
     if check.state == "drifted":
@@ -116,7 +118,9 @@ def resolve(check: AnchorCheck, policy: Policy, at: str) -> tuple[AnchorResult, 
 
 
 def stamped(check: AnchorCheck, at: str | None) -> Baseline:
-    anchor, meant = structs.replace(check.anchor, resolved_at=at), check.meant
+    """An anchor keeps its first date, so that two branches which accept one change agree."""
+    first = check.anchor.hash and check.anchor.resolved_at
+    anchor, meant = structs.replace(check.anchor, resolved_at=first or at), check.meant
     if not (check.source and isinstance(meant, Located)):
         return Baseline(structs.replace(anchor, hash=AREA_HASH, hash_kind="raw"))
     found = hash_of(check.source, anchor, meant)
@@ -131,11 +135,11 @@ def stamped(check: AnchorCheck, at: str | None) -> Baseline:
     return Baseline(anchor, check.current_fingerprint)
 
 
-def carried(arrival: AnchorCheck, at: str | None) -> Baseline:
+def carried(arrival: AnchorCheck) -> Baseline:
     """For code that moved or changed lightly. Its helpers were not read, and keep their digests."""
     if isinstance(arrival.meant, Unresolved):
         return arrival.baseline
-    (anchor, now), then = stamped(arrival, at), arrival.baseline.fingerprint
+    (anchor, now), then = stamped(arrival, None), arrival.baseline.fingerprint
     if now and then:
         had = {name.rpartition(".")[2]: value for name, value in then.uses.items()}
         uses = {name: had.get(name.rpartition(".")[2], value) for name, value in now.uses.items()}

@@ -40,6 +40,7 @@ class Claim(_Part, kw_only=True):
     why: str | None
     standing: Standing
     mentions: list[str] = []  # names and literals of the changed lines that its text has
+    accepted: list[str] = []  # the reason of each side of a merge that stamped it differently
 
 
 class CodeChange(_Part, kw_only=True):

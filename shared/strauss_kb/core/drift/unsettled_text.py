@@ -23,6 +23,7 @@ def remarks(change: CodeChange) -> Iterator[str]:
 
 def claim_line(claim: Claim) -> str:
     why = f" · why: {headline(claim.why)}" if claim.why and claim.why != claim.title else ""
+    why += "".join(f" · a side of the merge said: {headline(each)}" for each in claim.accepted)
     return f"{claim.concept_id} [{claim.standing}] {headline(claim.title or '(untitled)')}{why}"
 
 

@@ -21,6 +21,10 @@ _UNDERLINE = re.compile(r"\S *\n(?:=+|-+) *$", re.M)
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 
 
+def is_generated_line(line: str) -> bool:
+    return _GENERATED_LINE.fullmatch(line) is not None
+
+
 def link_sentence(rel: str, target: str) -> str:
     return f"{RELS[rel].phrase} [{target}]({target}.md)."
 
@@ -56,7 +60,7 @@ def sections(body: str) -> dict[str, str]:
             fence = "" if fence and mark[1].startswith(fence) else fence or mark[1]
         if not fence and line.startswith("## "):
             lines = found.setdefault(line[3:].strip(), [])
-        elif fence or not _GENERATED_LINE.fullmatch(line):
+        elif fence or not is_generated_line(line):
             lines.append(line)
     return {heading: text for heading in found if (text := "\n".join(found[heading]).strip())}
 

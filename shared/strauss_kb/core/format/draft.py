@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from strauss_kb.core.format import document
 from strauss_kb.core.format.body import with_blocks, without_lines
-from strauss_kb.core.format.record import MAX_RECORD_BYTES, Record, is_text, parse_record
+from strauss_kb.core.format.record import KEYS, MAX_RECORD_BYTES, Record, is_text, parse_record
 from strauss_kb.core.format.shapes import plain
 from strauss_kb.core.format.splice import splice
 from strauss_kb.core.format.yaml_text import ParseError
@@ -31,7 +31,9 @@ class Draft(NamedTuple):
         """Set keys (None removes one), drop body lines and append body blocks. The rest stays."""
         parts = document.split(self.data)
         try:
-            parts = parts._replace(head=splice(parts.head, plain(changes), is_text, parts.newline))
+            parts = parts._replace(
+                head=splice(parts.head, plain(changes), is_text, parts.newline, KEYS)
+            )
         except ParseError as error:
             raise KbError("refused", f"{self.record.id}: {error.cause}") from None
         body = with_blocks(without_lines(parts.body, drop), append, parts.newline)

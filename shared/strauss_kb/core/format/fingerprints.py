@@ -30,6 +30,7 @@ class Fingerprint(Struct, frozen=True, omit_defaults=True):
     words: str = ""  # a sketch, to tell which files the code may have moved to
     context: dict[str, str] = {}  # the imports that it uses and what stands around it, in words
     uses: dict[str, str] = {}  # a digest of each function and constant of its file that it names
+    rivals: tuple["Fingerprint", ...] = ()  # what the other sides of a merge stamped
 
     def __hash__(self) -> int:
         return hash(self.value)
@@ -54,13 +55,18 @@ class Baseline(NamedTuple):
         parts = (found.value, found.context, found.uses) if found else self.anchor.hash
         return sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()[:12]
 
+    @property
+    def rivals(self) -> list["Baseline"]:
+        found = self.fingerprint.rivals if self.fingerprint else ()
+        return [Baseline(self.anchor, each) for each in found]
+
     def at(self, place: Anchor) -> "Baseline":
         """The same stamp, for another address."""
         found = self.fingerprint
         if found and bool(place.span) != bool(self.anchor.span):
             return Baseline(place)
         if found and place.symbol != self.anchor.symbol:
-            found = structs.replace(found, means="")
+            found = structs.replace(found, means="", rivals=())
         return Baseline(place, found)
 
 

@@ -59,6 +59,11 @@ def encode_log(entries: list[LogEntry]) -> bytes:
     return msgspec.json.Encoder().encode_lines(entries)
 
 
+def stamps_settled(line: dict[str, Any]) -> list[dict[str, Any]]:
+    listed = line.get("anchors") if line["operation"] == SETTLE and line.get("reason") else None
+    return [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+
+
 def gist_of(line: bytes) -> Gist | None:
     try:
         return _gist_of(line.removeprefix(BOM_UTF8).decode())
@@ -82,9 +87,13 @@ def parse_numbered(
     log, held = Log([], [], False), list[_Held]()
     most = newest + 1 if newest else None
     trim_at = 2 * most + _TRIMMED_AT_ONCE if most else None
+    in_base = False  # of a diff3 conflict, which shows what both sides replaced
     for number, line in lines:
         if (gist := gist_of(line)) is None:
             _pass_over(log, number, line)
+            in_base = line.startswith(b"|" * 7) or (in_base and not line.startswith(b"=" * 7))
+        elif in_base:
+            continue
         elif wanted is None or wanted(gist):
             held.append((gist.at, number, line))
             if len(held) == trim_at:

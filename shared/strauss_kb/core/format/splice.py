@@ -1,7 +1,7 @@
 """Change keys of a YAML mapping in its text, leaving every other byte and every comment."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -21,8 +21,17 @@ class _Edit(NamedTuple):
     text: str
 
 
-def splice(text: str, changes: Mapping[str, Any], is_text: IsText, newline: str = "\n") -> str:
-    """Set each key, or remove it where the value is None."""
+def splice(
+    text: str,
+    changes: Mapping[str, Any],
+    is_text: IsText,
+    newline: str = "\n",
+    order: Sequence[str] = (),
+) -> str:
+    """Set each key, or remove it where the value is None.
+
+    A new key goes in its place in `order`, so that two branches' new keys seldom meet.
+    """
     old = yaml_text.load(text, is_text)
     new = {
         key: value
@@ -33,7 +42,7 @@ def splice(text: str, changes: Mapping[str, Any], is_text: IsText, newline: str 
     # Editing inside a value keeps the most; rewriting the changed keys whole suits any layout.
     for descend in (True, False):
         result = text
-        for edit in reversed(list(_Patcher(outline, descend).edits(outline.root, old, new))):
+        for edit in reversed(list(_Patcher(outline, descend, order).edits(outline.root, old, new))):
             result = result[: edit.start] + edit.text.replace("\n", newline) + result[edit.end :]
         with suppress(ParseError):
             if yaml_text.load(result, is_text) == new:
@@ -64,6 +73,7 @@ def _align(old: Any, new: Any) -> tuple[_Fates, Any]:
 class _Patcher(NamedTuple):
     outline: Outline
     descend: bool
+    order: Sequence[str]
 
     def edits(self, node: Node, old: Any, new: Any) -> Iterator[_Edit]:
         """In text order."""
@@ -74,6 +84,8 @@ class _Patcher(NamedTuple):
             yield self._rebuilt_flow(node, fates, added)
             return
         for entry, (before, after) in zip(node.entries, fates, strict=True):
+            if node is self.outline.root and not node.flow:
+                yield from self._before(entry, added)
             if after is _GONE and node.flow and added and entry is last:
                 yield self._in_line(entry.start, entry.value.end, _inside_flow(added))
                 return
@@ -85,6 +97,16 @@ class _Patcher(NamedTuple):
             yield _Edit(last.value.end, last.value.end, f", {_inside_flow(added)}")
         elif added:
             yield self._appended(node, added, self.outline.column(last.start))
+
+    def _before(self, entry: Entry, added: dict[str, Any]) -> Iterator[_Edit]:
+        """Takes from `added` the keys that belong just above this one and its comments."""
+        place = self.order.index(entry.key) if entry.key in self.order else 0
+        if earlier := {key: added.pop(key) for key in self.order[:place] if key in added}:
+            text, column = self.outline.text, self.outline.column(entry.start)
+            start = self.outline.line_start(entry.start)
+            while start and text[(above := self.outline.line_start(start - 1)) :].startswith("#"):
+                start = above
+            yield _Edit(start, start, " " * column + _block(earlier, column) + "\n")
 
     def _changed(self, entry: Entry, before: Any, after: Any, flow: bool) -> Iterator[_Edit]:
         inside = self.descend and entry.value.entries and after

@@ -104,6 +104,35 @@ class Git(GitProcess):
     def merge_base(self, one: str, other: str) -> str | None:
         return self._line("merge-base", one, other)
 
+    def merge_text(self, base: str, ours: str, theirs: str) -> tuple[str, bool]:
+        """The result, and whether it is free of conflicts. It needs no repository."""
+        from tempfile import TemporaryDirectory
+
+        with TemporaryDirectory() as folder:
+            files = [Path(folder, name) for name in ("ours", "base", "theirs")]
+            for file, text in zip(files, (ours, base, theirs), strict=True):
+                file.write_bytes(text.encode())
+            labels = (word for file in files for word in ("-L", file.name))
+            try:
+                self._run("merge-file", *labels, *map(str, files))
+            except GitError as error:
+                if str(error):  # a conflict is told by the exit code alone
+                    raise
+                return files[0].read_bytes().decode(), False
+            return files[0].read_bytes().decode(), True
+
+    def set_locally(self, name: str, value: str) -> None:
+        self._run("config", "--local", name, value)
+
+    def drop_section(self, name: str) -> None:
+        self._run("config", "--local", "--remove-section", name)
+
+    def untrack(self, file: str) -> None:
+        self._run("rm", "--cached", "--force", "--quiet", "--ignore-unmatch", "--", file)
+
+    def files_at(self, revision: str, folder: str) -> list[str]:
+        return self._fields("ls-tree", "-z", "--name-only", revision, f"{folder}/")
+
     def untracked(self) -> list[str]:
         return self._fields("ls-files", "-z", "--others", "--exclude-standard")
 
@@ -125,6 +154,9 @@ class Git(GitProcess):
             values = zip(fields[::3], fields[2::3], strict=False)
             return {path: v in ("set", "true") for path, v in values if v != "unspecified"}
         return {}
+
+    def merge_driver_of(self, file: str) -> str:
+        return (self._line("check-attr", "merge", "--", file) or "").rpartition(" ")[2]
 
     def files(self) -> list[str]:
         """Tracked and untracked files, less ignored ones. Without git, all in no hidden folder."""

@@ -7,7 +7,7 @@ from strauss_kb.core.format.body import citations
 from strauss_kb.core.format.finding import Finding
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.vocabulary import CONCEPT_ID, RELS, TYPES
-from strauss_kb.core.graph.chains import chain
+from strauss_kb.core.graph.chains import chain, heads
 from strauss_kb.core.graph.derived import page_by_page, records_where
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.pages import Page
@@ -41,6 +41,25 @@ def supersession_problems(graph: Graph, record: Record) -> Iterator[Finding]:
         elif graph.records[old].meta.status != "superseded":
             note = f"supersedes {old}, which is not marked superseded; `validate --fix` marks it"
             yield Finding("supersedes", record.id, note, "error")
+
+
+def forks(graph: Graph) -> list[Finding]:
+    """Rivals that each stand as the one successor of a record, as two branches leave them."""
+    return [finding for on_page in _forks(graph) for finding in on_page]
+
+
+@page_by_page
+def _forks(graph: Graph, page: Page) -> list[Finding]:
+    found = []
+    for record in page:
+        if record.meta.status == "superseded" and len(graph.successors(record.id)) > 1:
+            rivals = [id_ for id_ in heads(graph, record) if graph.records[id_].live]
+            # An imported decision may say that it was split in two.
+            if len(rivals) > 1 and "strauss_imported" not in record.fields:
+                keep = f"`strauss-kb supersede {rivals[0]} {rivals[1]}` keeps {rivals[1]}"
+                note = f"has rival successors, {' and '.join(rivals)}; keep one, as {keep}"
+                found.append(Finding("fork", record.id, note, "error"))
+    return found
 
 
 def _type(graph: Graph, record: Record) -> Iterator[Finding]:

@@ -5,20 +5,20 @@ The file is cut into blocks, and a summary of each says whether a question needs
 
 import hashlib
 import io
-import os
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from operator import attrgetter
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from strauss_kb.core.disk.files import open_regular
 from strauss_kb.core.disk.stamps import FileStamp, file_stamp, settled_stamp
 from strauss_kb.core.format.log import Gist, Log, gist_of, parse_log, parse_numbered
 from strauss_kb.core.format.times import parse_moment
-from strauss_kb.core.store.owned import LOG
+from strauss_kb.core.store.owned import log_files, log_lines
 
 BLOCK_BYTES = 128 * 1024
 _AFTER_ALL_TIMES = "~"
@@ -37,10 +37,11 @@ class _Summary(NamedTuple):
 
 class _Block(NamedTuple):
     digest: bytes
+    path: Path
     start: int
     size: int
-    first_line: int
     summary: _Summary
+    first_line: int = 1
 
 
 class Wanted(NamedTuple):
@@ -69,49 +70,58 @@ class Wanted(NamedTuple):
 
 class LogReader:
     def __init__(self, base: Path) -> None:
-        self._path = base / LOG
-        self._known: tuple[FileStamp | None, list[_Block]] = (None, [])
+        self._base = base
+        self._known: dict[Path, tuple[FileStamp | None, list[_Block]]] = {}
 
     def read(self, wanted: Wanted, newest: int | None) -> tuple[Log, bool]:
         """In time order and without repeats, and whether older entries were left out."""
-        try:
-            fd = open_regular(self._path)
-        except FileNotFoundError:
-            return Log([], [], False), False
-        with open(fd, "rb") as file:
-            if not (newest or any(wanted)):
-                return parse_log(file)
-            blocks = [block for block in self._blocks(file) if wanted.block(block.summary)]
-            blocks.sort(key=attrgetter("summary.newest"), reverse=True)
-            taken = 1 if newest else len(blocks)
-            while True:
-                log, cut = parse_numbered(_lines(file, blocks[:taken]), wanted.entry, newest)
-                rest = blocks[taken : taken + 1]
-                if not rest or (cut and rest[0].summary.newest < log.entries[0]["at"]):
-                    return log, cut
-                taken *= 4
+        if not (newest or any(wanted)):
+            return parse_log(log_lines(self._base))
+        blocks = [block for block in self._blocks() if wanted.block(block.summary)]
+        blocks.sort(key=attrgetter("summary.newest"), reverse=True)
+        taken = 1 if newest else len(blocks)
+        while True:
+            log, cut = parse_numbered(_lines(blocks[:taken]), wanted.entry, newest)
+            rest = blocks[taken : taken + 1]
+            if not rest or (cut and rest[0].summary.newest < log.entries[0]["at"]):
+                return log, cut
+            taken *= 4
 
-    def _blocks(self, file: BinaryIO) -> list[_Block]:
-        """A merge can rewrite any part of the file, so after a change all of it is hashed."""
-        status = os.fstat(file.fileno())
-        stamp, blocks = self._known
-        if stamp == file_stamp(status):
-            return blocks
-        stamp, summaries = settled_stamp(status), {each.digest: each.summary for each in blocks}
-        blocks, start, line = [], 0, 1
+    def _blocks(self) -> list[_Block]:
+        """Lines are numbered through all the files."""
+        known, self._known, found, line = self._known, {}, [], 1
+        for path in log_files(self._base):
+            with suppress(FileNotFoundError):
+                self._known[path] = _, blocks = _blocks_of(path, *known.get(path, (None, [])))
+                for block in blocks:
+                    found.append(block._replace(first_line=line))
+                    line += block.summary.lines
+        return found
+
+
+def _blocks_of(
+    path: Path, stamp: FileStamp | None, blocks: list[_Block]
+) -> tuple[FileStamp | None, list[_Block]]:
+    """A merge can rewrite any part of a file, so after a change all of it is hashed."""
+    if stamp == file_stamp(status := path.lstat()):
+        return stamp, blocks
+    stamp, summaries = settled_stamp(status), {each.digest: each.summary for each in blocks}
+    blocks, start = [], 0
+    with open(open_regular(path), "rb") as file:
         while data := file.read(BLOCK_BYTES) + file.readline():
             digest = hashlib.sha256(data).digest()
-            summary = summaries.get(digest) or _summary(data)
-            blocks.append(_Block(digest, start, len(data), line, summary))
-            start, line = start + len(data), line + summary.lines
-        self._known = stamp, blocks
-        return blocks
+            blocks.append(
+                _Block(digest, path, start, len(data), summaries.get(digest) or _summary(data))
+            )
+            start += len(data)
+    return stamp, blocks
 
 
-def _lines(file: BinaryIO, blocks: Iterable[_Block]) -> Iterator[tuple[int, bytes]]:
+def _lines(blocks: Iterable[_Block]) -> Iterator[tuple[int, bytes]]:
     for block in blocks:
-        file.seek(block.start)
-        yield from enumerate(io.BytesIO(file.read(block.size)), block.first_line)
+        with suppress(FileNotFoundError), open(open_regular(block.path), "rb") as file:
+            file.seek(block.start)
+            yield from enumerate(io.BytesIO(file.read(block.size)), block.first_line)
 
 
 def _summary(data: bytes) -> _Summary:

@@ -1,23 +1,54 @@
 """The files that the store keeps beside the records: the log, the index and .gitattributes."""
 
 import os
+import re
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 from strauss_kb.core.disk.files import open_regular, read_regular, sync_directory
 from strauss_kb.core.disk.publish import replace_file
+from strauss_kb.core.disk.stamps import FileStamp, file_stamp
 from strauss_kb.core.format.gitattributes import missing_attributes
 from strauss_kb.core.format.index import HEADING, is_generated
 
 LOG, INDEX, ATTRIBUTES = "log.jsonl", "INDEX.md", ".gitattributes"
+LOG_FOLDER = "log"
+_PART = re.compile(r"\w[\w-]*\.jsonl")
 _INDEX_START = 1024
 
 
+def is_shared(base: Path) -> bool:
+    """Whether `init --team` was run. A symlink is never followed."""
+    with suppress(OSError):
+        return stat.S_ISDIR((base / LOG_FOLDER).lstat().st_mode)
+    return False
+
+
+def log_files(base: Path) -> list[Path]:
+    """They read as one log. The first need not exist."""
+    names = sorted(os.listdir(base / LOG_FOLDER)) if is_shared(base) else []
+    return [base / LOG, *(base / LOG_FOLDER / name for name in names if _PART.fullmatch(name))]
+
+
+def log_file_for(base: Path, head: Callable[[], str | None], day: str) -> Path:
+    """In a team's base, a file that no commit holds, so that no two branches ever change one.
+
+    It is named after the commit that it will follow, which cannot hold its own name.
+    """
+    if not is_shared(base):
+        return base / LOG
+    after = f"-{(head() or 'unborn')[:10]}-"
+    begun = (path for path in reversed(log_files(base)) if after in path.name)
+    return next(begun, base / LOG_FOLDER / f"{day}{after}{os.urandom(4).hex()}.jsonl")
+
+
 def log_lines(base: Path) -> Iterator[bytes]:
-    with suppress(FileNotFoundError), open(open_regular(base / LOG), "rb") as file:
-        yield from file
+    for path in log_files(base):
+        with suppress(FileNotFoundError), open(open_regular(path), "rb") as file:
+            yield from file
 
 
 @contextmanager
@@ -80,6 +111,19 @@ def drop_foreign_search_index(base: Path) -> None:
     """The TypeScript tool rebuilds its index for newer records, but not for deleted ones."""
     with suppress(OSError):
         (base / ".index.sqlite").unlink()
+
+
+def conflicted_files(base: Path) -> list[str]:
+    """A log with markers still reads, and says so. Nobody reads the index but people."""
+    with suppress(OSError):
+        stamp = file_stamp((base / INDEX).lstat())
+        return [INDEX] if _has_markers(base / INDEX, stamp) else []
+    return []
+
+
+@lru_cache(maxsize=32)
+def _has_markers(path: Path, stamp: FileStamp) -> bool:
+    return b"\n>>>>>>> " in read_regular(path)
 
 
 def owned_file_faults(base: Path) -> dict[str, str]:

@@ -109,7 +109,13 @@ class Transaction:
 
 @contextmanager
 def transaction(
-    base: Base, actor: str, umask: int, notice: Callable[[str], None], *, create: bool = False
+    base: Base,
+    actor: str,
+    umask: int,
+    notice: Callable[[str], None],
+    head: Callable[[], str | None] = lambda: None,
+    *,
+    create: bool = False,
 ) -> Iterator[Transaction]:
     """Commits when the block ends without an error."""
     if create:
@@ -125,9 +131,10 @@ def transaction(
             base.distrust_watch()
             raise
         if plan.entries:
+            log = owned.log_file_for(base.path, head, plan.at[:10])
             with (
                 stop_signals_held(),  # from before the log is opened
-                owned.appending(base.path / owned.LOG, umask) as append,
+                owned.appending(log, umask) as append,
                 published(plan.changes, umask, lambda: append(encode_log(plan.entries))),
             ):
                 refresh_generated(base, umask, notice)

@@ -9,7 +9,7 @@ from strauss_kb.core.disk.files import printable
 from strauss_kb.core.disk.publish import STAGING_NAME
 from strauss_kb.core.format.finding import Finding
 from strauss_kb.core.graph.validation import problems
-from strauss_kb.core.store.owned import owned_file_faults
+from strauss_kb.core.store.owned import conflicted_files, owned_file_faults
 from strauss_kb.core.store.snapshot import Snapshot
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
@@ -47,6 +47,9 @@ def _file_problems(snapshot: Snapshot) -> Iterator[Finding]:
         yield Finding("parse", each.file[:-3], str(each), "error", each.file, each.line)
     for name, fault in owned_file_faults(snapshot.path).items():
         yield Finding("store_file", name, f"{name}: {fault}", "error", name)
+    for name in conflicted_files(snapshot.path):
+        note = f"{name} has git conflict markers; `strauss-kb validate --fix` resolves them"
+        yield Finding("store_file", name, note, "error", name)
     for name in map(printable, snapshot.staging):
         note = f"{name} was left by a write that was cut short; check the record, then use --fix"
         yield Finding("staging", staged_for(name), note, "error", name)

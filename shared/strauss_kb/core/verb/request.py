@@ -224,7 +224,14 @@ class Request:
     def transaction(self, given: str | None, *, create: bool = False) -> Iterator[Transaction]:
         self.refuse_if_frozen(given)
         base = self.cached(given).base
-        with transaction(base, self.actor, self.caller.umask, self.notice, create=create) as change:
+        with transaction(
+            base,
+            self.actor,
+            self.caller.umask,
+            self.notice,
+            lambda: git_in(base.path, self.caller).head,
+            create=create,
+        ) as change:
             self.noticing(change.snapshot)
             yield change
 

@@ -1,14 +1,17 @@
 """`setup`: wire the base into an agent runtime or git, or take it out again."""
 
 import os
+from pathlib import Path
 from typing import Annotated, Literal
 
+from strauss_kb.core.disk.files import is_inside
 from strauss_kb.core.disk.publish import stop_signals_held
 from strauss_kb.core.verb.command import Params, Result, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.root import FOLDER, home
 from strauss_kb.errors import KbError
 from strauss_kb.features.agents.runtimes.table import RuntimeName, runtime_named, runtimes
+from strauss_kb.features.agents.wiring.git_driver import driver_steps
 from strauss_kb.features.agents.wiring.git_hook import GitHook
 from strauss_kb.features.agents.wiring.plan import Plan
 from strauss_kb.features.agents.wiring.targets import PIN, entries_for
@@ -51,7 +54,7 @@ def setup(request: Request, params: Setup) -> SetUp:
     """Wire the MCP server, the hooks and a skill into an agent runtime, and pin the base.
 
     It merges into the workspace's files, creates the base if there is none, and is safe to repeat.
-    `setup git` installs only a post-commit hook, which runs `capture`.
+    `setup git` installs a merge driver, and a post-commit hook that runs `capture`.
     """
     if params.deny_reads and (
         params.runtime == "git" or not runtime_named(params.runtime).searches
@@ -91,8 +94,10 @@ def setup(request: Request, params: Setup) -> SetUp:
 
 
 def _setup_git(request: Request, params: Setup) -> SetUp:
-    hook = GitHook(request.codebase(None).git, request.caller.umask)
+    git, umask = request.codebase(None).git, request.caller.umask
+    hook = GitHook(git, umask)
     steps = hook.removing() if params.remove else hook.adding()
+    steps += driver_steps(git, _merged_by_meaning(request), umask, remove=params.remove)
     if not params.dry_run:
         with stop_signals_held():
             for step in steps:
@@ -100,6 +105,11 @@ def _setup_git(request: Request, params: Setup) -> SetUp:
     files = [SetupFile(request.relative(step.path), step.action, [step.label]) for step in steps]
     advice = [] if params.remove else ["Add a line such as `Kb-Decision: ...` to a commit message."]
     return SetUp("git", params.dry_run, params.remove, files, advice if files else [])
+
+
+def _merged_by_meaning(request: Request) -> dict[Path, list[str]]:
+    bases = dict.fromkeys([request.bundle(None), *request.known_bases()])
+    return {base: ["*.md"] for base in bases if is_inside(base, request.workspace)}
 
 
 def _action(plan: Plan, file: str) -> Action:

@@ -121,11 +121,8 @@ def _as_harmless(found: Assessment) -> str | None:
 
 
 def _accepted(found: Assessment, at: str, reason: str | None) -> Baseline:
-    if found.only_moved:
-        return carried(found.now, found.check.anchor.resolved_at)
-    return (
-        carried(found.now, at) if found.grade == "light" and not reason else stamped(found.now, at)
-    )
+    is_unread = found.only_moved or (found.grade == "light" and not reason)
+    return carried(found.now) if is_unread else stamped(found.now, at)
 
 
 def _live(change: Transaction, concept_id: str) -> Record:

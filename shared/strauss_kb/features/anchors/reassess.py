@@ -77,11 +77,7 @@ def reassess(request: Request, params: Reassess) -> Reassessment:
         rebaselined=[],
         cosmetic=sum(each.kind == "cosmetic" for each in found),
     )
-    moves = {
-        each.check.baseline: carried(each.now, each.check.anchor.resolved_at)
-        for each in found
-        if each.only_moved
-    }
+    moves = {each.check.baseline: carried(each.now) for each in found if each.only_moved}
     try:
         result.rebaselined = _move(request, params, moves) if moves else []
     except KbError as error:

@@ -9,10 +9,12 @@ from strauss_kb.core.code.locators.located import Located
 from strauss_kb.core.drift.assessment import Assessment, Assessor
 from strauss_kb.core.drift.checker import RecordChecker, stamped_records
 from strauss_kb.core.drift.since import BranchChanges
-from strauss_kb.core.drift.unsettled import changes_behind
+from strauss_kb.core.drift.unsettled import Unsettled, changes_behind
 from strauss_kb.core.format.anchor import Anchor, Text
+from strauss_kb.core.format.log import stamps_settled
 from strauss_kb.core.format.paths import covers
 from strauss_kb.core.format.text import few
+from strauss_kb.core.store.log_reader import LogReader, Wanted
 from strauss_kb.core.store.snapshot import Snapshot
 from strauss_kb.core.verb.command import BaseParams, PathText, RepoRoot, arg, command
 from strauss_kb.core.verb.problems import existing_snapshot
@@ -76,11 +78,25 @@ def settle(request: Request, params: Settle) -> Settled:
     if params.answers:
         judged, findings = _answer(request, snapshot, judge, params, findings)
     changes = changes_behind(assessor, findings)
+    _add_reasons(request.cached(params.bundle_path).base.log, changes)
     if walks and changes:
         from strauss_kb.features.anchors.walk import walk
 
         return walk(request, judge, changes)
     return Settled([each.change for each in changes], judged)
+
+
+def _add_reasons(log: LogReader, changes: list[Unsettled]) -> None:
+    for change, findings in changes:
+        for claim, found in zip(change.records, findings, strict=True):
+            if rivals := found.check.baseline.rivals:
+                lines = log.read(Wanted(claim.concept_id), None)[0].entries
+                said = {a.get("stamp"): line for line in lines for a in stamps_settled(line)}
+                sides = (said.get(each.mark) for each in (found.check.baseline, *rivals))
+                claim.accepted = [
+                    f"{line['reason']} ({line['by']})" if line else "no reason was given"
+                    for line in sides
+                ]
 
 
 def _check(params: Settle) -> None:

@@ -16,6 +16,7 @@ from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import flatten
 from strauss_kb.core.graph.derived import once_per_page
 from strauss_kb.core.graph.pages import Page
+from strauss_kb.core.graph.validation import forks
 from strauss_kb.core.store.base import Base
 from strauss_kb.core.verb.command import BaseParams, PathText, RepoRoot, arg, command
 from strauss_kb.core.verb.problems import existing_snapshot, manifest_problems, problems_of
@@ -60,7 +61,8 @@ def check(request: Request, params: Check) -> Checked:
         if params.since
         else None
     )
-    found = [p for p in problems_of(snapshot) if not branch or branch.caused_problem(p)]
+    problems = [*problems_of(snapshot), *forks(snapshot.graph)]
+    found = [p for p in problems if not branch or branch.caused_problem(p)]
     found += manifest_problems(request, snapshot)
     found += (each for record in records for each in _drift(assessor, record, branch, params.allow))
     unstamped = [pair for page in snapshot.graph.records.pages for pair in _unstamped(page)]

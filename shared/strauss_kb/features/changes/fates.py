@@ -13,7 +13,7 @@ from strauss_kb.core.drift.assessment import Assessment, Assessor
 from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.format.body import sections
 from strauss_kb.core.format.fingerprints import Baseline, baselines
-from strauss_kb.core.format.log import SETTLE
+from strauss_kb.core.format.log import SETTLE, stamps_settled
 from strauss_kb.core.format.record import Record, parse_record
 from strauss_kb.core.format.text import headline
 from strauss_kb.core.format.yaml_text import ParseError
@@ -21,7 +21,7 @@ from strauss_kb.core.git.process import GitError
 from strauss_kb.core.graph.warnings import RecordWarning
 from strauss_kb.core.store.base import Base
 from strauss_kb.core.store.log_reader import Wanted
-from strauss_kb.core.store.owned import LOG
+from strauss_kb.core.store.owned import LOG, LOG_FOLDER
 from strauss_kb.errors import KbError
 
 # A record with several has the first as its fate.
@@ -167,7 +167,9 @@ class BaseChanges:
             return
         # Pointing a record at other code is a judgement when its own is gone, or when settled.
         settled = (
-            line for line in log if any(a.get("from") == old.anchor.label for a in _stamps(line))
+            line
+            for line in log
+            if any(a.get("from") == old.anchor.label for a in stamps_settled(line))
         )
         is_lost = found is not None and found.kind in ("gone", "unchecked")
         reason = next(settled, None) or _pointers_set(log)
@@ -186,14 +188,15 @@ class BaseChanges:
 
     @cached_property
     def _log_before(self) -> bytes:
-        return b"".join(data for _, data in self._blobs([f"{self._folder}/{LOG}"]))
+        parts = self._codebase.git.files_at(self._since, f"{self._folder}/{LOG_FOLDER}")
+        return b"".join(data for _, data in self._blobs([f"{self._folder}/{LOG}", *parts]))
 
 
 def _reason_for(stamp: Baseline, log: list[LogLine], *, is_harmless: bool) -> LogLine | None:
     """Settling a light change or a move gives no reason for a larger change before it."""
     mark = stamp.mark
     for line in reversed(log):
-        for each in (each for each in _stamps(line) if each.get("stamp") == mark):
+        for each in (each for each in stamps_settled(line) if each.get("stamp") == mark):
             if is_harmless or not each.get("grade"):
                 return line
             mark = str(each.get("was"))
@@ -204,11 +207,6 @@ def _pointers_set(log: list[LogLine]) -> LogLine | None:
     """`anchor-set --resolve` logs its reason, and then the stamping."""
     last = log[-2:] if log and log[-1]["operation"] == "anchor-resolve" else log[-1:]
     return last[0] if last and last[0]["operation"] == "anchor-set" else None
-
-
-def _stamps(line: LogLine) -> list[dict[str, Any]]:
-    listed = line.get("anchors") if line["operation"] == SETTLE and line.get("reason") else None
-    return [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
 
 
 def _wording(record: Record) -> object:

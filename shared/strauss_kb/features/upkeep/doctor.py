@@ -1,12 +1,16 @@
 """`doctor`: what in a base needs someone's attention."""
 
+import shutil
 from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated
 
 from strauss_kb.core.drift.assessment import Assessor
 from strauss_kb.core.drift.checker import watched_records
 from strauss_kb.core.drift.packet import Packet, packet
 from strauss_kb.core.drift.packet_text import packet_lines, records_by_change
+from strauss_kb.core.format.gitattributes import DRIVER, DRIVER_SETTING
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import counted, flatten, headline
 from strauss_kb.core.format.times import timestamp
@@ -23,6 +27,7 @@ from strauss_kb.core.verb.command import (
 )
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.verb.resolving import GRAMMAR_HINT
+from strauss_kb.core.workspace.root import git_in
 from strauss_kb.errors import KbError
 from strauss_kb.features.upkeep import health
 
@@ -144,10 +149,22 @@ def doctor(request: Request, params: Doctor) -> Health:
     )
     if any(a.reason == "resolver-unavailable" for _, warning in drift for a in warning.anchors):
         report.hints = [GRAMMAR_HINT]
+    report.hints = [*report.hints, *_merge_hints(request, snapshot.path)]
     if params.drifted:
         drifted = sorted((r for r, w in drift if w.kind == "drifted"), key=lambda record: record.id)
         _add_packets(report, Assessor(checker), drifted, with_diff=params.with_diff)
     return report
+
+
+def _merge_hints(request: Request, base: Path) -> Iterator[str]:
+    git = git_in(base, request.caller)
+    if not git.head:
+        return
+    ordinary = "so records get git's ordinary merge"
+    if not (git.setting(DRIVER_SETTING) and git.merge_driver_of("fact.any.md") == DRIVER):
+        yield f"This clone has no merge driver, {ordinary}; `strauss-kb setup git` adds it."
+    elif (path := request.caller.env.get("PATH")) and not shutil.which("strauss-kb", path=path):
+        yield f"The merge driver is set up, but strauss-kb is not on PATH, {ordinary}."
 
 
 def _add_packets(

@@ -21,7 +21,8 @@ from strauss_kb.core.verb.supersession import list_superseded, mark_superseded
 
 class Validate(BaseParams, kw_only=True):
     fix: Annotated[
-        bool, arg("First complete half-done supersessions and remove what a crash left.")
+        bool,
+        arg("First resolve conflict markers, complete supersessions and tidy up after a crash."),
     ] = False
 
 
@@ -43,6 +44,9 @@ def validate(request: Request, params: Validate) -> list[Finding]:
 
 
 def _fix(request: Request, bundle: str | None) -> None:
+    from strauss_kb.features.merging.api import resolve_conflicts
+
+    resolve_conflicts(request, bundle)
     with request.transaction(bundle) as change:
         for old, new in _half_done(change.snapshot.graph):
             if change.record(old).meta.status != "superseded":
