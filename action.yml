@@ -14,6 +14,9 @@ inputs:
   strict:
     description: "`true` also fails if a live record is unsettled, restamped, unanchored or deleted."
     default: "false"
+  all-bases:
+    description: "`true` covers every base in the repository."
+    default: "false"
   working-directory:
     description: The folder that holds `.strauss`.
     default: .
@@ -41,6 +44,7 @@ runs:
         SINCE: ${{ inputs.since }}
         ALLOW: ${{ inputs.allow }}
         REQUIRE_STAMPS: ${{ inputs.require-stamps }}
+        ALL_BASES: ${{ inputs.all-bases }}
         STRICT: ${{ inputs.strict }}
         PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}
         MERGE_GROUP_BASE: ${{ github.event.merge_group.base_sha }}
@@ -50,11 +54,6 @@ runs:
         tell() { echo "::$1::$2"; printf '%s\n\n' "$2" >> "$GITHUB_STEP_SUMMARY"; }
         fail() { tell error "$1"; exit 1; }
         commit() { git rev-parse --quiet --verify --end-of-options "$1^{commit}"; }
-        # Findings name files from the working directory, and GitHub wants them from the clone's root.
-        run_check() {
-          "$kb" "${check[@]}" "$@" | PREFIX=$(git rev-parse --show-prefix) awk '
-            match($0, /^::[a-z]+ file=/) { $0 = substr($0, 1, RLENGTH) ENVIRON["PREFIX"] substr($0, RLENGTH + 1) } 1'
-        }
 
         kb=$RUNNER_TEMP/strauss-kb/bin/strauss-kb
         check=(check --format github)
@@ -63,6 +62,7 @@ runs:
           fail "The inputs strict and require-stamps take true or false."
         [[ -z $ALLOW ]] || check+=(--allow "$ALLOW")
         [[ $REQUIRE_STAMPS == false ]] || check+=(--require-stamps)
+        [[ ${ALL_BASES:-false} == false ]] || { check+=(--all-bases); review+=(--all-bases); }
         [[ $STRICT == false ]] || review+=(--strict)
 
         head=$(commit HEAD) || fail "There is no git clone here. Run actions/checkout first."
@@ -86,7 +86,7 @@ runs:
 
         if [[ -z $since ]]; then
           tell notice "There is no earlier commit to compare with, so the whole base is checked and there is no review."
-          run_check
+          "$kb" "${check[@]}"
           exit
         fi
         if ! base=$(commit "$since") || ! git merge-base "$base" HEAD > /dev/null; then
@@ -97,7 +97,7 @@ runs:
         fi
 
         status=0
-        run_check --since "$base" || status=$?
+        "$kb" "${check[@]}" --since "$base" || status=$?
         "$kb" "${review[@]}" --since "$base" >> "$GITHUB_STEP_SUMMARY" || {
           status=$?
           echo "::error::strauss-kb review failed. See the job summary."

@@ -60,6 +60,7 @@ class Engine:
             hint = did_you_mean(tool, (each.tool for each in table.commands() if each.tool))
             raise KbError("invalid-input", f"unknown tool {tool[:80]!r}.{hint}")
         with self.request(caller) as request:
+            _aim(request, arguments)
             params, result = _run(command, arguments, request)
             return Answer(command.formatted(params, result), request.notices)
 
@@ -77,6 +78,7 @@ class Engine:
             with self.request(structs.replace(caller, actor=line.actor or caller.actor)) as request:
                 request.is_for_a_person = bool(caller.terminal) and not line.json
                 request.dialogue = dialogue
+                _aim(request, line.arguments)  # shorthand flags name code too
                 params, result = _run(line.command, line.complete(request, stdin), request)
                 return success(line, params, result, request)
         except KbError as error:
@@ -95,6 +97,13 @@ class Engine:
             HeldBase(str(base.path), len(base.latest.graph.records), base.watched_by)
             for base in self._caches.bases()
         ]
+
+
+def _aim(request: Request, arguments: Mapping[str, Any]) -> None:
+    """A path that is no path is refused with the other parameters."""
+    given = arguments.get("bundlePath") if isinstance(arguments, Mapping) else None
+    if isinstance(given, str) and "\0" not in given:
+        request.aim_at(given)
 
 
 def _run(

@@ -73,7 +73,10 @@ class RecordChecker:
 
     def source_change(self, source: Citation, reported: Reported | None) -> str | None:
         reason = change_in(self.codebase.tree, source, reported)
-        return None if reason == "file-missing" and self._sources_are_elsewhere else reason
+        is_excused = reason == "file-missing" and (
+            self._sources_are_elsewhere or self.codebase.is_left_out(source.resource)
+        )
+        return None if is_excused else reason
 
     @cached_property
     def _sources_are_elsewhere(self) -> bool:

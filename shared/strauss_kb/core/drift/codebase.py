@@ -11,10 +11,14 @@ from strauss_kb.core.drift.comparison import AnchorCheck, compare
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.fingerprints import Baseline
 from strauss_kb.core.format.paths import canonical, covers, spellings
+from strauss_kb.core.git.layout import Absentees, absentees
+from strauss_kb.core.git.process import for_another_repository
 from strauss_kb.core.git.repository import Git
 
 if TYPE_CHECKING:
     from strauss_kb.core.git.remotes import Remotes
+
+NOT_CHECKED_OUT = "not-checked-out"
 
 
 class Codebase:
@@ -23,6 +27,7 @@ class Codebase:
         self.tree = WorkTree(git.root, cache)
         self._cache, self._fetch = cache, fetch
         self._prefix = os.path.join(git.root, "")
+        self._submodules: dict[str, Codebase] = {}
 
     @cached_property
     def remotes(self) -> "Remotes":
@@ -44,7 +49,31 @@ class Codebase:
             return compare(baseline, self.git.source_at(anchor.ref or "", anchor.path))
         if is_area(self.tree, anchor):
             return self._check_area(baseline)
-        return compare(baseline, self.tree.source(anchor.path))
+        found = compare(baseline, self.tree.source(anchor.path))
+        if found.reason == "file-missing" and self.is_left_out(self.path_of(anchor)):
+            return AnchorCheck(baseline, "unchecked", reason=NOT_CHECKED_OUT)
+        return found
+
+    @cached_property
+    def _absentees(self) -> Absentees:
+        return absentees(self.git, self._cache)
+
+    def submodule_of(self, path: str) -> str | None:
+        return next((s for s in self._absentees.submodules if f"{path}/".startswith(f"{s}/")), None)
+
+    def is_left_out(self, path: str) -> bool:
+        """Whether git has a missing file, outside a sparse checkout or in an empty submodule."""
+        if not (submodule := self.submodule_of(path)):
+            return not self._absentees.skipped.isdisjoint(spellings(path))
+        if not os.path.lexists(f"{self._prefix}{submodule}/.git"):
+            return True
+        return self.within(submodule).is_left_out(path[len(submodule) + 1 :])
+
+    def within(self, submodule: str) -> "Codebase":
+        if submodule not in self._submodules:
+            git = Git(self.root / submodule, for_another_repository(self.git.env))
+            self._submodules[submodule] = Codebase(git, self._cache)
+        return self._submodules[submodule]
 
     def source_at(self, commit: str, path: str) -> SourceFile | Unresolved:
         """`commit` is an id, never a name."""
@@ -80,7 +109,13 @@ class Codebase:
         known = witnesses.get(self._prefix + pattern)
         if not (known and is_there(known)):
             known = next((f for f in self.files if covers(pattern, f) and is_there(f)), None)
+            if known is None and (submodule := self.submodule_of(pattern)):
+                inside = (f"{submodule}/{file}" for file in self.within(submodule).files)
+                known = next((f for f in inside if covers(pattern, f) and is_there(f)), None)
             if known is None:
+                skipped = self._absentees.skipped
+                if self.is_left_out(pattern) or any(covers(pattern, f) for f in skipped):
+                    return AnchorCheck(baseline, "unchecked", reason=NOT_CHECKED_OUT)
                 return compare(baseline, Unresolved("nothing-matches"))
             witnesses[self._prefix + pattern] = known
         return AnchorCheck(baseline, "match" if baseline.anchor.hash else "unstamped")

@@ -49,7 +49,13 @@ class BranchChanges:
         return concept_id in self._base_files
 
     def touched_file(self, path: str) -> bool:
-        return canonical(path) in self._paths
+        """Git names only the folder of a submodule that was bumped or edited."""
+        path = canonical(path)
+        return path in self._paths or self._changed_folder(path) is not None
+
+    def _changed_folder(self, path: str) -> str | None:
+        folders = (path[:at] for at, mark in enumerate(path) if mark == "/")
+        return next(filter(self._paths.__contains__, folders), None)
 
     def caused_problem(self, problem: Finding) -> bool:
         """A pointer also breaks when the branch changes its other end."""
@@ -70,12 +76,20 @@ class BranchChanges:
         if anchor.hash in (None, AREA_HASH):
             return True
         path = self._codebase.path_of(anchor)
-        before = compare(now.baseline, self._codebase.source_at(self.start, path))
+        codebase, start = self._codebase, self.start
+        if submodule := self._changed_folder(path):
+            pointer = codebase.git.submodule_at(start, submodule)
+            if not pointer or now.state == "unchecked":
+                return True
+            codebase, start, path = codebase.within(submodule), pointer, path[len(submodule) + 1 :]
+        before = compare(now.baseline, codebase.source_at(start, path))
         return before.state != now.state or _identity(before) != _identity(now)
 
     def _touched_anchor(self, anchor: Anchor) -> bool:
         if anchor.hash == AREA_HASH:
-            return any(covers(anchor.path, path) for path in self._paths)
+            return self.touched_file(anchor.path) or any(
+                covers(anchor.path, p) for p in self._paths
+            )
         return self.touched_file(self._codebase.path_of(anchor))
 
 

@@ -133,6 +133,25 @@ class Git(GitProcess):
     def files_at(self, revision: str, folder: str) -> list[str]:
         return self._fields("ls-tree", "-z", "--name-only", revision, f"{folder}/")
 
+    def index_entries(self) -> list[str]:
+        """Each is a status letter, a mode, an object and a stage, then a tab and the path."""
+        return self._fields("ls-files", "-z", "-t", "--stage")
+
+    def folders_named(self, name: str, *, untracked: bool, since: str | None = None) -> set[str]:
+        """Those that end in `name` and have files, or had a file that is gone `since`."""
+        magic, wanted = "--no-literal-pathspecs", ("--", f":(glob)**/{name}/*")
+        others = ("--others", "--exclude-standard") if untracked else ()
+        files = self._fields(magic, "ls-files", "-z", "--cached", *others, *wanted)
+        if since:
+            gone = ("--relative", "--name-only", "--no-renames", "--diff-filter=D", since)
+            files += self._fields(magic, "diff", "-z", *gone, *wanted)
+        return {file.rpartition("/")[0] for file in files}
+
+    def submodule_at(self, commit: str, path: str) -> str | None:
+        """The commit that the submodule there pointed at."""
+        entry = (self._line("ls-tree", commit, "--", path) or "").split()
+        return entry[2] if entry[1:2] == ["commit"] else None
+
     def untracked(self) -> list[str]:
         return self._fields("ls-files", "-z", "--others", "--exclude-standard")
 
@@ -272,8 +291,9 @@ class Git(GitProcess):
 
     def files_changed_since(self, commit: str) -> list[str]:
         """Tracked or not, with a renamed file under both its names."""
-        listing = ("diff", "-z", "--relative", "--name-only", "--no-renames", commit, "--")
-        return [*self._fields(*listing), *self.untracked()]
+        listing = ("diff", "-z", "--relative", "--name-only", "--no-renames")
+        changed = self._fields(*listing, "--ignore-submodules=untracked", commit, "--")
+        return [*changed, *self.untracked()]
 
     def names_changed_since(self, commit: str) -> list[NameChange]:
         """In the tracked files of the work tree."""

@@ -1,25 +1,74 @@
-"""The bases that speak for a workspace: its own and the pinned ones."""
+"""The bases that speak for a workspace: its own, the pinned ones and those around a file."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from strauss_kb.core.disk.files import describe
+from strauss_kb.core.disk.files import describe, printable
 from strauss_kb.core.drift.checker import RecordChecker
+from strauss_kb.core.drift.governing import Governing
 from strauss_kb.core.drift.notes import Note
+from strauss_kb.core.git.layout import is_linked_work_tree
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.store.snapshot import Snapshot
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.pins import Pin, Pins
+from strauss_kb.core.workspace.root import BASE, bases_around, workspaces_around
 from strauss_kb.errors import KbError
 
 MAX_PROBLEMS_NAMED = 10
 
 
 class OpenBase(NamedTuple):
-    name: str | None  # its path from the workspace; None for the default base
+    name: str | None  # its path from the caller's directory; None for the default base
     snapshot: Snapshot
     checker: RecordChecker
+
+    def spelled(self, files: Iterable[Path]) -> list[str]:
+        """Those that its anchors can name, as they would."""
+        root = self.checker.codebase.root
+        return [file.relative_to(root).as_posix() for file in files if file.is_relative_to(root)]
+
+    def shown(self, request: Request, found: Governing) -> Governing:
+        """With its anchors spelled from the caller's workspace."""
+        root = self.checker.codebase.root
+        return found._replace(at=tuple(respelled(a, root, request.own_workspace) for a in found.at))
+
+
+def respelled(label: str, root: Path, start: Path) -> str:
+    """A path or an anchor's label under `root`, from `start`."""
+    if root == start:
+        return label
+    path, mark, rest = label.partition("#")
+    return os.path.relpath(root / path, start) + "/" * path.endswith("/") + mark + rest
+
+
+def name_of(request: Request, base: Path) -> str:
+    """What `--bundle` takes where the caller stands."""
+    return printable(os.path.relpath(base, request.path(".")))
+
+
+def for_file(request: Request, file: Path) -> Request:
+    """The file decides the workspace if it has a base of its own outside ours, or a work tree."""
+    around = [*workspaces_around(Path(os.path.realpath(file.parent)), request.caller)]
+    if not around or request.workspace in around:
+        return request
+    if around[-1].is_relative_to(request.workspace) and not is_linked_work_tree(around[-1]):
+        return request  # our anchors reach into a submodule
+    nearest = next((each for each in around if os.path.isdir(each / BASE)), None)
+    return request.in_workspace(nearest) if nearest else request
+
+
+def bases_over(request: Request, files: Iterable[Path]) -> list[Path]:
+    """Every base from each file's folder up to the root, then the workspace's own and pinned."""
+    starts = dict.fromkeys(file if os.path.isdir(file) else file.parent for file in files)
+    found = [base for start in starts for base in bases_around(start, request.caller)]
+    known = request.known_bases()
+    if not (others := [base for base in dict.fromkeys(found) if base not in known]):
+        return known
+    real = set(map(os.path.realpath, known))
+    return [*(base for base in others if os.path.realpath(base) not in real), *known]
 
 
 def note_surfaced(request: Request, bases: list[OpenBase], notes: Sequence[Note]) -> None:
@@ -28,16 +77,20 @@ def note_surfaced(request: Request, bases: list[OpenBase], notes: Sequence[Note]
             request.surfaced(base.snapshot, ids)
 
 
-def open_bases(request: Request, only: str | None = None) -> list[OpenBase]:
+def open_bases(
+    request: Request, only: str | None = None, over: Iterable[Path] = (), or_default: bool = True
+) -> list[OpenBase]:
     """One base that cannot be read does not hide the others."""
-    default, opened = request.bundle(None), []
-    for path in [request.bundle(only)] if only else request.known_bases() or [default]:
+    default, opened = request.own_workspace / BASE, []
+    for path in (
+        [request.bundle(only)] if only else bases_over(request, over) or [default] * or_default
+    ):
         try:
             snapshot = request.snapshot(str(path))
         except (OSError, KbError) as error:
             request.notice(describe(error))
             continue
-        name = None if path == default else os.path.relpath(path, request.workspace)
+        name = None if path == default else name_of(request, path)
         opened.append(OpenBase(name, snapshot, request.checker(snapshot)))
     return opened
 

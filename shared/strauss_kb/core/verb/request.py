@@ -1,5 +1,6 @@
 """Everything a handler may know: who is asking, from where, when, and the bases they can reach."""
 
+import copy
 import os
 import re
 import time
@@ -8,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Protocol
 
@@ -33,12 +35,15 @@ from strauss_kb.core.workspace.root import (
     find_workspace,
     git_in,
     home,
+    work_tree,
+    workspace_of,
     workspaces_around,
 )
 from strauss_kb.errors import KbError, RunLocally
 
 MAX_UNREADABLE_NAMED = 10
 MAX_ACTOR = 200
+FILES_TRIED = 20  # to tell which folder a base's anchors start from
 PROGRESS_SECONDS = 1.0
 
 Progress = Callable[[str], object]
@@ -70,6 +75,7 @@ class Request:
         self.caches = caches
         self.dialogue: Dialogue | None = None
         self.is_for_a_person = False  # its answer is drawn on a terminal
+        self._base: Path | None = None
         self._in_own_process = in_own_process
         self._progress = progress
         self._progress_due = time.monotonic() + PROGRESS_SECONDS
@@ -88,7 +94,28 @@ class Request:
     def moved_to(self, cwd: str) -> "Request":
         """The same caller, asking from another directory."""
         caller = structs.replace(self.caller, cwd=cwd)
-        return Request(caller, self.caches, in_own_process=self._in_own_process)
+        moved = Request(caller, self.caches, in_own_process=self._in_own_process)
+        moved._base = self._base
+        return moved
+
+    def for_base(self, given: str | None) -> "Request":
+        """The same request, with code found as that base's anchors spell it."""
+        other = copy.copy(self)
+        other.workspace = self.workspace  # found once for all the copies
+        other.aim_at(given)
+        return other
+
+    def aim_at(self, given: str | None) -> None:
+        self._base = self.path(given) if given else None
+        vars(self).pop("code_root", None)
+
+    def in_workspace(self, workspace: Path) -> "Request":
+        """The same request from the same directory, about another workspace."""
+        other = copy.copy(self)
+        for derived in ("pins", "uses_state", "code_root", "top"):
+            vars(other).pop(derived, None)
+        other.workspace = workspace
+        return other
 
     def needs_own_process(self) -> None:
         """Call before doing anything that takes the caller's credentials, sandbox or terminal."""
@@ -102,8 +129,39 @@ class Request:
         return self.is_for_a_person and self.dialogue is not None
 
     @cached_property
-    def workspace(self) -> Path:
+    def own_workspace(self) -> Path:
+        """Where the caller stands."""
         return find_workspace(self.caller)
+
+    @cached_property
+    def workspace(self) -> Path:
+        return self.own_workspace
+
+    @cached_property
+    def top(self) -> Path:
+        return work_tree(self.workspace, self.caller)
+
+    @cached_property
+    def code_root(self) -> Path:
+        """Where the anchors of the base that was asked for start from."""
+        return self.root_of(self._base) if self._base else self.workspace
+
+    def root_of(self, base: Path) -> Path:
+        """The base's own workspace, unless its anchors fit the caller's better."""
+        own = workspace_of(base, self.caller)
+        if own is None or own == self.workspace:
+            return self.workspace
+        files = self._some_anchored_files(base)
+        there, here = (
+            sum(os.path.lexists(f"{root}/{file}") for file in files)
+            for root in (own, self.workspace)
+        )
+        if there or here:
+            return own if there >= here else self.workspace
+        return own if work_tree(own, self.caller) == self.top else self.workspace
+
+    def _some_anchored_files(self, base: Path) -> list[str]:
+        return [*islice(self.cached(str(base)).base.snapshot().graph.by_file, FILES_TRIED)]
 
     @cached_property
     def uses_state(self) -> bool:
@@ -133,11 +191,19 @@ class Request:
     def repo_path(self, given: str) -> str:
         """A path argument as records spell it: relative to the repository root."""
         path = self.path(given)
-        if not path.is_relative_to(self.workspace):
+        if not path.is_relative_to(self.code_root):
             path = Path(os.path.realpath(path))
-        if not path.is_relative_to(self.workspace):
-            raise KbError("invalid-input", f"{given} is outside the repository {self.workspace}")
-        return path.relative_to(self.workspace).as_posix()
+        if not path.is_relative_to(self.code_root):
+            self._let_first_anchor_choose(path)
+        if not path.is_relative_to(self.code_root):
+            raise KbError("invalid-input", f"{given} is outside the repository {self.code_root}")
+        return path.relative_to(self.code_root).as_posix()
+
+    def _let_first_anchor_choose(self, path: Path) -> None:
+        """A base in another repository may be about that code or ours, until it has an anchor."""
+        own = self._base and workspace_of(self._base, self.caller)
+        if self._base and own and path.is_relative_to(own):
+            self.code_root = self.code_root if self._some_anchored_files(self._base) else own
 
     def relative(self, path: Path) -> str:
         return printable(os.path.relpath(path, self.workspace))
@@ -201,7 +267,7 @@ class Request:
 
     def codebase(self, repo_root: str | None, *, fetching: Iterable[Anchor] = ()) -> Codebase:
         """The code under the root. The other repositories that `fetching` names are fetched."""
-        root = Path(os.path.realpath(self.path(repo_root))) if repo_root else self.workspace
+        root = Path(os.path.realpath(self.path(repo_root))) if repo_root else self.code_root
         if repo_root and not root.is_dir():
             raise KbError("not-found", f"--repo-root: {repo_root} is not a directory")
         codebase = Codebase(git_in(root, self.caller), self.caches.sources)
@@ -213,7 +279,8 @@ class Request:
     def checker(
         self, snapshot: Snapshot, repo_root: str | None = None, *, fetching: Iterable[Anchor] = ()
     ) -> RecordChecker:
-        codebase = self.codebase(repo_root, fetching=fetching)
+        aimed = self if self._base == snapshot.path else self.for_base(str(snapshot.path))
+        codebase = aimed.codebase(repo_root, fetching=fetching)
         doubt_root = None if repo_root else self.notice
         elsewhere = not snapshot.path.is_relative_to(codebase.root)
         return RecordChecker(

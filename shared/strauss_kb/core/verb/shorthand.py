@@ -89,9 +89,10 @@ def parse_anchor(request: Request, word: str) -> Anchor:
 
 def _meant(request: Request, path: str) -> str:
     """From the caller's directory, unless it exists only from the root, as answers spell it."""
-    from_root = request.workspace / path
+    roots = (request.workspace, request.code_root)
+    from_root = next((r / path for r in roots if os.path.lexists(r / path)), None)
     pasted = not path.startswith(("./", "../")) and not os.path.lexists(request.path(path))
-    return str(from_root) if pasted and os.path.lexists(from_root) else path
+    return str(from_root) if pasted and from_root else path
 
 
 def parse_link(word: str) -> NewLink:

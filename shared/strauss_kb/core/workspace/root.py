@@ -14,6 +14,7 @@ from strauss_kb.core.store.owned import complete_lines
 from strauss_kb.errors import KbError
 
 FOLDER = ".strauss"
+BASE = f"{FOLDER}/kb"
 LOCAL_PINS = "kb-pins.local.json"
 
 
@@ -43,6 +44,20 @@ def work_tree(workspace: Path, caller: Caller) -> Path:
     """The root of git's work tree; without git, the workspace."""
     around = workspaces_around(workspace, caller)
     return next((each for each in around if os.path.lexists(f"{each}/.git")), workspace)
+
+
+def workspace_of(base: Path, caller: Caller) -> Path | None:
+    """A base at X/.strauss/kb has X. The user's own, and one by another name, have none."""
+    if base.parts[-2:] != (FOLDER, "kb"):
+        return None
+    workspace = os.path.realpath(base.parent.parent)
+    return None if workspace == os.path.realpath(home(caller)) else Path(workspace)
+
+
+def bases_around(start: Path, caller: Caller) -> list[Path]:
+    """From the nearest outwards, as far as the root of the work tree."""
+    around = workspaces_around(start, caller)
+    return [each / BASE for each in around if os.path.isdir(f"{each}/{BASE}")]
 
 
 def confined(path: Path, workspace: Path) -> Path:

@@ -5,7 +5,11 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from strauss_kb.core.drift.governing import records_on
-from strauss_kb.core.verb.bases import OpenBase, open_bases
+from strauss_kb.core.verb.bases import (
+    OpenBase,
+    for_file,
+    open_bases,
+)
 from strauss_kb.core.verb.command import NOT_A_FLAG, Params, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.features.agents import guard, news
@@ -69,7 +73,7 @@ def _context_begins(request: Request, event: Event, session: str | None) -> list
 
 
 def _before_tool(request: Request, event: Event, session: str | None) -> list[str]:
-    paths = _in_workspace(request, event) if event.edits or event.reads else []
+    paths = _files(request, event) if event.edits or event.reads else []
     bases = _with_records_on(request, paths)
     if not bases:
         return []
@@ -104,7 +108,7 @@ _HANDLERS = {
 
 
 def _drift_from_edit(request: Request, event: Event, session: str | None) -> str:
-    paths = _in_workspace(request, event)
+    paths = _files(request, event)
     if not (bases := _with_records_on(request, paths)):
         return ""
     with remembered(request.cache, session, SessionMemory) as memory:
@@ -139,17 +143,28 @@ def _block(request: Request, profile: str) -> str:
 
 
 def _bases(request: Request) -> list[OpenBase]:
-    return open_bases(request) if request.known_bases() else []
+    return open_bases(request, over=[request.workspace], or_default=False)
 
 
-def _with_records_on(request: Request, paths: list[str]) -> list[OpenBase]:
-    bases = _bases(request) if paths else []
-    return [base for base in bases if records_on(base.checker, paths)]
+def _with_records_on(request: Request, paths: list[Path]) -> list[OpenBase]:
+    """Each file decides its workspace, wherever the agent stands."""
+    owners = [(for_file(request, path), path) for path in paths]
+    found: dict[Path, OpenBase] = {}
+    for own in {own.workspace: own for own, _ in owners}.values():
+        files = [path for each, path in owners if each.workspace == own.workspace]
+        files = [path for path in files if path.is_relative_to(own.top)]
+        for base in open_bases(own, over=files, or_default=False) if files else ():
+            if (spelled := base.spelled(files)) and records_on(base.checker, spelled):
+                found.setdefault(base.snapshot.path, base)
+    return [*found.values()]
+
+
+def _files(request: Request, event: Event) -> list[Path]:
+    """By the name given, and by the real one if that is a symlink."""
+    named = [request.path(path) for path in event.paths]
+    return [*dict.fromkeys([*named, *(Path(os.path.realpath(path)) for path in named)])]
 
 
 def _in_workspace(request: Request, event: Event) -> list[str]:
-    """As anchors spell them: by the name given, and by the real one if that is a symlink."""
-    named = [request.path(path) for path in event.paths]
-    paths = dict.fromkeys([*named, *(Path(os.path.realpath(path)) for path in named)])
-    root = request.workspace
+    root, paths = request.workspace, _files(request, event)
     return [path.relative_to(root).as_posix() for path in paths if path.is_relative_to(root)]

@@ -1,5 +1,6 @@
 """What a hook has to tell an agent, given what its session already knows."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -41,13 +42,13 @@ def fitting(lines: Iterable[str], room: int = _ROOM) -> list[str]:
 
 
 def anchored_here(
-    request: Request, bases: list[OpenBase], paths: list[str], memory: SessionMemory
+    request: Request, bases: list[OpenBase], paths: list[Path], memory: SessionMemory
 ) -> str:
     """The records on these files that this session has not seen in their present form."""
     fresh = [
-        (base, found)
+        (base, base.shown(request, found))
         for base in bases
-        for found in governing(base.checker, map(Anchor, paths))
+        for found in governing(base.checker, map(Anchor, base.spelled(paths)))
         if memory.shown.get(_key(base, found.record)) != found.record.digest[:8]
     ]
     lines = fitting(
@@ -63,17 +64,20 @@ def anchored_here(
             request.surfaced(base.snapshot, ids)
     # The rest count as told too: a busy file would otherwise fill every edit with another page.
     memory.shown |= {_key(base, found.record): found.record.digest[:8] for base, found in fresh}
-    lead = f"the team's records about {headline(few(paths))}."
+    named = (path for path in paths if any(base.spelled([path]) for base in bases))
+    shown = [os.path.relpath(path, request.own_workspace) for path in named]
+    lead = f"the team's records about {headline(few(shown))}."
     return framed(lead, lines, len(fresh), "kb_brief on the file lists them")
 
 
 def take_in_drift(
-    bases: list[OpenBase], paths: list[str] | None, memory: SessionMemory
+    bases: list[OpenBase], files: list[Path] | None, memory: SessionMemory
 ) -> list[str]:
     """Note the drift in these files, or in all, and return what was not known before."""
     lines = []
     for base in bases:
         name, records = str(base.snapshot.path), base.snapshot.graph.records
+        paths = None if files is None else base.spelled(files)
         known, found = memory.drifted.get(name, frozenset()), failing_places(base.checker, paths)
         lines += [_line(base, records[p.concept_id], found[p]) for p in found if p not in known]
         elsewhere = (place for place in known if paths and place.file not in paths)

@@ -1,9 +1,10 @@
 """`settle`: judge each change to anchored code, and say why."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated
 
-from msgspec import field
+from msgspec import field, structs
 
 from strauss_kb.core.code.locators.located import Located
 from strauss_kb.core.drift.assessment import Assessment, Assessor
@@ -16,6 +17,10 @@ from strauss_kb.core.format.paths import covers
 from strauss_kb.core.format.text import few
 from strauss_kb.core.store.log_reader import LogReader, Wanted
 from strauss_kb.core.store.snapshot import Snapshot
+from strauss_kb.core.verb.all_bases import (
+    AllBases,
+    each_base,
+)
 from strauss_kb.core.verb.command import BaseParams, PathText, RepoRoot, arg, command
 from strauss_kb.core.verb.problems import existing_snapshot
 from strauss_kb.core.verb.request import Request
@@ -44,6 +49,7 @@ class Settle(BaseParams):
     title: Annotated[Text | None, arg("The successor's claim.")] = None
     why: Annotated[Text | None, arg("What breaks if the successor is wrong.")] = None
     repo_root: RepoRoot = None
+    all_bases: AllBases = False
 
     @property
     def answers(self) -> bool:
@@ -64,6 +70,46 @@ def settle(request: Request, params: Settle) -> Settled:
     With no answer it shows each change's diff and claims, and on a terminal it asks.
     """
     _check(params)
+    if not params.all_bases:
+        return _settle(request, params).in_base(params.bundle_path)
+    parts = [_settle(each, own).in_base(name) for name, each, own in _bases_meant(request, params)]
+    return Settled(
+        [change for part in parts for change in part.changes],
+        [judged for part in parts for judged in part.settled],
+        sum(part.skipped for part in parts),
+    )
+
+
+def _bases_meant(request: Request, params: Settle) -> list[tuple[str, Request, Settle]]:
+    """Each with the ids and places that are its own. Nothing is written if one is in doubt."""
+    meant, holders = [], Counter[str]()
+    for name, each, own in each_base(request, params):
+        records = existing_snapshot(each, own.bundle_path).graph.records
+        ids = [id_ for id_ in dict.fromkeys(params.concept_ids) if id_ in records]
+        at = [word for word in params.at if _can_name(each, word)]
+        if (ids or not params.concept_ids) and (at or not params.at):
+            holders.update(ids)
+            meant.append((name, each, structs.replace(own, concept_ids=ids, at=at)))
+    if missing := [id_ for id_ in params.concept_ids if not holders[id_]]:
+        raise KbError("not-found", f"settle: no base has {few(missing)}")
+    if not meant:
+        raise KbError("invalid-input", f"settle: no base covers {few(params.at)}")
+    is_shared = max(holders.values(), default=0) > 1 and not params.at
+    if params.answers and len(meant) > 1 and (is_shared or params.replace or params.to):
+        names = few([name for name, _, _ in meant])
+        raise KbError("invalid-input", f"settle: say with --bundle which base you mean: {names}")
+    return meant
+
+
+def _can_name(request: Request, word: str) -> bool:
+    try:
+        parse_anchor(request, word)
+    except KbError:
+        return False
+    return True
+
+
+def _settle(request: Request, params: Settle) -> Settled:
     walks = not (params.answers or params.list_) and request.can_ask()
     snapshot = existing_snapshot(request, params.bundle_path)
     assessor = Assessor(request.checker(snapshot, params.repo_root))

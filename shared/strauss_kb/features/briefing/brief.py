@@ -1,8 +1,10 @@
 """`brief`: what to know before changing some code."""
 
+import os
 import posixpath
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import Annotated, Any, NamedTuple
 
@@ -17,10 +19,17 @@ from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.text import counted, flatten
 from strauss_kb.core.format.vocabulary import CAUSAL_RELS
 from strauss_kb.core.graph.walks import dependants
-from strauss_kb.core.verb.bases import OpenBase, note_surfaced, open_bases
+from strauss_kb.core.verb.bases import (
+    OpenBase,
+    for_file,
+    note_surfaced,
+    open_bases,
+    respelled,
+)
 from strauss_kb.core.verb.command import Count, Params, PathText, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.verb.shorthand import parse_anchor
+from strauss_kb.core.workspace.root import BASE
 from strauss_kb.errors import offering
 from strauss_kb.features.briefing.codemap.map import code_map_of
 from strauss_kb.features.briefing.outline import OVERVIEW_MOST, outline_of
@@ -71,16 +80,44 @@ def brief(request: Request, params: AskBrief) -> Brief:
     Open risks, the decisions in force, what was rejected, drift, then importers, tests and
     history. With no target it orients you in the repository.
     """
-    bases = open_bases(request, params.bundle_path)
+    request = _over_all(request.for_base(None), params.targets)
     targets = [parse_anchor(request, word) for word in dict.fromkeys(params.targets)]
+    over = [request.workspace / target.path for target in targets] or [request.workspace]
+    bases = open_bases(request, params.bundle_path, over)
     summary, offers = _about(request, bases, targets) if targets else _overview(request, bases)
     if request.uses_state:
         from strauss_kb.features.state.api import open_work
 
         offers["work"] = _listed(open_work(request, [target.path for target in targets]))
-    result = fitted([target.label for target in targets], summary, offers, params.budget_tokens)
+    labels = [_shown(request, target.label) for target in targets]
+    result = fitted(labels, summary, offers, params.budget_tokens)
     note_surfaced(request, bases, [*result.open, *result.in_force, *result.rejected])
     return result
+
+
+def _over_all(request: Request, words: list[str]) -> Request:
+    """In a workspace that holds every target."""
+    files = [request.path(word.partition("#")[0]) for word in words]
+    if len({file.parent for file in files}) == 1:
+        request = for_file(request, files[0] / "any" if os.path.isdir(files[0]) else files[0])
+    if all(file.is_relative_to(request.workspace) for file in files):
+        return request
+    return request.in_workspace(request.top)
+
+
+def _shown(request: Request, label: str) -> str:
+    return respelled(label, request.workspace, request.own_workspace)
+
+
+def _governing(request: Request, base: OpenBase, targets: list[Anchor]) -> list[_Found]:
+    root, here = base.checker.codebase.root, request.workspace
+    own = [
+        target if root == here else structs.replace(target, file=path)
+        for target in targets
+        for path in base.spelled([here / target.path])
+        or ["."] * root.is_relative_to(here / target.path)
+    ]
+    return [_Found(base, base.shown(request, each)) for each in governing(base.checker, own)]
 
 
 def _about(
@@ -88,7 +125,7 @@ def _about(
 ) -> tuple[str, dict[str, Offer]]:
     for target in targets:
         _name_if_absent(request, target)
-    found = [_Found(base, each) for base in bases for each in governing(base.checker, targets)]
+    found = [each for base in bases for each in _governing(request, base, targets)]
     found.sort(key=lambda each: urgency(each.governing.record))
     live = [each for each in found if each.governing.record.live]
     rejected = [each for each in found if not each.governing.record.live]
@@ -163,10 +200,10 @@ def _code(request: Request, paths: list[str], live: list[_Found]) -> dict[str, O
     together: dict[str, int] = {}
     not_code = _base_folders(request)
     for other, count in (pair for path in paths for pair in code_map.co_changed(path)):
-        if other not in paths and not other.startswith(not_code):
+        if other not in paths and not other.startswith(not_code) and f"/{BASE}/" not in other:
             together[other] = max(count, together.get(other, 0))
     checks = [
-        anchor.path
+        respelled(anchor.path, base.checker.codebase.root, request.workspace)
         for base, each in live
         for link in each.record.meta.links
         if link.rel == "verified_by" and (check := base.snapshot.graph.records.get(link.target))
@@ -177,10 +214,11 @@ def _code(request: Request, paths: list[str], live: list[_Found]) -> dict[str, O
     most = SECTIONS["commits"].most or 0
     commits = dict.fromkeys(c for path in paths for c in code_map.recent_commits(path, most))
     newest = sorted(commits, key=lambda commit: commit.date, reverse=True)[:most]
+    shown = partial(_shown, request)
     return {
-        "importers": _listed([CodeFile(path) for path in importers if path not in tests]),
-        "co_changed": _listed([CodeFile(*pair) for pair in Counter(together).most_common()]),
-        "tests": _listed([CodeFile(path) for path in tests]),
+        "importers": _listed([CodeFile(shown(path)) for path in importers if path not in tests]),
+        "co_changed": _listed([CodeFile(shown(p), n) for p, n in Counter(together).most_common()]),
+        "tests": _listed([CodeFile(shown(path)) for path in tests]),
         "commits": _listed([RecentCommit(c.sha, c.date, c.subject) for c in newest]),
     }
 

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
+from strauss_kb.core.disk.files import printable
 from strauss_kb.core.drift.assessment import Assessor, in_doubt
 from strauss_kb.core.drift.checker import RecordChecker, stamped_records, watched_records
 from strauss_kb.core.drift.since import BranchChanges
@@ -18,11 +19,18 @@ from strauss_kb.core.graph.derived import once_per_page
 from strauss_kb.core.graph.pages import Page
 from strauss_kb.core.graph.validation import forks
 from strauss_kb.core.store.base import Base
+from strauss_kb.core.verb.all_bases import (
+    AllBases,
+    aimed_in_prose,
+    each_base,
+    name_the_others,
+)
 from strauss_kb.core.verb.command import BaseParams, PathText, RepoRoot, arg, command
 from strauss_kb.core.verb.problems import existing_snapshot, manifest_problems, problems_of
 from strauss_kb.core.verb.request import Request
-from strauss_kb.errors import offering
-from strauss_kb.features.changes.text import Checked, CheckFinding, as_github, as_sarif, as_text
+from strauss_kb.core.workspace.root import work_tree
+from strauss_kb.errors import KbError, offering
+from strauss_kb.features.changes.text import Checked, CheckFinding, as_github, as_text
 
 
 class Check(BaseParams, kw_only=True):
@@ -38,6 +46,13 @@ class Check(BaseParams, kw_only=True):
     ] = None
     require_stamps: Annotated[bool, arg("Fail on an anchor that has no stamp.")] = False
     repo_root: RepoRoot = None
+    all_bases: AllBases = False
+
+
+def as_sarif(result: Checked) -> str:
+    from strauss_kb.features.changes.sarif import sarif_log
+
+    return sarif_log(result)
 
 
 @command(
@@ -51,6 +66,17 @@ def check(request: Request, params: Check) -> Checked:
 
     Exits 1 on a validation error, or on anchored code that has changed or gone.
     """
+    if params.all_bases:
+        parts = [_check(each, own, name) for name, each, own in each_base(request, params)]
+        return Checked.of_all(parts)
+    if not params.bundle_path:
+        name_the_others(request)
+        if request.notices and not os.path.isdir(request.bundle(None)):
+            raise KbError("not-found", f"there is no base here, and {request.notices[-1]}")
+    return _check(request, params, None)
+
+
+def _check(request: Request, params: Check, name: str | None) -> Checked:
     snapshot = existing_snapshot(request, params.bundle_path)
     records = [record for record in stamped_records(snapshot.graph) if record.live]
     stamped = [anchor for record in records for anchor in record.meta.anchors if anchor.hash]
@@ -72,11 +98,18 @@ def check(request: Request, params: Check) -> Checked:
     found += _changed_sources(checker, branch)
     if checker.doubt:  # a gate that checked nothing must not pass
         found.append(Finding("repo-root", "anchors", checker.doubt, "error", "."))
-    if request.uses_state:
+    if request.uses_state and (not name or codebase.root == request.workspace):
         from strauss_kb.features.state.api import check_findings
 
         found += check_findings(request, branch)
-    findings = [_published(each, snapshot.path, codebase.root) for each in found]
+    root = codebase.root if params.repo_root else request.workspace
+    findings = [_published(each, snapshot.path, root) for each in found]
+    is_default = request.bundle(params.bundle_path) == request.bundle(None)
+    for each in findings if params.bundle_path else ():
+        each.bundle_path = name
+        if not is_default:
+            each.message = aimed_in_prose(each.message, name or params.bundle_path)
+    top = work_tree(root, request.caller)
     errors = sum(finding.severity == "error" for finding in findings)
     return Checked(
         ok=not errors,
@@ -86,6 +119,7 @@ def check(request: Request, params: Check) -> Checked:
         errors=errors,
         warnings=len(findings) - errors,
         findings=findings,
+        folder=printable(os.path.relpath(root, top)),
     )
 
 

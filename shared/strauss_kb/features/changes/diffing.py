@@ -39,10 +39,12 @@ class ChangeParams(BaseParams, kw_only=True):
 
 
 @contextmanager
-def diffed(verb: str, params: ChangeParams, codebase: Codebase) -> Iterator[Diff]:
+def diffed(
+    verb: str, params: ChangeParams, codebase: Codebase, known: Diff | None = None
+) -> Iterator[Diff]:
     """The change. Its files are read from git on demand, so git may fail within the block too."""
     try:
-        yield _diff(verb, params, codebase)
+        yield known or _diff(verb, params, codebase)
     except GitError as error:
         raise KbError("invalid-input", f"{verb}: cannot diff: {error}") from None
 

@@ -1,7 +1,11 @@
 """`match`: the records that a change touches."""
 
+from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
+
+from msgspec import structs
 
 from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.summary import summed_up
@@ -12,8 +16,10 @@ from strauss_kb.core.format.times import parse_moment
 from strauss_kb.core.format.vocabulary import CONCEPT_ID, Confidence, Materiality, Standing, Status
 from strauss_kb.core.git.changes import Diff, Hunk
 from strauss_kb.core.graph.warnings import RecordWarning
+from strauss_kb.core.verb.bases import name_of, respelled
 from strauss_kb.core.verb.command import NOT_A_FLAG, Piped, Result, arg, command
 from strauss_kb.core.verb.request import Request
+from strauss_kb.core.workspace.root import bases_around
 from strauss_kb.features.changes.diffing import ChangeParams, diffed
 from strauss_kb.features.changes.placing import Placer, Precision, SymbolRange, landing
 
@@ -45,6 +51,7 @@ class MatchedRecord(Result, kw_only=True):
     tags: list[str] = []
     anchor: Anchor
     warnings: list[RecordWarning] = []
+    bundle_path: str | None = None  # left out for the base that was asked
 
 
 class MatchedHunk(Result):
@@ -61,6 +68,47 @@ def match(request: Request, params: Match) -> list[MatchedHunk]:
 
     Give files, git, staged or uncommitted. Only current records, unless asked.
     """
+    if params.bundle_path or params.repo_root:
+        return _match(request, params)
+    here, default = request.workspace, request.bundle(None)
+    with diffed("match", params, request.codebase(None)) as diff:
+        files = [here / path for change in diff.files for path in (change.path, change.old_path)]
+    folders = dict.fromkeys(f.parent for f in map(request.path, map(str, files)))
+    inside = (folder for folder in folders if folder.is_relative_to(here))
+    around = dict.fromkeys(b for folder in inside for b in bases_around(folder, request.caller))
+    others = [base for base in around if base != default]
+    rows = _match(request, params, diff) if default in around or not others else []
+    for base in others:
+        rows += _in_another(request.for_base(str(base)), params, base)
+    return rows
+
+
+def _in_another(request: Request, params: Match, base: Path) -> Iterator[MatchedHunk]:
+    """Paths come and go as the caller's workspace spells them."""
+    here, root = request.workspace, request.code_root
+    files = params.files and [
+        structs.replace(
+            file,
+            file_path=respelled(file.file_path, here, root),
+            renamed_from=file.renamed_from and respelled(file.renamed_from, here, root),
+        )
+        for file in params.files
+    ]
+    ranges = params.symbol_ranges and [
+        structs.replace(each, file=respelled(each.file, here, root))
+        for each in params.symbol_ranges
+    ]
+    own = structs.replace(params, bundle_path=str(base), files=files, symbol_ranges=ranges)
+    name = name_of(request, base)
+    for row in _match(request, own):
+        row.file_path = respelled(row.file_path, root, here)
+        row.renamed_from = row.renamed_from and respelled(row.renamed_from, root, here)
+        row.records = [structs.replace(record, bundle_path=name) for record in row.records]
+        if not row.file_path.startswith("../"):
+            yield row
+
+
+def _match(request: Request, params: Match, known: Diff | None = None) -> list[MatchedHunk]:
     snapshot = request.snapshot(params.bundle_path)
     checker = request.checker(snapshot, params.repo_root)
 
@@ -80,7 +128,7 @@ def match(request: Request, params: Match) -> list[MatchedHunk]:
 
     rows = []
     left_out: set[str] = set()
-    with diffed("match", params, checker.codebase) as diff:
+    with diffed("match", params, checker.codebase, known) as diff:
         stories = _stories(request, params, checker, diff)
         if unwatched := _as_they_were(stories):
             checker = RecordChecker(

@@ -3,6 +3,8 @@
 from difflib import unified_diff
 from typing import Annotated, Literal
 
+from msgspec import structs
+
 from strauss_kb.core.drift.assessment import Assessor
 from strauss_kb.core.drift.checker import stamped_records
 from strauss_kb.core.drift.diffs import shortened
@@ -11,6 +13,10 @@ from strauss_kb.core.drift.unsettled import changes_behind
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import flatten
 from strauss_kb.core.graph.chains import heads
+from strauss_kb.core.verb.all_bases import (
+    AllBases,
+    each_base,
+)
 from strauss_kb.core.verb.command import BaseParams, PathText, RepoRoot, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.features.changes.fates import BaseChanges, Story
@@ -30,6 +36,7 @@ class Review(BaseParams, kw_only=True):
         bool, arg("Exit 1 if a live record is unsettled, restamped, unanchored or deleted.")
     ] = False
     repo_root: RepoRoot = None
+    all_bases: AllBases = False
 
 
 @command(
@@ -42,6 +49,16 @@ def review(request: Request, params: Review) -> Reviewed:
 
     It compares the base where the branch began with the base now, uncommitted changes included.
     """
+    if not params.all_bases:
+        return _review(request, params)
+    bases = each_base(request, params, since=params.since)
+    parts = {name: _review(each, own) for name, each, own in bases}
+    records = [structs.replace(r, bundle_path=name) for name in parts for r in parts[name].records]
+    start = next(iter(parts.values())).since
+    return Reviewed(start, all(part.ok for part in parts.values()), sorted(records, key=rank))
+
+
+def _review(request: Request, params: Review) -> Reviewed:
     snapshot = request.snapshot(params.bundle_path)
     assessor = Assessor(checker := request.checker(snapshot, params.repo_root))
     branch = BranchChanges(checker.codebase, snapshot.path, params.since, request.notice)

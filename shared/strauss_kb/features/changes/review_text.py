@@ -7,6 +7,9 @@ from typing import get_args
 
 from strauss_kb.core.drift.unsettled import CodeChange
 from strauss_kb.core.format.text import counted, few, flatten, headline
+from strauss_kb.core.verb.all_bases import (
+    aimed,
+)
 from strauss_kb.core.verb.command import Result
 from strauss_kb.features.changes.fates import Fate
 
@@ -41,6 +44,11 @@ class ReviewedRecord(Result, kw_only=True):
     dropped: list[str] = []
     replaced_by: dict[str, str | None] = {}  # titles by id
     changes: list[CodeChange] = []
+    bundle_path: str | None = None  # with --all-bases
+
+    @property
+    def where(self) -> str:
+        return f" (in {flatten(self.bundle_path)})" if self.bundle_path else ""
 
     @property
     def needs_a_person(self) -> bool:
@@ -85,7 +93,8 @@ def _facts(record: ReviewedRecord, text: Callable[[str], str]) -> Iterator[str]:
         yield f"Replaced by {concept_id}: {text(title or '')}"
     if record.fate == "unsettled":
         is_light = all(change.grade == "light" for change in record.changes)
-        yield f"Next: `strauss-kb settle {'--light --holds' if is_light else record.concept_id}`"
+        step = f"strauss-kb settle {'--light --holds' if is_light else record.concept_id}"
+        yield f"Next: `{aimed(step, record.bundle_path).replace('`', '')}`"
 
 
 def _diffs(record: ReviewedRecord, shown: dict[str, str]) -> Iterator[tuple[str, str]]:
@@ -109,7 +118,8 @@ def as_text(result: Reviewed) -> str:
     shown: dict[str, str] = {}
     blocks = []
     for record in result.records:
-        lines = [f"{record.fate}: {record.concept_id} {headline(record.title or '')}".rstrip()]
+        name = record.concept_id + record.where
+        lines = [f"{record.fate}: {name} {headline(record.title or '')}".rstrip()]
         if record.needs_a_person:
             lines += (f"  {fact}" for fact in _facts(record, _clipped))
             for words, diff in _diffs(record, shown):
@@ -139,14 +149,18 @@ def as_markdown(result: Reviewed) -> str:
     return "\n".join(lines)
 
 
+def _name(record: ReviewedRecord) -> str:
+    return f"`{record.concept_id}` {_as_text(record.where)}".rstrip()
+
+
 def _row(record: ReviewedRecord) -> str:
-    return f"- **{record.fate}** `{record.concept_id}` {_as_text(headline(record.title or ''))}"
+    return f"- **{record.fate}** {_name(record)} {_as_text(headline(record.title or ''))}"
 
 
 def _section(record: ReviewedRecord, shown: dict[str, str]) -> str:
     mark = "✗" if record.blocking else "•"
     blocks = [
-        f"### {mark} {record.fate}: `{record.concept_id}`",
+        f"### {mark} {record.fate}: {_name(record)}",
         f"> {_as_text(record.title or '')}",
     ]
     blocks.append("\n".join(f"- {fact}" for fact in _facts(record, _as_text)))

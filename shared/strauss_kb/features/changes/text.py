@@ -1,6 +1,6 @@
-"""What `check` reports, and its forms for people, GitHub Actions and code scanners."""
+"""What `check` reports, and its forms for people and GitHub Actions."""
 
-import msgspec
+import posixpath
 
 from strauss_kb.core.format.finding import Severity
 from strauss_kb.core.format.text import counted, flatten
@@ -16,6 +16,7 @@ class CheckFinding(Result):
     line: int
     now: str | None = None
     grade: str | None = None
+    bundle_path: str | None = None  # with --all-bases
 
     @property
     def tag(self) -> str:
@@ -30,6 +31,32 @@ class Checked(Result):
     errors: int
     warnings: int
     findings: list[CheckFinding]
+    folder: str = "."  # where the findings' paths start, from the repository's root
+
+    @classmethod
+    def of_all(cls, parts: list["Checked"]) -> "Checked":
+        """A fault in a manifest is found from every base under it, and told once."""
+        once = {(f.file, f.line, f.concept_id, f.message): p for p in parts for f in p.findings}
+        findings = [
+            f
+            for part in parts
+            for f in part.findings
+            if once[f.file, f.line, f.concept_id, f.message] is part
+        ]
+        errors = sum(finding.severity == "error" for finding in findings)
+        return cls(
+            ok=not errors,
+            record_count=sum(part.record_count for part in parts),
+            anchors_checked=sum(part.anchors_checked for part in parts),
+            anchors_unstamped=sum(part.anchors_unstamped for part in parts),
+            errors=errors,
+            warnings=len(findings) - errors,
+            findings=findings,
+            folder=parts[0].folder,
+        )
+
+    def from_top(self, path: str) -> str:
+        return posixpath.normpath(posixpath.join(self.folder, path))
 
     @property
     def summary(self) -> str:
@@ -52,7 +79,7 @@ def as_text(result: Checked) -> str:
 
 def as_github(result: Checked) -> str:
     rows = (
-        f"::{f.severity} file={_escaped(f.file, ':,')},line={f.line},"
+        f"::{f.severity} file={_escaped(result.from_top(f.file), ':,')},line={f.line},"
         f"title={_escaped(f'{f.concept_id} ({f.tag})', ':,')}::{_escaped(f.message)}"
         for f in result.findings
     )
@@ -61,34 +88,3 @@ def as_github(result: Checked) -> str:
 
 def _escaped(text: str, also: str = "") -> str:
     return "".join(f"%{ord(c):02X}" if c in "%\r\n" or c in also else c for c in text)
-
-
-def as_sarif(result: Checked) -> str:
-    from urllib.parse import quote
-
-    rules = [{"id": check} for check in sorted({f.check for f in result.findings})]
-    results = [
-        {
-            "ruleId": f.check,
-            "level": f.severity,
-            # Brackets would be read as a link.
-            "message": {
-                "text": f"{f.concept_id}: {f.message}".replace("[", r"\[").replace("]", r"\]")
-            },
-            "locations": [
-                {
-                    "physicalLocation": {
-                        "artifactLocation": {"uri": quote(f.file)},
-                        "region": {"startLine": f.line},
-                    }
-                }
-            ],
-        }
-        for f in result.findings
-    ]
-    log = {
-        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{"tool": {"driver": {"name": "strauss-kb", "rules": rules}}, "results": results}],
-    }
-    return msgspec.json.format(msgspec.json.encode(log), indent=2).decode()

@@ -28,6 +28,7 @@ from strauss_kb.core.format.vocabulary import Standing
 from strauss_kb.core.graph.chains import heads
 from strauss_kb.core.graph.index import grouped
 from strauss_kb.core.store.snapshot import Snapshot
+from strauss_kb.core.verb.bases import bases_over, for_file
 from strauss_kb.core.verb.command import NOT_A_FLAG, BaseParams, PathText, Result, arg, command
 from strauss_kb.core.verb.problems import existing_snapshot, problems_of
 from strauss_kb.core.verb.request import Request
@@ -115,8 +116,9 @@ def annotate(request: Request, params: Annotate) -> Annotations:
     `validate` findings, and where the ids and anchors in it lead.
     """
     given = params.bundle_path
-    bases = [request.bundle(given)] if given else request.known_bases()
     file = request.path(params.file)
+    request = request if given else for_file(request, file)
+    bases = [request.bundle(given)] if given else bases_over(request, [file])
     found = Annotations(
         workspace=printable(str(request.workspace)),
         bundle_paths=[printable(str(base)) for base in bases],
@@ -130,8 +132,13 @@ def annotate(request: Request, params: Annotate) -> Annotations:
         if file.suffix == ".md" and os.path.realpath(file.parent) == os.path.realpath(base):
             _in_record(request, existing_snapshot(request, str(base)), file, params.text, found)
         else:
-            path = request.repo_path(params.file)
-            found.anchored += _in_code(request, request.snapshot(str(base)), path, params.text)
+            own = request.for_base(str(base))
+            names = (file, Path(os.path.realpath(file)))
+            is_its_own = any(name.is_relative_to(own.code_root) for name in names)
+            if not (given or is_its_own) and names[1].is_relative_to(request.top):
+                continue
+            path = own.repo_path(params.file)
+            found.anchored += _in_code(own, request.snapshot(str(base)), path, params.text)
     return found
 
 

@@ -1,7 +1,12 @@
 """`query`: ranked search, every hit with its standing."""
 
+from collections import Counter
+from math import fsum, log
 from typing import Annotated
 
+from msgspec import structs
+
+from strauss_kb.core.disk.files import describe
 from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.sources import Reported
 from strauss_kb.core.drift.summary import summed_up
@@ -10,6 +15,9 @@ from strauss_kb.core.format.vocabulary import Standing, TypeName
 from strauss_kb.core.graph.chains import heads
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.warnings import RecordWarning, is_stale
+from strauss_kb.core.verb.all_bases import (
+    each_base,
+)
 from strauss_kb.core.verb.command import (
     BaseParams,
     Count,
@@ -44,6 +52,7 @@ class Query(BaseParams, kw_only=True):
     source_hash: SourceHash = None
     exclude_stale: Annotated[bool, arg("Drop hits that expired or whose source changed.")] = False
     repo_root: RepoRoot = None
+    all_bases: Annotated[bool, arg("Every base in the work tree, and the pinned.")] = False
 
 
 class Hit(Result):
@@ -55,6 +64,7 @@ class Hit(Result):
     warnings: list[RecordWarning]
     body: str
     matched_terms: list[str]
+    bundle_path: str | None = None  # with --all-bases
 
 
 @command(view="hits", cli_defaults={"includeNonCurrent": True})
@@ -68,12 +78,47 @@ def query(request: Request, params: Query) -> list[Hit]:
     if params.all and params.limit:
         raise KbError("invalid-input", "query: give a limit or `all`, not both")
     require_source(params.source, params.source_hash)
+    limit = None if params.all else params.limit or DEFAULT_LIMIT
+    hits, cut = (_in_all if params.all_bases else _in_one)(request, params, limit)
+    if cut:
+        request.notice(
+            f"showing the best {len(hits)} of {len(hits) + cut} hits; "
+            f"use --limit N or --all (limit, all) for the other {cut}"
+        )
+    return hits
+
+
+def _in_all(request: Request, params: Query, limit: int | None) -> tuple[list[Hit], int]:
+    """Scores of two indexes do not compare: a word is rare in one and common in the other.
+
+    So hits go by the terms that they match, weighed by rarity among all the hits, and then by
+    their rank in their own base.
+    """
+    pooled, cut = list[tuple[int, Hit]](), 0
+    for name, each, own in each_base(request, params, pinned=True):
+        try:
+            hits, more = _in_one(each, own, limit and max(limit, DEFAULT_LIMIT))
+        except (OSError, KbError) as error:
+            if isinstance(error, KbError) and error.code == "too-large":
+                raise
+            request.notice(f"skipped {name}: {describe(error)}")
+            continue
+        pooled += enumerate(structs.replace(hit, bundle_path=name) for hit in hits)
+        cut += more
+    having = Counter(term for _, hit in pooled for term in hit.matched_terms)
+    weight = {term: log(1 + len(pooled) / count) for term, count in having.items()}
+    pooled.sort(key=lambda each: (-fsum(weight[t] for t in each[1].matched_terms), each[0]))
+    best = [hit for _, hit in pooled[:limit]]
+    return best, cut + len(pooled) - len(best)
+
+
+def _in_one(request: Request, params: Query, limit: int | None) -> tuple[list[Hit], int]:
+    """The hits, and how many more there are."""
     cached = request.cached(params.bundle_path)
     snapshot = request.noticing(cached.base.snapshot())
     checker = request.checker(snapshot, params.repo_root)
     graph = checker.graph
     reported = _reported(request, graph, params)
-    limit = None if params.all else params.limit or DEFAULT_LIMIT
     asked = None if params.exclude_stale else limit  # every stale hit is counted
     while True:
         found = cached.slot(search_index).search(
@@ -83,16 +128,11 @@ def query(request: Request, params: Query) -> list[Hit]:
         if not (limit and asked) or len(kept) >= limit or asked >= found.total:
             break
         asked += limit - len(kept)
-    total, cut = found.total, found.total - len(found.matches)
+    cut = found.total - len(found.matches)
     if params.exclude_stale:
         fresh = _fresh(request, checker, kept, reported)
         kept = fresh[:limit]
-        total, cut = len(fresh), len(fresh) - len(kept)
-    if cut:
-        request.notice(
-            f"showing the best {len(kept)} of {total} hits; "
-            f"use --limit N or --all (limit, all) for the other {cut}"
-        )
+        cut = len(fresh) - len(kept)
     is_a_gap = not (found.total or params.type or params.tags)
     request.surfaced(snapshot, (m.id for m in kept), missed=params.text if is_a_gap else None)
     return [
@@ -105,7 +145,7 @@ def query(request: Request, params: Query) -> list[Hit]:
         )
         for match in kept
         for record in [graph.records[match.id]]
-    ]
+    ], cut
 
 
 def _reported(request: Request, graph: Graph, params: Query) -> Reported | None:

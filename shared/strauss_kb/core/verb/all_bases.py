@@ -1,0 +1,97 @@
+"""`--all-bases`: finding a work tree's bases, and running one verb on each."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+from msgspec import structs
+
+from strauss_kb.core.format.text import few, flatten
+from strauss_kb.core.git.layout import from_index
+from strauss_kb.core.git.process import GitError
+from strauss_kb.core.git.repository import is_never_source
+from strauss_kb.core.verb.bases import name_of
+from strauss_kb.core.verb.command import BaseParams, arg
+from strauss_kb.core.verb.request import Request
+from strauss_kb.core.workspace.root import BASE, bases_around, git_in
+from strauss_kb.errors import KbError
+
+AllBases = Annotated[bool, arg("Every base in the work tree.")]
+P = TypeVar("P", bound=BaseParams)
+
+
+def bases_in_tree(request: Request, since: str | None = None) -> list[Path]:
+    """Those that are checked out. With `since`, also those that the branch deleted."""
+    top, git = request.top, git_in(request.top, request.caller)
+    found = set(bases_around(request.workspace, request.caller))
+    if not os.path.lexists(top / ".git"):
+        for folder, folders, _ in os.walk(top):
+            folders[:] = [name for name in folders if not is_never_source(name)]
+            found.add(Path(folder, BASE))
+        return sorted(filter(os.path.isdir, found))
+    ref = since and git.commit(since)
+    start = ref and (git.merge_base(ref, "HEAD") or ref)
+    try:
+        found |= {top / each for each in git.folders_named(BASE, untracked=True, since=start)}
+    except GitError as error:
+        raise KbError("io", f"git could not list the bases: {error}") from None
+    absent = {base for base in found if not os.path.isdir(base)}
+    code = request.codebase(str(top))
+    sparse = (
+        {
+            base
+            for base in absent
+            if any(map(code.is_left_out, git.files_at("HEAD", str(base.relative_to(top)))[:1]))
+        }
+        if absent and git.head
+        else set()
+    )
+    if sparse:
+        names = few(sorted(name_of(request, base) for base in sparse))
+        request.notice(f"left out, as not checked out: {names}")
+    return sorted(found - (sparse if since else absent))
+
+
+def each_base(
+    request: Request, params: P, *, since: str | None = None, pinned: bool = False
+) -> Iterator[tuple[str, Request, P]]:
+    """Each base's name, with the request and parameters that `--bundle` would have given."""
+    if params.bundle_path or getattr(params, "repo_root", None):
+        raise KbError("invalid-input", "--all-bases goes with neither --bundle nor --repo-root")
+    bases: dict[str, Path] = {}
+    for base in (*bases_in_tree(request, since), *(request.known_bases() if pinned else ())):
+        bases.setdefault(os.path.realpath(base), base)
+    if not bases:
+        raise KbError("not-found", f"there is no base in {request.top}; run `strauss-kb init`")
+    for base in bases.values():
+        own = structs.replace(params, bundle_path=str(base))
+        yield name_of(request, base), request.for_base(str(base)), own
+
+
+def name_the_others(request: Request) -> None:
+    """From git's index, since a search for untracked bases would cost more than a check."""
+    git = git_in(request.top, request.caller)
+    tracked = from_index(
+        git,
+        request.caches.sources,
+        "bases",
+        lambda: git.folders_named(BASE, untracked=False),
+        set[str](),
+    )
+    found = {*bases_around(request.workspace, request.caller), *(git.root / f for f in tracked)}
+    if others := sorted(filter(os.path.isdir, found - {request.bundle(None)})):
+        names = few([name_of(request, base) for base in others])
+        request.notice(f"other bases were left out: {names}; --all-bases covers them")
+
+
+def aimed(text: str, bundle: str | None) -> str:
+    """With the commands in it pointed at that base."""
+    if not bundle:
+        return text
+    return text.replace("strauss-kb ", f"strauss-kb --bundle {shlex.quote(flatten(bundle))} ")
+
+
+def aimed_in_prose(text: str, bundle: str | None) -> str:
+    return text.replace("`strauss-kb ", aimed("`strauss-kb ", bundle))
