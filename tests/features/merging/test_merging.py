@@ -286,3 +286,103 @@ def test_the_base_section_of_a_conflict_is_no_part_of_the_log(direct):
     direct.put_text("log.jsonl", "".join(m + line % by for m, by in sides) + ">>>>>>> theirs\n")
     for argv in ((), ("--limit", "5")):
         assert pick(direct.json("log", *argv)["entries"], "by") == ["ours", "theirs"]
+
+
+def step(name):
+    return lambda kb: kb.json("state", "put", "step", name, stdin={"title": name})
+
+
+STATE = ["state init", step("a"), step("b"), step("c"), "state recompute"]
+
+
+def claim(name):
+    return lambda kb: kb.json("state", "claim", "step", name, actor=f"agent:{name}")
+
+
+@pytest.mark.parametrize("finish", [None, "state recompute", "validate --fix"])
+@pytest.mark.parametrize("how", ["merge one", "rebase one"])
+def test_branches_that_move_different_steps_merge(team, how, finish):
+    team.start(*STATE, *["setup git"] * (not finish))
+    team.diverge([claim("b"), "state set whereami phase Construction"], [claim("a")])
+    team.join(*how.split())
+    assert team.conflicts == (["whereami.json", "whereami.md"] if finish else [])
+    if finish:
+        team.kb.text(*finish.split())
+    assert team.kb.json("state", "validate") == []
+    found = team.kb.json("state", "get", "whereami")["data"]
+    assert found["step_counts"] == {"in_progress": 2, "pending": 1}
+    assert (found["phase"], found["active_agents"]) == ("Construction", ["agent:a", "agent:b"])
+
+
+def test_a_count_that_the_driver_cannot_know_is_one_command_away(team):
+    team.start(*STATE, "setup git")
+    team.diverge(*[["state transition step a abandoned"]] * 2)
+    assert "`strauss-kb state recompute`" in team.join()
+    assert team.conflicts == []
+    team.kb.text("state", "recompute")
+    assert team.kb.json("state", "validate") == []
+
+
+def test_two_phases_are_a_disagreement(team):
+    team.start(*STATE, "setup git")
+    team.diverge(*([f"state set whereami phase {each}"] for each in ("Inception", "Construction")))
+    assert "its phase is “Construction” on one side and “Inception”" in team.join()
+    assert team.conflicts == ["whereami.json"]
+    assert "needs a person" in team.kb.run("state", "recompute").stderr
+    team.repo.git("checkout", "--theirs", "docs/whereami.json")
+    team.kb.text("state", "recompute")
+    assert team.kb.json("state", "validate") == []
+
+
+def record(head, body="One. Two."):
+    return f"---\ntype: fact\ntitle: T\n{head}\n---\n{body}\n"
+
+
+def seen(who):
+    return f"{{by: 'human:{who}', at: '2026-01-01T00:00:00.000Z'}}"
+
+
+def spans(*lines):
+    items = (f"\n  - {{file: pay.py, span: {{start: {n}, end: {n + 1}}}}}" for n in lines)
+    return record("strauss_anchors:" + "".join(items))
+
+
+DISPUTED = "<<<<<<< a\nstrauss_status: draft\n=======\nstrauss_status: rejected\n>>>>>>> b\n"
+VERSIONS = {
+    "sets and sentences": (
+        [record("tags: [a]"), record("tags: [a, b]", "1. Two."), record("tags: [c]", "One. 2.")],
+        ["tags: [b, c]", "1. 2."],
+    ),
+    "comments": (
+        [record("tags: [a]"), record("# ours\ntags: [a, b]"), record("tags: [a, c] # theirs")],
+        ["# ours", "# theirs", "tags: [a, b, c]"],
+    ),
+    "a lone verification": (
+        [record("tags: [a]"), *(record(f"verified: {seen(who)}") for who in "xy")],
+        ["human:x", "human:y"],
+    ),
+    "one id added twice": (["", record("tags: [a]"), record("tags: [b]")], ["tags: [a, b]"]),
+    "spans": ([spans(1), spans(1, 3), spans(1, 5)], ["start: 1", "start: 3", "start: 5"]),
+    "ancestors that disagreed": (
+        [
+            record(DISPUTED + "tags: [a]"),
+            *(record(f"strauss_status: draft\ntags: [a, {tag}]") for tag in "bc"),
+        ],
+        ["strauss_status: draft", "tags: [a, b, c]"],
+    ),
+}
+
+
+@pytest.mark.parametrize(("start", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
+@pytest.mark.parametrize("case", VERSIONS)
+def test_records_written_by_other_hands(direct, repo, case, start, newline):
+    texts, wanted = VERSIONS[case]
+    for name, text in zip("oab", texts, strict=True):
+        repo.write(name, text and start + text.replace("\n", newline))
+    direct.text("merge-driver", "o", "a", "b", "fact.a.md")
+    result = (repo / "a").read_bytes().decode()
+    assert [each for each in wanted if each not in result] == []
+    assert result.startswith(f"{start}---{newline}")
+    assert result.count("\n") == result.count(newline) >= result.count("\r")
+    direct.put_text("fact.a.md", result)
+    assert [each for each in direct.json("validate") if each["severity"] == "error"] == []

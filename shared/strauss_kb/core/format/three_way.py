@@ -17,6 +17,11 @@ class Clash(NamedTuple):
     theirs: Any
 
 
+class Merged(NamedTuple):
+    data: bytes  # with markers around each disagreement
+    disagreements: list[str]
+
+
 def merged(base: Any, ours: Any, theirs: Any, both_changed: Rule = Clash) -> Any:
     if ours == theirs or theirs == base:
         return ours
@@ -35,8 +40,13 @@ def by_key(base: Any, ours: Any, theirs: Any, rules: Mapping[str, Rule] = {}) ->
 
 def as_set(base: Any, ours: Any, theirs: Any) -> list[Any] | None:
     """What either side added stays, and what either removed goes."""
-    sides = (keyed(each or (), identity) for each in (base, ours, theirs))
+    sides = (keyed(listed(each), identity) for each in (base, ours, theirs))
     return list(by_key(*sides).values()) or None
+
+
+def listed(value: Any) -> list[Any]:
+    """By hand, a list of one is often written as the item alone."""
+    return list(value) if isinstance(value, list | tuple) else [value] if value else []
 
 
 def keyed(items: Iterable[Any], key: Callable[[Any], Hashable]) -> dict[Any, Any]:

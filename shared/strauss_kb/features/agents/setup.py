@@ -109,7 +109,12 @@ def _setup_git(request: Request, params: Setup) -> SetUp:
 
 def _merged_by_meaning(request: Request) -> dict[Path, list[str]]:
     bases = dict.fromkeys([request.bundle(None), *request.known_bases()])
-    return {base: ["*.md"] for base in bases if is_inside(base, request.workspace)}
+    patterns = {base: ["*.md"] for base in bases if is_inside(base, request.workspace)}
+    if request.uses_state:
+        from strauss_kb.features.state.api import merged_paths
+
+        patterns.setdefault(request.workspace, []).extend(merged_paths(request))
+    return patterns
 
 
 def _action(plan: Plan, file: str) -> Action:

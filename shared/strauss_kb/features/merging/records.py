@@ -1,15 +1,29 @@
 """Merging two versions of a record by what they mean."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import Any
 
 from strauss_kb.core.format import document
 from strauss_kb.core.format.draft import Draft
 from strauss_kb.core.format.fingerprints import as_fields
+from strauss_kb.core.format.markers import sides_of
+from strauss_kb.core.format.outline import Outline
 from strauss_kb.core.format.record import Record, parse_record
 from strauss_kb.core.format.shapes import plain
 from strauss_kb.core.format.text import headline
-from strauss_kb.core.format.three_way import Clash, Rule, as_set, by_key, identity, keyed, seen_from
+from strauss_kb.core.format.three_way import (
+    Clash,
+    Merged,
+    Rule,
+    as_set,
+    by_key,
+    identity,
+    keyed,
+    listed,
+    seen_from,
+)
+from strauss_kb.core.format.yaml_text import ParseError
 from strauss_kb.core.git.repository import Git
 from strauss_kb.features.merging.prose import merged_prose
 from strauss_kb.features.merging.stamps import merged_baselines
@@ -18,19 +32,16 @@ _STAMPS = ("strauss_anchors", "strauss_fingerprints")
 _WORDS = {"description": "why", "strauss_answered": "answer"}
 
 
-class Merged(NamedTuple):
-    data: bytes  # with markers around each disagreement
-    disagreements: list[str]
-
-
 def merged_record(git: Git, id_: str, base: bytes, ours: bytes, theirs: bytes) -> Merged:
     """`base` is empty where both sides added it. Raises ParseError for what is no record."""
-    then = parse_record(id_, base) if base.strip() else None
+    then, base = _ancestor(id_, base)
     one, other = parse_record(id_, ours), parse_record(id_, theirs)
     body = merged_prose(git, then.body if then else "", one.body, other.body)
     fields = _merged_fields(then, one, other, same_words=body.is_clean)
     clashes = {key: value for key, value in fields.items() if isinstance(value, Clash)}
     draft = _with_fields(Draft(one, ours), seen_from("ours", fields))
+    if then and (added := _comments_added(base, theirs)):
+        draft = _with_comments(git, draft, added, Draft(then, base), Draft(other, theirs))
     parts = document.split(draft.data)
     if clashes:
         sides = (
@@ -45,6 +56,35 @@ def merged_record(git: Git, id_: str, base: bytes, ours: bytes, theirs: bytes) -
     if not body.is_clean and "strauss_answered" not in clashes:
         said.append("both sides changed the same sentence" if then else "their texts differ")
     return Merged(parts.encode(), said)
+
+
+def _ancestor(id_: str, data: bytes) -> tuple[Record | None, bytes]:
+    """After a criss-cross, it is git's own merge of two ancestors, which may have disagreed."""
+    try:
+        return parse_record(id_, data) if data.strip() else None, data
+    except ParseError:
+        if not (sides := sides_of(data)):
+            raise
+        return parse_record(id_, sides.base), sides.base
+
+
+def _comments_added(before: bytes, after: bytes) -> list[str]:
+    heads = (document.split(each).head for each in (before, after))
+    old, new = ([c.rstrip() for c in Outline(head).comments(0, len(head))] for head in heads)
+    return [each for each in new if each not in old]
+
+
+def _with_comments(git: Git, ours: Draft, added: list[str], base: Draft, theirs: Draft) -> Draft:
+    """With the same fields in all three, only comments differ. One with no place goes on top."""
+    parts, fields, id_ = document.split(ours.data), ours.record.fields, ours.record.id
+    with suppress(ParseError):
+        before, after = (document.split(_with_fields(e, fields).data).head for e in (base, theirs))
+        head, is_clean = git.merge_text(before, parts.head, after)
+        if is_clean and parse_record(id_, parts._replace(head=head).encode()).fields == fields:
+            parts = parts._replace(head=head)
+    lost = "".join(each + parts.newline for each in added if each not in parts.head)
+    data = parts._replace(head=lost + parts.head).encode()
+    return Draft(parse_record(id_, data), data)
 
 
 def _merged_fields(
@@ -76,8 +116,12 @@ def _earlier(base: Any, ours: Any, theirs: Any) -> Any:
     return min(filter(None, (ours, theirs)), key=lambda each: (str(each.get("at")), identity(each)))
 
 
+def _source_key(source: Any) -> bytes:
+    return identity(source.get("id", source) if isinstance(source, dict) else source)
+
+
 def _sources(base: Any, ours: Any, theirs: Any) -> Any:
-    sides = [keyed(each or (), lambda source: source["id"]) for each in (base, ours, theirs)]
+    sides = [keyed(listed(each), _source_key) for each in (base, ours, theirs)]
     found = list(by_key(sides[0], sides[1], sides[2]).values())
     return Clash(base, ours, theirs) if any(isinstance(e, Clash) for e in found) else found or None
 

@@ -1,4 +1,4 @@
-"""What workflow state adds to `brief`, the context block, `check` and the hook.
+"""What workflow state adds to `brief`, the context block, `check`, the hook and merges.
 
 They import this only once `request.uses_state`, so a workspace without state never pays for it.
 """
@@ -6,22 +6,23 @@ They import this only once `request.uses_state`, so a workspace without state ne
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from msgspec import structs
 
 from strauss_kb.core.drift.since import BranchChanges
 from strauss_kb.core.format.finding import Finding
 from strauss_kb.core.format.text import counted, flatten, headline
+from strauss_kb.core.format.three_way import Merged
 from strauss_kb.core.graph.budget import text_tokens
 from strauss_kb.core.verb.open_work import Work
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.features.state import storage, work
+from strauss_kb.features.state import derived, merging, storage, work
 from strauss_kb.features.state.catalog import SETTINGS
 from strauss_kb.features.state.findings import findings
 from strauss_kb.features.state.reader import Entity, StateReader
-from strauss_kb.features.state.verbs.common import name_unreadable, reader_of, records_of
+from strauss_kb.features.state.verbs.common import changing, name_unreadable, reader_of, records_of
 
 HEADING = "## Workflow state"
 MOST_HAND_OFFS = 10
@@ -85,6 +86,51 @@ def errors_after_edit(request: Request, paths: list[str]) -> list[str]:
     reader, records = reader_of(request), records_of(request)
     found = (p for path in paths for p in findings(reader, records, path) if p.severity == "error")
     return list(dict.fromkeys(flatten(f"- [{p.check}] {p.note}") for p in found))
+
+
+def merged_paths(request: Request) -> list[str]:
+    """The attribute patterns of what `merged_state` merges."""
+    places = (p for k in reader_of(request).kinds.values() if k.view for p in (k.path, k.view))
+    return ["/" + place.replace("{id}", "*").replace(" ", "[[:space:]]") for place in places]
+
+
+def merged_state(
+    request: Request, path: Path, base: bytes, ours: bytes, theirs: bytes
+) -> Merged | None:
+    """None for a file that is not state. Raises ParseError.
+
+    It goes by the file alone, since git runs the driver at its root, not in the workspace.
+    """
+    if storage.is_view(ours) and storage.is_view(theirs):
+        return Merged(merging.merged_view(base, ours, theirs), [])
+    if path.suffix != ".json":
+        return None
+    found = merging.merged_json(request, base, ours, theirs)
+    if found.disagreements or b'"derived_from"' in found.data:
+        request.notice(
+            f"{path.name} was merged without its sources; "
+            "after the merge, `strauss-kb state recompute` makes it and its view exact"
+        )
+    return found
+
+
+def finish_merge(request: Request) -> None:
+    """What `state recompute` does after a merge, though it makes nothing derived that was not."""
+    try:
+        for disagreement in merging.resolve_markers(request):
+            request.notice(disagreement)
+        with changing(request) as change:
+            rendered = [kind for kind in change.reader.kinds.values() if kind.view]
+            for entity in (each for kind in rendered for each in change.reader.standing(kind)):
+                if "derived_from" in entity.data and entity.kind.name in derived.RULES:
+                    change.recompute(entity)
+            change.refresh_views()
+    except KbError as error:
+        request.notice(f"workflow state was left as it is: {error.message}")
+        return
+    for path, update in change.files.items():
+        if update.before != update.after:
+            request.notice(f"fixed: {path} follows from its sources again")
 
 
 def _read(request: Request, names: tuple[str, ...]) -> tuple[list[Entity], bool]:

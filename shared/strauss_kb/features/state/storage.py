@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from strauss_kb.core.format import document, shapes, yaml_text
+from strauss_kb.core.format.markers import sides_of
 from strauss_kb.core.format.splice import splice
 from strauss_kb.core.format.text import flatten
 from strauss_kb.core.format.yaml_errors import MAX_DEPTH
@@ -39,6 +40,10 @@ def decode(kind: Kind, id_: str, path: str, raw: bytes) -> tuple[Data, str]:
             else shapes.parse_json(text, "it")
         )
     except KbError as error:
+        if kind.view and sides_of(raw):
+            raise ParseError(
+                "it has git conflict markers, which `state recompute` merges"
+            ) from None
         raise ParseError(error.message) from None
     if not isinstance(data, dict):
         raise ParseError("it must hold one object, of keys and values")

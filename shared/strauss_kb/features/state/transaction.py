@@ -67,6 +67,14 @@ class StateTransaction:
             data["last_updated"] = stamp
         return self.put(kind, id_, data, old.body or None), changed
 
+    def refresh_views(self) -> None:
+        """A merge, or a person who settles one, can leave a view behind its JSON."""
+        for kind in self.reader.kinds.values():
+            for entity in self.reader.standing(kind) if kind.view else ():
+                path = (kind.view or "").replace("{id}", entity.id)
+                if path not in self.files and storage.is_view(self.reader.read(path) or b""):
+                    self.write(path, storage.view(entity.id, entity.data))
+
     def keep_whereami_current(self) -> None:
         """Once it is derived, it moves with its sources. Its own faults hold up no other work."""
         written = filter(None, map(self.reader.kind_at, self.files))

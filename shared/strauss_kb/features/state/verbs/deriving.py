@@ -7,7 +7,7 @@ from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.verb.command import NOT_A_FLAG, Count, Params, Result, arg
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.features.state import derived, templates
+from strauss_kb.features.state import derived, merging, templates
 from strauss_kb.features.state.reader import Entity, StateReader
 from strauss_kb.features.state.storage import Data
 from strauss_kb.features.state.transaction import StateTransaction
@@ -145,11 +145,15 @@ def state_recompute(request: Request, params: Recompute) -> list[Recomputed]:
     `selected_variant` in its `escalation_history`. A chronicle takes `gates_fired` from its
     session's markers; being write-once, it is superseded if they differ. Other fields stay. With no
     kind, this does whereami and every file that has `derived_from`. From then on, a verb that
-    changes a bet, step or claim updates whereami too.
+    changes a bet, step or claim updates whereami too. It also finishes a merge of these files.
     """
+    if left := merging.resolve_markers(request):
+        raise KbError("conflict", f"{left[0]}; choose one in the file, and run this again")
     with changing(request) as change:
         name_unreadable(request, change.reader, *change.reader.kinds)
-        return [_recompute(change, each) for each in _targets(change.reader, params)]
+        done = [_recompute(change, each) for each in _targets(change.reader, params)]
+        change.refresh_views()
+    return done
 
 
 def _targets(reader: StateReader, params: Recompute) -> list[Entity]:
