@@ -165,7 +165,8 @@ def ask_daemon(method: str, params: "Json", writes: "Callable[[], bool]") -> "Js
                 f"the daemon at {path!r} {reason}, and STRAUSS_KB_DAEMON is require. "
                 "Run `strauss-kb daemon start`, or set it to auto.",
             ) from None
-        if isinstance(reason, Down) and not os.environ.get("CI"):
+        # pre-commit runs a private copy, whose daemon would hold the socket against the user's.
+        if isinstance(reason, Down) and not any(map(os.environ.get, ("CI", "PRE_COMMIT"))):
             from strauss_kb_clients.launch import start_in_background
 
             start_in_background(path)

@@ -18,7 +18,6 @@ def test_a_body_cannot_forge_a_heading_of_a_pack(direct, heading):
 
 def test_a_wrong_supersession_can_be_undone(direct):
     old, new = direct.write("fact", "old"), direct.write("fact", "new", supersedes=["fact.old"])
-    assert "status first" in direct.refuses("edit", new, "--remove-supersedes", old)
     assert f"edit {new} --remove-supersedes {old}" in direct.run("status", old, "accepted").stderr
     direct.json("edit", new, "--remove-supersedes", old)
     assert direct.json("validate") == []

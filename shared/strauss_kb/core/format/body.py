@@ -1,7 +1,7 @@
 """A record's markdown body: its sections, and the sentences and footnotes that end it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -19,6 +19,12 @@ _CITATION = re.compile(rf"({CONCEPT_ID.pattern})\.md")
 _LINK_TARGET = re.compile(rf"(?:\(\s*|]: *)<?{_CITATION.pattern}")
 _UNDERLINE = re.compile(r"\S *\n(?:=+|-+) *$", re.M)
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
+_SPAN_OR_LINK = re.compile(
+    r"(?<!`)(?P<ticks>`{1,3})(?!`).*?(?P=ticks)"
+    r"|(?P<lead>(?:\[(?P<text>[^][]*))?](?:\(|:) *<?(?:\./)?)"
+    rf"(?P<id>{CONCEPT_ID.pattern})(?=\.md(?![\w.-]))"
+)
+_MARKUP = re.compile(r"[\s*_\\]+")
 
 
 def is_generated_line(line: str) -> bool:
@@ -51,13 +57,65 @@ def without_lines(body: str, lines: Iterable[str]) -> str:
     return body
 
 
+def with_links_renamed(body: str, renamed: Mapping[str, str]) -> str:
+    """A link's text follows if it was the id. Code spans and fenced blocks stay as they are."""
+    if not any(f"{old}.md" in body for old in renamed):
+        return body
+
+    def mended(found: re.Match[str]) -> str:
+        if (new := renamed.get(found["id"])) is None:
+            return found[0]
+        names_it = (found["text"] or "").strip("`") == found["id"] and "](" in found["lead"]
+        return (found["lead"].replace(found["id"], new) if names_it else found["lead"]) + new
+
+    lines, fence = [], ""
+    for line in body.split("\n"):
+        fence = _fence_after(line, fence)
+        lines.append(line if fence else _SPAN_OR_LINK.sub(mended, line))
+    return "\n".join(lines)
+
+
+def reworded(body: str, title: tuple[str, str], why: tuple[str, str]) -> str:
+    """Each pair is the old text and the new. A copy is a section that opens with it, in whole
+    paragraphs, however a formatter has wrapped it.
+    """
+    newline = "\r\n" if "\r\n" in body else "\n"
+    parts = re.split(r"(\A\s*(?:## .*\n\s*)?|(?<=\n)## .*\n\s*)", body)
+    for at in range(1, len(parts), 2):
+        heading = parts[at].strip()
+        copies = (why, title) if heading in ("", "## Rationale") else (title, why)
+        for old, new in copies:
+            if end := _copy_ends(parts[at + 1], old):
+                if new != old:
+                    parts[at + 1] = newline.join(new.splitlines()) + parts[at + 1][end:]
+                break
+    return "".join(parts)
+
+
+def _copy_ends(text: str, copied: str) -> int:
+    rest, start = _MARKUP.sub("", copied), 0
+    for gap in re.finditer(r"\r?\n(?:\r?\n|\Z)|\Z", text):
+        paragraph = _MARKUP.sub("", text[start : gap.start()])
+        if not rest or not rest.startswith(paragraph):
+            break
+        if not (rest := rest.removeprefix(paragraph)):
+            return gap.start()
+        start = gap.end()
+    return 0
+
+
+def _fence_after(line: str, fence: str) -> str:
+    if mark := _FENCE.match(line):
+        return "" if fence and mark[1].startswith(fence) else fence or mark[1]
+    return fence
+
+
 def sections(body: str) -> dict[str, str]:
     """Each `## ` heading's text, less link sentences and footnotes. Text before any is under ""."""
     found: dict[str, list[str]] = {"": []}
     lines, fence = found[""], ""
     for line in _with_hash_headings(body).split("\n"):
-        if mark := _FENCE.match(line):
-            fence = "" if fence and mark[1].startswith(fence) else fence or mark[1]
+        fence = _fence_after(line, fence)
         if not fence and line.startswith("## "):
             lines = found.setdefault(line[3:].strip(), [])
         elif fence or not is_generated_line(line):

@@ -138,11 +138,15 @@ def _body(type_name: str, given: RecordInput) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
+def check_slug(slug: str, name: str = "slug") -> None:
+    if len(slug) > MAX_SLUG:
+        raise _invalid(f"{name}: is longer than the limit of {MAX_SLUG} characters")
+    if not re.fullmatch(SLUG, slug):
+        raise _invalid(f"{name}: {slug!r} is not kebab-case; try {slugify(slug)!r}")
+
+
 def _check(type_name: str, concept_id: str, given: RecordInput) -> None:
-    if len(given.slug) > MAX_SLUG:
-        raise _invalid(f"slug: is longer than the limit of {MAX_SLUG} characters")
-    if not re.fullmatch(SLUG, given.slug):
-        raise _invalid(f"slug: {given.slug!r} is not kebab-case; try {slugify(given.slug)!r}")
+    check_slug(given.slug)
     for name, text in (
         ("title", given.title),
         ("why", given.why),

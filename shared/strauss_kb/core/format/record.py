@@ -66,6 +66,9 @@ class Frontmatter(Struct, frozen=True, omit_defaults=True, gc=False):
     status: Status = field(default="draft", name="strauss_status")
     supersedes: tuple[str, ...] = field(default=(), name="strauss_supersedes")
     superseded_by: str | None = field(default=None, name="strauss_superseded_by")
+    # What a supersession replaced, unless it was the status that the type starts with.
+    status_before: str | None = field(default=None, name="strauss_status_before")
+    former_ids: tuple[str, ...] = field(default=(), name="strauss_former_ids")
     answered: Authorship | None = field(default=None, name="strauss_answered")
     materiality: Materiality | None = field(default=None, name="strauss_materiality")
     confidence: Confidence | None = field(default=None, name="strauss_confidence")

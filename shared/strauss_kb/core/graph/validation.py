@@ -6,20 +6,40 @@ from strauss_kb.core.format.anchor import is_remote_url
 from strauss_kb.core.format.body import citations
 from strauss_kb.core.format.finding import Finding
 from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.text import few, headline
+from strauss_kb.core.format.times import parse_moment
 from strauss_kb.core.format.vocabulary import CONCEPT_ID, RELS, TYPES
 from strauss_kb.core.graph.chains import chain, heads
 from strauss_kb.core.graph.derived import page_by_page, records_where
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.pages import Page
+from strauss_kb.core.graph.renames import renames
 
 
 def problems(graph: Graph) -> list[Finding]:
-    return [problem for on_page in _problems(graph) for problem in on_page]
+    return [*(problem for on_page in _problems(graph) for problem in on_page), *_old_ids(graph)]
+
+
+def _old_ids(graph: Graph) -> Iterator[Finding]:
+    """A branch that began before a rename still uses the old id."""
+    for old, new in renames(graph).items():
+        if behind := sorted(graph.neighbours([old])):
+            note = f"is still called {old} in {few(behind)}; `validate --fix` mends that"
+            yield Finding("renamed", new, note, "warning")
 
 
 @page_by_page
 def _problems(graph: Graph, page: Page) -> list[Finding]:
-    checks = (_type, supersession_problems, _cycle, _links, _citations, _anchors, _assumption)
+    checks = (
+        _type,
+        supersession_problems,
+        _cycle,
+        _links,
+        _citations,
+        _anchors,
+        _assumption,
+        _expiry,
+    )
     return [problem for record in page for check in checks for problem in check(graph, record)]
 
 
@@ -111,6 +131,15 @@ def _anchors(graph: Graph, record: Record) -> Iterator[Finding]:
         if anchor.repo and not is_remote_url(anchor.repo):
             note = f"the anchor's repo {anchor.repo} is not a full URL, so it cannot be fetched"
             yield Finding("anchor_repo", record.id, note, "warning")
+
+
+def _expiry(graph: Graph, record: Record) -> Iterator[Finding]:
+    if (written := record.meta.stale_after) and not parse_moment(written):
+        note = (
+            f"its stale_after, {headline(written)}, is not a date, so it never goes stale; "
+            "`edit --stale-after YYYY-MM-DD` sets one"
+        )
+        yield Finding("stale_after", record.id, note, "warning")
 
 
 def _assumption(graph: Graph, record: Record) -> Iterator[Finding]:

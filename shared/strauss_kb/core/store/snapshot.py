@@ -12,6 +12,7 @@ from strauss_kb.core.format.record import Record
 from strauss_kb.core.graph.derived import once_per_page
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.pages import in_base_order
+from strauss_kb.core.graph.renames import renames
 from strauss_kb.errors import KbError, did_you_mean, offering
 
 _MOST_COMPARED = 200
@@ -46,6 +47,8 @@ class Snapshot(NamedTuple):
                 return KbError("not-found", f"{concept_id} cannot be read: {each}")
         if not self.exists:
             return KbError("not-found", f"no record {concept_id}: {self.absence}")
+        if new := renames(self.graph).get(concept_id):
+            return KbError("not-found", f"{concept_id} was renamed to {new}; use that id")
         hint = self._near(concept_id) or " `strauss-kb catalog` lists the ids."
         return KbError("not-found", f"no record {concept_id[:250]}.{hint}")
 

@@ -66,7 +66,8 @@ def confined(path: Path, workspace: Path) -> Path:
         raise KbError(
             "refused",
             f"{path} leads out of the workspace through a symlink, or into .git; "
-            "name its real location if you trust it",
+            "if you trust it, name its real location: for a base, with `--bundle REAL-PATH`, "
+            "or with `strauss-kb pin REAL-PATH --local`",
         )
     return path
 

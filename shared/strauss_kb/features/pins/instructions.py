@@ -17,6 +17,9 @@ from strauss_kb.errors import KbError
 from strauss_kb.features.pins.api import BlockParams, render, settings_for
 
 BEGIN, END = "<!-- strauss-kb:begin -->", "<!-- strauss-kb:end -->"
+# The block quotes records as they were typed, so formatters and linters are told to pass over it.
+_OPENING = f"{BEGIN}\n<!-- markdownlint-disable -->\n<!-- prettier-ignore-start -->"
+_CLOSING = f"<!-- prettier-ignore-end -->\n<!-- markdownlint-restore -->\n{END}"
 MAX_FILE_BYTES = 16 * 1024 * 1024
 # Sentinels count only on lines of their own. A region holds no second begin, so the text after a
 # stray one stays the user's.
@@ -75,7 +78,7 @@ def _block(request: Request, params: Sync, *, portable: bool) -> str:
 def _with_block(old: str | None, block: str) -> tuple[str, Action]:
     text = old or ""
     newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
-    region = f"{BEGIN}\n{block}\n{END}".replace("\n", newline)
+    region = f"{_OPENING}\n{block}\n\n{_CLOSING}".replace("\n", newline)
     if found := _REGION.search(text):
         head, tail = text[: found.start()], text[found.end() :]
         if block:

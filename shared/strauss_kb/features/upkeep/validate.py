@@ -45,8 +45,10 @@ def validate(request: Request, params: Validate) -> list[Finding]:
 
 def _fix(request: Request, bundle: str | None) -> None:
     from strauss_kb.features.merging.api import resolve_conflicts
+    from strauss_kb.features.writing.api import follow_renames
 
     resolve_conflicts(request, bundle)
+    follow_renames(request, bundle)
     with request.transaction(bundle) as change:
         for old, new in _half_done(change.snapshot.graph):
             if change.record(old).meta.status != "superseded":

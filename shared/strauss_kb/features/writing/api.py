@@ -15,6 +15,7 @@ from strauss_kb.core.format.paths import leaves_root
 from strauss_kb.core.format.record import Authorship
 from strauss_kb.core.format.times import timestamp
 from strauss_kb.core.format.vocabulary import FORGOTTEN_TAG
+from strauss_kb.core.graph.renames import renames
 from strauss_kb.core.store.transaction import Transaction, refresh_generated
 from strauss_kb.core.verb.command import Result
 from strauss_kb.core.verb.request import Request
@@ -22,6 +23,8 @@ from strauss_kb.core.verb.resolving import plan, restamped
 from strauss_kb.core.verb.supersession import mark_superseded
 from strauss_kb.core.workspace.root import ignore_local_pins
 from strauss_kb.errors import offering
+from strauss_kb.features.writing.formatters import keep_formatters_off
+from strauss_kb.features.writing.rewriting import repoint
 
 
 class Written(Result):
@@ -93,6 +96,15 @@ def retire(change: Transaction, concept_id: str, reason: str) -> None:
     change.log("forget", concept_id, reason=reason)
 
 
+def follow_renames(request: Request, bundle: str | None) -> None:
+    """Mend the references to old ids that a merge has brought in."""
+    with request.transaction(bundle) as change:
+        if renamed := renames(change.snapshot.graph):
+            for concept_id in repoint(change, renamed):
+                change.log("validate:fix", concept_id, reason="it used the old id of a record")
+                request.notice(f"fixed: {concept_id} now uses the new id of a renamed record")
+
+
 def create_base(request: Request, bundle: str | None) -> None:
     """Safe to repeat."""
     base, umask = request.cached(bundle).base, request.caller.umask
@@ -100,3 +112,4 @@ def create_base(request: Request, bundle: str | None) -> None:
     make_directory(base.path, umask)
     with locked(base.path):
         refresh_generated(base, umask, request.notice)
+    keep_formatters_off(request, base.path)

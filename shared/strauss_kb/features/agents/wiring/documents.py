@@ -13,6 +13,8 @@ from tomlkit.exceptions import TOMLKitError
 from strauss_kb.errors import KbError
 
 BOM = "\ufeff"
+_LINE_WIDTH = 80  # prettier's
+_FLAT_LIST = re.compile(r"^(.*)\[\n((?:.*[^\[{\n]\n)+?)[ \t]*](?=(,?)$)", re.M)
 
 Keys = tuple[str, ...]
 
@@ -53,7 +55,7 @@ class Document:
         indent = re.search(r"^[ \t]+(?=\S)", self.text, re.M)
         ending = self.text[len(self.text.rstrip()) :] if self.text.strip() else "\n"
         text = json.dumps(root, indent=indent[0] if indent else 2, ensure_ascii=False)
-        self.text = text + ending if root else ""
+        self.text = _with_short_lists_joined(text, self.text) + ending if root else ""
 
     def unusable(self, cause: str) -> KbError:
         return KbError(
@@ -96,6 +98,17 @@ class Document:
             yield
         except (ValueError, RecursionError, TOMLKitError) as error:
             raise self.unusable(str(error)[:200]) from None
+
+
+def _with_short_lists_joined(text: str, before: str) -> str:
+    """As prettier lays them out. A list that was spread over lines before stays so."""
+
+    def joined(found: re.Match[str]) -> str:
+        items = " ".join(item.strip() for item in found[2].split("\n")[:-1])
+        line = f"{found[1]}[{items}]"
+        return line if len(line + found[3]) <= _LINE_WIDTH and found[0] not in before else found[0]
+
+    return _FLAT_LIST.sub(joined, text)
 
 
 def _edited(table: Any, keys: Keys, value: object) -> Any:

@@ -14,6 +14,8 @@ from strauss_kb.features.agents.wiring.documents import Document, Keys
 
 Owner = Literal["nobody", "setup", "user"]
 
+_SEAL = re.compile(r"\n<!-- strauss-kb setup (\w+) -->\s*\Z")
+
 
 class Entry(Protocol):
     @property
@@ -103,15 +105,26 @@ class Page:
     def owner(self, document: Document) -> Owner:
         if not document.text:
             return "nobody"
-        unsealed = re.sub(r"\n<!-- strauss-kb setup \w+ -->\n\Z", "", document.text)
-        return "setup" if document.text == _sealed(unsealed) else "user"
+        if not (seal := _SEAL.search(document.text)):
+            return "user"
+        text = document.text[: seal.start()]
+        # Earlier versions sealed the exact text.
+        intact = seal[1] in (_digest(_words(text)), _digest(text))
+        return "setup" if intact or _words(text) == _words(self.text) else "user"
 
     def add(self, document: Document) -> None:
-        document.text = _sealed(self.text)
+        sealed = f"{self.text}\n<!-- strauss-kb setup {_digest(_words(self.text))} -->\n"
+        if _words(document.text) != _words(sealed):
+            document.text = sealed
 
     def remove(self, document: Document) -> None:
         document.text = ""
 
 
-def _sealed(text: str) -> str:
-    return f"{text}\n<!-- strauss-kb setup {hashlib.sha256(text.encode()).hexdigest()[:12]} -->\n"
+def _words(text: str) -> str:
+    """Without what a formatter changes: spaces, bullets, emphasis, rules, quotes and escapes."""
+    return re.sub(r"""[-\s*_+|\\'"]+|(?<!\S)\d+\.(?= )""", "", text)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]

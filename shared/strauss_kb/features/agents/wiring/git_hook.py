@@ -11,6 +11,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
+from urllib.parse import quote
 
 from strauss_kb.core.disk.files import read_regular
 from strauss_kb.core.disk.publish import replace_file
@@ -25,8 +26,8 @@ KEPT = f"{HOOK}.before-strauss-kb"
 
 _BLOCK = """\
 # strauss-kb:begin (`strauss-kb setup git --remove` takes this out)
-(
-  commit=$(git rev-list --no-walk -i -E --grep={pattern} HEAD --)
+{users}(
+{gate}  commit=$(git rev-list --no-walk -i -E --grep={pattern} HEAD --)
   [ -n "$commit" ] || exit 0
   # A new file could stop the next step of a rebase, cherry-pick, revert or am.
   state=$(git rev-parse --git-dir)
@@ -42,6 +43,11 @@ _BLOCK = """\
 ) </dev/null >&2 || :
 # strauss-kb:end
 """
+# In a folder that repositories share, the hook acts only for those that have this setting.
+_SECTION = "strauss-kb"
+_SETTING = f"{_SECTION}.capture"
+_GATE = f"  folder=$(git config --local --get {_SETTING}) || exit 0\n"
+_USER = re.compile(rb"^# strauss-kb:for (\S+)", re.M)
 _OURS = re.compile(rb"^# strauss-kb:begin.*?^# strauss-kb:end\r?\n?", re.M | re.S)
 _SHELL = re.compile(rb"#![^\n]*[/ ](?:ba|da|a|k|z)?sh(?:[ \t][^\n]*)?\n")
 _NEW = b"#!/bin/sh\n"
@@ -72,24 +78,54 @@ class GitHook:
         self.path = (folder.parent if self._husky else folder) / HOOK
         self._kept = self.path.with_name(KEPT)
         self._umask = umask
-        workspace = shlex.quote(f"./{os.path.relpath(git.root, top)}")
-        self._block = os.fsencode(
-            _BLOCK.format(pattern=shlex.quote(LINE_PATTERN), folder=workspace)
-        )
+        self._git, self._workspace = git, f"./{os.path.relpath(git.root, top)}"
+        own = git.own_folders()[1].resolve()
+        self._config, self._me = own / "config", quote(os.fsencode(own))
+        real = Path(os.path.realpath(folder))
+        self._shared = not (real.is_relative_to(own) or real.is_relative_to(top.resolve()))
+        self._label = f"{HOOK} hook"
+        if self._shared:
+            self._label += ", in a folder shared with other repositories; it acts only where set up"
 
     def adding(self) -> list[Step]:
+        steps = self._installing(self._block({*self._users(), self._me}))
+        if self._shared and self._git.setting(_SETTING, "--local") != self._workspace:
+            run = partial(self._git.set_locally, _SETTING, self._workspace)
+            steps.append(Step(self._config, "update", "capture in this repository", run))
+        return steps
+
+    def removing(self) -> list[Step]:
+        others = self._users() - {self._me} if self._shared else None
+        steps = self._installing(self._block(others)) if others else self._uninstalling()
+        if self._git.setting(_SETTING, "--local"):
+            run = partial(self._git.drop_section, _SECTION)
+            steps.append(Step(self._config, "update", "capture in this repository", run))
+        return steps
+
+    def _users(self) -> set[str]:
+        """A shared hook lists them, so that the last to leave takes it out."""
+        return set(map(os.fsdecode, _USER.findall(self._read() or b"")))
+
+    def _block(self, users: set[str]) -> bytes:
+        parts = {"users": "", "gate": "", "folder": shlex.quote(self._workspace)}
+        if self._shared:
+            listed = "".join(f"# strauss-kb:for {each}\n" for each in sorted(users))
+            parts = {"users": listed, "gate": _GATE, "folder": '"$folder"'}
+        return os.fsencode(_BLOCK.format(pattern=shlex.quote(LINE_PATTERN), **parts))
+
+    def _installing(self, block: bytes) -> list[Step]:
         if not os.path.lexists(self.path):
-            return [self._writing("create", _NEW + self._block)]
+            return [self._writing("create", _NEW + block)]
         script = self._read()
         runs = self._husky or os.access(self.path, os.X_OK)
         if script is not None and (ours := _OURS.search(script)):
-            updated = script[: ours.start()] + self._block + script[ours.end() :]
+            updated = script[: ours.start()] + block + script[ours.end() :]
             return [] if updated == script and runs else [self._writing("update", updated)]
         if script is not None and runs and (start := _shell_code_start(script)) is not None:
-            return [self._writing("update", script[:start] + self._block + script[start:])]
+            return [self._writing("update", script[:start] + block + script[start:])]
         if os.path.lexists(self._kept):
             raise KbError("conflict", f"{self._kept} is in the way; merge it into {HOOK} first")
-        chaining = _NEW + self._block + _CHAINING.removeprefix(_NEW)
+        chaining = _NEW + block + _CHAINING.removeprefix(_NEW)
         return [
             Step(
                 self._kept,
@@ -100,7 +136,7 @@ class GitHook:
             self._writing("update", chaining),
         ]
 
-    def removing(self) -> list[Step]:
+    def _uninstalling(self) -> list[Step]:
         script = self._read() or b""
         rest = _OURS.sub(b"", script)
         if rest == script:
@@ -123,7 +159,7 @@ class GitHook:
             if not self._husky and not os.access(self.path, os.X_OK):
                 self.path.chmod(0o777 & ~self._umask)
 
-        return Step(self.path, action, f"{HOOK} hook", write)
+        return Step(self.path, action, self._label, write)
 
 
 def _shell_code_start(script: bytes) -> int | None:
