@@ -52,9 +52,11 @@ def test_a_check_that_found_none_of_the_code_does_not_pass(direct, repo, env, tm
     repo.write("a.py", "def f(): return 1\n")
     stamp(direct, "f", {"file": "a.py", "symbol": "f"})
     elsewhere = DirectKb(Repo(tmp_path / "other").path, env)
-    (finding,) = elsewhere.json("check", "--bundle", direct.base, "--json", code=1)["findings"]
+    elsewhere.text("check", "--bundle", direct.base)  # its own workspace has the code
+    moved = direct.base.rename(tmp_path / "kb")
+    (finding,) = elsewhere.json("check", "--bundle", moved, "--json", code=1)["findings"]
     assert finding["check"] == "repo-root" and "--repo-root" in finding["message"]
-    elsewhere.text("check", "--bundle", direct.base, "--repo-root", repo)
+    elsewhere.text("check", "--bundle", moved, "--repo-root", repo)
 
 
 def test_stamp_reports_new_drift_in_a_record_that_had_some(direct, repo, tmp_path):

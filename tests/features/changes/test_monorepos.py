@@ -135,3 +135,10 @@ def test_a_submodule_is_judged_when_bumped_and_unchecked_when_empty(top, tmp_pat
     git(app, "submodule", "deinit", "-f", "lib")
     found = run(app, "check")
     assert found.exit_code == 0 and "not-checked-out" in found.stdout
+
+
+def test_a_shared_base_keeps_fitting_the_callers_code(top, tmp_path):
+    shared = tmp_path / "shared/.strauss/kb"
+    write(top, "shared", "services/pay/pay.py#charge", f"--bundle {shared}")
+    add_fee(top / "services/pay/pay.py")
+    assert "has changed" in run(top, f"check --bundle {shared}").stdout

@@ -15,7 +15,7 @@ from strauss_kb.core.git.repository import is_never_source
 from strauss_kb.core.verb.bases import name_of
 from strauss_kb.core.verb.command import BaseParams, arg
 from strauss_kb.core.verb.request import Request
-from strauss_kb.core.workspace.root import BASE, bases_around, git_in
+from strauss_kb.core.workspace.root import BASE, git_in
 from strauss_kb.errors import KbError
 
 AllBases = Annotated[bool, arg("Every base in the work tree.")]
@@ -25,7 +25,7 @@ P = TypeVar("P", bound=BaseParams)
 def bases_in_tree(request: Request, since: str | None = None) -> list[Path]:
     """Those that are checked out. With `since`, also those that the branch deleted."""
     top, git = request.top, git_in(request.top, request.caller)
-    found = set(bases_around(request.workspace, request.caller))
+    found = set(request.bases_around(request.workspace))
     if not os.path.lexists(top / ".git"):
         for folder, folders, _ in os.walk(top):
             folders[:] = [name for name in folders if not is_never_source(name)]
@@ -80,7 +80,7 @@ def name_the_others(request: Request) -> None:
         lambda: git.folders_named(BASE, untracked=False),
         set[str](),
     )
-    found = {*bases_around(request.workspace, request.caller), *(git.root / f for f in tracked)}
+    found = {*request.bases_around(request.workspace), *(git.root / f for f in tracked)}
     if others := sorted(filter(os.path.isdir, found - {request.bundle(None)})):
         names = few([name_of(request, base) for base in others])
         request.notice(f"other bases were left out: {names}; --all-bases covers them")

@@ -14,14 +14,14 @@ from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.store.snapshot import Snapshot
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.pins import Pin, Pins
-from strauss_kb.core.workspace.root import BASE, bases_around, workspaces_around
+from strauss_kb.core.workspace.root import BASE
 from strauss_kb.errors import KbError
 
 MAX_PROBLEMS_NAMED = 10
 
 
 class OpenBase(NamedTuple):
-    name: str | None  # its path from the caller's directory; None for the default base
+    name: str | None  # its path; None for the default base
     snapshot: Snapshot
     checker: RecordChecker
 
@@ -33,6 +33,8 @@ class OpenBase(NamedTuple):
     def shown(self, request: Request, found: Governing) -> Governing:
         """With its anchors spelled from the caller's workspace."""
         root = self.checker.codebase.root
+        if root == request.own_workspace:
+            return found
         return found._replace(at=tuple(respelled(a, root, request.own_workspace) for a in found.at))
 
 
@@ -51,7 +53,10 @@ def name_of(request: Request, base: Path) -> str:
 
 def for_file(request: Request, file: Path) -> Request:
     """The file decides the workspace if it has a base of its own outside ours, or a work tree."""
-    around = [*workspaces_around(Path(os.path.realpath(file.parent)), request.caller)]
+    around = request.workspaces_around(file.parent)
+    if request.workspace in around:
+        return request
+    around = request.workspaces_around(Path(os.path.realpath(file.parent)))
     if not around or request.workspace in around:
         return request
     if around[-1].is_relative_to(request.workspace) and not is_linked_work_tree(around[-1]):
@@ -63,7 +68,7 @@ def for_file(request: Request, file: Path) -> Request:
 def bases_over(request: Request, files: Iterable[Path]) -> list[Path]:
     """Every base from each file's folder up to the root, then the workspace's own and pinned."""
     starts = dict.fromkeys(file if os.path.isdir(file) else file.parent for file in files)
-    found = [base for start in starts for base in bases_around(start, request.caller)]
+    found = [base for start in starts for base in request.bases_around(start)]
     known = request.known_bases()
     if not (others := [base for base in dict.fromkeys(found) if base not in known]):
         return known
@@ -90,9 +95,16 @@ def open_bases(
         except (OSError, KbError) as error:
             request.notice(describe(error))
             continue
-        name = None if path == default else name_of(request, path)
+        name = None if path == default else _name(request, path, only)
         opened.append(OpenBase(name, snapshot, request.checker(snapshot)))
     return opened
+
+
+def _name(request: Request, base: Path, only: str | None) -> str:
+    """A pin goes by its path from the workspace, as in the manifests."""
+    if only or any(pin.absolute == base for pin in request.pins.winners):
+        return os.path.relpath(base, request.own_workspace)
+    return name_of(request, base)
 
 
 def report_problems(request: Request, pins: Pins) -> None:

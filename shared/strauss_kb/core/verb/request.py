@@ -30,9 +30,9 @@ from strauss_kb.core.workspace.access_log import MAX_QUERY_KEPT, Access, AccessL
 from strauss_kb.core.workspace.manifests import layers_of
 from strauss_kb.core.workspace.pins import Pins
 from strauss_kb.core.workspace.root import (
+    BASE,
     FOLDER,
     confined,
-    find_workspace,
     git_in,
     home,
     work_tree,
@@ -76,6 +76,7 @@ class Request:
         self.dialogue: Dialogue | None = None
         self.is_for_a_person = False  # its answer is drawn on a terminal
         self._base: Path | None = None
+        self._around: dict[Path, list[Path]] = {}
         self._in_own_process = in_own_process
         self._progress = progress
         self._progress_due = time.monotonic() + PROGRESS_SECONDS
@@ -131,7 +132,21 @@ class Request:
     @cached_property
     def own_workspace(self) -> Path:
         """Where the caller stands."""
-        return find_workspace(self.caller)
+        return next(iter(self.workspaces_around(self._cwd)), self._cwd)
+
+    @cached_property
+    def _cwd(self) -> Path:
+        return Path(os.path.realpath(self.caller.cwd))
+
+    def workspaces_around(self, folder: Path) -> list[Path]:
+        if folder not in self._around:
+            self._around[folder] = [*workspaces_around(folder, self.caller)]
+        return self._around[folder]
+
+    def bases_around(self, folder: Path) -> list[Path]:
+        """From the nearest outwards, as far as the root of the work tree."""
+        around = self.workspaces_around(folder)
+        return [each / BASE for each in around if os.path.isdir(f"{each}/{BASE}")]
 
     @cached_property
     def workspace(self) -> Path:
@@ -139,7 +154,8 @@ class Request:
 
     @cached_property
     def top(self) -> Path:
-        return work_tree(self.workspace, self.caller)
+        around = self.workspaces_around(self.workspace)
+        return around[-1] if around and os.path.lexists(f"{around[-1]}/.git") else self.workspace
 
     @cached_property
     def code_root(self) -> Path:
@@ -186,7 +202,7 @@ class Request:
         return actor
 
     def path(self, given: str) -> Path:
-        return Path(os.path.normpath(Path(os.path.realpath(self.caller.cwd), given)))
+        return Path(os.path.normpath(os.path.join(self._cwd, given)))
 
     def repo_path(self, given: str) -> str:
         """A path argument as records spell it: relative to the repository root."""
@@ -279,7 +295,8 @@ class Request:
     def checker(
         self, snapshot: Snapshot, repo_root: str | None = None, *, fetching: Iterable[Anchor] = ()
     ) -> RecordChecker:
-        aimed = self if self._base == snapshot.path else self.for_base(str(snapshot.path))
+        is_aimed = snapshot.path == (self._base or self.bundle(None))
+        aimed = self if is_aimed else self.for_base(str(snapshot.path))
         codebase = aimed.codebase(repo_root, fetching=fetching)
         doubt_root = None if repo_root else self.notice
         elsewhere = not snapshot.path.is_relative_to(codebase.root)

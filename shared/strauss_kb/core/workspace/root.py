@@ -29,9 +29,10 @@ def find_workspace(caller: Caller) -> Path:
 
 def workspaces_around(start: Path, caller: Caller) -> Iterator[Path]:
     """From the nearest outwards, as far as the root of the work tree."""
+    own_home = os.path.realpath(home(caller))
     for directory in chain([start], start.parents):
         # ~/.strauss holds the user's own settings, and claims nothing below it.
-        if directory is not start and str(directory) == os.path.realpath(home(caller)):
+        if directory is not start and str(directory) == own_home:
             return
         if os.path.lexists(f"{directory}/.git"):
             yield directory
@@ -52,12 +53,6 @@ def workspace_of(base: Path, caller: Caller) -> Path | None:
         return None
     workspace = os.path.realpath(base.parent.parent)
     return None if workspace == os.path.realpath(home(caller)) else Path(workspace)
-
-
-def bases_around(start: Path, caller: Caller) -> list[Path]:
-    """From the nearest outwards, as far as the root of the work tree."""
-    around = workspaces_around(start, caller)
-    return [each / BASE for each in around if os.path.isdir(f"{each}/{BASE}")]
 
 
 def confined(path: Path, workspace: Path) -> Path:

@@ -49,10 +49,10 @@ def hook(request: Request, params: Hook) -> str:
 
 
 def _objection(request: Request, params: Hook, event: Event) -> str | None:
-    if event.edits and request.uses_state:
+    if event.edits and (own := _of_the_files(request, event)).uses_state:
         from strauss_kb.features.state.api import why_not_edit
 
-        if reason := why_not_edit(request, _in_workspace(request, event)):
+        if reason := why_not_edit(own, _in_workspace(own, event)):
             return reason
     why_not = guard.why_not_edit if event.edits else guard.why_not_read
     if event.edits or (params.deny_reads and (event.reads or event.searches)):
@@ -119,10 +119,10 @@ def _validation(request: Request, event: Event) -> str:
     if request.caller.env.get("STRAUSS_KB_NO_VALIDATE_HOOK", "") not in ("", "0", "false"):
         return ""
     lines = []
-    if request.uses_state:
+    if (own := _of_the_files(request, event)).uses_state:
         from strauss_kb.features.state.api import errors_after_edit
 
-        lines = errors_after_edit(request, _in_workspace(request, event))
+        lines = errors_after_edit(own, _in_workspace(own, event))
     # One patch may touch both. Only one report fits, so the other is pointed at.
     records = _record_problems(request, event)
     if records and lines:
@@ -157,6 +157,11 @@ def _with_records_on(request: Request, paths: list[Path]) -> list[OpenBase]:
             if (spelled := base.spelled(files)) and records_on(base.checker, spelled):
                 found.setdefault(base.snapshot.path, base)
     return [*found.values()]
+
+
+def _of_the_files(request: Request, event: Event) -> Request:
+    owners = (for_file(request, request.path(path)) for path in event.paths)
+    return next((own for own in owners if own is not request and own.uses_state), request)
 
 
 def _files(request: Request, event: Event) -> list[Path]:

@@ -80,7 +80,7 @@ def brief(request: Request, params: AskBrief) -> Brief:
     Open risks, the decisions in force, what was rejected, drift, then importers, tests and
     history. With no target it orients you in the repository.
     """
-    request = _over_all(request.for_base(None), params.targets)
+    request = _over_all(request.for_base(None) if params.bundle_path else request, params.targets)
     targets = [parse_anchor(request, word) for word in dict.fromkeys(params.targets)]
     over = [request.workspace / target.path for target in targets] or [request.workspace]
     bases = open_bases(request, params.bundle_path, over)
@@ -111,12 +111,16 @@ def _shown(request: Request, label: str) -> str:
 
 def _governing(request: Request, base: OpenBase, targets: list[Anchor]) -> list[_Found]:
     root, here = base.checker.codebase.root, request.workspace
-    own = [
-        target if root == here else structs.replace(target, file=path)
-        for target in targets
-        for path in base.spelled([here / target.path])
-        or ["."] * root.is_relative_to(here / target.path)
-    ]
+    own = (
+        targets
+        if root == here
+        else [
+            structs.replace(target, file=path)
+            for target in targets
+            for path in base.spelled([here / target.path])
+            or ["."] * root.is_relative_to(here / target.path)
+        ]
+    )
     return [_Found(base, base.shown(request, each)) for each in governing(base.checker, own)]
 
 

@@ -19,7 +19,6 @@ from strauss_kb.core.graph.warnings import RecordWarning
 from strauss_kb.core.verb.bases import name_of, respelled
 from strauss_kb.core.verb.command import NOT_A_FLAG, Piped, Result, arg, command
 from strauss_kb.core.verb.request import Request
-from strauss_kb.core.workspace.root import bases_around
 from strauss_kb.features.changes.diffing import ChangeParams, diffed
 from strauss_kb.features.changes.placing import Placer, Precision, SymbolRange, landing
 
@@ -75,7 +74,7 @@ def match(request: Request, params: Match) -> list[MatchedHunk]:
         files = [here / path for change in diff.files for path in (change.path, change.old_path)]
     folders = dict.fromkeys(f.parent for f in map(request.path, map(str, files)))
     inside = (folder for folder in folders if folder.is_relative_to(here))
-    around = dict.fromkeys(b for folder in inside for b in bases_around(folder, request.caller))
+    around = dict.fromkeys(b for folder in inside for b in request.bases_around(folder))
     others = [base for base in around if base != default]
     rows = _match(request, params, diff) if default in around or not others else []
     for base in others:
