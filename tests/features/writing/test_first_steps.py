@@ -34,15 +34,16 @@ def test_a_mistyped_anchor_names_the_verb_that_corrects_it(direct, repo):
 
 def test_the_steps_after_init_are_not_broken_across_lines(direct):
     steps = direct.json("init")["next"]
-    assert on_a_narrow_terminal(direct, "init").splitlines()[-3:] == [f"  {s}" for s in steps]
+    lines = on_a_narrow_terminal(direct, "init").splitlines()
+    assert lines[-len(steps) :] == [f"  {s}" for s in steps]
 
 
 @pytest.mark.parametrize(
     ("words", "command"),
     [
-        ("check", "reassess fact.a --with-diff"),
-        ("anchor-resolve fact.a", "reassess fact.a --with-diff"),
-        ("reassess fact.a", "anchor-resolve fact.a --rebaseline"),
+        ("check", "settle fact.a"),
+        ("anchor-resolve fact.a", "settle fact.a"),
+        ("reassess fact.a", "settle fact.a"),
     ],
 )
 def test_the_step_after_drift_is_not_broken_across_lines(direct, repo, words, command):

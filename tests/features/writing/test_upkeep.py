@@ -61,6 +61,7 @@ def test_a_rename_rewrites_every_reference(direct, repo):
     direct.write("fact", "old", supersedes=["fact.first"])
     direct.write("fact", "last", supersedes=["fact.old"])
     direct.write("fact", "user", links=[{"rel": "depends_on", "target": "fact.old"}])
+    direct.json("edit", "fact.user", "--why", "See [it](fact.old.md).")
     assert direct.json("edit", "fact.old", "--rename", "new")["conceptId"] == "fact.new"
     assert direct.json("validate") == []
     for each in ("first", "last", "user"):

@@ -23,7 +23,7 @@ from strauss_kb.core.verb.resolving import plan, restamped
 from strauss_kb.core.verb.supersession import mark_superseded
 from strauss_kb.core.workspace.root import ignore_local_pins
 from strauss_kb.errors import offering
-from strauss_kb.features.writing.formatters import keep_formatters_off
+from strauss_kb.features.writing.formatters import keep_formatters_off as keep_formatters_off
 from strauss_kb.features.writing.rewriting import repoint
 
 
