@@ -144,7 +144,8 @@ def test_stamp_refuses_a_baseline_it_cannot_use(direct, repo):
 def test_drift_is_null_where_the_code_is_not(direct, repo, tmp_path):
     drifting(direct, repo)
     moved = direct.base.rename(tmp_path / "kb")
-    stamps = direct.json("stamp", "--json", "--bundle", moved, cwd=tmp_path)
+    (empty := tmp_path / "empty").mkdir()
+    stamps = direct.json("stamp", "--json", "--bundle", moved, cwd=empty)
     assert pick(stamps, "drifted") == [None]
 
 
