@@ -1,75 +1,11 @@
 """Branches that merge, with real git."""
 
 import os
-import subprocess
 
 import pytest
 
 from support.records import pick
-
-PAY = "def charge(cents):\n    low = 1\n    a = b = 0\n    c = 0\n    high = 100\n    return low\n"
-LOW, HIGH = PAY.replace("= 1\n", "= 2\n"), PAY.replace("100", "200")
-BODY = "Charges have a floor. They have a ceiling too. Both are in cents."
-
-
-def holds(reason):
-    return f"settle fact.a --holds --reason {reason}"
-
-
-def sentence(old, new):
-    return lambda kb: kb.path("fact.a").write_text(kb.path("fact.a").read_text().replace(old, new))
-
-
-class Team:
-    def __init__(self, kb, repo):
-        self.kb, self.repo = kb, repo
-
-    def start(self, *steps):
-        self.repo.write("pay.py", PAY)
-        self.kb.write(
-            "fact",
-            "a",
-            tags=["old"],
-            anchors=[{"file": "pay.py", "symbol": "charge"}],
-            sections={"Claim": BODY},
-        )
-        self.kb.write("open-question", "q")
-        self.take("anchor-resolve --all", *steps)
-
-    def take(self, *steps):
-        """A step is pay.py's new text, a command line or a function."""
-        for step in steps:
-            if callable(step):
-                step(self.kb)
-            elif "\n" in step:
-                self.repo.write("pay.py", step)
-            else:
-                self.kb.text(*step.split())
-        self.repo.commit()
-
-    def diverge(self, one, two):
-        for name, steps in (("one", one), ("two", two)):
-            self.repo.git("switch", "--quiet", "--create", name, "main")
-            self.take(*steps)
-
-    def join(self, *how, env=None):
-        """What git and the driver said."""
-        done = subprocess.run(
-            ["git", *(how or ("merge", "one"))],
-            cwd=self.repo,
-            env=env,
-            capture_output=True,
-            text=True,
-        )
-        return done.stdout + done.stderr
-
-    @property
-    def conflicts(self):
-        names = self.repo.git("diff", "--name-only", "--diff-filter=U").split()
-        return [os.path.basename(name) for name in names]
-
-    def as_the_merge_button(self):
-        self.repo.write(".git/info/attributes", "* merge=text\n")
+from support.two_branches import HIGH, LOW, PAY, Team, holds, sentence
 
 
 @pytest.fixture
@@ -272,7 +208,8 @@ def test_a_teams_log_reads_as_one_and_folds_back(team):
     before = team.kb.json("log")
     assert team.kb.json("log", "--limit", "3")["entries"] == before["entries"][-3:]
     team.take("fold-log")
-    assert (team.kb.json("log"), team.kb.log()) == (before, before["entries"])
+    assert team.kb.json("log") == before
+    assert sorted(team.kb.log(), key=lambda entry: entry["at"]) == before["entries"]
     assert list(team.kb.base.glob("log/*.jsonl")) == []
     team.as_the_merge_button()
     team.join()
@@ -288,101 +225,76 @@ def test_the_base_section_of_a_conflict_is_no_part_of_the_log(direct):
         assert pick(direct.json("log", *argv)["entries"], "by") == ["ours", "theirs"]
 
 
-def step(name):
-    return lambda kb: kb.json("state", "put", "step", name, stdin={"title": name})
+def test_a_criss_cross_keeps_all_the_work_and_accepts_nothing_unread(team):
+    team.start("setup git")
+    team.diverge(
+        [LOW, holds("Floor."), "edit fact.a --add-tag x"],
+        [HIGH, holds("Ceiling."), "edit fact.a --add-tag y"],
+    )
+    tips = team.repo.git("rev-parse", "one", "two").split()
+    for name, other, tag in (("one", tips[1], "p"), ("two", tips[0], "q")):
+        team.repo.git("switch", "--quiet", name)
+        team.join("merge", other)
+        team.take(f"edit fact.a --add-tag {tag}")
+    team.join()
+    assert (team.conflicts, team.kb.json("validate")) == ([], [])
+    assert sorted(team.kb.frontmatter("fact.a")["tags"]) == ["old", "p", "q", "x", "y"]
+    assert team.kb.json("check", "--json", code=1)["errors"] == 1
 
 
-STATE = ["state init", step("a"), step("b"), step("c"), "state recompute"]
-
-
-def claim(name):
-    return lambda kb: kb.json("state", "claim", "step", name, actor=f"agent:{name}")
-
-
-@pytest.mark.parametrize("finish", [None, "state recompute", "validate --fix"])
-@pytest.mark.parametrize("how", ["merge one", "rebase one"])
-def test_branches_that_move_different_steps_merge(team, how, finish):
-    team.start(*STATE, *["setup git"] * (not finish))
-    team.diverge([claim("b"), "state set whereami phase Construction"], [claim("a")])
-    team.join(*how.split())
-    assert team.conflicts == (["whereami.json", "whereami.md"] if finish else [])
-    if finish:
-        team.kb.text(*finish.split())
-    assert team.kb.json("state", "validate") == []
-    found = team.kb.json("state", "get", "whereami")["data"]
-    assert found["step_counts"] == {"in_progress": 2, "pending": 1}
-    assert (found["phase"], found["active_agents"]) == ("Construction", ["agent:a", "agent:b"])
-
-
-def test_a_count_that_the_driver_cannot_know_is_one_command_away(team):
-    team.start(*STATE, "setup git")
-    team.diverge(*[["state transition step a abandoned"]] * 2)
-    assert "`strauss-kb state recompute`" in team.join()
+def test_a_span_that_both_sides_accept_at_different_lines_stays_one_anchor(team):
+    span = {"file": "pay.py", "span": {"start": 2, "end": 6}}
+    team.start(
+        lambda kb: kb.write("fact", "s", anchors=[span]), "anchor-resolve --all", "setup git"
+    )
+    shifted, accept = "# One\n# Two\n" + LOW, "settle fact.a fact.s --holds --reason Fine."
+    team.diverge([shifted, accept], [HIGH, accept])
+    team.join()
     assert team.conflicts == []
-    team.kb.text("state", "recompute")
-    assert team.kb.json("state", "validate") == []
+    anchors = team.kb.frontmatter("fact.s")["strauss_anchors"]
+    assert pick(anchors, "span") == [{"start": 4, "end": 8}]
+    assert team.kb.json("check", "--json", code=1)["errors"] == 2
+    team.repo.write("pay.py", shifted)
+    assert team.kb.json("check", "--json")["findings"] == []
 
 
-def test_two_phases_are_a_disagreement(team):
-    team.start(*STATE, "setup git")
-    team.diverge(*([f"state set whereami phase {each}"] for each in ("Inception", "Construction")))
-    assert "its phase is “Construction” on one side and “Inception”" in team.join()
-    assert team.conflicts == ["whereami.json"]
-    assert "needs a person" in team.kb.run("state", "recompute").stderr
-    team.repo.git("checkout", "--theirs", "docs/whereami.json")
-    team.kb.text("state", "recompute")
-    assert team.kb.json("state", "validate") == []
+@pytest.mark.parametrize("two", [["edit fact.a --add-tag y"], [HIGH, holds("Ceiling.")]])
+def test_a_stamp_with_a_hash_alone_merges_as_the_typescript_tool_left_it(team, two):
+    def as_typescript(kb):
+        fields = kb.frontmatter("fact.a") | {"strauss_fingerprints": None}
+        kb.put("fact.a", kb.body("fact.a"), **fields)
+
+    team.start("setup git", as_typescript)
+    team.diverge([LOW, holds("Floor."), as_typescript], two)
+    team.join()
+    assert (team.conflicts, team.kb.json("validate")) == ([], [])
+    unread = int(HIGH in two)
+    assert team.kb.json("check", "--json", code=unread)["errors"] == unread
 
 
-def record(head, body="One. Two."):
-    return f"---\ntype: fact\ntitle: T\n{head}\n---\n{body}\n"
+def test_deleting_a_record_conflicts_only_with_a_change_to_it(team):
+    team.start("setup git")
+    gone = [lambda kb: kb.path("fact.a").unlink(), lambda kb: kb.path("open-question.q").unlink()]
+    team.diverge([*gone, "remember B"], ["edit fact.a --add-tag y"])
+    team.join()
+    assert team.conflicts == ["fact.a.md"]
+    assert "open-question.q" not in (team.kb.base / "INDEX.md").read_text()
 
 
-def seen(who):
-    return f"{{by: 'human:{who}', at: '2026-01-01T00:00:00.000Z'}}"
+def test_an_open_branch_takes_up_the_team_layout_and_a_team_can_go_back(team):
+    team.start("setup git")
+    team.diverge(["init --team", "remember B"], ["remember C"])
+    team.join()
+    assert team.conflicts == ["INDEX.md"]
+    team.repo.git("rm", "--cached", ".strauss/kb/INDEX.md")
+    team.take("validate --fix")
+    assert "INDEX.md" not in team.repo.git("ls-files")
+    assert (team.kb.base / "INDEX.md").read_text() == team.kb.text("index")
 
-
-def spans(*lines):
-    items = (f"\n  - {{file: pay.py, span: {{start: {n}, end: {n + 1}}}}}" for n in lines)
-    return record("strauss_anchors:" + "".join(items))
-
-
-DISPUTED = "<<<<<<< a\nstrauss_status: draft\n=======\nstrauss_status: rejected\n>>>>>>> b\n"
-VERSIONS = {
-    "sets and sentences": (
-        [record("tags: [a]"), record("tags: [a, b]", "1. Two."), record("tags: [c]", "One. 2.")],
-        ["tags: [b, c]", "1. 2."],
-    ),
-    "comments": (
-        [record("tags: [a]"), record("# ours\ntags: [a, b]"), record("tags: [a, c] # theirs")],
-        ["# ours", "# theirs", "tags: [a, b, c]"],
-    ),
-    "a lone verification": (
-        [record("tags: [a]"), *(record(f"verified: {seen(who)}") for who in "xy")],
-        ["human:x", "human:y"],
-    ),
-    "one id added twice": (["", record("tags: [a]"), record("tags: [b]")], ["tags: [a, b]"]),
-    "spans": ([spans(1), spans(1, 3), spans(1, 5)], ["start: 1", "start: 3", "start: 5"]),
-    "ancestors that disagreed": (
-        [
-            record(DISPUTED + "tags: [a]"),
-            *(record(f"strauss_status: draft\ntags: [a, {tag}]") for tag in "bc"),
-        ],
-        ["strauss_status: draft", "tags: [a, b, c]"],
-    ),
-}
-
-
-@pytest.mark.parametrize(("start", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
-@pytest.mark.parametrize("case", VERSIONS)
-def test_records_written_by_other_hands(direct, repo, case, start, newline):
-    texts, wanted = VERSIONS[case]
-    for name, text in zip("oab", texts, strict=True):
-        repo.write(name, text and start + text.replace("\n", newline))
-    direct.text("merge-driver", "o", "a", "b", "fact.a.md")
-    result = (repo / "a").read_bytes().decode()
-    assert [each for each in wanted if each not in result] == []
-    assert result.startswith(f"{start}---{newline}")
-    assert result.count("\n") == result.count(newline) >= result.count("\r")
-    direct.put_text("fact.a.md", result)
-    assert [each for each in direct.json("validate") if each["severity"] == "error"] == []
+    before = team.kb.json("log")["entries"]
+    team.kb.text("fold-log")
+    team.repo.git("rm", "-r", ".strauss/kb/log")
+    (team.kb.base / ".gitignore").write_text("")
+    team.take("remember D")
+    assert len(team.kb.log()) == len(before) + 1
+    assert "INDEX.md" in team.repo.git("ls-files")
