@@ -108,11 +108,12 @@ def test_broken_json_is_named_by_line_and_column(direct):
 
 
 ID = "open-question.a"
+SUPERSEDED = "strauss_status strauss_superseded_by strauss_status_before"
 VERBS = {
     f"status {ID} rejected": "strauss_status",
-    f"supersede {ID} fact.other": "strauss_status strauss_superseded_by",
+    f"supersede {ID} fact.other": SUPERSEDED,
     f"supersede fact.other {ID}": "strauss_supersedes",
-    f"write fact --title New --why W --supersedes {ID}": "strauss_status strauss_superseded_by",
+    f"write fact --title New --why W --supersedes {ID}": SUPERSEDED,
     f"answer {ID} Yes": "strauss_status strauss_answered",
     f"verify {ID} --note Seen": "verified",
     f"edit {ID} --add-tag 1.20 --add-link blocks:fact.c": "tags strauss_links",

@@ -49,9 +49,11 @@ class Wanted(NamedTuple):
     actor: str | None = None
     since: datetime | None = None
     until: datetime | None = None
+    former_ids: tuple[str, ...] = ()  # of the record `concept_id`
 
     def entry(self, gist: Gist) -> bool:
-        if self.concept_id and self.concept_id not in (gist.concept_id, gist.target):
+        ids = (self.concept_id, *self.former_ids)
+        if self.concept_id and gist.concept_id not in ids and gist.target not in ids:
             return False
         if self.actor and self.actor not in _actors(gist.by):
             return False
@@ -59,7 +61,7 @@ class Wanted(NamedTuple):
         return at is None or self._overlaps(at, at)
 
     def block(self, summary: _Summary) -> bool:
-        names = filter(None, (self.concept_id, self.actor))
+        names = filter(None, (None if self.former_ids else self.concept_id, self.actor))
         return not summary.span or (
             self._overlaps(*summary.span) and all(map(summary.may_name, names))
         )

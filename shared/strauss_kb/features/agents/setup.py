@@ -15,7 +15,7 @@ from strauss_kb.features.agents.wiring.git_driver import driver_steps
 from strauss_kb.features.agents.wiring.git_hook import GitHook
 from strauss_kb.features.agents.wiring.plan import Plan
 from strauss_kb.features.agents.wiring.targets import PIN, entries_for
-from strauss_kb.features.writing.api import create_base
+from strauss_kb.features.writing.api import create_base, keep_formatters_off
 
 Action = Literal["create", "update", "delete"]
 
@@ -88,6 +88,8 @@ def setup(request: Request, params: Setup) -> SetUp:
         with stop_signals_held():
             if needs_base:
                 create_base(request, None)
+            elif not params.remove:
+                keep_formatters_off(request, request.bundle(None))
             plan.apply(request.caller.umask)
     steps = ["Commit these changes.", *([] if params.remove else [target.next_step])]
     return SetUp(target.name, params.dry_run, params.remove, files, steps if files else [])

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, get_args
 
+from msgspec import structs
+
 from strauss_kb.core.drift.assessment import Assessment, Assessor
 from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.format.body import sections
@@ -18,6 +20,7 @@ from strauss_kb.core.format.record import Record, parse_record
 from strauss_kb.core.format.text import headline
 from strauss_kb.core.format.yaml_text import ParseError
 from strauss_kb.core.git.process import GitError
+from strauss_kb.core.graph.renames import renames
 from strauss_kb.core.graph.warnings import RecordWarning
 from strauss_kb.core.store.base import Base
 from strauss_kb.core.store.log_reader import Wanted
@@ -88,6 +91,10 @@ class BaseChanges:
         paths = {os.path.normpath(f"{self._folder}/{id_}.md"): id_ for id_ in sorted(ids)}
         then = {paths[path]: _parsed(paths[path], data) for path, data in self._blobs(paths)}
         found = {id_: Story(then.get(id_), self._records.get(id_)) for id_ in paths.values()}
+        for old, new in renames(self._assessor.checker.graph).items():
+            if (before := then.get(old)) and new in found and not found[new].before:
+                del found[old]
+                found[new] = Story(structs.replace(before, id=new), found[new].after, {"reworded"})
         for story in found.values():
             self._tell(story)
         return {id_: story for id_, story in found.items() if story.fates}

@@ -125,6 +125,7 @@ def _copy(base: Snapshot, record: Record, ids: list[str], url: str | None) -> tu
     changes = {
         "verified": None,
         "strauss_supersedes": None,
+        "strauss_former_ids": None,
         "strauss_superseded_by": None,
         "strauss_status": "accepted" if record.standing == "unsettled" else meta.status,
         "tags": [tag for tag in meta.tags if tag.partition(":")[0] != "review"] or None,

@@ -134,6 +134,7 @@ def _successor(base: Any, ours: Any, theirs: Any) -> Any:
 _RULES: dict[str, Rule] = {
     **dict.fromkeys(("tags", "verified", "strauss_verify", "strauss_links"), as_set),
     "strauss_supersedes": as_set,
+    "strauss_former_ids": as_set,
     "strauss_superseded_by": _successor,
     "sources": _sources,
     "generated": _earlier,

@@ -7,6 +7,7 @@ from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.format.log import Log
 from strauss_kb.core.format.text import counted
 from strauss_kb.core.format.times import parse_moment
+from strauss_kb.core.graph.renames import renames
 from strauss_kb.core.store.log_reader import Wanted
 from strauss_kb.core.store.owned import LOG
 from strauss_kb.core.verb.command import BaseParams, Count, arg, command
@@ -37,7 +38,12 @@ def log(request: Request, params: ReadLog) -> Log:
     base = cached.base
     if not base.path.exists():
         request.notice(base.latest.absence)
-    found, cut = base.log.read(Wanted(params.concept_id, params.actor, since, until), params.limit)
+    wanted = Wanted(params.concept_id, params.actor, since, until)
+    if params.concept_id:
+        graph = base.snapshot().graph
+        if record := graph.records.get(renames(graph).get(params.concept_id, params.concept_id)):
+            wanted = wanted._replace(concept_id=record.id, former_ids=record.meta.former_ids)
+    found, cut = base.log.read(wanted, params.limit)
     if params.concept_id and not found.entries:
         snapshot = base.snapshot()
         if params.concept_id not in snapshot.graph.records:
