@@ -46,6 +46,8 @@ STEPS = {
     "jpackage": jdk(21, 25, "jdk.jpackage"),
     "tune-jfr": jdk(21, 25, "jdk.jfr"),
     "jlink": jdk(21, 25, "jdk.jlink"),
+    "jshell": jdk(21, 25, "jdk.jshell"),
+    "util": jdk(21, 25, "java.base/java/util"),
     "nio": jdk(21, 25, "java.base/sun/nio"),
     "foreign": jdk(21, 25, "java.base/jdk/internal/foreign"),
     "pylint": ("pypi:pylint==2.13.9:pylint", "pypi:pylint==2.17.7:pylint", ".py"),

@@ -114,7 +114,7 @@ def test_a_v1_stamp_is_judged_and_upgraded_only_while_it_matches(direct, repo):
     assert findings(direct) == []
 
 
-@pytest.mark.parametrize(("members", "step"), [("pass", "anchor-set"), ("seats = 1", "line 2")])
+@pytest.mark.parametrize(("members", "step"), [("pass", "the file has none"), ("seats = 1", "line 2")])
 def test_a_v1_stamp_on_the_wrong_code_says_so(direct, repo, members, step):
     text = JOBS.replace("pass", members).replace("Premium:", "Premium(Basic):")
     repo.write("a.py", text)

@@ -94,6 +94,8 @@ def test_only_what_is_named_is_accepted(direct, repo, base):
         ("fact.a fact.b --replace --title T --why W", "one record"),
         ("fact.a fact.c --holds --reason R", "fact.c"),
         ("fact.a --to pay.py#chrage --reason R", "Did you mean charge"),
+        ("--at pay.py#chrage --holds --reason R", "Did you mean charge"),
+        ("--at nope.py --holds --reason R", "names no anchor"),
         ("--list fact.a --holds --reason R", "writes nothing"),
     ],
 )
@@ -307,4 +309,39 @@ def test_naming_a_helper_settles_all_that_only_use_it(direct, repo, base):
     base(direct, a="locked_out", b="left")
     repo.write("pay.py", (repo / "pay.py").read_text().replace("= 5", "= 6"))
     direct.text("settle", "--at", "pay.py#MAX_TRIES", "--holds", *REASON)
+    assert listed(direct) == []
+
+
+USER = (
+    "from json import loads\n\nLIMIT = 5\n\n\ndef pay(text):\n    return min(loads(text), LIMIT)\n"
+)
+ALONE = USER.replace("LIMIT = 5\n", "")
+
+
+@pytest.mark.parametrize(
+    ("left", "moved", "grade", "words"),
+    [
+        ("", USER, "moved", "moved to till.py#pay"),
+        ("LIMIT = 5\n", f"from pay import LIMIT\n{ALONE}", "moved", "moved to till.py#pay"),
+        ("", USER.replace("= 5", "= 500"), "moved", "it uses LIMIT, which changed"),
+        ("", USER.replace("(text):", "(text: str):"), "light", "only in type annotations"),
+        ("LIMIT = 5\n", f"from other import LIMIT\n{ALONE}", "changed", "`other.LIMIT`"),
+        ("", USER.replace("from json import loads", "loads = eval"), "changed", "`json.loads`"),
+        ("", USER.replace("json", "pickle"), "changed", "`pickle.loads`"),
+    ],
+)
+def test_a_move_hides_nothing(direct, repo, base, left, moved, grade, words):
+    repo.write("pay.py", USER)
+    base(direct, a="pay")
+    repo.commit({"pay.py": left, "till.py": moved})
+    (change,) = direct.json("settle", "--list", "--json")["changes"]
+    assert change["grade"] == grade and words in change["what"]
+
+
+def test_a_renamed_class_is_cleared_by_one_command(direct, repo, base):
+    text = "class Till:\n    def add(self):\n        return Till()\n\n    def twice(self):\n"
+    repo.write("pay.py", text := text + "        return self.add().add()\n")
+    base(direct, a="Till.twice")
+    repo.write("pay.py", text.replace("Till", "Register"))
+    direct.text("settle", "--moved")
     assert listed(direct) == []

@@ -65,6 +65,7 @@ def branch(direct, repo):
 
 REBASELINE = "anchor-resolve --all --rebaseline"
 POINT = "anchor-set fact.fee --reason R. --resolve --anchor pay.py#"
+ADD = "anchor-set fact.fee --reason R. --anchor pay.py#charge --anchor pay.py#refund"
 LIGHT = "settle --light --holds"
 # The steps, the fate, its reason, and whether --strict fails.
 CASES = [
@@ -79,6 +80,7 @@ CASES = [
     ([FEE, REBASELINE, typed(FEE), LIGHT], "restamped", None, True),
     ([typed(PAY), LIGHT], "holds", "Only type annotations, local names or layout changed.", False),
     ([FEE, POINT + "charge"], "holds", "R.", False),
+    ([ADD, FEE, REBASELINE], "restamped", None, True),
     ([{"till.py": PAY}], "moved", None, False),
     ([{"till.py": PAY}, "settle --moved"], "moved", None, False),
     ([{"till.py": FEE}, HOLDS], "holds", "Shown.", False),
@@ -171,3 +173,24 @@ def test_the_comment_fits_and_says_what_it_left_out(direct, branch):
     branch(FEE)
     page = direct.text("review", "--since", "main", "--format", "markdown")
     assert len(page.encode()) < 65_536 and "more do not fit here" in page
+
+
+def test_an_upgrade_takes_in_no_edit_and_a_weakened_stamp_shows(direct, branch):
+    text = "from json import loads\nFEE = 3\ndef charge(cents):\n    return loads(cents) + FEE\n"
+
+    def weaken(kb):
+        fields = kb.frontmatter("fact.fee")
+        del fields["strauss_fingerprints"][0]["uses"]
+        kb.put("fact.fee", kb.body("fact.fee"), **fields)
+
+    def fates():
+        return pick(direct.json("review", "--since", "HEAD~1", "--json")["records"], "fate")
+
+    branch(text, REBASELINE, without("strauss_fingerprints"))
+    branch(
+        lambda kb: (kb.root / "pay.py").write_text(text.replace("json", "pickle")),
+        "anchor-resolve --all",
+    )
+    assert fates() == ["restamped"]
+    branch(weaken)
+    assert fates() == ["unanchored"]

@@ -83,7 +83,14 @@ class Assessment(NamedTuple):
             case "unchecked":
                 return f"could not be checked ({check.reason})"
             case "moved" if place:
-                return f"moved to {place.label}"
+                also = f", and it uses {few(self.now.nearby)}, which changed" * bool(
+                    self.now.nearby
+                )
+                return (
+                    f"moved to {place.label}{also}"
+                    if place.label != check.anchor.label
+                    else "is in a renamed function"
+                )
             case "overloaded" if place:
                 return f"is the same, and an overload was added beside {place.symbol}"
             case "cosmetic":

@@ -116,12 +116,11 @@ def concluded(baseline: Baseline, source: SourceFile, verdict: Verdict) -> Ancho
         return _not_found(baseline, source, located)
     if not baseline.anchor.hash:
         return AnchorCheck(baseline, "unstamped", source, located)
+    found = AnchorCheck(baseline, "match", source, located, nearby=nearby)
     if same and not shifts:
-        return AnchorCheck(baseline, "match", source, located, None, (), None, (), nearby, remark)
+        return found._replace(remark=remark)
     reason = "context-changed" if shifts else remark
-    return AnchorCheck(
-        baseline, "drifted", source, located, reason, (), None, shifts, nearby, None, light
-    )
+    return found._replace(state="drifted", reason=reason, shifts=shifts, light=light)
 
 
 def _not_found(baseline: Baseline, source: SourceFile | None, why: Unresolved) -> AnchorCheck:

@@ -30,7 +30,9 @@ class Anchored(NamedTuple):
 
     @property
     def label(self) -> str:
-        return f"{self.now.label} (was {self.anchor.label})" if self.now else self.anchor.label
+        return (
+            f"{self.now.label} (moved from {self.anchor.label})" if self.now else self.anchor.label
+        )
 
 
 class Governing(NamedTuple):

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import islice
-from posixpath import basename
+from posixpath import basename, splitext
 
 from msgspec import structs
 
 from strauss_kb.core.code.digests import marks_of, may_hold
 from strauss_kb.core.code.grammar import GrammarUnavailable
 from strauss_kb.core.code.locators import symbol as symbols
-from strauss_kb.core.code.locators.located import Shift, Verdict
-from strauss_kb.core.code.locators.table import judge, locate
+from strauss_kb.core.code.locators.located import Located, Shift, Verdict
+from strauss_kb.core.code.locators.table import fingerprint, judge, locate
 from strauss_kb.core.code.outlines.addresses import split_signature
 from strauss_kb.core.code.outlines.outline import AROUND
 from strauss_kb.core.code.outlines.table import family_of, outlined
@@ -170,7 +170,7 @@ def _addresses(source: SourceFile, name: str) -> list[str]:
             names = outlined(source.path, source.text)
             if found := names.named(name):
                 return list(dict.fromkeys(map(names.of, found)))
-        return [name] if hasattr(locate(source, Anchor(source.path, name)), "start") else []
+        return [name] if isinstance(locate(source, Anchor(source.path, name)), Located) else []
 
     return source.once(("addresses", name), work)
 
@@ -193,16 +193,36 @@ def _at(baseline: Baseline, source: SourceFile, address: str | None) -> AnchorCh
     renames = {new: old for new, old in pairs if new != old}
     if renames and not verdict.same and there.fingerprint and there.is_current:
         verdict = symbols.judge(source, there.anchor, there.fingerprint, renames)
-    shifts = tuple(s for s in verdict.shifts if _outlasts_a_move(s, anchor.path, source.path))
-    return concluded(there, source, Verdict(verdict.located, verdict.same, shifts))
+    if anchor.path != source.path and stored and isinstance(verdict.located, Located):
+        verdict = _in_another_file(verdict, there, anchor.path, source)
+    # A helper that is not beside it any more was left behind, or renamed with its class.
+    nearby = tuple(name for name in verdict.nearby if _addresses(source, name))
+    return concluded(there, source, verdict._replace(nearby=nearby))
 
 
-def _outlasts_a_move(shift: Shift, old_path: str, new_path: str) -> bool:
-    """Code in another file imports what used to be beside it, and by other relative paths."""
-    if shift.key == AROUND or old_path == new_path:
-        return True
-    before, after, paths = (
+def _in_another_file(
+    verdict: Verdict, there: Baseline, old_path: str, source: SourceFile
+) -> Verdict:
+    """There it imports what used to be beside it, and the rest by other relative paths."""
+    assert isinstance(verdict.located, Located)
+    if not (there.is_current and there.anchor.symbol and (verdict.same or verdict.light)):
+        return verdict
+    context = fingerprint(source, there.anchor, verdict.located).context
+    helpers = (Shift(name, "", context[name]) for name in verdict.nearby if name in context)
+    shifts = (each for each in (*verdict.shifts, *helpers) if _rebinds(each, old_path, source))
+    kept = tuple(shifts)
+    return verdict._replace(shifts=kept, light=verdict.light and set(kept) <= {*verdict.shifts})
+
+
+def _rebinds(shift: Shift, old_path: str, source: SourceFile) -> bool:
+    before, after, left, reached = (
         set(re.findall(r"\w+", each))
-        for each in (shift.before, shift.after, f"{old_path} {new_path}")
+        for each in (shift.before, shift.after, splitext(old_path)[0], splitext(source.path)[0])
     )
-    return bool(before and after) and not before ^ after <= paths | {"self", "super", "crate"}
+    if shift.key == AROUND:
+        return True
+    if not before:
+        return left.isdisjoint(after) and shift.after != f".{shift.key}"
+    if not after:
+        return reached.isdisjoint(before) and bool(_addresses(source, shift.key))
+    return not before ^ after <= left | reached | {"self", "super", "crate"}

@@ -88,7 +88,8 @@ class Successors:
                 return _MOVED if gone.is_substantial else _MOVED_AND_SMALL
             if self._changes.took_over_a_use(gone, new):
                 return _MOVED
-            is_telling = gone.is_substantial or (gone.types == new.types and gone.own_words > 2)
+            is_extracted = gone.types == new.types and new.path not in self._changes.old.files
+            is_telling = gone.is_substantial or (is_extracted and gone.own_words > 2)
             return doubt + _MOVED_FAR if is_telling else inf
         if self._changes.took_over_a_use(gone, new):
             return _SAME_USERS if at_home or gone.nature != "function" else _MOVED

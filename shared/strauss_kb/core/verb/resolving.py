@@ -34,8 +34,14 @@ class Resolution(Result):
 
 
 def resolve_records(
-    request: Request, bundle: str | None, records: list[Record], codebase: Codebase, policy: Policy
+    request: Request,
+    bundle: str | None,
+    records: list[Record],
+    codebase: Codebase,
+    policy: Policy,
+    reason: str | None = None,
 ) -> list[Resolution]:
+    """`reason` is logged where changed code is accepted."""
     at = timestamp(request.now)
     # Parsing and fetching happen here, before the lock; under it, their answers are remembered.
     moves = Moves(codebase)
@@ -46,7 +52,9 @@ def resolve_records(
             with request.transaction(bundle) as change:
                 for concept_id in due:
                     plans[concept_id] = plan(change.record(concept_id), moves, policy, at)
-                    restamp(change, concept_id, plans[concept_id][1])
+                    found, restamps = plans[concept_id]
+                    accepts = any(each.rebaselined for each in found.results)
+                    restamp(change, concept_id, restamps, reason if accepts else None)
     except OSError as error:
         _did_not_land((plans[id_][0] for id_ in due), "write-failed", describe(error))
     except KbError as error:

@@ -102,9 +102,8 @@ def anchor_set(request: Request, params: SetAnchors) -> AnchorsSet:
     resolved = None
     if params.resolve:
         records, policy = [change.record(record.id)], Policy(rebaseline=True)
-        resolved = resolve_records(request, params.bundle_path, records, codebase, policy)[
-            0
-        ].results
+        (found,) = resolve_records(request, params.bundle_path, records, codebase, policy, reason)
+        resolved = found.results
         settled = all(each.state == "match" or each.outcome == "applied" for each in resolved)
         baseline = "stamped" if settled else "incomplete"
         anchors = list(request.snapshot(params.bundle_path).record(record.id).meta.anchors)

@@ -23,7 +23,7 @@ from strauss_kb.features.writing.api import add_record, retire
 
 _OWN_REASONS = {
     "light": "Only type annotations, local names or layout changed.",
-    "moved": "The code only moved.",
+    "moved": "The code is as it was; it moved, or gained an overload.",
 }
 
 

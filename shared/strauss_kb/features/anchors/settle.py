@@ -8,9 +8,11 @@ from msgspec import field
 from strauss_kb.core.code.locators.located import Located
 from strauss_kb.core.drift.assessment import Assessment, Assessor
 from strauss_kb.core.drift.checker import RecordChecker, stamped_records
+from strauss_kb.core.drift.governing import anchored_in
 from strauss_kb.core.drift.since import BranchChanges
 from strauss_kb.core.drift.unsettled import changes_behind
 from strauss_kb.core.format.anchor import Anchor, Text
+from strauss_kb.core.format.fingerprints import Baseline
 from strauss_kb.core.format.paths import covers
 from strauss_kb.core.format.text import few
 from strauss_kb.core.store.snapshot import Snapshot
@@ -18,7 +20,7 @@ from strauss_kb.core.verb.command import BaseParams, PathText, RepoRoot, arg, co
 from strauss_kb.core.verb.problems import existing_snapshot
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.verb.shorthand import parse_anchor
-from strauss_kb.errors import KbError
+from strauss_kb.errors import KbError, offering
 from strauss_kb.features.anchors.judgements import Judge, Judged
 from strauss_kb.features.anchors.text import Settled, as_text
 
@@ -98,10 +100,10 @@ def _mistakes(params: Settle) -> Iterator[str]:
         yield "--replace, --title and --why go together"
     if params.reason and not (params.answers and not params.replace):
         yield "--reason goes with --holds, --to or --retire"
-    is_harmless = (params.light or params.moved) and not (
+    needs_no_reason = (params.light or params.moved) and not (
         params.to or params.retire or params.replace
     )
-    if params.answers and not is_harmless:
+    if params.answers and not needs_no_reason:
         if not (params.concept_ids or params.at):
             yield "name the records or give --at FILE#SYMBOL; `strauss-kb settle --list` shows them"
         if not (params.replace or (params.reason or "").strip()):
@@ -113,7 +115,7 @@ def _chosen(
 ) -> Iterator[Assessment]:
     checker, ids = assessor.checker, dict.fromkeys(params.concept_ids)
     records = [*map(snapshot.record, ids)] or stamped_records(snapshot.graph)
-    places = [parse_anchor(request, word) for word in params.at]
+    places = [_anchored_place(request, checker, word) for word in params.at]
     branch = params.since and BranchChanges(
         checker.codebase, snapshot.path, params.since, request.notice
     )
@@ -127,6 +129,22 @@ def _chosen(
                 is_named = not places or any(_names(checker, each, found) for each in places)
                 if is_named and (not grades or found.grade in grades):
                     yield found
+
+
+def _anchored_place(request: Request, checker: RecordChecker, word: str) -> Anchor:
+    """A slip of the keys must not pass for "nothing to settle"."""
+    place, codebase = parse_anchor(request, word), checker.codebase
+    anchors = (each.anchor for each in anchored_in(checker, place.path))
+    if any(
+        (each.symbol, each.span) == (place.symbol, place.span) or not place.symbol
+        for each in anchors
+    ):
+        return place
+    found = codebase.check(Baseline(place))
+    if found.state == "unresolved":
+        problem = f"{place.label} names no anchor and no code."
+        raise KbError("not-found", f"settle: {problem}{offering(found.candidates)}")
+    return place
 
 
 def _names(checker: RecordChecker, place: Anchor, found: Assessment) -> bool:
@@ -163,7 +181,9 @@ def _answer(
         return judge.retire(records, reason), []
     if not findings:
         if params.concept_ids or params.at:
-            request.notice(f"nothing is unsettled at {few([*params.concept_ids, *params.at])}")
+            request.notice(
+                f"nothing of that kind is unsettled at {few([*params.concept_ids, *params.at])}"
+            )
         return [], []
     if place:
         if len(lost := {each.check.anchor.label for each in findings}) > len(params.at or [0]):

@@ -17,7 +17,7 @@ def outcome(judged: Judged) -> str:
     at = few(judged.anchors)
     words = {
         "holds": f"holds at {at}",
-        "moved": f"follows its code to {at}",
+        "moved": f"now points at {at}",
         "pointed": f"now points at {at}",
         "replaced": f"is replaced by {judged.replaced_by}",
         "retired": "is retired",

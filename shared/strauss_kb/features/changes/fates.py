@@ -11,6 +11,7 @@ from typing import Any, Literal, get_args
 
 from strauss_kb.core.drift.assessment import Assessment, Assessor
 from strauss_kb.core.drift.comparison import AnchorCheck
+from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.body import sections
 from strauss_kb.core.format.fingerprints import Baseline, baselines
 from strauss_kb.core.format.log import SETTLE
@@ -125,7 +126,7 @@ class BaseChanges:
             new = has.get(old.anchor.address)
             if new and (new.anchor.hash, new.fingerprint) == (old.anchor.hash, old.fingerprint):
                 continue
-            check = self._codebase.check(old)
+            check = self._codebase.check(self._as_if_stamped_today(old))
             found = None if check.is_quiet else self._assessor.assess(before, check)
             story.findings += [found] if found else []
             new = new or next(
@@ -136,6 +137,13 @@ class BaseChanges:
             if old.anchor.address not in has:
                 story.fates.add("unanchored")
                 story.dropped.append(old.anchor.label)
+
+    def _as_if_stamped_today(self, old: Baseline) -> Baseline:
+        """Upgrading a stamp must not take in an edit that only today's stamps can see."""
+        if old.is_current or not self._codebase.in_work_tree(old.anchor):
+            return old
+        then = self._assessor.history.at(self._since, old)
+        return Baseline(old.anchor, (then.is_quiet and then.current_fingerprint) or old.fingerprint)
 
     def _is_where(self, baseline: Baseline, then: AnchorCheck) -> bool:
         now = self._codebase.check(baseline)
@@ -153,24 +161,18 @@ class BaseChanges:
         fresh: list[Baseline],
     ) -> Iterator[Fate]:
         log = self._log(story.record.id)
-        if new and new.anchor.hash and (new.fingerprint or not old.fingerprint or found):
-            if not found or found.only_moved:
-                if found or (new.anchor.path, new.anchor.symbol) != (
-                    old.anchor.path,
-                    old.anchor.symbol,
-                ):
-                    yield "moved"
-                return
-            reason = _reason_for(new, log, is_harmless=found.grade == "light")
-            story.reasons += [reason] if reason else []
-            yield "holds" if reason else "restamped"
+        if new and new.anchor.hash and (found or not _is_weaker(new, old)):
+            has_moved = (new.anchor.path, new.anchor.symbol) != (old.anchor.path, old.anchor.symbol)
+            if found and not found.only_moved:
+                reason = _reason_for(new, log, is_light=found.grade == "light")
+                story.reasons += [reason] if reason else []
+                yield "holds" if reason else "restamped"
+            elif found or has_moved:
+                yield "moved"
             return
         # Pointing a record at other code is a judgement when its own is gone, or when settled.
-        settled = (
-            line for line in log if any(a.get("from") == old.anchor.label for a in _stamps(line))
-        )
         is_lost = found is not None and found.kind in ("gone", "unchecked")
-        reason = next(settled, None) or _pointers_set(log)
+        reason = next((line for line in reversed(log) if _lets_go_of(line, old.anchor)), None)
         story.reasons += [reason] if reason else []
         if not new and reason and (reason["operation"] == SETTLE or (is_lost and fresh)):
             yield "holds"
@@ -189,21 +191,34 @@ class BaseChanges:
         return b"".join(data for _, data in self._blobs([f"{self._folder}/{LOG}"]))
 
 
-def _reason_for(stamp: Baseline, log: list[LogLine], *, is_harmless: bool) -> LogLine | None:
+def _reason_for(stamp: Baseline, log: list[LogLine], *, is_light: bool) -> LogLine | None:
     """Settling a light change or a move gives no reason for a larger change before it."""
     mark = stamp.mark
     for line in reversed(log):
         for each in (each for each in _stamps(line) if each.get("stamp") == mark):
-            if is_harmless or not each.get("grade"):
+            if is_light or not each.get("grade"):
                 return line
             mark = str(each.get("was"))
-    return _pointers_set(log)
+    return None
 
 
-def _pointers_set(log: list[LogLine]) -> LogLine | None:
-    """`anchor-set --resolve` logs its reason, and then the stamping."""
-    last = log[-2:] if log and log[-1]["operation"] == "anchor-resolve" else log[-1:]
-    return last[0] if last and last[0]["operation"] == "anchor-set" else None
+def _lets_go_of(line: LogLine, anchor: Anchor) -> bool:
+    if line["operation"] != "anchor-set":
+        return any(each.get("from") == anchor.label != each.get("to") for each in _stamps(line))
+    listed = line.get("anchors")
+    dropped = (each.get("from") for each in listed or () if isinstance(each, dict))
+    address = anchor.file, anchor.symbol
+    return any(isinstance(d, dict) and (d.get("file"), d.get("symbol")) == address for d in dropped)
+
+
+def _is_weaker(new: Baseline, old: Baseline) -> bool:
+    then, now = old.fingerprint, new.fingerprint
+    if not (then and now):
+        return bool(then)
+    is_in_place = new.anchor.address == old.anchor.address
+    return old.is_current > new.is_current or (
+        is_in_place and not then.uses.keys() <= now.uses.keys()
+    )
 
 
 def _stamps(line: LogLine) -> list[dict[str, Any]]:

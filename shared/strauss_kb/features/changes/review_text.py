@@ -23,7 +23,7 @@ _MEANINGS: dict[Fate, str] = {
     "retired": "it no longer holds, and nothing replaces it",
     "holds": "its code changed, and it is said to hold",
     "reworded": "its text was edited in place",
-    "moved": "its code moved",
+    "moved": "its code moved, or gained an overload",
     "added": "it is new",
 }
 
@@ -93,7 +93,7 @@ def _diffs(record: ReviewedRecord, shown: dict[str, str]) -> Iterator[tuple[str,
     if record.rewording:
         yield "The record's own text:", record.rewording
     for change in record.changes:
-        words, diff = f"{change.anchor} {change.what} ({change.grade}).", change.diff or ""
+        words, diff = f"{change.anchor} {change.what}.", change.diff or ""
         if diff and shown.setdefault(diff, record.concept_id) != record.concept_id:
             yield f"{words} The diff is under {shown[diff]}.", ""
         else:

@@ -46,7 +46,9 @@ def fingerprint(source: SourceFile, anchor: Anchor, located: Located) -> Fingerp
     context = _context(names.outline, found)
     used = [names.of_name(helper) for each in found for helper in names.outline.uses(each)]
     helpers = sorted([*dict.fromkeys(used)][:MAX_HELPERS])
-    uses = {name: _helper(names, name) for name in helpers if _definitions(names, name) != found}
+    uses = {
+        name: _helper_digest(names, name) for name in helpers if _definitions(names, name) != found
+    }
     return Fingerprint(
         V2 + form,
         tokens,
@@ -147,11 +149,12 @@ def _context(outline: Outline, found: list[Definition], *, roughly: bool = False
     return {key: " | ".join(sorted(values[key])) for key in sorted(values)}
 
 
-def _helper(names: Addresses, address: str) -> str:
-    """A light change to a helper is none."""
+def _helper_digest(names: Addresses, address: str) -> str:
+    """A light change to a helper is none, and nor is a new name for its class."""
     if not (found := _definitions(names, address)):
         return ""
-    return (_shape(names.outline, found).digest or _digests(names.outline, found).form)[:8]
+    outline, owners = names.outline, dict.fromkeys(found[0].short[:-1], "(owner)")
+    return (_shape(outline, found, owners).digest or _digests(outline, found, owners).form)[:8]
 
 
 def _as_written(names: Addresses, found: list[Definition], uses: Mapping[str, str]) -> str:
@@ -164,7 +167,7 @@ def _as_written(names: Addresses, found: list[Definition], uses: Mapping[str, st
 def _around(
     names: Addresses, found: list[Definition], stored: Fingerprint
 ) -> tuple[tuple[Shift, ...], tuple[str, ...]]:
-    nearby = (name for name, then in stored.uses.items() if _helper(names, name) != then)
+    nearby = (name for name, then in stored.uses.items() if _helper_digest(names, name) != then)
     return tuple(_shifts(stored, _context(names.outline, found))), tuple(nearby)
 
 
