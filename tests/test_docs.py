@@ -64,7 +64,7 @@ def test_the_readme_first_screen(tmp_path, shell):
 def test_the_readme_first_screen_passes_a_reformat(tmp_path):
     reformatted = "# By region.\\n    return (\\n        region,\\n        order,\\n    )"
     script = blocks("README.md", "sh")[1].replace(
-        "echo 'def cache_key(region, order): return order'",
+        "echo 'def cache_key(region, order): return (region.lower(), order)'",
         f"printf 'def cache_key(region, order):  {reformatted}\\n'",
     )
     assert "0 errors, 0 warnings in 1 record and 1 anchor" in run(["bash", "-c", script], tmp_path)
@@ -72,10 +72,11 @@ def test_the_readme_first_screen_passes_a_reformat(tmp_path):
 
 def test_the_readme_everyday_commands_follow_on(tmp_path):
     on_a_terminal(["bash", "-c", blocks("README.md", "sh")[1]], tmp_path)
+    assert "holds: decision" in run(["bash", "-ec", blocks("README.md", "sh")[2]], tmp_path)
     section = (ROOT / "README.md").read_text().partition("| To | Run |")[2].partition("\n\n")[0]
-    found, *others = (run(shlex.split(each), tmp_path) for each in re.findall("`(.*)`", section))
-    assert json.loads(found)[0]["conceptId"] == "decision.keys-include-the-region"
-    assert all(others) and json.loads(others[-1])["action"] == "superseded-prior"
+    printed = [run(shlex.split(each), tmp_path) for each in re.findall("`(.*)`", section)]
+    assert all(printed)
+    assert json.loads(printed[7])[0]["conceptId"] == "decision.keys-include-the-region"
     assert "0 errors" in run(["strauss-kb", "check"], tmp_path)
 
 

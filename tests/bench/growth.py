@@ -51,6 +51,8 @@ log --limit 20
 log --since 2026-12-01 --actor human:me
 log
 check
+settle --list
+review --since HEAD
 doctor
 doctor --drifted --with-diff
 reassess fact.probe --with-diff

@@ -37,6 +37,8 @@ TOUR = [
     ("kb_anchor_resolve", ID, "file-missing"),
     ("kb_reassess", ID, '"packet": null'),
     ("kb_check", {}, '"anchorsUnstamped": 1'),
+    ("kb_settle", {}, '"changes": []'),
+    ("kb_review", {"since": "HEAD"}, '"fate": "added"'),
     ("kb_brief", {"targets": ["a.py"]}, "inForce"),
     ("kb_annotate", {"file": "a.py", "text": ""}, "fact.keys"),
     ("kb_capture", {"dryRun": True}, "risk.slow"),

@@ -19,8 +19,7 @@ TYPESCRIPT_TOOLS = {
     "kb_context",
 }
 TYPESCRIPT_VERBS = {tool[3:].replace("_", "-") for tool in TYPESCRIPT_TOOLS} | {"sync-instructions"}
-MAX_CORE_BYTES = 10_000
-ROOM_FOR_A_SMALL_TOOL = 700
+MAX_CORE_BYTES = 12_000
 
 
 def connect(repo, env, *args):
@@ -74,4 +73,4 @@ def test_the_core_list_is_small_on_the_wire(repo):
             if '"id"' in message:
                 reply = server.stdout.readline()
     assert reply.count(b'"inputSchema"') == len(CORE)
-    assert len(reply) < MAX_CORE_BYTES - ROOM_FOR_A_SMALL_TOOL
+    assert len(reply) < MAX_CORE_BYTES

@@ -50,7 +50,7 @@ def test_capture_says_what_it_found(screen, repo):
 def test_an_unresolved_anchor_is_named_once(screen, repo):
     repo.write("a.py", "def f():\n    return 1\n")
     *view, notice = screen("write fact --title A --why B --anchor a.py#f --anchor a.py#g --resolve")
-    assert view == ["✓ Wrote fact.a", "  ✓ stamped  a.py#f"]
+    assert view == ["✓ Wrote fact.a", "  ✓ stamped  a.py#f", "    lines 1-2: def f():"]
     assert "a.py#g is not stamped" in notice
 
 

@@ -116,6 +116,7 @@ CORE = (
     "supersede",
     "answer",
     "symbols",
+    "check",
     "settle",
     "reassess",
     "anchor-resolve",

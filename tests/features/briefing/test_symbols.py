@@ -20,7 +20,7 @@ def code(repo):
         ("Cahce", "web/cache.ts#Cache"),
         ("cache.load", "web/cache.ts#Cache.load"),
         ("Users::load()", "app/users.py#Users.load"),
-        ("again", "twice.py:1-1"),
+        ("again", "twice.py#again"),
     ],
 )
 def test_the_nearest_is_an_anchor_that_resolves(direct, guess, anchor):

@@ -78,8 +78,10 @@ def test_malformed_trailers_are_named_and_the_rest_written(direct, repo):
 
 def test_derived_anchors(direct, repo):
     direct.put("fact.old")
-    repo.commit({"app.toml": "a = 1\n", "uv.lock": "x\n"}, MESSAGE)
-    assert anchors(direct) == ["app.toml"]
+    repo.commit({"app.txt": "a = 1\n", "uv.lock": "x\n"}, MESSAGE)
+    assert anchors(direct) == ["app.txt"]
+    repo.commit({"app.toml": "a = 1\n"}, MESSAGE)
+    assert anchors(direct) == ["app.toml#a"]
     commit(repo, "Start", pay=CODE.replace("    return net", "    net += 1\n    return net"))
     commit(repo, MESSAGE, pay=CODE[CODE.index("def tax") :])
     assert anchors(direct) == ["pay.py#tax"]

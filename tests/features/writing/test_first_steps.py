@@ -37,19 +37,12 @@ def test_the_steps_after_init_are_not_broken_across_lines(direct):
     assert on_a_narrow_terminal(direct, "init").splitlines()[-3:] == [f"  {s}" for s in steps]
 
 
-@pytest.mark.parametrize(
-    ("words", "command"),
-    [
-        ("check", "reassess fact.a --with-diff"),
-        ("anchor-resolve fact.a", "reassess fact.a --with-diff"),
-        ("reassess fact.a", "anchor-resolve fact.a --rebaseline"),
-    ],
-)
-def test_the_step_after_drift_is_not_broken_across_lines(direct, repo, words, command):
+@pytest.mark.parametrize("words", ["check", "anchor-resolve fact.a", "reassess fact.a"])
+def test_the_step_after_drift_is_not_broken_across_lines(direct, repo, words):
     repo.write("a.py", "def f():\n    return 1\n")
     direct.text("write", "fact", "--title", "A", "--why", "B", "--anchor", "a.py#f", "--resolve")
     repo.write("a.py", "def f():\n    return 2\n")
-    assert f"strauss-kb {command}" in on_a_narrow_terminal(direct, *words.split())
+    assert "strauss-kb settle fact.a" in on_a_narrow_terminal(direct, *words.split())
 
 
 @pytest.mark.parametrize("words", ["completion bash", "pack fact.a --format mermaid", "index"])

@@ -147,7 +147,8 @@ class RecordChecker:
             return False
         if not self._base_is_elsewhere and git.is_shallow():  # so git would not have heard
             return False
-        if not self._base_is_elsewhere and self._first_has_moved():
+        is_a_clone = not self._base_is_elsewhere and (git.root / ".git").exists()
+        if is_a_clone and self._first_has_moved():
             return False
         self.doubt = (
             f"drift was not checked: no anchored file is under {self.codebase.root}; "
