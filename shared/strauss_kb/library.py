@@ -74,7 +74,7 @@ class KnowledgeBase:
         """`resolve` stamps the anchors, so that drift is noticed."""
         with self._engine.request(self._caller) as request:
             self.notices = request.notices
-            codebase = request.codebase(None) if resolve else None
+            codebase = request.for_base(str(self.path)).codebase(None) if resolve else None
             return api.write_draft(request, str(self.path), draft, codebase, overwrite=overwrite)
 
     def query(

@@ -51,6 +51,8 @@ log --limit 20
 log --since 2026-12-01 --actor human:me
 log
 check
+settle --list
+review --since HEAD
 doctor
 doctor --drifted --with-diff
 reassess fact.probe --with-diff
@@ -107,6 +109,8 @@ forget fact.z{n}
 remember Source {n} --source notes.md ; forget --source notes.md
 remember S{n} --tag swept ; forget fact.s{n} ; sweep --tag swept --terminal
 mirror-links
+fold-log
+merge-driver notes.md notes.md notes.md notes.md
 capture
 import docs/adr
 unpin

@@ -118,6 +118,7 @@ CORE = (
     "supersede",
     "answer",
     "symbols",
+    "check",
     "settle",
     "reassess",
     "anchor-resolve",

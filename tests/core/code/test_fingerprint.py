@@ -3,11 +3,12 @@ import itertools
 import json
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from strauss_kb.core.code.grammar import grammars, language_of
 from strauss_kb.core.code.source import SourceFile
-from support.code import v1_of
+from support.code import stamp, v1_of
 
 HERE = Path(__file__).parent
 WEAK_SPOTS = json.loads((HERE / "vectors/weak-spots.json").read_text())
@@ -102,3 +103,14 @@ def test_stored_values_never_change():
     stored = json.loads((HERE / "fingerprint_v1.json").read_text())
     values = [[path, symbol, fingerprint(path, code, symbol)] for path, symbol, code, _ in GROUPS]
     assert values == stored
+
+
+def stamped_values():
+    return [
+        [path, symbol, stamp(path, code, symbol).fingerprint] for path, symbol, code, _ in GROUPS
+    ]
+
+
+def test_stored_values_of_the_second_scheme_never_change():
+    stored = json.loads((HERE / "fingerprint_v2.json").read_text())
+    assert json.loads(msgspec.json.encode(stamped_values())) == stored

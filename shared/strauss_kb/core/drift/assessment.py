@@ -6,6 +6,7 @@ from msgspec import structs
 
 from strauss_kb.core.code.locators.located import Located
 from strauss_kb.core.drift.checker import RecordChecker
+from strauss_kb.core.drift.codebase import NOT_CHECKED_OUT
 from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.finding import Severity
@@ -66,6 +67,8 @@ class Assessment(NamedTuple):
 
     @property
     def sentence(self) -> str:
+        if self.check.reason == NOT_CHECKED_OUT:
+            return flatten(f"{self.check.anchor.label} is not checked out here, so it was not read")
         if self.kind == "unchecked":
             step = "check --fetch" if self.check.anchor.repo else "doctor"
             return flatten(
@@ -83,7 +86,14 @@ class Assessment(NamedTuple):
             case "unchecked":
                 return f"could not be checked ({check.reason})"
             case "moved" if place:
-                return f"moved to {place.label}"
+                also = f", and it uses {few(self.now.nearby)}, which changed" * bool(
+                    self.now.nearby
+                )
+                return (
+                    f"moved to {place.label}{also}"
+                    if place.label != check.anchor.label
+                    else "is in a renamed function"
+                )
             case "overloaded" if place:
                 return f"is the same, and an overload was added beside {place.symbol}"
             case "cosmetic":

@@ -64,10 +64,10 @@ def stale_among(
 
 def _as_paths(request: Request, given: str) -> list[str]:
     """From the caller's directory, then from the root."""
-    root, near = request.workspace, request.path(given)
+    root, near = request.code_root, request.path(given)
     paths = (near, request.path(os.path.realpath(near)), request.path(str(root / given)))
     return [path.relative_to(root).as_posix() for path in paths if path.is_relative_to(root)]
 
 
 def _is_file(request: Request, path: str) -> bool:
-    return os.path.isfile(request.workspace / path)
+    return os.path.isfile(request.code_root / path)

@@ -4,9 +4,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from strauss_kb.core.store.owned import ATTRIBUTES, INDEX, LOG
+from strauss_kb.core.store.owned import ATTRIBUTES, INDEX, LOG, LOG_FOLDER
 
-_OWNED = {name.lower() for name in (INDEX, LOG, ATTRIBUTES, ".index.sqlite")}
+_OWNED = {name.lower() for name in (INDEX, LOG, LOG_FOLDER, ATTRIBUTES, ".index.sqlite")}
 
 
 def base_holding(path: Path, known: Sequence[Path]) -> Path | None:
@@ -17,7 +17,8 @@ def base_holding(path: Path, known: Sequence[Path]) -> Path | None:
 
 
 def why_not_edit(path: Path, known: Sequence[Path]) -> str | None:
-    if path.name.lower() in _OWNED and base_holding(path, known):
+    owned = path.parent if path.parent.name == LOG_FOLDER else path
+    if owned.name.lower() in _OWNED and base_holding(owned, known):
         return (
             f"{path.name} is kept by strauss-kb, and an edit would be lost or would damage its "
             "history. Change records with the kb_ tools or the strauss-kb command."

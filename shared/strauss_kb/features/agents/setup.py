@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from strauss_kb.core.disk.files import is_inside
 from strauss_kb.core.disk.publish import stop_signals_held
+from strauss_kb.core.verb.all_bases import bases_in_tree
 from strauss_kb.core.verb.command import Params, Result, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.root import FOLDER, home
@@ -110,8 +111,8 @@ def _setup_git(request: Request, params: Setup) -> SetUp:
 
 
 def _merged_by_meaning(request: Request) -> dict[Path, list[str]]:
-    bases = dict.fromkeys([request.bundle(None), *request.known_bases()])
-    patterns = {base: ["*.md"] for base in bases if is_inside(base, request.workspace)}
+    bases = dict.fromkeys([request.bundle(None), *request.known_bases(), *bases_in_tree(request)])
+    patterns = {base: ["*.md"] for base in bases if is_inside(base, request.top)}
     if request.uses_state:
         from strauss_kb.features.state.api import merged_paths
 

@@ -90,7 +90,7 @@ def import_(request: Request, params: Import) -> Imported:
     """
     folder, pages = _read(request, params)
     stamp = Authorship(request.actor, timestamp(request.now))
-    drafter = Drafter(folder, request.workspace, stamp, params.assume_status)
+    drafter = Drafter(folder, request.code_root, stamp, params.assume_status)
     result = Imported(
         params.path, folder.format.name, params.dry_run, drafter.watched, [], [], [], [], []
     )

@@ -39,8 +39,9 @@ def resolve_conflicts(request: Request, bundle: str | None) -> None:
                 if sides_of(data := read_regular(path)):
                     lines = sections(data.splitlines(keepends=True))
                     updates[path] = FileUpdate(data, b"".join(t for at, t in lines if at != b"|"))
-        publish(updates, umask)
-        refresh_generated(base, umask, request.notice)
+        if updates:
+            publish(updates, umask)
+            refresh_generated(base, umask, request.notice)
     for path in updates:
         request.notice(f"fixed: merged both sides of {path.name}; `git add` it")
 

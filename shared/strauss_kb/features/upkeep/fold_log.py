@@ -35,8 +35,9 @@ def fold_log(request: Request, params: BaseParams) -> Folded:
         before = read_regular(whole) if os.path.lexists(whole) else None
         held = {path: read_regular(path) for path in parts}
         known = set((before or b"").splitlines())
-        added = dict.fromkeys(line for data in held.values() for line in data.splitlines())
-        lines = [*(before or b"").splitlines(), *(line for line in added if line not in known)]
+        added = {line for data in held.values() for line in data.splitlines()}
+        # A line starts with its time, so these sort by it.
+        lines = [*(before or b"").splitlines(), *sorted(added - known)]
         # The whole comes first, so that a crash between the two loses nothing.
         updates = {whole: FileUpdate(before, b"".join(line + b"\n" for line in lines))}
         updates |= {path: FileUpdate(data, None) for path, data in held.items()}
