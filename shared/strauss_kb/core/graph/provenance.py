@@ -8,6 +8,7 @@ from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.index import grouped
 
 MAX_RIVALS_NAMED = 20
+ANY_SOURCE = ""  # the name that every source answers to
 
 Claim = tuple[str | None, str | None]
 
@@ -18,7 +19,7 @@ def claim_of(record: Record) -> Claim:
 
 
 def is_named(source: Citation, name: str) -> bool:
-    return name in (source.id, source.resource)
+    return name in (source.id, source.resource, ANY_SOURCE)
 
 
 def _under_source_names(record: Record) -> list[tuple[str, Record]]:
@@ -36,9 +37,14 @@ def _under_claim(record: Record) -> list[tuple[Claim, Record]]:
     return [(claim_of(record), record)] if record.live else []
 
 
+def _forgotten_under_claim(record: Record) -> list[tuple[Claim, Record]]:
+    return [(claim_of(record), record)] if record.forgotten else []
+
+
 by_source_name = indexed(_under_source_names)
 by_hashed_file = indexed(_under_hashed_files)
 by_claim = indexed(_under_claim)
+forgotten_by_claim = indexed(_forgotten_under_claim)
 
 
 @once_per_graph

@@ -1,15 +1,16 @@
 """How every verb names a source, and finds the records taken from it."""
 
 import os
+from collections.abc import Iterable
 from typing import Annotated
 
 from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.sources import Reported
 from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.format.record import Record
-from strauss_kb.core.format.text import counted
+from strauss_kb.core.format.text import counted, few
 from strauss_kb.core.graph.graph import Graph
-from strauss_kb.core.graph.provenance import by_source_name, is_named
+from strauss_kb.core.graph.provenance import ANY_SOURCE, by_source_name, is_named
 from strauss_kb.core.verb.command import arg
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
@@ -36,6 +37,25 @@ def records_from(request: Request, graph: Graph, given: str) -> tuple[str, list[
             return spelling, index[spelling]
     request.notice(f"no live record has the source {name[:200]}")
     return name, []
+
+
+def reported_hash(
+    request: Request, graph: Graph, source: str | None, source_hash: str | None
+) -> Reported | None:
+    """A hash with no source is held against every source that has one."""
+    if source_hash:
+        name = records_from(request, graph, source)[0] if source else ANY_SOURCE
+        return Reported(name, source_hash)
+    if source:
+        request.notice("--source narrows nothing: it only says what --source-hash is the hash of")
+    return None
+
+
+def name_mixed_sources(request: Request, hits: Iterable[Record], reported: Reported | None) -> None:
+    if reported and reported.name == ANY_SOURCE:
+        names = sorted({each.id for hit in hits for each in hit.meta.sources if each.hash})
+        if len(names) > 1:
+            request.notice(f"one hash was held against {few(names)}; --source says whose it is")
 
 
 def stale_among(
