@@ -70,7 +70,7 @@ LEFT_OUT = [
     "init", "setup", "hook", "usage", "pin", "unpin", "pins", "context", "stamp",
     "sync-instructions", "report", "annotate", "capture", "import", "export", "promote", "sweep",
     "mirror-links", "index", "catalog", "symbols", "classify", "validate-source", "types", "schema",
-    "write-decision", "no-decision", "fold-log", "merge-driver",
+    "write-decision", "no-decision", "fold-log", "merge-driver", "setup search",
 ]  # fmt: skip
 
 

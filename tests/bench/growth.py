@@ -79,6 +79,7 @@ report
 export --format madr --to out{n}
 sync-instructions AGENTS.md
 setup claude-code
+setup search --remove
 init
 write fact --title W{n} --why Why.
 write-decision --title D{n} --why Why.

@@ -9,7 +9,15 @@ from strauss_kb.core.format import shapes
 from strauss_kb.core.format.text import few
 from strauss_kb.core.verb.request import Request
 from strauss_kb.dispatch import table, usage
-from strauss_kb.dispatch.options import ACTOR, JSON, STDIN, Option, options, take_verb
+from strauss_kb.dispatch.options import (
+    ACTOR,
+    JSON,
+    STDIN,
+    Option,
+    awaits_subverb,
+    options,
+    take_verb,
+)
 from strauss_kb.errors import KbError, NeedStdin, did_you_mean
 
 _FLAG = re.compile(r"(--[A-Za-z][\w-]*)(?:=(.*))?", re.S)
@@ -83,7 +91,7 @@ def parse(argv: Sequence[str]) -> CommandLine | str:
         return usage.overview(everything="--all" in words)
     if verb in usage.CLIENT_VERBS:
         raise KbError("invalid-input", f"put {verb} first, as in `strauss-kb {verb} --help`")
-    if table.family(verb):
+    if awaits_subverb(verb, words):
         if (subverb := take_verb(words)) is None:
             return usage.family(verb)
         verb = f"{verb} {subverb}"

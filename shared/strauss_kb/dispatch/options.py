@@ -7,7 +7,7 @@ from msgspec import inspect
 
 from strauss_kb.core.format.shapes import bare
 from strauss_kb.core.verb.command import Completes
-from strauss_kb.dispatch.table import AnyCommand
+from strauss_kb.dispatch.table import MODULES, AnyCommand, family
 
 Kind = Literal["switch", "number", "text", "list"]
 _KINDS: dict[type, Kind] = {
@@ -82,3 +82,10 @@ def take_verb(words: list[str]) -> str | None:
         if not word.startswith("-") and not is_value:
             return words.pop(position)
     return None
+
+
+def awaits_subverb(verb: str, words: list[str]) -> bool:
+    """Whether the name has a second word: always after `state`, and in `setup search`."""
+    if verb in MODULES:
+        return f"{verb} {take_verb(list(words))}" in MODULES
+    return bool(family(verb))

@@ -55,7 +55,9 @@ def of(command: table.AnyCommand) -> str:
     words_first = sorted(options(command), key=lambda option: not option.word)
     rows = {spelled(option): _need(option) + described(option) for option in words_first}
     table_text = _columns(rows, min(max(map(len, rows), default=0), 28))
-    return f"Usage: {synopsis(command)}\n\n{_wrapped(command.help)}\n\n{table_text}"
+    longer = summaries(table.family(command.name))
+    also = f"\nSee also:\n{_columns(longer, max(map(len, longer)))}" if longer else ""
+    return f"Usage: {synopsis(command)}\n\n{_wrapped(command.help)}\n\n{table_text}{also}"
 
 
 def synopsis(command: table.AnyCommand) -> str:

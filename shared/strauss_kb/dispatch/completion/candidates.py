@@ -9,7 +9,13 @@ from strauss_kb.core.store.names import ids_starting, title_of
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.root import confined, home
 from strauss_kb.dispatch import table, usage
-from strauss_kb.dispatch.options import TAKES_VALUE_BEFORE_VERB, Option, options, take_verb
+from strauss_kb.dispatch.options import (
+    TAKES_VALUE_BEFORE_VERB,
+    Option,
+    awaits_subverb,
+    options,
+    take_verb,
+)
 
 Offers = dict[str, str]  # each word, with its description
 
@@ -47,12 +53,17 @@ def _offers(
         return _bare(DAEMON_VERBS)
     if verb in CLIENT_FLAGS:
         return _bare(CLIENT_FLAGS[verb]) | _HELP
-    if family := table.family(verb):
+    if awaits_subverb(verb, words):
         if (subverb := take_verb(words)) is None:
-            return {name.split()[1]: text for name, text in usage.summaries(family).items()}
+            return _subverbs(verb)
         verb = f"{verb} {subverb}"
     command = command_named(verb)
-    return _arguments(request, options(command), words, typed) if command else {}
+    found = _arguments(request, options(command), words, typed) if command else {}
+    return found if words or found is None else found | _subverbs(verb)
+
+
+def _subverbs(verb: str) -> Offers:
+    return {name.split()[1]: text for name, text in usage.summaries(table.family(verb)).items()}
 
 
 def _verbs(typed: str) -> Offers:
@@ -61,7 +72,7 @@ def _verbs(typed: str) -> Offers:
         name.split()[0]: f"{heading}."
         for heading, group in table.GROUPS.items()
         for name in group
-        if " " in name
+        if " " in name and name.split()[0] not in table.MODULES
     }
     return usage.summaries(name for name in names if " " not in name) | families | usage.OWN_VERBS
 

@@ -1,7 +1,7 @@
 """A base's search index, which follows whichever snapshot it is asked about."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import chain, islice
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from strauss_kb.errors import KbError
 from strauss_kb.features.search import bm25, substring
 from strauss_kb.features.search.question import Question
 from strauss_kb.features.search.saved import SavedIndex
-from strauss_kb.features.search.words import Analyzer
+from strauss_kb.features.search.words import Analyzer, Word
 
 MAX_QUERY_CHARACTERS = 4_000
 # A request that took its snapshot just before a write should not cost a rebuild.
@@ -46,6 +46,17 @@ class _View(NamedTuple):
     searcher: Searcher
 
 
+def checked(text: str) -> str:
+    text = text.strip()
+    if len(text) > MAX_QUERY_CHARACTERS:
+        raise KbError(
+            "too-large",
+            f"The query has {len(text):,} characters and the limit is "
+            f"{MAX_QUERY_CHARACTERS:,}. Search for its key words instead.",
+        )
+    return text
+
+
 class SearchIndex:
     """One per base, shared by threads. Scores always equal those of a freshly built index."""
 
@@ -67,13 +78,7 @@ class SearchIndex:
 
         `records` must never change: the same object is taken to mean the same snapshot.
         """
-        text = text.strip()
-        if len(text) > MAX_QUERY_CHARACTERS:
-            raise KbError(
-                "too-large",
-                f"The query has {len(text):,} characters and the limit is "
-                f"{MAX_QUERY_CHARACTERS:,}. Search for its key words instead.",
-            )
+        text = checked(text)
         limit = len(records) if limit is None else min(limit, len(records))
         if text:
             found = _ranked(self._view_of(records), Question(text), type, tags, limit)
@@ -81,12 +86,31 @@ class SearchIndex:
                 return found
         return _unranked(Records.of(records), text, type, tags, limit)
 
+    def matches(
+        self, records: Mapping[str, Record], ids: Iterable[str], question: Question
+    ) -> list[Match]:
+        """What each of these records has of the question, which may be nothing."""
+        return _matches(self._entries(records, ids), question)
+
+    def holding(self, records: Mapping[str, Record], ids: Iterable[str], name: Word) -> list[str]:
+        """Those of these records that have the name's parts side by side."""
+        span = min(len(name.parts) - 1, 1)
+        terms = tuple(term.text for term in name.terms() if term.last - term.first == span)
+        analyze = Analyzer()
+        entries = self._entries(records, ids)
+        return [entry.record.id for entry in entries if entry.having(terms, analyze) == terms]
+
     def is_behind(self, records: Mapping[str, Record]) -> bool:
         return bool(self._views) and not self._kept_view(records)
 
     def catch_up(self, records: Mapping[str, Record]) -> None:
         """Do now the indexing that the first search of this snapshot would wait for."""
         self._view_of(records)
+
+    def _entries(self, records: Mapping[str, Record], ids: Iterable[str]) -> list[bm25.Entry]:
+        """The index's own, which have their terms already."""
+        held = self._view_of(records).entries
+        return [held[bm25.Entry(records[id_]).key] for id_ in ids]
 
     def _view_of(self, records: Mapping[str, Record]) -> _View:
         if view := self._kept_view(records):
@@ -135,13 +159,16 @@ def _ranked(
     search = bm25.Search(view.searcher, question.terms, type, tags)
     total, scores = search.best(max(limit, 1))
     best = sorted(scores, key=lambda key: (-scores[key], view.entries[key].record.id))[:limit]
+    return Found(total, _matches(map(view.entries.__getitem__, best), question))
+
+
+def _matches(entries: Iterable[bm25.Entry], question: Question) -> list[Match]:
     analyze = Analyzer()
     as_typed = cache(question.as_typed)  # most hits have the same terms
-    matches = [
+    return [
         Match(entry.record.id, list(as_typed(entry.having(question.terms, analyze))))
-        for entry in map(view.entries.__getitem__, best)
+        for entry in entries
     ]
-    return Found(total, matches)
 
 
 def _unranked(

@@ -31,8 +31,10 @@ from strauss_kb.core.verb.command import (
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.verb.sources import SourceHash, records_from, require_source
 from strauss_kb.errors import KbError
+from strauss_kb.features.search.blend import WORDS_BONUS, Blend, FoundBy
 from strauss_kb.features.search.cached import search_index
-from strauss_kb.features.search.index import Match
+from strauss_kb.features.search.index import Match, checked
+from strauss_kb.features.search.meaning.cached import closeness_to
 
 DEFAULT_LIMIT = 20
 
@@ -43,6 +45,7 @@ class Query(BaseParams, kw_only=True):
     tags: Tags = []
     limit: Annotated[Count | None, arg("At most this many hits. Default: 20.")] = None
     all: Annotated[bool, arg("Every hit.")] = False
+    lexical: Annotated[bool, arg("By words alone, even after `setup search`.")] = False
     include_non_current: Annotated[
         bool, arg("Keep a superseded hit beside its replacement, as the CLI always does.")
     ] = False
@@ -65,6 +68,11 @@ class Hit(Result):
     body: str
     matched_terms: list[str]
     bundle_path: str | None = None  # with --all-bases
+    # With search by meaning:
+    found_by: list[FoundBy] = []
+    similarity: float | None = None
+    passage: str | None = None
+    weak: bool = False
 
 
 @command(view="hits", cli_defaults={"includeNonCurrent": True})
@@ -72,14 +80,16 @@ def query(request: Request, params: Query) -> list[Hit]:
     """Search the base; the best match comes first.
 
     Read each hit's standing before its text: only `current` is what the team holds, `rejected` is
-    what it decided against, and `superseded` names the replacement. Few matchedTerms mean that
-    the hit may not answer the question.
+    what it decided against, and `superseded` names the replacement. A hit that is `weak`, or
+    has few matchedTerms and no `passage`, may not answer the question.
     """
     if params.all and params.limit:
         raise KbError("invalid-input", "query: give a limit or `all`, not both")
     require_source(params.source, params.source_hash)
     limit = None if params.all else params.limit or DEFAULT_LIMIT
     hits, cut = (_in_all if params.all_bases else _in_one)(request, params, limit)
+    if _are_weak(hits):
+        request.notice("every hit is weak, so the base may hold no answer to this")
     if cut:
         request.notice(
             f"showing the best {len(hits)} of {len(hits) + cut} hits; "
@@ -92,7 +102,7 @@ def _in_all(request: Request, params: Query, limit: int | None) -> tuple[list[Hi
     """Scores of two indexes do not compare: a word is rare in one and common in the other.
 
     So hits go by the terms that they match, weighed by rarity among all the hits, and then by
-    their rank in their own base.
+    their rank in their own base. Similarities do compare, and lead where every hit has one.
     """
     pooled, cut = list[tuple[int, Hit]](), 0
     for name, each, own in each_base(request, params, pinned=True):
@@ -107,7 +117,19 @@ def _in_all(request: Request, params: Query, limit: int | None) -> tuple[list[Hi
         cut += more
     having = Counter(term for _, hit in pooled for term in hit.matched_terms)
     weight = {term: log(1 + len(pooled) / count) for term, count in having.items()}
-    pooled.sort(key=lambda each: (-fsum(weight[t] for t in each[1].matched_terms), each[0]))
+    whole = fsum(weight.values()) or 1
+    by_meaning = all(hit.found_by for _, hit in pooled)
+
+    def place(ranked: tuple[int, Hit]) -> tuple[bool, float, int]:
+        rank, hit = ranked
+        words = fsum(weight[term] for term in hit.matched_terms)
+        if not by_meaning:
+            return False, -words, rank
+        if "name" in hit.found_by:
+            return False, rank, 0
+        return True, -(hit.similarity or 0) - WORDS_BONUS * words / whole, rank
+
+    pooled.sort(key=place)
     best = [hit for _, hit in pooled[:limit]]
     return best, cut + len(pooled) - len(best)
 
@@ -120,9 +142,16 @@ def _in_one(request: Request, params: Query, limit: int | None) -> tuple[list[Hi
     graph = checker.graph
     reported = _reported(request, graph, params)
     asked = None if params.exclude_stale else limit  # every stale hit is counted
+    index, text = cached.slot(search_index), checked(params.text)
+    blend = None
+    if text and not params.lexical:
+        closeness = closeness_to(request, cached, graph.records, text)
+        blend = closeness and Blend(index, closeness, graph.records, text, params.type, params.tags)
     while True:
-        found = cached.slot(search_index).search(
-            graph.records, params.text, type=params.type, tags=params.tags, limit=asked
+        found = (
+            blend.best(asked)
+            if blend
+            else index.search(graph.records, text, type=params.type, tags=params.tags, limit=asked)
         )
         kept = found.matches if params.include_non_current else _unreplaced(graph, found.matches)
         if not (limit and asked) or len(kept) >= limit or asked >= found.total:
@@ -133,19 +162,25 @@ def _in_one(request: Request, params: Query, limit: int | None) -> tuple[list[Hi
         fresh = _fresh(request, checker, kept, reported)
         kept = fresh[:limit]
         cut = len(fresh) - len(kept)
-    is_a_gap = not (found.total or params.type or params.tags)
-    request.surfaced(snapshot, (m.id for m in kept), missed=params.text if is_a_gap else None)
-    return [
+    hits = [
         summed_up(
             Hit,
             checker,
             record,
             warnings=checker.warnings(record, reported),
             matched_terms=match.terms,
+            **(blend.evidence(match)._asdict() if blend else {}),
         )
         for match in kept
         for record in [graph.records[match.id]]
-    ], cut
+    ]
+    is_a_gap = (not found.total or _are_weak(hits)) and not (params.type or params.tags)
+    request.surfaced(snapshot, (m.id for m in kept), missed=params.text if is_a_gap else None)
+    return hits, cut
+
+
+def _are_weak(hits: list[Hit]) -> bool:
+    return bool(hits) and all(hit.weak for hit in hits)
 
 
 def _reported(request: Request, graph: Graph, params: Query) -> Reported | None:

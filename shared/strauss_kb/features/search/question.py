@@ -1,12 +1,13 @@
 """What a query's text asks for, and how to say which of it a record has."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
 from strauss_kb.features.search.words import Term, Word, words
 
 # Records keep these, so a query made of nothing else still finds them.
-_STOP_WORDS = frozenset(
+STOP_WORDS = frozenset(
     """
     a about am an and any are as at be been but by can could did do does for from had has have
     how i if in into is it its me my no not of on or our should so such than that the their them
@@ -15,6 +16,10 @@ _STOP_WORDS = frozenset(
     aren couldn d didn doesn don hasn haven isn ll m re s shouldn t ve wasn weren won wouldn
     """.split()  # noqa: SIM905
 )
+
+MAX_NAMES = 8
+# What prose does not have: snake_case, camelCase, a dot or a slash inside a word, or DEC-0054.
+_AS_IN_CODE = re.compile(r"[_:#\\]|[a-z][A-Z]|\w\w[./]|[./]\w\w|-\d")
 
 
 class Question:
@@ -29,6 +34,27 @@ class Question:
                 self._uses[term.text].append((position, term))
         # Sorted, so that word order cannot change a score.
         self.terms = sorted(self._uses)
+
+    @property
+    def is_one_word(self) -> bool:
+        return len(self._words) == 1
+
+    @property
+    def names(self) -> list[Word]:
+        """Its identifiers, paths and ids. A word that stands alone is taken for one."""
+        if self.is_one_word:
+            return self._words
+        return [word for word in self._words if _AS_IN_CODE.search(word.text)][:MAX_NAMES]
+
+    @property
+    def stems(self) -> set[str]:
+        """Its terms, without the pairs and wholes."""
+        uses = (term for each in self._uses.values() for _, term in each)
+        return {term.text for term in uses if term.first == term.last} or set(self.terms)
+
+    def is_all(self, pieces: Iterable[str]) -> bool:
+        """Whether these, as `as_typed` gave them, are the whole of it."""
+        return {word.text for word in self._words} <= set(pieces)
 
     def as_typed(self, matched: Iterable[str]) -> list[str]:
         """The pieces of the query that the `matched` index terms stand for, in its order."""
@@ -47,7 +73,7 @@ def _telling_terms(word: Word) -> list[Term]:
     count = len(word.parts)
     if word.unspaced and count > 1:
         return [term for term in word.terms() if term.first < term.last]
-    is_stop = [word.spelling(at, at).lower() in _STOP_WORDS for at in range(count)]
+    is_stop = [word.spelling(at, at).lower() in STOP_WORDS for at in range(count)]
     if all(is_stop) and ("'" in word.text or "’" in word.text):
         return []
     return [term for term in word.terms() if term.first < term.last or not is_stop[term.first]]

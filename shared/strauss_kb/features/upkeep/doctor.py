@@ -29,6 +29,7 @@ from strauss_kb.core.verb.request import Request
 from strauss_kb.core.verb.resolving import GRAMMAR_HINT
 from strauss_kb.core.workspace.root import git_in
 from strauss_kb.errors import KbError
+from strauss_kb.features.search.api import model_hints
 from strauss_kb.features.upkeep import health
 
 
@@ -149,7 +150,7 @@ def doctor(request: Request, params: Doctor) -> Health:
     )
     if any(a.reason == "resolver-unavailable" for _, warning in drift for a in warning.anchors):
         report.hints = [GRAMMAR_HINT]
-    report.hints = [*report.hints, *_merge_hints(request, snapshot.path)]
+    report.hints = [*report.hints, *_merge_hints(request, snapshot.path), *model_hints(request)]
     if params.drifted:
         drifted = sorted((r for r, w in drift if w.kind == "drifted"), key=lambda record: record.id)
         _add_packets(report, Assessor(checker), drifted, with_diff=params.with_diff)

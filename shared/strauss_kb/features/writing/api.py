@@ -32,6 +32,7 @@ class Written(Result):
     action: Literal["created", "superseded-prior"]
     superseded_ids: list[str]
     resolved: list[AnchorResult] | None = None
+    close_ids: list[str] = []
 
 
 def with_stamps(

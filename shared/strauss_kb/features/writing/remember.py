@@ -17,9 +17,15 @@ from strauss_kb.core.format.record import Authorship, Citation, Record
 from strauss_kb.core.format.shapes import plain
 from strauss_kb.core.format.text import MAX_TITLE_SHOWN, few, slugify
 from strauss_kb.core.format.times import timestamp
-from strauss_kb.core.format.vocabulary import TYPES, Confidence, TypeName
+from strauss_kb.core.format.vocabulary import FORGOTTEN_TAG, TYPES, Confidence, TypeName
 from strauss_kb.core.graph.graph import Graph
-from strauss_kb.core.graph.provenance import by_claim, claim_of, claims_under, is_named
+from strauss_kb.core.graph.provenance import (
+    by_claim,
+    claim_of,
+    claims_under,
+    forgotten_by_claim,
+    is_named,
+)
 from strauss_kb.core.store.transaction import Transaction
 from strauss_kb.core.verb.command import BaseParams, PathText, Result, arg, command
 from strauss_kb.core.verb.request import Request
@@ -27,6 +33,7 @@ from strauss_kb.core.verb.shorthand import AnchorWords, parse_anchor
 from strauss_kb.core.verb.sources import require_source, source_name
 from strauss_kb.core.verb.supersession import list_superseded, mark_superseded
 from strauss_kb.errors import KbError
+from strauss_kb.features.search.api import name_close_records
 from strauss_kb.features.writing.api import add_record, with_stamps
 
 MEDIUM_FROM, HIGH_FROM = 0.4, 0.8
@@ -49,9 +56,10 @@ class Remember(BaseParams):
 
 class Remembered(Result):
     concept_id: str
-    action: Literal["created", "superseded-prior", "unchanged", "refreshed"]
+    action: Literal["created", "superseded-prior", "unchanged", "refreshed", "restored"]
     superseded_ids: list[str]
     conflict_ids: list[str]
+    close_ids: list[str] = []
 
 
 @command(view="remembered", effect="writes", idempotent=True)
@@ -73,20 +81,26 @@ def remember(request: Request, params: Remember) -> Remembered:
     wanted = drafted(given).record  # bad input is refused before a base is made for it
     with request.transaction(params.bundle_path, create=True) as change:
         graph = change.snapshot.graph
-        claims = claims_under(graph, wanted.meta.key)
+        known = _duplicate(graph, wanted)
+        forgotten = None if known else _forgotten(graph, wanted, source)
+        claims = claims_under(graph, wanted.meta.key or (forgotten.meta.key if forgotten else None))
         others = [r for claim, said in claims.items() if claim != claim_of(wanted) for r in said]
-        if known := _duplicate(graph, wanted):
-            replaced = [r.id for r in others if source and _is_from(r, source)]
+        outdated = [r.id for r in others if not source or not r.meta.sources or _is_from(r, source)]
+        if forgotten:
+            known = _restore(change, forgotten)
+        if known:
+            same_source = [r.id for r in others if source and _is_from(r, source)]
+            replaced = outdated if forgotten else same_source
             for old in replaced:
                 mark_superseded(request, change, old, known.id)
                 list_superseded(change, old, known.id)
             refreshed = _refresh(change, codebase.tree, known, wanted)
             _name_what_is_not_taken(request, known, wanted, params)
             result = Remembered(known.id, "refreshed" if refreshed else "unchanged", replaced, [])
+            if forgotten:
+                result.action = "restored"
         else:
-            replaced = [
-                r.id for r in others if not source or not r.meta.sources or _is_from(r, source)
-            ]
+            replaced = outdated
             slug = change.free_slug(params.type, given.slug)
             draft = drafted(structs.replace(given, slug=slug, supersedes=replaced))
             add_record(request, change, with_stamps(request, draft, codebase)[0])
@@ -98,6 +112,10 @@ def remember(request: Request, params: Remember) -> Remembered:
         request.notice(
             f"{result.concept_id} conflicts with {few(result.conflict_ids)}; "
             "`strauss-kb supersede OLD NEW` settles it"
+        )
+    if not known:
+        result.close_ids = name_close_records(
+            request, params.bundle_path, result.concept_id, result.conflict_ids
         )
     return result
 
@@ -163,10 +181,27 @@ def _duplicate(graph: Graph, wanted: Record) -> Record | None:
     key, claim = wanted.meta.key, claim_of(wanted)
     if same := claims_under(graph, key).get(claim):
         return same[0]
-    alike = by_claim(graph).get(claim, ())
-    return next(
-        (r for r in alike if r.meta.type == wanted.meta.type and not (key and r.meta.key)), None
-    )
+    return next((r for r in by_claim(graph).get(claim, ()) if _can_stand_for(r, wanted)), None)
+
+
+def _can_stand_for(record: Record, wanted: Record) -> bool:
+    keys = {record.meta.key, wanted.meta.key} - {None}
+    return record.meta.type == wanted.meta.type and len(keys) <= 1
+
+
+def _forgotten(graph: Graph, wanted: Record, source: Citation | None) -> Record | None:
+    """One that says the same. Another source's would bring back what was retracted."""
+    alike = forgotten_by_claim(graph).get(claim_of(wanted), ())
+    own = (r for r in alike if not r.meta.sources or (source and _is_from(r, source)))
+    return min((r for r in own if _can_stand_for(r, wanted)), key=lambda r: r.id, default=None)
+
+
+def _restore(change: Transaction, record: Record) -> Record:
+    tags = [tag for tag in record.meta.tags if tag != FORGOTTEN_TAG]
+    status = TYPES[record.meta.type].initial_status
+    change.revise(record.id, {"strauss_status": status, "tags": tags or None})
+    change.log(f"status:{status}", record.id, reason="it was remembered again")
+    return change.record(record.id)
 
 
 def _is_from(record: Record, source: Citation) -> bool:

@@ -10,6 +10,7 @@ from strauss_kb.core.verb.command import NOT_A_FLAG, BaseParams, RepoRoot, Resul
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.verb.shorthand import DecisionFlags, RecordFlags
 from strauss_kb.errors import KbError
+from strauss_kb.features.search.api import name_close_records
 from strauss_kb.features.writing.api import Written, drafted, with_stamps, write_draft
 
 
@@ -78,6 +79,7 @@ def _write(request: Request, params: _Writing, draft: Draft) -> Written:
     if not params.resolve and any(not anchor.hash for anchor in draft.record.meta.anchors):
         with_stamps(request, draft, request.codebase(params.repo_root), only_look=True)
         request.notice(_how_to_stamp(params, written.concept_id))
+    written.close_ids = name_close_records(request, params.bundle_path, written.concept_id)
     return written
 
 
