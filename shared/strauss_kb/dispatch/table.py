@@ -24,6 +24,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "review": "changes.review",
         "supersede": "writing.lifecycle",
         "setup": "agents.setup",
+        "setup search": "search.setup",
     },
     "Get knowledge in": {
         "validate-source": "writing.validate_source",
