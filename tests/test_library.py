@@ -67,6 +67,7 @@ def test_the_default_base_is_the_workspaces_and_outside_edits_are_seen(direct, m
 
 # Each needs a terminal, a session or files outside a base, or has a method that does its job.
 LEFT_OUT = [
+    "suggest",
     "init", "setup", "hook", "usage", "pin", "unpin", "pins", "context", "stamp",
     "sync-instructions", "report", "annotate", "capture", "import", "export", "promote", "sweep",
     "mirror-links", "index", "catalog", "symbols", "classify", "validate-source", "types", "schema",

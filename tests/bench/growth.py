@@ -60,6 +60,7 @@ validate
 validate-source notes.md
 index
 symbols step
+suggest
 match --git HEAD~2..HEAD~1
 match --uncommitted
 classify --uncommitted

@@ -42,6 +42,7 @@ TOUR = [
     ("kb_brief", {"targets": ["a.py"]}, "inForce"),
     ("kb_annotate", {"file": "a.py", "text": ""}, "fact.keys"),
     ("kb_capture", {"dryRun": True}, "risk.slow"),
+    ("kb_suggest", {}, "suggestions"),
     ("kb_mirror_links", {}, "mirrored"),
     ("kb_usage", {}, '"enabled": false'),
     ("kb_state_write", {"action": "put", "arguments": TASK | {"data": {"title": "T"}}}, "open"),

@@ -13,6 +13,7 @@ from strauss_kb.core.verb.command import Command
 GROUPS: dict[str, dict[str, str]] = {
     "Everyday": {
         "init": "writing.init",
+        "suggest": "suggesting.suggest",
         "remember": "writing.remember",
         "write": "writing.write",
         "query": "search.query",

@@ -267,6 +267,10 @@ class Git(GitProcess):
         """Newest first, without merges, and with the subject for the message."""
         return self._log("%s", "--no-merges", "--date-order", f"--max-count={most}", head)
 
+    def recent_messages(self, head: str, most: int) -> list[Commit]:
+        """The same commits, with their whole messages."""
+        return self._log("%B", "--no-merges", "--date-order", f"--max-count={most}", head)
+
     def commits_matching(self, pattern: str, *revisions: str, walk: bool) -> list[Commit]:
         """Those with a line that matches in any letter case, oldest first. A range always walks."""
         return self._log(

@@ -56,6 +56,7 @@ def init(request: Request, params: Init) -> Initialised:
         if is_shared(base)
         else f"{tool} init --team  # if several people will merge branches"
     )
+    steps.append(f"{tool} suggest  # the records that your comments and commits already hold")
     return Initialised(str(request.bundle(params.bundle_path)), created, steps)
 
 
