@@ -25,7 +25,6 @@ GROUPS: dict[str, dict[str, str]] = {
         "review": "changes.review",
         "supersede": "writing.lifecycle",
         "setup": "agents.setup",
-        "setup search": "search.setup",
     },
     "Get knowledge in": {
         "validate-source": "writing.validate_source",
@@ -53,6 +52,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "impact": "reading.walks",
         "backlinks": "reading.walks",
         "log": "reading.log",
+        "setup search": "search.setup",
     },
     "Agents and sessions": {
         "symbols": "briefing.symbols",

@@ -18,15 +18,16 @@ def name_close_records(
     request: Request, bundle: str | None, concept_id: str, known: Collection[str] = ()
 ) -> list[str]:
     """Tell a record's writer of live records that may be its twins, other than those `known`."""
-    from strauss_kb.features.search import close
+    from strauss_kb.features.search import close  # which loads the stemmer
 
     cached = request.cached(bundle)
-    records = cached.base.snapshot().graph.records
+    graph = cached.base.snapshot().graph
+    records = graph.records
     new = records.get(concept_id)
     if not (new and new.live and new.meta.title):
         return []
     title = new.meta.title[:_TITLE_COMPARED]
-    found = chain(close.by_words(records, title), close.by_meaning(request, cached, records, title))
+    found = chain(close.by_words(graph, title), close.by_meaning(request, cached, records, title))
     meant = {concept_id, *known, *(link.target for link in new.meta.links)}
     twins = list(islice(_live_and_new(found, meant), MOST_CLOSE_NAMED))
     for twin in twins:

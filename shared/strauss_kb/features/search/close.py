@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, takewhile
+from itertools import chain
 
 from strauss_kb.core.format.record import Record
-from strauss_kb.core.graph.derived import once_per_page
-from strauss_kb.core.graph.index import grouped
-from strauss_kb.core.graph.pages import Page, Records
+from strauss_kb.core.graph.derived import indexed
+from strauss_kb.core.graph.graph import Graph
+from strauss_kb.core.graph.pages import Records
 from strauss_kb.core.verb.caches import CachedBase
 from strauss_kb.core.verb.request import Request
 from strauss_kb.features.search.meaning.cached import vector_index
@@ -22,8 +22,8 @@ MEANING_FROM = 0.65
 PASSAGES_A_WRITE_AWAITS = MAX_PASSAGES + 1  # the longest record's
 _TITLES_COMPARED = 10
 
-# A word's first letters, or one character of a script that has no spaces.
-_START = re.compile(r"[\u0e00-\U0003ffff]|(?<![^\W_])[^\W_]{1,3}")
+# A word, or one character of a script that has no spaces.
+_WORD = re.compile(r"[\u0e00-\U0003ffff]|[^\W_]+")
 
 
 def by_meaning(
@@ -37,30 +37,32 @@ def by_meaning(
                 yield from closeness.nearest(MEANING_FROM)
 
 
-def by_words(records: Records, title: str) -> Iterator[Record]:
+def by_words(graph: Graph, title: str) -> Iterator[Record]:
     """It does without the search index, which a write would have to wait for.
 
     The starts of words pick a few titles, and only those are stemmed and compared.
     """
-    starts = _starts(" ".join(word for word in title.casefold().split() if word not in STOP_WORDS))
-    having = (_by_start(page).get(start, ()) for page in records.pages for start in sorted(starts))
-    shared = Counter(chain.from_iterable(having)).most_common(_TITLES_COMPARED)
-    likely = takewhile(lambda each: each[1] >= SHARED_WORDS_FROM * len(starts), shared)
-    own = Question(title).stems
-    overlaps = {
-        id_: len(own & other) / (len(own | other) or 1)
-        for id_, _ in likely
-        for other in [Question(records[id_].meta.title or "").stems]
-    }
+    starts, by_start = _starts(title), _by_start(graph)
+    shared = Counter(chain.from_iterable(by_start.get(start, ()) for start in sorted(starts)))
+    overlaps = {}
+    for concept_id, count in shared.most_common(_TITLES_COMPARED):
+        other = graph.records[concept_id].meta.title or ""
+        if count < SHARED_WORDS_FROM * len(starts):
+            break
+        if _overlap(starts, _starts(other)) >= SHARED_WORDS_FROM:
+            overlaps[concept_id] = _overlap(Question(title).stems, Question(other).stems)
     close = [id_ for id_, overlap in overlaps.items() if overlap >= SHARED_WORDS_FROM]
-    return (records[id_] for id_ in sorted(close, key=lambda id_: (-overlaps[id_], id_)))
+    return (graph.records[id_] for id_ in sorted(close, key=lambda id_: (-overlaps[id_], id_)))
 
 
-@once_per_page
-def _by_start(page: Page) -> dict[str, list[str]]:
-    live = (record for record in page if record.live)
-    return grouped((start, each.id) for each in live for start in _starts(each.meta.title or ""))
+@indexed
+def _by_start(record: Record) -> list[tuple[str, str]]:
+    return [(start, record.id) for start in _starts(record.meta.title or "") if record.live]
 
 
-def _starts(text: str) -> set[str]:
-    return set(_START.findall(text.casefold()))
+def _starts(title: str) -> set[str]:
+    return {word[:3] for word in _WORD.findall(title.casefold()) if word not in STOP_WORDS}
+
+
+def _overlap(ours: set[str], theirs: set[str]) -> float:
+    return len(ours & theirs) / (len(ours | theirs) or 1)

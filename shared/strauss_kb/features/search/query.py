@@ -29,11 +29,12 @@ from strauss_kb.core.verb.command import (
     command,
 )
 from strauss_kb.core.verb.request import Request
-from strauss_kb.core.verb.sources import SourceHash, records_from, require_source
+from strauss_kb.core.verb.sources import SourceHash, name_mixed_sources, reported_hash
 from strauss_kb.errors import KbError
 from strauss_kb.features.search.blend import WORDS_BONUS, Blend, FoundBy
 from strauss_kb.features.search.cached import search_index
-from strauss_kb.features.search.index import Match, checked
+from strauss_kb.features.search.forgotten import forgotten_last
+from strauss_kb.features.search.index import Found, Match, checked
 from strauss_kb.features.search.meaning.cached import closeness_to
 
 DEFAULT_LIMIT = 20
@@ -67,6 +68,7 @@ class Hit(Result):
     warnings: list[RecordWarning]
     body: str
     matched_terms: list[str]
+    forgotten: bool = False
     bundle_path: str | None = None  # with --all-bases
     # With search by meaning:
     found_by: list[FoundBy] = []
@@ -85,7 +87,6 @@ def query(request: Request, params: Query) -> list[Hit]:
     """
     if params.all and params.limit:
         raise KbError("invalid-input", "query: give a limit or `all`, not both")
-    require_source(params.source, params.source_hash)
     limit = None if params.all else params.limit or DEFAULT_LIMIT
     hits, cut = (_in_all if params.all_bases else _in_one)(request, params, limit)
     if _are_weak(hits):
@@ -129,7 +130,7 @@ def _in_all(request: Request, params: Query, limit: int | None) -> tuple[list[Hi
             return False, rank, 0
         return True, -(hit.similarity or 0) - WORDS_BONUS * words / whole, rank
 
-    pooled.sort(key=place)
+    pooled.sort(key=lambda ranked: (ranked[1].forgotten, place(ranked)))
     best = [hit for _, hit in pooled[:limit]]
     return best, cut + len(pooled) - len(best)
 
@@ -140,24 +141,25 @@ def _in_one(request: Request, params: Query, limit: int | None) -> tuple[list[Hi
     snapshot = request.noticing(cached.base.snapshot())
     checker = request.checker(snapshot, params.repo_root)
     graph = checker.graph
-    reported = _reported(request, graph, params)
+    reported = reported_hash(request, graph, params.source, params.source_hash)
     asked = None if params.exclude_stale else limit  # every stale hit is counted
     index, text = cached.slot(search_index), checked(params.text)
     blend = None
     if text and not params.lexical:
         closeness = closeness_to(request, cached, graph.records, text)
         blend = closeness and Blend(index, closeness, graph.records, text, params.type, params.tags)
+
+    def by_words(most: int | None) -> Found:
+        return index.search(graph.records, text, type=params.type, tags=params.tags, limit=most)
+
     while True:
-        found = (
-            blend.best(asked)
-            if blend
-            else index.search(graph.records, text, type=params.type, tags=params.tags, limit=asked)
-        )
+        found = forgotten_last(blend.best if blend else by_words, graph.records, asked)
         kept = found.matches if params.include_non_current else _unreplaced(graph, found.matches)
         if not (limit and asked) or len(kept) >= limit or asked >= found.total:
             break
         asked += limit - len(kept)
     cut = found.total - len(found.matches)
+    name_mixed_sources(request, (graph.records[match.id] for match in kept), reported)
     if params.exclude_stale:
         fresh = _fresh(request, checker, kept, reported)
         kept = fresh[:limit]
@@ -169,6 +171,7 @@ def _in_one(request: Request, params: Query, limit: int | None) -> tuple[list[Hi
             record,
             warnings=checker.warnings(record, reported),
             matched_terms=match.terms,
+            forgotten=record.forgotten,
             **(blend.evidence(match)._asdict() if blend else {}),
         )
         for match in kept
@@ -181,14 +184,6 @@ def _in_one(request: Request, params: Query, limit: int | None) -> tuple[list[Hi
 
 def _are_weak(hits: list[Hit]) -> bool:
     return bool(hits) and all(hit.weak for hit in hits)
-
-
-def _reported(request: Request, graph: Graph, params: Query) -> Reported | None:
-    if params.source and params.source_hash:
-        return Reported(records_from(request, graph, params.source)[0], params.source_hash)
-    if params.source:
-        request.notice("--source narrows nothing: it only says what --source-hash is the hash of")
-    return None
 
 
 def _fresh(

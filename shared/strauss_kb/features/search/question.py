@@ -52,9 +52,9 @@ class Question:
         uses = (term for each in self._uses.values() for _, term in each)
         return {term.text for term in uses if term.first == term.last} or set(self.terms)
 
-    def is_all(self, pieces: Iterable[str]) -> bool:
+    def is_all(self, pieces: list[str]) -> bool:
         """Whether these, as `as_typed` gave them, are the whole of it."""
-        return {word.text for word in self._words} <= set(pieces)
+        return bool(pieces) and {word.text for word in self._words} <= set(pieces)
 
     def as_typed(self, matched: Iterable[str]) -> list[str]:
         """The pieces of the query that the `matched` index terms stand for, in its order."""

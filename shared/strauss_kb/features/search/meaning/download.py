@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Container
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -68,6 +69,9 @@ def _bar(name: str, progress: Progress) -> Any:
     from tqdm import tqdm
 
     class Bar(tqdm):  # type: ignore[misc]
+        def __init__(self, **options: object) -> None:
+            super().__init__(**options | {"file": StringIO(), "disable": False})
+
         def display(self, *_: object, **__: object) -> None:
             whole = f" of {self.total / 1e6:.0f}" if self.total else ""
             progress(f"downloading {name}: {self.n / 1e6:.0f}{whole} MB")

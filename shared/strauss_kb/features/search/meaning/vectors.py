@@ -29,8 +29,8 @@ class _Block(NamedTuple):
 
     def similarities(self, cosines: Vectors) -> Vectors:
         closest: Vectors = np.maximum.reduceat(cosines, self.starts)
-        together: Vectors = np.add.reduceat(cosines, self.starts) / self.lengths
-        return (closest + together) / np.float32(2)
+        summed: Vectors = np.add.reduceat(cosines, self.starts)
+        return ((closest + summed / self.lengths) / 2).astype(np.float32)
 
 
 class Closeness:
