@@ -1,53 +1,51 @@
 """From a page to a record."""
 
 import os
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple, cast
 
 import msgspec
 
 from strauss_kb.core.disk.files import is_inside
-from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.compose import MAX_LINKS, RecordInput, compose
 from strauss_kb.core.format.draft import Draft
 from strauss_kb.core.format.record import KEYS, Authorship, Citation, Frontmatter
 from strauss_kb.core.format.shapes import plain
-from strauss_kb.core.format.text import counted, headline
+from strauss_kb.core.format.text import counted, flatten, headline
 from strauss_kb.core.format.times import timestamp
 from strauss_kb.core.format.vocabulary import Status
-from strauss_kb.features.exchange.documents import wording
+from strauss_kb.features.exchange.documents.anchoring import NamedCode
+from strauss_kb.features.exchange.documents.dates import date_in
 from strauss_kb.features.exchange.documents.folder import Folder
 from strauss_kb.features.exchange.documents.page import Page
-from strauss_kb.features.exchange.documents.relations import Relations, local_path
+from strauss_kb.features.exchange.documents.relations import Relations
 from strauss_kb.features.exchange.formats.original import IMPORTED
 
 MAX_ANCHORS = 32
+NO_STATUS = "no status, so it is"
+UNKNOWN_STATUS = "unknown status"
 
 _SHARED_KEYS = ("resource", "sources", "generated", "verified", "stale_after")
-_URL_OR_PATH = re.compile(r"://\S+|(?<![\w@./-])((?=[\w@-]*[./][\w.])[\w@./-]+)")
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 
 
 class Drafted(NamedTuple):
     draft: Draft
     notes: list[str]
+    is_dated: bool
 
 
 @dataclass
 class Drafter:
     folder: Folder
-    workspace: Path
+    code: NamedCode
     stamp: Authorship
     assumed: Status
-    _is_file: dict[str, bool] = field(default_factory=dict)
+    day_first: bool | None
 
     def __post_init__(self) -> None:
-        self.place = os.path.relpath(self.folder.path, self.workspace)
-        self.watched = is_inside(self.folder.path, self.workspace)
-        self._is_file |= {self.path_of(each.file): False for each in self.folder.originals}
+        self.place = os.path.relpath(self.folder.path, self.code.root)
+        self.watched = is_inside(self.folder.path, self.code.root)
 
     def path_of(self, file: str) -> str:
         return os.path.normpath(os.path.join(self.place, file))
@@ -56,12 +54,12 @@ class Drafter:
         notes = list(relations.notes[page])
         if page.original.fault:
             notes.append(f"its frontmatter was kept as text ({page.original.fault})")
-        if page.written_date and not page.date:
-            notes.append(f"the date “{headline(page.written_date)}” is unclear; today's is used")
+        date = self._date(page, notes)
 
         def relink(destination: str) -> str | None:
             other = relations.linked(page, destination)
             fragment = "".join(destination.partition("#")[1:])
+            fragment = "" if destination.startswith("#") else fragment  # a label of the whole page
             return f"{ids[other]}.md{fragment}" if other else None
 
         destinations = list(page.markup.destinations())
@@ -69,46 +67,58 @@ class Drafter:
         linked += [relations.linked(page, f"/{each}") for each in _cited_sources(page)]
         others = dict.fromkeys([*linked, *relations.mentioned[page]])
         related = [ids[other] for other in others if other and other is not page]
-        paths = list(dict.fromkeys(self._paths(page, destinations)))
-        for kept, most, noun in ((related, MAX_LINKS, "link"), (paths, MAX_ANCHORS, "path")):
+        anchors = self.code.anchors(page, os.path.dirname(self.path_of(page.file)))
+        for kept, most, noun in ((related, MAX_LINKS, "link"), (anchors, MAX_ANCHORS, "path")):
             if kept[most:]:
                 notes.append(f"{counted(len(kept[most:]), noun)} past the first {most} stay text")
-        word = wording.status_word(page.status)
         given = RecordInput(
             slug=ids[page].partition(".")[2],
             title=page.title,
             why=page.summary,
-            tags=[*page.tags, *(["deprecated"] if word in wording.RETIRED else [])],
-            anchors=[Anchor(path) for path in paths[:MAX_ANCHORS]],
+            tags=[*page.tags, *(["deprecated"] if page.status.meaning == "deprecated" else [])],
+            anchors=anchors[:MAX_ANCHORS],
             related=related[:MAX_LINKS],
         )
         replacers = [ids[each] for each in relations.replacers[page]]
-        stamp = Authorship(self.stamp.by, timestamp(page.date)) if page.date else self.stamp
+        stamp = Authorship(self.stamp.by, timestamp(date)) if date else self.stamp
         extra = self._carried(page, stamp)
         extra["strauss_status"] = "superseded" if replacers else self._status(page, notes)
+        if page.status.doubt and not replacers:
+            extra[IMPORTED]["doubt"] = page.status.doubt
         if replacers:
             extra["strauss_superseded_by"] = replacers[0]
         if replaced := relations.replaced[page]:
             extra["strauss_supersedes"] = [ids[each] for each in replaced]
         body = page.markup.relinked(relink).strip("\n") + "\n"
-        return Drafted(compose(page.type, given, stamp, extra, body=body), notes)
+        return Drafted(compose(page.type, given, stamp, extra, body=body), notes, bool(date))
+
+    def _date(self, page: Page, notes: list[str]) -> datetime | None:
+        date = next(filter(None, (date_in(each, self.day_first) for each in page.dates)), None)
+        if page.dates and not date:
+            notes.append(f"the date “{headline(page.dates[0])}” is unclear; today's is used")
+        return date
 
     def _status(self, page: Page, notes: list[str]) -> Status:
-        word = wording.status_word(page.status)
-        if not word:
-            found = f"unknown status “{headline(page.status)}”" if page.status else "no status"
-            notes.append(f"{found}, so it is {self.assumed}")
+        written, meaning, doubt = page.status
+        notes += filter(None, [doubt])
+        if not written:
+            notes.append(f"{NO_STATUS} {self.assumed}")
             return self.assumed
+        if not meaning:
+            notes.append(f"{UNKNOWN_STATUS} “{headline(written)}”, so it is proposed")
+            return "proposed"
         # A superseded record must name its replacement. Rejected is the other way not to hold.
-        if wording.STATUSES[word] == "superseded" or word in wording.RETIRED:
-            notes.append(f"{word} with no replacement here, so it is rejected")
+        if meaning in ("superseded", "deprecated"):
+            notes.append(f"{meaning} with no replacement here, so it is rejected")
             return "rejected"
-        return wording.STATUSES[word]
+        return cast(Status, meaning)
 
     def _carried(self, page: Page, stamp: Authorship) -> dict[str, Any]:
         """The original's keys. One that would mean something else here moves under IMPORTED."""
         carried: dict[str, Any] = {}
-        aside: dict[str, Any] = {"status": page.status} if page.status else {}
+        aside: dict[str, Any] = (
+            {"status": status} if (status := flatten(page.status.written)) else {}
+        )
         for key, value in page.original.fields.items():
             if key in _SHARED_KEYS and (fitted := _fitted(key, value, stamp)):
                 carried[key] = fitted
@@ -116,32 +126,16 @@ class Drafter:
                 carried[key] = value
             elif key not in ("title", "description", "tags"):
                 aside[key] = value
-        path, digest = self.path_of(page.file), page.original.hash
         # A file hash is checked on every read, which outside the repository could only fail.
-        own = (
+        hashes = {self.path_of(file): digest for file, digest in page.original.hashes.items()}
+        own = [
             Citation(path, path, file_hash=digest)
             if self.watched
             else Citation(path, path, hash=digest)
-        )
-        sources = [plain(own), *carried.get("sources", ())]
+            for path, digest in hashes.items()
+        ]
+        sources = [*map(plain, own), *carried.get("sources", ())]
         return carried | {"sources": sources, IMPORTED: aside | {"format": self.folder.format.name}}
-
-    def _paths(self, page: Page, destinations: list[str]) -> Iterator[str]:
-        here = os.path.dirname(self.path_of(page.file))
-        linked = (os.path.join(here, path) for each in destinations if (path := local_path(each)))
-        named = (each.rstrip(".") for each in _URL_OR_PATH.findall(page.original.body) if each)
-        for each in (*linked, *named):
-            path = os.path.normpath(each.lstrip("/"))
-            if path not in self._is_file:
-                whole = os.path.join(self.workspace, path)
-                self._is_file[path] = (
-                    not path.startswith(("../", ".strauss/"))
-                    and not path.lower().endswith(_PICTURES)
-                    and os.path.isfile(whole)
-                    and is_inside(Path(whole), self.workspace)
-                )
-            if self._is_file[path]:
-                yield path
 
 
 def _fitted(key: str, value: Any, stamp: Authorship) -> Any:

@@ -1,6 +1,7 @@
-"""The markdown files of a folder that someone else wrote, and what kind of folder it is."""
+"""The documents of a folder that someone else wrote, and what kind of folder it is."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -8,11 +9,12 @@ from typing import NamedTuple
 from strauss_kb.core.disk.files import printable, read_regular
 from strauss_kb.core.format.record import MAX_RECORD_BYTES
 from strauss_kb.core.format.yaml_text import ParseError
-from strauss_kb.features.exchange.formats.original import Original, read_original
+from strauss_kb.features.exchange.formats.markups.table import SUFFIXES
+from strauss_kb.features.exchange.formats.original import Original, read_original, with_sidecar
 from strauss_kb.features.exchange.formats.table import format_of
 
-_MARKDOWN = (".md", ".markdown", ".mdx")
-_OTHER_MARKUP = (".adoc", ".asciidoc", ".rst", ".org")
+_OTHER_MARKUP = (".org", ".textile", ".docx", ".odt")
+_SIDECARS = ("kep.yaml", "kep.yml", "metadata.yaml", "metadata.yml")
 
 
 class LeftOut(NamedTuple):
@@ -28,11 +30,14 @@ class Folder:
         found = [each for file in self._files(base) if (each := self._read(file))]
         self.format = format_of(found)
         self.originals: list[Original] = []
+        below = Counter(folder for each in found for folder in Path(each.file).parents)
         for each in found:
+            if below[Path(each.file).parent] == 1 and not self.format.typed:
+                each = each._replace(is_alone=True)
             if reason := self.format.why_skipped(each):
                 self.skipped.append(LeftOut(each.file, reason))
-            else:
-                self.originals.append(each)
+            elif whole := self._with_sidecar(each):
+                self.originals.append(whole)
 
     def _files(self, base: Path) -> Iterator[Path]:
         for parent, folders, names in os.walk(self.path, onerror=self._unreadable):
@@ -44,13 +49,15 @@ class Folder:
             )
             for name in sorted([*names, *folders]):
                 path = here / name
-                is_markdown = path.suffix.lower() in _MARKDOWN and not name.startswith(".")
-                if (is_markdown or name in folders) and path.is_symlink():
+                is_document = path.suffix.lower() in SUFFIXES and not name.startswith(".")
+                if (is_document or name in folders) and path.is_symlink():
                     self.skipped.append(LeftOut(self._name(path), "a symlink, not followed"))
-                elif is_markdown and name not in folders:
+                elif is_document and name not in folders:
                     yield path
                 elif path.suffix.lower() in _OTHER_MARKUP:
-                    self.skipped.append(LeftOut(self._name(path), "not markdown"))
+                    self.skipped.append(
+                        LeftOut(self._name(path), "not Markdown, reStructuredText or AsciiDoc")
+                    )
 
     def _read(self, path: Path) -> Original | None:
         try:
@@ -62,6 +69,21 @@ class Folder:
         except OSError as error:
             self._unreadable(error)
         return None
+
+    def _with_sidecar(self, original: Original) -> Original | None:
+        """A proposal in a folder of its own may keep its status in a YAML file beside it."""
+        beside = (self.path / original.file).parent.iterdir() if original.has_own_folder else ()
+        if not (path := min((e for e in beside if e.name.lower() in _SIDECARS), default=None)):
+            return original
+        try:
+            if path.is_symlink():
+                raise ParseError("a symlink, not followed")
+            data = read_regular(path, MAX_RECORD_BYTES + 1)
+            return with_sidecar(original, self._name(path), data)
+        except (ParseError, OSError) as error:  # without it, a withdrawn one could pass for current
+            cause = error.cause if isinstance(error, ParseError) else error.strerror
+            self.failed.append(LeftOut(original.file, f"{path.name}: {cause}"))
+            return None
 
     def _unreadable(self, error: OSError) -> None:
         self.failed.append(LeftOut(self._name(Path(error.filename)), str(error.strerror)))

@@ -15,6 +15,20 @@ _CODE_OR_DESTINATION = re.compile(
     r"|(?P<lead>]\([ \t]*|^ {0,3}\[[^]^][^]]*]:[ \t]*)"
     r"(?P<to><[^<>]+>|(?:[^\s()]|\([^\s()]*\)){1,2000})"
 )
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
+_TAG = re.compile(r"</?(?:a|b|i|br|em|strong|span|img|sup|small|code)\b[^>]*>|<!--.*-->")
+_LOOSE_HEADING = re.compile(r"^(#{1,6})(?:[^\S\n]+|(?=[A-ZÀ-Ý]|\d+\. ))", re.M)
+
+
+def _as_meant(text: str) -> str:
+    """People type a heading with no space after its marks, or with one that does not break."""
+    return _LOOSE_HEADING.sub(r"\1 ", text)
+
+
+def _shown(html: str) -> str:
+    """A row of two cells reads as a label and its value. Pictures stay, as one may be a badge."""
+    rows = re.sub(r"(?i):?\s*</t[dh]>\s*<td[^>]*>\s*", ": ", _COMMENT.sub("", html))
+    return re.sub(r"<(?!img|/?(?:del|s|strike)>)[^<>]*>", "", rows.replace("</tr>", "\n")).strip()
 
 
 class Section(NamedTuple):
@@ -27,11 +41,12 @@ class Markup:
     def __init__(self, text: str) -> None:
         self.sections = [Section(0, "", [])]
         self._lines = text.split("\n")
+        self.visible = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
         self._code: set[int] = set()
         self._references: dict[str, Any] = {}
         tokens: list[Token] = []
         # Blocks only: inline parsing is most of the cost, and few lines need it.
-        commonmark().block.parse(text, commonmark(), self._references, tokens)
+        commonmark().block.parse(_as_meant(text), commonmark(), self._references, tokens)
         for at, token in enumerate(tokens):
             if token.type in ("fence", "code_block") and token.map:
                 self._code.update(range(*token.map))
@@ -39,6 +54,17 @@ class Markup:
                 self.sections.append(Section(int(tokens[at - 1].tag[1]), token.content, []))
             elif token.type == "inline":
                 self.sections[-1].paragraphs.append(token.content)
+            elif token.type == "html_block" and (shown := _shown(token.content)):
+                self.sections[-1].paragraphs.append(shown)
+
+    def plain(self, text: str) -> str:
+        """Without emphasis, links and tags. Code keeps its ticks."""
+        tokens = commonmark().parseInline(text, self._references)[0].children or ()
+        return "".join(
+            f"`{each.content}`" if each.type == "code_inline" else each.content
+            for each in tokens
+            if each.type != "image" and not _TAG.fullmatch(each.content)
+        ).strip()
 
     def inline(self, text: str) -> tuple[str, list[str]]:
         """The words outside links, and where the links lead."""
@@ -52,7 +78,7 @@ class Markup:
         return " ".join(words), targets
 
     def destinations(self) -> Iterator[str]:
-        for at, line in enumerate(self._lines):
+        for at, line in enumerate(self.visible.split("\n")):
             if "]" in line and at not in self._code:
                 found = _CODE_OR_DESTINATION.finditer(line)
                 yield from (match["to"].strip("<>") for match in found if match["to"])

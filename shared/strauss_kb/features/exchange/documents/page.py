@@ -1,16 +1,32 @@
 """What one ADR or OKF concept says of itself: title, date, status and what it replaces."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from pathlib import Path
 
 from strauss_kb.core.format.text import flatten, slugify
 from strauss_kb.core.format.vocabulary import CONCEPT_ID, TYPES
-from strauss_kb.features.exchange.documents import wording
+from strauss_kb.features.exchange.documents import facts
+from strauss_kb.features.exchange.documents.claims import Claim, claims_in
+from strauss_kb.features.exchange.documents.dates import date_in
+from strauss_kb.features.exchange.documents.facts import Place, lines_of
 from strauss_kb.features.exchange.documents.markup import Markup, Section
-from strauss_kb.features.exchange.documents.wording import Claim
+from strauss_kb.features.exchange.documents.statuses import (
+    Stated,
+    is_menu,
+    says_it_ended,
+    stated_status,
+)
+from strauss_kb.features.exchange.documents.wording import (
+    ENDED,
+    MAX_LINE,
+    StatusWords,
+    fold,
+    key_of,
+    pattern,
+    phrases,
+)
 from strauss_kb.features.exchange.formats.original import EXPORT_MARK, Original
 
 MAX_SUMMARY = 400
@@ -27,13 +43,13 @@ _TYPE_WORDS = {
     **dict.fromkeys(("note", "reference"), "source-note"),
 }
 _EXPORT_MARK = re.compile(rf"^{EXPORT_MARK}({CONCEPT_ID.pattern}) -->\s*\Z", re.M)
-_TITLE_NUMBER = re.compile(r"(?:\[?ADR[-_ #]*\d+]?[.:]?|\d{1,5}[.:]|0\d+)\s+(?:[-–—:]\s+)?", re.I)
-_FIELD = re.compile(r"[\W_]*([a-z][a-z _-]{1,24}?)[*_ ]*:[*_]*(?!//)\s*(.*)", re.I)
-_STATUS_KEYS = ("strauss status", "status", "state", "adr status", "decision status")
-_DATE_KEYS = ("date", "decision date", "decided", "created", "timestamp", "last updated", "updated")
-_RELATION_KEY = re.compile(r"(?:strauss )?(super[sc]ede(?:s|d ?by)|replaces|replaced ?by)")
-_METADATA_HEADINGS = ("metadata", "meta", "header", "details", "info")
-_NOT_TITLES = (*_STATUS_KEYS, "date", "context", "decision", "title")
+_TITLE_NUMBER = re.compile(
+    r"\[?(?P<prefix>(?:[A-Z]{2,6}[-_ #]*){1,3}|(?i:adr)[-_ #]*)?"
+    r"(?P<number>\d{1,5})]?(?P<stop>[.:)])?\s+(?:[-–—:]+\s+)?"
+)
+_IN_TITLE = re.compile(r"^\W*\[([^]]+)]|[\[(]([^][()]+)[])]\W*$|^([^:]+):|\s[-–—]\s([^-–—]+)$")
+_NOT_A_TITLE = r"<status>|<date>|<title>|<context>(?: and problem statement)?|<decision>"
+_JOINER = "\u200d"  # holds the parts of an emoji together
 
 
 @dataclass(eq=False)
@@ -43,10 +59,10 @@ class Page:
     type: str
     slug: str
     title: str
+    prefix: str  # the RFC of RFC-7
     summary: str
-    status: str  # as written
-    written_date: str
-    date: datetime | None
+    status: Stated
+    dates: list[str]  # as written, the likeliest first
     claims: list[Claim]
     tags: list[str]
     exported_as: str | None
@@ -57,139 +73,160 @@ class Page:
         return self.original.file
 
 
-def read_page(original: Original, *, typed: bool) -> Page:
+def read_page(original: Original, words: StatusWords, *, typed: bool) -> Page:
     mark = _EXPORT_MARK.search(original.body)
     markup = Markup(original.body[: mark.start()] if mark else original.body)
     # An OKF concept keeps its facts in frontmatter, and its headings are all sections.
     heading, opening, sections = ("", [], markup.sections) if typed else _parts(markup)
-    facts = _facts(original, opening, [] if typed else sections)
-    title = flatten(" ".join(facts["title"][:1])) or flatten(heading)
-    if not (typed or mark) and (number := _TITLE_NUMBER.match(title)):
-        title = title[number.end() :]
+    places = facts.places_of(original.fields, opening, [] if typed else sections)
+    title = next(iter(_first(places, phrases("title").__contains__)), "")
+    title, prefix = title or (heading if mark else markup.plain(heading)), ""
+    if not (typed or mark):
+        title, prefix = _without_number(title, original)
+    title = _JOINER.join(map(flatten, title.split(_JOINER))).strip(_JOINER)
     title = title or flatten(re.sub("[-_]", " ", original.name)) or original.file
-    status_lines = next((facts[key] for key in _STATUS_KEYS if facts[key]), [])
-    status_lines = [line for each in status_lines if (line := _without_undone(each))]
-    dates = [line for key in _DATE_KEYS for line in facts[key]]
-    dated_name = [original.number] if len(original.number) >= len("YYYYMMDD") else []
-    readings = map(wording.date_in, [*dates, *dated_name, *status_lines])
-    decides = any("decision" in each.heading.lower() for each in sections)
+    fields = list(_status_fields(places, words))
+    if mark:  # what the text said before it was exported may no longer hold
+        fields, remarks = fields[-1:], []
+    elif typed:
+        remarks = list(_flags(places, words))
+    else:
+        fields += filter(None, [facts.badges_in(opening, words), _status_folders(original, words)])
+        remarks = [*_flags(places, words), *_remarks(heading or title, opening, sections, words)]
+    claims = list(_claims(places, fields, [] if mark else remarks, markup, words))
+    decides = any(pattern("<decision>").search(fold(each.heading)) for each in sections)
     name = original.stem if typed else original.name
+    tags = _first(places, "tags".__eq__)
     return Page(
         original,
         markup,
         type=_type_of(str(original.fields.get("type"))) if typed else "decision",
         slug=mark[1].partition(".")[2] if mark else slugify(name or title),
         title=title,
-        summary=_summary(facts, sections) or title,
-        status=flatten(wording.current_status(status_lines)),
-        written_date=flatten(dates[0]) if dates else "",
-        date=next(filter(None, readings), None),
-        claims=list(_claims(facts, status_lines, markup)),
-        tags=[tag for each in facts["tags"] for part in each.split(",") if (tag := flatten(part))],
+        prefix=prefix or original.prefix,
+        summary=_summary(places, sections) or title,
+        status=stated_status(fields, remarks, claims, words),
+        dates=_dates(places, fields, original, words),
+        claims=claims,
+        tags=[tag for each in tags for part in each.split(",") if (tag := flatten(part))],
         exported_as=mark[1] if mark else None,
-        is_record=bool(typed or original.number or status_lines or decides),
+        is_record=bool(typed or original.number or fields or decides),
     )
 
 
 def _parts(markup: Markup) -> tuple[str, list[str], list[Section]]:
     """The title, the paragraphs around it, and the sections that follow."""
     before, *sections = markup.sections
-    if not sections or _key(sections[0].heading) in _NOT_TITLES:
+    if not sections or pattern(_NOT_A_TITLE).fullmatch(key_of(sections[0].heading)):
         return "", before.paragraphs, sections
-    return sections[0].heading, before.paragraphs + sections[0].paragraphs, sections[1:]
+    first, *rest = sections
+    return first.heading[:MAX_LINE], before.paragraphs + first.paragraphs, rest
 
 
-def _facts(original: Original, opening: list[str], sections: list[Section]) -> dict[str, list[str]]:
-    """Lines by key, from the first place that has the key. Deeper text is never metadata."""
-    top = max(sections[0].level, 2) if sections else 0
-    places = [_frontmatter(original), _labelled(opening)]
-    for section in (each for each in sections if each.level <= top):
-        key = _key(section.heading)
-        if key in (*_STATUS_KEYS, *_DATE_KEYS, "title") or _RELATION_KEY.fullmatch(key):
-            lines = _lines(section.paragraphs)
-            places += [_labelled(section.paragraphs), [(key, line) for line in lines]]
-        elif key in _METADATA_HEADINGS:
-            places.append(_labelled(section.paragraphs))
-        else:
-            places.append(_labelled([section.heading]))
-    facts: dict[str, list[str]] = defaultdict(list)
+def _without_number(title: str, original: Original) -> tuple[str, str]:
+    """And the number's prefix. "12 factors" and "ISO 8601 dates" keep their numbers."""
+    if not (match := _TITLE_NUMBER.match(title)):
+        return title, ""
+    prefix = key_of(match["prefix"] or "").rpartition(" ")[2]
+    is_own = original.number.isdigit() and int(original.number) == int(match["number"])
+    is_marked = match["stop"] or match["number"].startswith("0")
+    if is_own or prefix == "adr" or (is_marked and not prefix):
+        return title[match.end() :], prefix
+    return title, ""
+
+
+def _first(places: list[Place], fits: Callable[[str], bool]) -> list[str]:
+    """The lines of the first place that has such a key."""
+    found = ([line for key, line in place if fits(key) and line.strip()] for place in places)
+    return next(filter(None, found), [])
+
+
+def _status_fields(places: list[Place], words: StatusWords) -> Iterator[list[str]]:
     for place in places:
-        known = set(facts)
-        for key, line in place:
-            if key not in known and line.strip():
-                facts[key].append(line[: wording.MAX_LINE])
-    return facts
+        written = _first([place], facts.is_status_key)
+        # A status that is all struck out is still stated, so that none is assumed for it.
+        struck = [f"not {line}" for line in written if re.match("~~|<(?:del|s|strike)>", line)]
+        if lines := list(filter(None, (facts.as_words(each, words) for each in written))) or struck:
+            yield lines
 
 
-def _frontmatter(original: Original) -> list[tuple[str, str]]:
-    return [
-        (_key(key), str(item))
-        for key, value in original.fields.items()
-        for item in (value if isinstance(value, list) else [value])
-        if item is not None and not isinstance(item, dict)
-    ]
+def _status_folders(original: Original, words: StatusWords) -> list[str]:
+    return [name for name in Path(original.file).parts[:-1] if words.meaning(name)]
 
 
-def _labelled(paragraphs: list[str]) -> list[tuple[str, str]]:
-    """`Key: value` lines in any emphasis, and tables that run either way."""
-    pairs: list[tuple[str, str]] = []
-    for paragraph in paragraphs:
-        lines = _lines([paragraph])
-        rules = [line for line in lines if "|" in line and not line.strip("|:- ")]
-        if not rules:
-            pairs += [(_key(m[1]), m[2]) for line in lines if (m := _FIELD.fullmatch(line))]
-            continue
-        rows = [line.strip("|").split("|") for line in lines if line not in rules] or [[]]
-        keys = [_key(cell) for cell in rows[0]]
-        if len(keys) > 2 or {"status", "date"} <= set(keys) or "status" in keys[1:] or not keys[1:]:
-            pairs += zip(keys, rows[-1], strict=False) if rows[1:] else []
-        else:
-            pairs += [(_key(row[0]), row[1]) for row in rows if row[1:]]
-    return pairs
+def _flags(places: list[Place], words: StatusWords) -> Iterator[str]:
+    """`deprecated: true`, `superseded: ADR-7` and `withdrawn: 2021-05-20`."""
+    for key, line in (pair for place in places for pair in place):
+        if words.meaning(key) in ENDED and re.search(r"^(?:true|yes)$|\d", line, re.I):
+            yield f"{key}: {line}"
 
 
-def _lines(paragraphs: list[str]) -> list[str]:
-    """A line that ends in the middle of a claim is joined to the next."""
-    text = re.sub(r"(?i)(\bby|cedes|sedes|\band|,)(:?) *\n", r"\1\2 ", "\n".join(paragraphs))
-    return [line.strip()[: wording.MAX_LINE] for line in text.split("\n")]
+def _remarks(
+    title: str, opening: list[str], sections: list[Section], words: StatusWords
+) -> Iterator[str]:
+    """A mark in the title, a banner, or a sentence, which says that the page has ended."""
+    marks = [part for match in _IN_TITLE.finditer(title) for part in match.groups() if part]
+    banners = [*marks, *lines_of(opening)]
+    banners += [each.heading for each in sections[:1] if key_of(each.heading) != "rejected"]
+    for line in (facts.as_words(each, words) for each in banners):
+        if says_it_ended(line, words, is_banner=True):
+            yield line
+    for section in sections:
+        of_itself = [each for each in section.paragraphs if pattern("<this>").search(fold(each))]
+        for line in lines_of(of_itself):
+            for sentence in re.split(r"(?<=[a-z]\.) ", facts.as_words(line, words)):
+                if says_it_ended(sentence, words, is_banner=False):
+                    yield sentence
 
 
-def _key(text: str) -> str:
-    return " ".join(re.findall(r"[a-z]+", text.lower()))
-
-
-def _without_undone(line: str) -> str:
-    """Less struck-out words, comments, tags, emoji codes and boxes that are not ticked."""
-    return re.sub(r"~~.*?~~|<!--.*?-->|</?\w+[^>]*>|:\w+:|^\[ ].*|^\[[xX]]", "", line).strip()
-
-
-def _claims(facts: dict[str, list[str]], status: list[str], markup: Markup) -> Iterator[Claim]:
+def _claims(
+    places: list[Place],
+    fields: list[list[str]],
+    remarks: list[str],
+    markup: Markup,
+    words: StatusWords,
+) -> Iterator[Claim]:
     stated = [
-        f"{match[1]} {line}"
-        for key, lines in facts.items()
-        if (match := _RELATION_KEY.fullmatch(key))
-        for line in lines
+        f"{relation}: {facts.as_words(line, words)}"
+        for place in places
+        for key, line in place
+        if (relation := facts.relation_in(key))
     ]
-    for line in (*status, *stated):
-        yield from wording.claims_in(line, in_metadata=True)
+    for line in (*(line for lines in fields for line in lines), *stated, *remarks):
+        if not is_menu(line, words):
+            yield from claims_in(line, in_metadata=True)
+    claiming = pattern("<successor>|<replaces>")
     for section in markup.sections:
-        claiming = [each for each in section.paragraphs if re.search("(?i)super[sc]ede", each)]
-        for line in _lines(claiming):
-            yield from wording.claims_in(_without_undone(line), in_metadata=False)
+        for line in lines_of(section.paragraphs):
+            if claiming.search(fold(line)) and not is_menu(line, words):
+                yield from claims_in(facts.as_words(line, words), in_metadata=False)
 
 
-def _summary(facts: dict[str, list[str]], sections: list[Section]) -> str:
-    context = (each for each in sections if re.search("context|problem", each.heading.lower()))
-    others = (each for each in sections if _key(each.heading) not in (*_STATUS_KEYS, "date"))
+def _dates(
+    places: list[Place], fields: list[list[str]], original: Original, words: StatusWords
+) -> list[str]:
+    order = {key: at for at, key in enumerate(phrases("date"))}
+    labelled = [pair for place in places for pair in place if facts.is_date_key(pair[0])]
+    labelled.sort(key=lambda pair: ("updated" in pair[0], order.get(pair[0], len(order))))
+    others = [original.number] if len(original.number) >= len("YYYYMMDD") else []
+    others += (line for lines in fields for line in lines)
+    others += (line for place in places for key, line in place if words.meaning(key))
+    dated = [each for each in others if date_in(each, day_first=True)]
+    return [flatten(line) for _, line in labelled if line.strip()] + dated
+
+
+def _summary(places: list[Place], sections: list[Section]) -> str:
+    if description := _first(places, "description".__eq__):
+        return flatten(description[0])
+    context = (each for each in sections if pattern("<context>").search(fold(each.heading)))
+    others = (e for e in sections if not pattern("<status>|<date>").fullmatch(key_of(e.heading)))
     prose = (
         paragraph
         for section in (*context, *others)
         for paragraph in section.paragraphs
         if not paragraph.startswith(("|", "![", "Technical Story"))
     )
-    if facts["description"]:
-        return flatten(facts["description"][0])
-    text = re.sub(r"\[([^]]*)]\([^)]*\)", r"\1", flatten(next(prose, "")[: wording.MAX_LINE]))
+    text = re.sub(r"\[([^]]*)]\([^)]*\)", r"\1", flatten(next(prose, "")[:MAX_LINE]))
     return text if len(text) <= MAX_SUMMARY else text[:MAX_SUMMARY].rsplit(" ", 1)[0] + "…"
 
 

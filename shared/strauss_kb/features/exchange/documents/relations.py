@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from strauss_kb.core.format.text import headline
-from strauss_kb.features.exchange.documents import wording
+from strauss_kb.features.exchange.documents.claims import Claim, numbers_in
 from strauss_kb.features.exchange.documents.page import Page
-from strauss_kb.features.exchange.documents.wording import Claim
+from strauss_kb.features.exchange.documents.wording import key_of
+from strauss_kb.features.exchange.formats.markups.table import SUFFIXES
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.I)
 
@@ -24,6 +25,10 @@ class Relations:
         """`folder` is the pages' folder from the repository's root."""
         self._folder = folder
         self._by_file = {page.file: page for page in pages}
+        self._by_label = {label: page for page in pages for label in page.original.labels}
+        # The pages of a folder called keps are known as KEP-7.
+        self._prefixes = {key_of(posixpath.basename(folder)).removesuffix("s")}
+        self._prefixes |= {page.prefix for page in pages}
         self._by_name: dict[str | int, list[Page]] = defaultdict(list)
         for page in pages:
             number = page.original.number
@@ -49,7 +54,8 @@ class Relations:
 
     def linked(self, page: Page, destination: str) -> Page | None:
         if not (path := local_path(destination)):
-            return None
+            labelled = self._by_label.get(destination.removeprefix("#").lower())
+            return None if labelled is page else labelled
         if path.startswith("/"):
             file = path.removeprefix(f"/{self._folder}/").lstrip("/")
         else:
@@ -57,7 +63,8 @@ class Relations:
             file = posixpath.relpath(whole, posixpath.join("/", self._folder))
         # Site generators drop the suffix, or turn it into .html.
         bare = file.removesuffix(".html").rstrip("/")
-        names = (file, f"{bare}.md", f"{bare}/README.md", f"{bare}/index.md")
+        stems = (bare, f"{bare}/README", f"{bare}/index")
+        names = (file, *(stem + suffix for stem in stems for suffix in SUFFIXES))
         return next((self._by_file[name] for name in names if name in self._by_file), None)
 
     def _take(self, page: Page, claim: Claim) -> None:
@@ -68,11 +75,12 @@ class Relations:
             old, new = (page, other) if claim.replaced else (other, page)
             if new in self.replacers[old]:
                 continue
-            stated = wording.STATUSES.get(wording.status_word(new.status) or "")
-            ended = wording.STATUSES.get(wording.status_word(old.status) or "") == "superseded"
+            stated, ended = new.status.meaning, old.status.meaning == "superseded"
             self.mentioned[page].append(other)
-            if not (claim.replaced or ended) and stated in ("draft", "proposed", "rejected"):
-                self._note(page, f"is {stated}, so it links to {old.file} and does not replace it")
+            if not claim.whole:
+                self._note(old, f"{new.file} replaces a part of it")
+            elif not (claim.replaced or ended) and stated in ("draft", "proposed", "rejected"):
+                self._note(old, f"{new.file} would replace it, but is {stated}")
             elif self._leads_to(new, old):
                 self._note(page, f"supersession with {other.file} would make a cycle; only linked")
             else:
@@ -85,11 +93,16 @@ class Relations:
         if not any(found):
             # A link may be stale or a URL, and still hold the file's name or number.
             names = re.findall(r"\w[\w.-]*\w", claim.others)
-            stems = (name.removesuffix(".md") for name in names if not name.isdigit())
+            stems = (
+                posixpath.splitext(name)[0] if name.endswith(SUFFIXES) else name
+                for name in names
+                if not name.isdigit()
+            )
             found = self._nearest(page, stems)
-        found += self._nearest(page, wording.numbers_in(words, bare=False))
+        found += self._nearest(page, numbers_in(words, self._prefixes, bare=False))
         if not any(found):
-            found = self._nearest(page, wording.numbers_in(claim.others, bare=claim.in_metadata))
+            numbers = numbers_in(claim.others, self._prefixes, bare=claim.in_metadata)
+            found = self._nearest(page, numbers)
         return [each for each in dict.fromkeys(found) if each and each is not page]
 
     def _nearest(self, page: Page, names: Iterable[str | int]) -> list[Page | None]:

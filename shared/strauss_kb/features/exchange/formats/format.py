@@ -7,16 +7,20 @@ from typing import NamedTuple
 
 from strauss_kb.features.exchange.formats.original import INDEXES, Original
 
+_NOT_DECISIONS = ("agents", "claude", "gemini", "contributing", "license", "code-of-conduct")
+
 
 def _template_or_index(original: Original) -> str | None:
     words = re.findall(r"[a-z]+", original.name.lower())
     # 0007-email-template.md is a decision; 0000-template.md is not.
-    only_that = set(words) <= {"template", "adr", "madr", "decision", "record"}
+    only_that = set(words) <= {"template", "adr", "madr", "decision", "record", "rfc", "kep"}
     in_templates = "templates" in Path(original.file).parts
     if ("template" in words and (only_that or not original.number)) or (
         in_templates and not original.number
     ):
         return "a template"
+    if not original.number and "-".join(words) in _NOT_DECISIONS:
+        return "instructions for contributors"
     is_first = not original.number.strip("0-")
     return "an index" if is_first and original.name.lower().strip("_") in INDEXES else None
 
