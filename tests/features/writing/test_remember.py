@@ -71,7 +71,7 @@ def test_a_document_changes_and_its_facts_are_renewed(kb, repo, own_hashes):
     assert (stored["strauss_status"], stored["tags"]) == ("rejected", ["forgotten"])
     assert DOC in kb.log()[-1]["reason"]
     remember(kb, COMPOSE, *new, "--key", "deploy.staging.method")
-    assert remember(kb, MIGRATE, *new) == f"{second}-2"
+    assert remember(kb, MIGRATE, *new) == second
     report = kb.json("validate-source", DOC, *hashed("--hash", "sha256:bbb"))
     assert (report["checked"], report["staleCount"], report["conflictCount"]) == (2, 0, 0)
     assert kb.json("validate") == []
@@ -199,10 +199,50 @@ def test_concurrent_callers_make_one_record(kb):
         (["remember", "A", "--confidence", "nan"], "from 0 to 1"),
         (["remember", " "], "text"),
         (["validate-source", "--hash", "h"], "needs a source"),
-        (["query", "--source-hash", "h"], "needs a source"),
         (["forget"], "either"),
         (["forget", "fact.a", "--only-stale"], "goes with"),
     ],
 )
 def test_mistakes_are_refused(direct, argv, says):
     assert says in direct.refuses(*argv)
+
+
+def test_a_forgotten_record_comes_back_under_its_id(direct, repo):
+    for version in range(3):
+        repo.write(DOC, f"{MIGRATE} {version}")
+        direct.run("forget", "--source", DOC)
+        done = direct.json("remember", MIGRATE, "--source", DOC, "--tag", "ops")
+        assert done["action"] == ("restored" if version else "created")
+    [hit] = direct.json("query", "migrate")
+    assert (hit["conceptId"], hit["standing"], kinds(hit)) == (done["conceptId"], "current", [])
+    assert direct.frontmatter(hit["conceptId"])["tags"] == ["ops"]
+    direct.json("forget", hit["conceptId"])
+    assert direct.json("remember", MIGRATE, "--source", "wiki")["action"] == "created"
+
+
+def test_a_record_that_comes_back_takes_its_key_again(direct):
+    direct.json("forget", remember(direct, "Port 1", "--key", "port"))
+    remember(direct, "Port 2", "--key", "port")
+    back = direct.json("remember", "Port 1")
+    assert (back["conceptId"], back["supersededIds"]) == ("fact.port-1", ["fact.port-2"])
+    assert direct.json("validate") == []
+
+
+@pytest.mark.parametrize("flags", [[], ["--exclude-stale"], ["--all-bases"]])
+def test_forgotten_records_come_last_in_search(direct, flags):
+    for number in range(6):
+        direct.put(f"fact.staging-deploy-{number}", strauss_status="rejected", tags=["forgotten"])
+    live = direct.put("fact.compose", "Staging runs on the shared host, with much else.\n")
+    assert direct.ids("query", "staging deploy", "--limit", 1, *flags) == [live]
+    hits = direct.json("query", "staging deploy", *flags)
+    assert [hit.get("forgotten") for hit in hits] == [None, *[True] * 6]
+
+
+def test_a_hash_alone_is_held_against_every_hit_that_has_one(direct):
+    remember(direct, SYSTEMD, "--source", "wiki", "--source-hash", "old")
+    unhashed = remember(direct, MIGRATE)
+    query = ("query", "staging", "--source-hash", "new", "--exclude-stale")
+    assert direct.ids(*query) == [unhashed] and "one hash" not in direct.run(*query).stderr
+    same = remember(direct, COMPOSE, "--source", "chat", "--source-hash", "new")
+    assert set(direct.ids(*query)) == {unhashed, same}
+    assert "one hash was held against chat, wiki" in direct.run(*query).stderr
