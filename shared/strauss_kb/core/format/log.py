@@ -9,7 +9,9 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
+from strauss_kb.core.format import shapes
 from strauss_kb.core.format.anchor import Text
+from strauss_kb.core.format.text import flatten
 
 _CONFLICT_MARKERS = ("<" * 7, "|" * 7, "=" * 7, ">" * 7)
 _UTC = r"^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?Z$"
@@ -41,6 +43,7 @@ class Gist(Struct, rename="camel", gc=False):
 class MalformedLine(Struct):
     line: int
     text: str
+    cause: str
 
 
 class Log(Struct):
@@ -122,4 +125,22 @@ def _pass_over(log: Log, number: int, line: bytes) -> None:
     if text.startswith(_CONFLICT_MARKERS):
         log.conflicted = True
     elif text.strip():
-        log.malformed.append(MalformedLine(number, text[:MAX_MALFORMED_SHOWN]))
+        log.malformed.append(MalformedLine(number, text[:MAX_MALFORMED_SHOWN], _cause(line)))
+
+
+def _cause(line: bytes) -> str:
+    if b"\0" in line:
+        return "the text is not UTF-8"
+    if b"}\r{" in line:
+        return "lines end in a bare carriage return; save the file with LF or CRLF"
+    try:
+        _gist_of(line.removeprefix(BOM_UTF8).decode())
+    except msgspec.ValidationError as error:
+        if shapes.path_of(error) == ["at"]:
+            return "at: is not a time in UTC, spelled as 2026-03-14T09:00:00Z"
+        return flatten(shapes.explain(error, Gist))
+    except UnicodeDecodeError:
+        return "the text is not UTF-8"
+    except (ValueError, RecursionError):
+        pass
+    return "it is not one whole JSON object"

@@ -12,6 +12,7 @@ from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.format.vocabulary import (
     FORGOTTEN_TAG,
     STANDING,
+    TYPES,
     Confidence,
     Materiality,
     Standing,
@@ -85,6 +86,7 @@ _LIST_KEYS = {
     key for key, default in zip(KEYS[1:], Frontmatter.__struct_defaults__, strict=True)
     if default == ()
 }  # fmt: skip
+_WORD_LIST_KEYS = {"tags", "strauss_supersedes", "strauss_former_ids"}
 _ENUM_KEYS = {"strauss_status", "strauss_materiality", "strauss_confidence"}
 _TEXT_KEYS = {
     *KEYS,
@@ -157,13 +159,17 @@ def in_key_order(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _tidy(found: dict[str, Any]) -> dict[str, Any]:
-    """Undo the liberties people take: empty keys, a lone item for a list, letter case."""
+    """Undo the liberties people take: empty keys, a list without brackets, letter case."""
     fields = {key: value for key, value in found.items() if value is not None or key not in KEYS}
     for key in _LIST_KEYS & fields.keys():
+        if key in _WORD_LIST_KEYS and isinstance(fields[key], str):
+            fields[key] = [word.strip() for word in fields[key].split(",") if word.strip()]
         items = fields[key] if isinstance(fields[key], list) else [fields[key]]
         fields[key] = [item for item in items if item is not None]
     for key in _ENUM_KEYS & fields.keys():
         if isinstance(fields[key], str):
             fields[key] = fields[key].lower()
+    if (type_name := str(fields.get("type")).lower()) in TYPES:
+        fields["type"] = type_name
     fields.setdefault("strauss_status", "draft")
     return in_key_order(fields)

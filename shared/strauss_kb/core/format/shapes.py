@@ -1,6 +1,7 @@
 """Check loose data against a typed shape, and say in a user's words what does not fit."""
 
 import re
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, TypeVar
 
 import msgspec
@@ -8,6 +9,8 @@ import msgspec
 from strauss_kb.errors import KbError, did_you_mean
 
 T = TypeVar("T")
+
+_NOT_JSON = re.compile(r"^[ \t]*(```|//|/\*|#)", re.M)
 
 
 def convert(data: object, shape: type[T], context: str) -> T:
@@ -26,6 +29,8 @@ def plain(value: object) -> Any:
 
 def parse_json(text: str, what: str) -> Any:
     text = text.removeprefix("\ufeff")
+    if not text.strip():
+        raise KbError("invalid-input", f"{what} is not valid JSON: it is empty")
     try:
         return msgspec.json.decode(text)
     except RecursionError:
@@ -33,8 +38,21 @@ def parse_json(text: str, what: str) -> Any:
     except (msgspec.DecodeError, UnicodeEncodeError) as error:
         cause = str(error).removeprefix("JSON is malformed: ")
         cause = re.sub(r"\(byte (\d+)\)", lambda at: _place(text, int(at[1])), cause)
-        problem = f"{what} is not valid JSON: {cause}; check its quotes, commas and brackets"
-        raise KbError("invalid-input", problem) from None
+        advice = "check its quotes, commas and brackets"
+        if aside := _NOT_JSON.search(text):
+            advice = f"remove its {'code fence' if aside[1] == '```' else 'comments'}"
+        raise KbError("invalid-input", f"{what} is not valid JSON: {cause}; {advice}") from None
+
+
+def misspelt(keys: Iterable[str], known: Collection[str]) -> Iterator[str]:
+    """A note on each key that is a known one but for its letter case or what joins its words."""
+    for key in (key for key in keys if key not in known):
+        if meant := [name for name in known if _letters(name) == _letters(key)]:
+            yield f"the key {key} is not read; spell it {meant[0]}"
+
+
+def _letters(key: str) -> str:
+    return re.sub(r"[\s_-]", "", key).lower()
 
 
 def _place(text: str, byte: int) -> str:

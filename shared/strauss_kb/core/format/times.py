@@ -19,6 +19,11 @@ def parse_moment(text: str | None) -> datetime | None:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+def in_time_order(text: str | None) -> datetime:
+    """A key to sort by, whatever the offset. What is no time comes first."""
+    return parse_moment(text) or datetime.min.replace(tzinfo=UTC)
+
+
 def check_date(text: str, name: str) -> None:
     if not (re.fullmatch(r"\d{4}-\d\d-\d\d", text) and parse_moment(text)):
         raise KbError("invalid-input", f"{name}: {text!r} is not a real date; write YYYY-MM-DD")

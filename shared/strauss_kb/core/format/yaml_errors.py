@@ -7,6 +7,7 @@ MAX_DEPTH = 32
 TOO_DEEP = f"YAML is nested deeper than the limit of {MAX_DEPTH} levels"
 NO_BREAK_SPACE = "a no-break space stands where YAML needs a space; retype it"
 
+_NO_SPACE = re.compile(r" *(?:-|\w+:)?\xa0")
 _OPEN_QUOTE = "a quote is not closed; close it, or put the whole value in the other kind of quotes"
 _CAUSES = {
     "nesting depth": TOO_DEEP,  # libyaml scans ahead, so it can meet its own limit first
@@ -37,6 +38,9 @@ def diagnose(error: Any, text: str, last_event: Any) -> tuple[str, int]:
             return _OPEN_QUOTE, opened  # it ran on to the next value's opening quote
     if "flow" in str(error.context) and _leaves_block(lines[begun - 1 : noticed]):
         return "a [ or { is not closed; close it, or put the value in quotes", begun
+    # Without its space a key is no key, and reads as text that runs on to the next one.
+    if noticed > 1 and problem.startswith("mapping values") and _NO_SPACE.match(lines[noticed - 2]):
+        return NO_BREAK_SPACE, noticed - 1
     row = begun if "could not find" in problem or "end of stream" in problem else noticed
     return _cause(problem, lines[row - 1], error.problem_mark.column), row
 
@@ -49,7 +53,7 @@ def _leaves_block(lines: list[str]) -> bool:
 def _cause(problem: str, line: str, column: int) -> str:
     if re.match(r" *\t", line):
         return "a tab is used for indentation; indent with spaces"
-    if re.match(r" *(?:-|\w+:)?\xa0", line):
+    if _NO_SPACE.match(line):
         return NO_BREAK_SPACE
     if problem.startswith("mapping values") and re.fullmatch(r" +\w+", line[:column]):
         return "a key is indented under a value; line it up with its neighbours, or quote the value"

@@ -1,11 +1,13 @@
 """What is wrong between records, or within one that still parses."""
 
+import re
 from collections.abc import Iterator
 
 from strauss_kb.core.format.anchor import is_remote_url
 from strauss_kb.core.format.body import citations
 from strauss_kb.core.format.finding import Finding
-from strauss_kb.core.format.record import Record
+from strauss_kb.core.format.record import KEYS, Record
+from strauss_kb.core.format.shapes import misspelt
 from strauss_kb.core.format.text import few, headline
 from strauss_kb.core.format.times import parse_moment
 from strauss_kb.core.format.vocabulary import CONCEPT_ID, RELS, TYPES
@@ -39,6 +41,7 @@ def _problems(graph: Graph, page: Page) -> list[Finding]:
         _anchors,
         _assumption,
         _expiry,
+        _spelling,
     )
     return [problem for record in page for check in checks for problem in check(graph, record)]
 
@@ -140,6 +143,18 @@ def _expiry(graph: Graph, record: Record) -> Iterator[Finding]:
             "`edit --stale-after YYYY-MM-DD` sets one"
         )
         yield Finding("stale_after", record.id, note, "warning")
+
+
+def _spelling(graph: Graph, record: Record) -> Iterator[Finding]:
+    """What parses, but not as its author meant."""
+    notes = list(misspelt(record.fields, KEYS))
+    for tag in record.meta.tags:
+        if re.match(r"#[^\W\d]", tag):  # #12 is a number, and no note-taker's spelling
+            bare = headline(tag[1:])
+            notes.append(f"`--tag {bare}` does not find its tag #{bare}; drop the #")
+    if (written := record.written_at) and not parse_moment(written):
+        notes.append(f"its generated.at, {headline(written)}, is not a date; write YYYY-MM-DD")
+    return (Finding("spelling", record.id, note, "warning") for note in notes)
 
 
 def _assumption(graph: Graph, record: Record) -> Iterator[Finding]:

@@ -1,6 +1,5 @@
 """The files that hold pins and context settings: where they are, and reading and changing one."""
 
-import codecs
 import errno
 import os
 from collections.abc import Iterator
@@ -20,6 +19,8 @@ from strauss_kb.core.disk.files import (
 )
 from strauss_kb.core.disk.lock import locked
 from strauss_kb.core.disk.publish import replace_file
+from strauss_kb.core.format import document, shapes
+from strauss_kb.core.format.yaml_text import ParseError
 from strauss_kb.core.workspace.root import FOLDER, LOCAL_PINS, confined, git_in, home, work_tree
 from strauss_kb.errors import KbError
 
@@ -84,9 +85,9 @@ def read_manifest(layer: Layer) -> Manifest:
     except OSError as error:
         return Manifest(layer, {}, f"{name} cannot be read ({error.strerror})", True)
     try:
-        data = msgspec.json.decode(raw.removeprefix(codecs.BOM_UTF8), type=dict[str, Any])
-        msgspec.convert(data, _Shape)
-    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        data = shapes.parse_json(document.decode(raw), "it")
+        shapes.convert(data, _Shape, "its shape is wrong")
+    except (ParseError, KbError) as error:
         mentions = b"frozen" in raw.replace(b"\0", b"")  # in UTF-16 too
         return Manifest(layer, {}, f"{name} is not a pin manifest ({error})", mentions)
     return Manifest(layer, data)

@@ -11,6 +11,7 @@ from msgspec import Meta
 
 from strauss_kb.core.disk.files import printable
 from strauss_kb.core.format.finding import Finding, Severity
+from strauss_kb.core.format.shapes import explain, misspelt
 from strauss_kb.core.format.text import flatten
 from strauss_kb.core.workspace.manifests import Layer, LayerName, Manifest, read_manifest
 from strauss_kb.errors import KbError
@@ -18,6 +19,7 @@ from strauss_kb.errors import KbError
 Mode = Literal["full", "index"]
 _StoredPath = Annotated[str, Meta(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
 _PIN_FIELDS = {"pinnedAt": str, "mode": Mode, "profiles": list[str], "frozen": bool}
+_PARTS = {"pins": list, "context": dict}
 _SETTINGS = {
     "budgetTokens": Annotated[int, Meta(ge=1)],
     "fullUnderTokens": Annotated[int, Meta(ge=0)],
@@ -100,7 +102,7 @@ class Pins:
             self._fault(layer, f"pin {number} has no usable `path`", severe=True)
             if b"frozen" in msgspec.json.encode(entry):
                 self._doubts.append(self.faults[-1].note)
-        context = self._valid(layer, "the manifest", manifest.data, {"context": dict})
+        context = self._valid(layer, "the manifest", manifest.data, _PARTS)
         given = context.get("context", {})
         profiles = self._valid(layer, "`context`", given, dict.fromkeys(given, dict))
         for name, settings in profiles.items():
@@ -135,7 +137,10 @@ class Pins:
                 if given.get(key) is not None:
                     valid[key] = msgspec.convert(given[key], type_)
             except msgspec.ValidationError as error:
-                self._fault(layer, f"`{key}` of {owner} is ignored ({error})", severe=False)
+                cause = explain(error, type_)
+                self._fault(layer, f"`{key}` of {owner} is ignored ({cause})", severe=False)
+        for note in misspelt(given, types):
+            self._fault(layer, f"in {owner}, {note}", severe=False)
         return valid
 
     def _fault(self, layer: Layer, problem: str, *, severe: bool) -> None:

@@ -10,6 +10,7 @@ import msgspec
 from strauss_kb.core.disk.files import printable, read_regular
 from strauss_kb.core.drift.snapshot import DriftSnapshot, FailingPlace, failing_places
 from strauss_kb.core.format.text import flatten
+from strauss_kb.core.format.times import in_time_order
 from strauss_kb.core.graph import budget
 from strauss_kb.core.graph.budget import RecordDigest
 from strauss_kb.core.graph.derived import once_per_page
@@ -104,7 +105,7 @@ def _superseded(page: Page) -> int:
 
 @once_per_page
 def _newest_at(page: Page) -> str:
-    return max((record.written_at or "" for record in page), default="")
+    return max((record.written_at or "" for record in page), key=in_time_order, default="")
 
 
 def _stamp(request: Request, path: str, snapshot: Snapshot) -> BaseDigest:
@@ -115,7 +116,7 @@ def _stamp(request: Request, path: str, snapshot: Snapshot) -> BaseDigest:
         digest=budget.digest(graph, None),
         record_count=len(graph.records),
         superseded=sum(map(_superseded, graph.records.pages)),
-        newest_at=max(map(_newest_at, graph.records.pages)) or None,
+        newest_at=max(map(_newest_at, graph.records.pages), key=in_time_order) or None,
         records=budget.record_digests(graph, None),
         drifted=None if drifted is None else len(drifted),
         drifted_ids=sorted(record.id for record in drifted or ()),
