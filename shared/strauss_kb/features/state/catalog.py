@@ -40,6 +40,7 @@ class Kind(Struct, forbid_unknown_fields=True):
     schema: dict[str, Any] | str | None = None  # a workspace's own: inline, or a path to it
     write_once: bool = False
     lifecycle: Lifecycle | None = None
+    pointers: dict[str, str] = {}  # the fields that name something else, and its type of reference
 
     @property
     def is_singleton(self) -> bool:

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+from strauss_kb.core.format.times import in_time_order
+from strauss_kb.features.state import roadmaps
 from strauss_kb.features.state.catalog import Kind
 from strauss_kb.features.state.reader import Entity, StateReader
 from strauss_kb.features.state.storage import Data
@@ -60,8 +62,8 @@ def sittings(reader: StateReader) -> list[Sitting]:
         session = _text(marker, "session")
         key = session, "" if session else _text(marker, "branch")
         fired.setdefault(key, []).append(marker)
-        times[key] = max(times.get(key, ""), _text(marker, "at"))
-    ordered = sorted(times, key=lambda key: (times[key], key))
+        times[key] = max(times.get(key, ""), _text(marker, "at"), key=in_time_order)
+    ordered = sorted(times, key=lambda key: (in_time_order(times[key]), key))
     return [Sitting(*key, _outcomes(fired.get(key, []))) for key in ordered]
 
 
@@ -79,8 +81,10 @@ def recomputed(reader: StateReader, entity: Entity) -> Data | None:
     return {} if is_corrected else rule.fields(reader, entity)
 
 
-def feeds_whereami(kind: Kind) -> bool:
-    return kind.name in RULES["whereami"].sources or bool(kind.lifecycle and kind.lifecycle.claimed)
+def followers(kind: Kind) -> list[str]:
+    """The kinds that, once derived, are recomputed whenever one of this kind is written."""
+    gives = {kind.name, "claims"} if kind.lifecycle and kind.lifecycle.claimed else {kind.name}
+    return [name for name in ("whereami", "roadmap") if gives & set(RULES[name].sources)]
 
 
 def _whereami(reader: StateReader, entity: Entity) -> Data:
@@ -149,6 +153,7 @@ class Rule(NamedTuple):
 RULES = {
     "whereami": Rule(["iteration-bet", "step", "claims"], _whereami),
     "preview-state": Rule(["escalation_history"], _preview_state),
+    "roadmap": Rule(roadmaps.SOURCES, roadmaps.projected),
     "chronicle": Rule(["marker"], _chronicle),
 }
 

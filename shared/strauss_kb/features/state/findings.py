@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 
 from strauss_kb.core.format.finding import Finding
-from strauss_kb.core.format.text import flatten
+from strauss_kb.core.format.shapes import misspelt
+from strauss_kb.core.format.text import flatten, headline
+from strauss_kb.core.format.times import parse_moment
 from strauss_kb.errors import KbError
-from strauss_kb.features.state import derived, storage, work
+from strauss_kb.features.state import derived, storage
 from strauss_kb.features.state.catalog import SETTINGS, Kind
+from strauss_kb.features.state.circles import Circles
 from strauss_kb.features.state.reader import Entity, StateReader
-from strauss_kb.features.state.references import Records, references
-from strauss_kb.features.state.schema import checker
+from strauss_kb.features.state.references import Records, loose_ends, references
+from strauss_kb.features.state.schema import checker, schema_of
 
 
 def findings(reader: StateReader, records: Records, only_path: str | None = None) -> list[Finding]:
@@ -34,7 +37,8 @@ def _of_kind(reader: StateReader, kind: Kind, records: Records) -> Iterator[Find
         yield Finding("state_parse", kind.name, str(each), "error", each.file, each.line)
     if not entities:
         return
-    violations, ids = checker(reader, kind), {entity.id for entity in entities}
+    violations, circles = checker(reader, kind), Circles(reader, kind)
+    fields = schema_of(reader, kind)["properties"]
     for entity in entities:
         if entity.path.endswith(".marker") or (kind.view and entity.path.endswith(".md")):
             if not entity.id.startswith("migration/"):
@@ -46,12 +50,22 @@ def _of_kind(reader: StateReader, kind: Kind, records: Records) -> Iterator[Find
         for reference in references(reader, entity, records):
             if reference.problem:
                 yield _problem("state_reference", entity, f"references: {reference.problem}")
-        for needed in entity.names("depends_on") if work.is_open(entity) else ():
-            if needed not in ids:
-                note = f"depends_on: there is no {kind.name} {needed}"
-                yield _problem("state_reference", entity, note, warning=True)
+        for note in loose_ends(reader, entity):
+            yield _problem("state_reference", entity, note, warning=True)
+        for note in circles.faults(entity):
+            yield _problem("state_circle", entity, note)
+        for note in (*misspelt(entity.data, fields), *_misread(entity)):
+            yield _problem("state_spelling", entity, note, warning=True)
         yield from _derivation(reader, entity)
         yield from _view(reader, entity)
+
+
+def _misread(entity: Entity) -> Iterator[str]:
+    at, gate, folder = entity.data.get("at"), entity.data.get("gate"), entity.id.partition("/")[0]
+    if entity.kind.write_once and isinstance(at, str) and not parse_moment(at):
+        yield f"at: {headline(at)} is not a date, so it counts as the oldest; write YYYY-MM-DD"
+    if entity.kind.name == "marker" and isinstance(gate, str) and gate != folder:
+        yield f"gate: it counts for {headline(repr(gate))}, though its folder is {folder}"
 
 
 def _derivation(reader: StateReader, entity: Entity) -> Iterator[Finding]:

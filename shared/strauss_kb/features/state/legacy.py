@@ -14,7 +14,7 @@ _FIELD = re.compile(r"([a-z_][\w.-]*):(?:[ \t]+(.*)|)")
 _EXAMPLE_OR_COMMENT = re.compile(r"^(```|~~~).*?(?:^\1|\Z)|^<!--.*?(?:-->|\Z)", re.M | re.S)
 _COMMENT = re.compile(r"(?:^|\s)#(?:\s.*|$)")  # but not the # of "PR #10"
 _NO_FRONTMATTER = "---\n---\n"
-_OUTCOMES = ("pass", "fail", "skip")
+_OUTCOME = re.compile(r"^(?:- )?outcome:[^\w\n]*(pass|fail|skip)", re.I | re.M)
 
 
 def read_singleton(text: str) -> dict[str, Any]:
@@ -40,7 +40,7 @@ def read_marker(id_: str, text: str) -> dict[str, Any]:
     named = {key: fields.get(key) for key in ("at", "by", "branch", "session", "step")}
     return {
         "gate": id_.partition("/")[0],
-        "outcome": fields["outcome"] if fields.get("outcome") in _OUTCOMES else "pass",
+        "outcome": said[1].lower() if (said := _OUTCOME.search(text)) else "pass",
         **{key: str(value) for key, value in (named | {"note": text.strip()}).items() if value},
     }
 

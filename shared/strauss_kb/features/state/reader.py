@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from strauss_kb.core.disk.files import is_inside, printable, read_inside
 from strauss_kb.core.format import document, shapes
+from strauss_kb.core.format.times import in_time_order
 from strauss_kb.core.format.yaml_text import ParseError
 from strauss_kb.core.store.snapshot import Unreadable
 from strauss_kb.errors import KbError, did_you_mean
@@ -176,5 +178,5 @@ class StateReader:
             return Unreadable(path, 1, f"cannot be read: {error.strerror}")
 
 
-def _age(entity: Entity) -> tuple[str, str]:
-    return str(entity.data.get("at", "")), entity.id
+def _age(entity: Entity) -> tuple[datetime, str]:
+    return in_time_order(str(entity.data.get("at"))), entity.id

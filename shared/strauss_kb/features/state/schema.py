@@ -28,17 +28,25 @@ def checker(reader: StateReader, kind: Kind) -> Callable[[dict[str, Any]], list[
     from referencing import Registry
     from referencing.exceptions import Unresolvable
 
+    from strauss_kb.features.state.patterns import Matcher, PatternError
+
     schema = schema_of(reader, kind)
     try:
         if kind.schema is not None:
             Draft202012Validator.check_schema(schema)
     except SchemaError as error:
-        raise _unusable(kind, error.message[:_MAX_MESSAGE]) from None
+        raise _unusable(kind, _explained(error)) from None
+    except OverflowError:
+        raise _unusable(kind, "a pattern in it repeats too much") from None
+    matcher = Matcher()
     validator = Draft202012Validator(schema, registry=Registry())  # empty, so it fetches nothing
 
     def violations(data: dict[str, Any]) -> list[str]:
         try:
-            return sorted(map(_explained, validator.iter_errors(data)))
+            with matcher.in_jsonschema():
+                return sorted(map(_explained, validator.iter_errors(data)))
+        except PatternError as error:
+            raise _unusable(kind, flatten(str(error))) from None
         except Unresolvable as error:
             raise _unusable(kind, f"$ref {error.ref} is not in it, and none is fetched") from None
         except RecursionError:
@@ -55,4 +63,5 @@ def _explained(error: Any) -> str:
 
 
 def _unusable(kind: Kind, cause: str) -> KbError:
-    return KbError("invalid-input", f"{SETTINGS}: the schema of {kind.name} is unusable: {cause}")
+    file = kind.schema if isinstance(kind.schema, str) else SETTINGS
+    return KbError("invalid-input", f"{file}: the schema of {kind.name} is unusable: {cause}")

@@ -27,9 +27,9 @@ def decode(kind: Kind, id_: str, path: str, raw: bytes) -> tuple[Data, str]:
         raise ParseError("the file is over the limit of 1 MiB")
     text = document.decode(raw).removeprefix("\ufeff")
     if path.endswith(".marker"):
-        return legacy.read_marker(id_, text), ""
+        return legacy.read_marker(id_, _with_newlines(text)), ""
     if kind.shape == "rendered" and path.endswith(".md"):
-        return legacy.read_singleton(text), ""
+        return legacy.read_singleton(_with_newlines(text)), ""
     if kind.shape == "markdown":
         parts = document.split(raw)
         return parts.load(_is_text), parts.clean_body
@@ -81,6 +81,10 @@ def check_depth(data: Data) -> None:
         level = [item for items in inner for item in items if isinstance(item, dict | list)]
     if level:
         raise ParseError(f"it is nested deeper than the limit of {MAX_DEPTH} levels")
+
+
+def _with_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _is_text(path: tuple[str, ...]) -> bool:

@@ -10,14 +10,15 @@ from strauss_kb.core.disk import publish
 from strauss_kb.core.disk.files import is_inside
 from strauss_kb.core.disk.lock import locked
 from strauss_kb.core.format.shapes import plain
-from strauss_kb.core.format.text import counted
+from strauss_kb.core.format.text import counted, headline
 from strauss_kb.core.format.times import timestamp
 from strauss_kb.core.format.yaml_text import ParseError
 from strauss_kb.errors import KbError
-from strauss_kb.features.state import derived, storage, work
+from strauss_kb.features.state import derived, roadmaps, storage, work
 from strauss_kb.features.state.catalog import Kind
+from strauss_kb.features.state.circles import Circles
 from strauss_kb.features.state.reader import Entity, StateReader
-from strauss_kb.features.state.references import Records, references
+from strauss_kb.features.state.references import Records, loose_ends, references
 from strauss_kb.features.state.schema import checker
 from strauss_kb.features.state.storage import Data
 
@@ -31,6 +32,8 @@ class StateTransaction:
         self.reader, self.actor, self._records, self._notice = reader, actor, records, notice
         self.at = timestamp(datetime.now(UTC))
         self.files: dict[str, publish.FileUpdate] = {}
+        self._written: list[tuple[Entity | None, Entity]] = []
+        self._checkers: dict[str, Callable[[Data], list[str]]] = {}
 
     def put(self, kind: Kind, id_: str | None, data: Data, body: str | None = None) -> Entity:
         """Create or replace an entity, which must be free of faults."""
@@ -65,6 +68,8 @@ class StateTransaction:
             id_, data = f"{old.id}.{uuid4().hex[:6]}", data | stamp | {"supersedes": old.id}
         elif kind.name == "whereami":
             data["last_updated"] = stamp
+        elif roadmaps.ROWS in changed:
+            data["last_event"] = roadmaps.last_event(self.reader, old.data, data) | stamp
         return self.put(kind, id_, data, old.body or None), changed
 
     def refresh_views(self) -> None:
@@ -75,22 +80,33 @@ class StateTransaction:
                 if path not in self.files and storage.is_view(self.reader.read(path) or b""):
                     self.write(path, storage.view(entity.id, entity.data))
 
-    def keep_whereami_current(self) -> None:
-        """Once it is derived, it moves with its sources. Its own faults hold up no other work."""
+    def name_loose_ends(self) -> None:
+        """Only those that this change added, once all its files are known."""
+        for old, new in self._written:
+            known = set(loose_ends(self.reader, old)) if old else set()
+            for note in loose_ends(self.reader, new, self.files):
+                if note not in known:
+                    self._notice(f"{new.path}: {note}")
+
+    def keep_derived_current(self) -> None:
+        """Once it is derived, a file moves with its sources. Its faults hold up no other work."""
         written = filter(None, map(self.reader.kind_at, self.files))
-        if not any(derived.feeds_whereami(kind) for kind, _ in written):
+        names = sorted({name for kind, _ in written for name in derived.followers(kind)})
+        if not names:
             return
-        planned = dict(self.files)
         self.reader = StateReader(
-            self.reader.root, {path: each.after for path, each in planned.items()}
+            self.reader.root, {path: each.after for path, each in self.files.items()}
         )
-        try:
-            whereami = self.reader.find(self.reader.kind("whereami"), None)
-            if whereami and "derived_from" in whereami.data:
-                self.recompute(whereami)
-        except (KbError, OSError) as error:
-            self.files = planned
-            self._notice(f"whereami was left as it is: {error}")
+        for entities, unreadable in map(self.reader.scan, map(self.reader.kind, names)):
+            for each in unreadable:
+                self._notice(f"left as it is: {each}")
+            for entity in (each for each in entities if "derived_from" in each.data):
+                planned = dict(self.files)
+                try:
+                    self.recompute(entity)
+                except (KbError, OSError) as error:
+                    self.files = planned
+                    self._notice(f"{entity.id} was left as it is: {error}")
 
     def _put(
         self,
@@ -120,6 +136,7 @@ class StateTransaction:
         except ParseError as error:
             raise KbError("invalid-input", f"{path} was not written: {error.cause}") from None
         self.write(path, raw)
+        self._written.append((old, written))
         if kind.view:
             self._render(written, kind.view.replace("{id}", id_))
         return written
@@ -156,7 +173,11 @@ class StateTransaction:
     def _faults(self, entity: Entity) -> list[str]:
         found = references(self.reader, entity, self._records, self.files)
         dangling = [f"references: {each.problem}" for each in found if each.problem]
-        return checker(self.reader, entity.kind)(entity.data) + dangling
+        kind = entity.kind
+        if kind.name not in self._checkers:
+            self._checkers[kind.name] = checker(self.reader, kind)
+        circles = Circles(self.reader, kind).faults(entity)
+        return [*self._checkers[kind.name](entity.data), *dangling, *circles]
 
     def _check_content(self, old: Entity | None, new: Entity, old_faults: list[str]) -> None:
         kind, reader = new.kind, self.reader
@@ -209,6 +230,9 @@ class StateTransaction:
             raise KbError("refused", problem)
 
     def _check_ready(self, entity: Entity) -> None:
+        if why := work.blocker(entity):
+            lift = f"state set {entity.kind.name} {entity.id} {work.BLOCKED} null"
+            raise KbError("refused", f"{entity.id} is blocked: {headline(why)}; `{lift}` lifts it")
         if gates := derived.unmet_gates(self.reader, entity):
             fire = f"state fire {gates[0]} --step {entity.id}"
             raise KbError("refused", f"{entity.id} waits on the gates {', '.join(gates)}; `{fire}`")
@@ -234,7 +258,8 @@ def changing(
     with locked(root):
         change = StateTransaction(StateReader(root), actor, records, notice)
         yield change
-        change.keep_whereami_current()
+        change.name_loose_ends()
+        change.keep_derived_current()
         files = {
             root / path: each for path, each in change.files.items() if each.before != each.after
         }

@@ -8,6 +8,7 @@ from strauss_kb.features.state.reader import Entity
 # Also as untidy files say it, whatever their lifecycle calls it.
 _DROPPED = {"abandoned", "cancelled"}
 _CLOSED = {"completed", "done", "resolved", "merged", "closed", *_DROPPED}
+BLOCKED = "blocked"  # a field and no status, so that blocked work keeps its place and its holder
 
 
 def is_open(entity: Entity) -> bool:
@@ -20,6 +21,13 @@ def is_open(entity: Entity) -> bool:
 def is_done(entity: Entity) -> bool:
     """Whether work that depends on it may start."""
     return not is_open(entity) and entity.status not in _DROPPED
+
+
+def blocker(entity: Entity) -> str | None:
+    """Why open work cannot go on."""
+    if not (entity.kind.lifecycle and entity.data.get(BLOCKED) and is_open(entity)):
+        return None
+    return "no reason given" if entity.data[BLOCKED] is True else ", ".join(entity.names(BLOCKED))
 
 
 def affects(entity: Entity, path: str, *, is_folder: bool) -> bool:

@@ -124,7 +124,8 @@ def _create(change: StateTransaction, kind_name: str, id_: str, data: Data) -> N
 
 class Recompute(Params, kw_only=True):
     kind: Annotated[
-        Text | None, arg("whereami, preview-state or chronicle.", word="one", completes=kind_names)
+        Text | None,
+        arg("whereami, roadmap, preview-state or chronicle.", word="one", completes=kind_names),
     ] = None
     id: IdWord = None
 
@@ -141,11 +142,13 @@ def state_recompute(request: Request, params: Recompute) -> list[Recomputed]:
     """Bring derived fields up to date, and set `derived_from` so that `validate` checks them.
 
     whereami takes `iteration_bet`, `active_agents` and `step_counts` from bets, claims and
-    steps. A preview-state takes `current_tier` and `selected_variant` from the last `to` and
+    steps. A roadmap's `next_work_units` take the status of their steps and tasks. A
+    preview-state takes `current_tier` and `selected_variant` from the last `to` and
     `selected_variant` in its `escalation_history`. A chronicle takes `gates_fired` from its
     session's markers; being write-once, it is superseded if they differ. Other fields stay. With no
     kind, this does whereami and every file that has `derived_from`. From then on, a verb that
-    changes a bet, step or claim updates whereami too. It also finishes a merge of these files.
+    changes a bet, step or claim updates whereami and roadmaps too. It also finishes a merge of
+    these files.
     """
     if left := merging.resolve_markers(request):
         raise KbError("conflict", f"{left[0]}; choose one in the file, and run this again")

@@ -8,7 +8,7 @@ from strauss_kb.core.verb.command import Params, Result, arg
 from strauss_kb.core.verb.problems import has_errors
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.features.state import derived
+from strauss_kb.features.state import derived, work
 from strauss_kb.features.state.catalog import Kind, Lifecycle
 from strauss_kb.features.state.findings import findings
 from strauss_kb.features.state.reader import Entity, StateReader
@@ -65,6 +65,7 @@ class Row(Result):
     status: str | None
     title: str | None = None
     claimed_by: str | None = None
+    blocked: str | None = None
 
 
 @state_verb(
@@ -75,19 +76,23 @@ def state_list(request: Request, params: ListState) -> list[Row]:
     reader = reader_of(request)
     kinds = [reader.kind(params.kind)] if params.kind else reader.kinds.values()
     rows = [
-        Row(kind.name, e.id, e.path, e.status, *(next(iter(e.names(k)), None) for k in _IN_A_ROW))
+        _row(e)
         for kind in kinds
         for e in _entities(request, reader, kind, corrected=params.all)
-        if params.status in (None, e.status)
+        if params.status in (None, e.status) or (params.status == work.BLOCKED and work.blocker(e))
     ]
     lifecycle = reader.kind(params.kind).lifecycle if params.kind else None
-    if lifecycle and not rows and params.status not in (None, *lifecycle.statuses):
+    if lifecycle and not rows and params.status not in (None, work.BLOCKED, *lifecycle.statuses):
         known = ", ".join(lifecycle.statuses)
         request.notice(f"{params.status} is no status of a {params.kind}; these are: {known}")
     return rows
 
 
-_IN_A_ROW = ("title", "claimed_by")
+def _row(entity: Entity) -> Row:
+    title, holder = (next(iter(entity.names(key)), None) for key in ("title", "claimed_by"))
+    return Row(
+        entity.kind.name, entity.id, entity.path, entity.status, title, holder, work.blocker(entity)
+    )
 
 
 def _entities(

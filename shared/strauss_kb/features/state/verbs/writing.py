@@ -18,7 +18,11 @@ from strauss_kb.features.state.reader import Entity
 from strauss_kb.features.state.schema import schema_of
 from strauss_kb.features.state.transaction import StateTransaction
 from strauss_kb.features.state.verbs.common import KindWord, One, State, changing, shown, state_verb
-from strauss_kb.features.state.work import is_open
+from strauss_kb.features.state.work import BLOCKED, is_open
+
+# Fields that the verbs keep for themselves, and how a writer gets them changed.
+_KEPT = dict.fromkeys(("claimed_by", "claimed_at"), "`state claim` and `state release` change it")
+_KEPT["gates_fired"] = "`state fire` adds to it"
 
 
 class Enabled(Result):
@@ -55,6 +59,9 @@ def state_put(request: Request, params: Put) -> State:
         has_body = kind.shape == "markdown" and isinstance(data.get("body"), str)
         body = data.pop("body") if has_body else None
         entity = change.put(kind, params.id, data, body)
+    for key in _KEPT:
+        if key in data and entity.data.get(key) != data[key]:
+            request.notice(f"{key} was not taken; {_KEPT[key]}")
     return shown(request, change.reader, entity)
 
 
@@ -92,9 +99,13 @@ def state_set(request: Request, params: Addressed) -> State:
             body = "" if text == "null" else text
         else:
             data = _with(data, keys, _value(text, fields.get(field, {})))
+        if old and data == old.data and (body is None or body.rstrip() == old.body.rstrip()):
+            request.notice(f"{field} was {'absent' if text == 'null' else 'that'} already")
         if kind.name == "whereami" and not field.startswith("last_updated"):
             data = data | {"last_updated": {"at": change.at, "by": change.actor}}
         entity = change.amend(old, data, body) if old else change.put(kind, id_, data)
+        if keys[0] in _KEPT and entity.data.get(keys[0]) != data.get(keys[0]):
+            raise KbError("refused", f"{keys[0]} cannot be set; {_KEPT[keys[0]]}")
     return shown(request, change.reader, entity)
 
 
@@ -117,6 +128,9 @@ def state_transition(request: Request, params: Transition) -> State:
         if not kind.lifecycle:
             raise KbError("refused", f"a {kind.name} has no lifecycle; use `state set`")
         old = change.reader.latest(change.reader.get(kind, id_))
+        if status == BLOCKED and status not in kind.lifecycle.statuses:
+            how = f"state set {kind.name} {old.id} {BLOCKED} REASON"
+            raise KbError("invalid-input", f"blocked work keeps its status; say why with `{how}`")
         if status == kind.lifecycle.claimed:
             entity = _claim(change, old)
         elif kind.write_once and status == old.status:
