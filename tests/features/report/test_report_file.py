@@ -50,3 +50,11 @@ def test_open_hands_the_page_to_the_browser(direct, repo, tmp_path):
     user = CliKb(repo.path, direct.env | {"BROWSER": str(browser)}, None)
     user.text("report", "--open", "--out", out)
     assert (repo / "opened").read_text() == out.as_uri()
+
+
+def test_commands_name_the_base_and_the_code_that_were_read(direct):
+    direct.put("fact.a", strauss_anchors=[{"file": "a.py"}])
+    outcome = direct.run("report", "--bundle", ".strauss/kb", "--repo-root", ".")
+    command = "strauss-kb --bundle .strauss/kb anchor-resolve --all --repo-root ."
+    assert f"not watched: 1 anchor with no stamp; see `{command}`" in outcome.stderr
+    assert command in (direct.root / "kb-report.html").read_text()

@@ -5,16 +5,18 @@ from typing import Any
 
 from msgspec import Struct
 
-from strauss_kb.core.drift.assessment import Assessor
+from strauss_kb.core.drift.assessment import Assessment, Assessor
 from strauss_kb.core.drift.checker import RecordChecker
-from strauss_kb.core.drift.packet import DIFF_LINES_PER_PACKET, AnchorDiff, anchor_diff
 from strauss_kb.core.format.record import Authorship, Citation, Link, Record
-from strauss_kb.core.format.times import parse_moment, timestamp
+from strauss_kb.core.format.text import few
+from strauss_kb.core.format.times import timestamp
 from strauss_kb.core.format.vocabulary import RELS
-from strauss_kb.core.graph.warnings import RecordWarning
+from strauss_kb.core.graph.chains import heads
+from strauss_kb.core.graph.renames import renames
+from strauss_kb.features.report.changes import Card, cards
+from strauss_kb.features.report.events import Event, events
+from strauss_kb.features.report.files import Files
 from strauss_kb.features.report.prose import body_html
-
-MAX_RECORDS_WITH_DIFFS = 200  # each diff is a search of git's history
 
 # The groups of the first view, by the warning that puts a live record there.
 CONCERNS = {
@@ -25,7 +27,8 @@ CONCERNS = {
     "conflict": "conflict",
     "unchecked": "unchecked",
 }
-_SAID_BY_STANDING = {"superseded", "rejected", "unsettled", "unverified"}
+# By the standing, or for drift by the findings, which also know where code went.
+_SAID_OTHERWISE = {"superseded", "rejected", "unsettled", "unverified", "drifted"}
 
 
 class _Part(Struct, rename="camel", omit_defaults=True):
@@ -34,10 +37,8 @@ class _Part(Struct, rename="camel", omit_defaults=True):
 
 class Place(_Part):
     label: str
-    state: str  # match, unstamped, unchecked, or a class of drift
+    state: str  # match, unstamped, unchecked, or a grade of drift
     note: str | None = None
-    diff: AnchorDiff | None = None
-    next: str | None = None
 
 
 class Concern(_Part):
@@ -52,35 +53,39 @@ class Entry(_Part, kw_only=True):
     title: str
     standing: str
     status: str
+    forgotten: bool = False
     why: str | None = None
     html: str
     tags: tuple[str, ...] = ()
     written: Authorship | None = None
+    answered: Authorship | None = None
     verified: tuple[Authorship, ...] = ()
+    verify: tuple[str, ...] = ()
     owner: str | None = None
     materiality: str | None = None
     confidence: str | None = None
     stale_after: str | None = None
     concerns: list[Concern] = []
     anchors: list[Place] = []
+    resource: str | None = None
+    files: list[str] = []
     sources: tuple[Citation, ...] = ()
     links: list[Link] = []
     replaced_by: list[str] = []
+    heads: list[str] = []  # where its chain of replacements ends
 
 
-class Event(_Part):
-    at: str
-    by: str
-    operation: str
-    id: str
-    target: str | None = None
-
-
-class Contents(_Part):
+class Contents(_Part, kw_only=True):
     name: str
     made_at: str
     records: list[Entry]
+    changes: list[Card]
+    unwatched: int  # anchors of live records that have no stamp
+    how_to_watch: str
+    code_is_elsewhere: bool
     events: list[Event]
+    globs: dict[str, list[str]]
+    renames: dict[str, str]
     phrases: dict[str, str]
     notices: list[str]
 
@@ -92,82 +97,94 @@ class Contents(_Part):
 
 def contents(
     name: str,
+    aim: Callable[[str], str],
     checker: RecordChecker,
     log: list[dict[str, Any]],
-    notice: Callable[[str], None],
     progress: Callable[[str], None],
 ) -> Contents:
-    assessor, records, entries, drifted = Assessor(checker), checker.graph.records, [], 0
-    for done, record in enumerate(records.values()):
-        progress(f"{done} of {len(records)} records")
-        entry = _entry(assessor, record, with_diff=drifted < MAX_RECORDS_WITH_DIFFS)
-        drifted += any(concern.kind == "drifted" for concern in entry.concerns)
-        entries.append(entry)
-    if drifted > MAX_RECORDS_WITH_DIFFS:
-        notice(
-            f"diffs are shown for {MAX_RECORDS_WITH_DIFFS} of {drifted} drifted records; "
-            "`strauss-kb reassess ID --with-diff` shows any other"
-        )
-    events = sorted(_events(entries, log), key=lambda event: event.at)[::-1]
-    phrases = {name: rel.phrase for name, rel in RELS.items()}
-    return Contents(name, timestamp(checker.now), entries, events, phrases, [])
+    """`aim` points a command at the base and the code that were read."""
+    assessor, graph = Assessor(checker), checker.graph
+    findings: dict[str, list[Assessment]] = {}
+    for done, record in enumerate(graph.records.values()):
+        progress(f"{done} of {len(graph.records)} records")
+        findings[record.id] = [f for f in assessor.of_record(record) if f.kind != "unchecked"]
+    every = [each for own in findings.values() for each in own]
+    files = Files(checker.codebase, every)
+    entries = [_entry(checker, r, findings[r.id], files) for r in graph.records.values()]
+    return Contents(
+        name=name,
+        made_at=timestamp(checker.now),
+        records=entries,
+        changes=cards(assessor, every, aim),
+        unwatched=sum(len(_unwatched(record)) for record in graph.records.values()),
+        how_to_watch=aim("strauss-kb anchor-resolve --all"),
+        code_is_elsewhere=bool(checker.doubt),
+        events=list(events(graph, log)),
+        globs=files.by_glob(path for entry in entries for path in entry.files),
+        renames=renames(graph),
+        phrases={name: rel.phrase for name, rel in RELS.items()},
+        notices=[],
+    )
 
 
-def _entry(assessor: Assessor, record: Record, *, with_diff: bool) -> Entry:
-    graph, meta = assessor.checker.graph, record.meta
+def _entry(
+    checker: RecordChecker, record: Record, findings: list[Assessment], files: Files
+) -> Entry:
+    graph, meta = checker.graph, record.meta
     return Entry(
         id=record.id,
         type=meta.type,
         title=meta.title or record.id,
         standing=record.standing,
         status=meta.status,
+        forgotten=record.forgotten,
         why=meta.description,
         html=body_html(record, graph.records),
         tags=meta.tags,
         written=meta.generated,
+        answered=meta.answered,
         verified=meta.verified,
+        verify=meta.verify,
         owner=meta.owner,
         materiality=meta.materiality,
         confidence=meta.confidence,
         stale_after=meta.stale_after,
-        concerns=list(_concerns(record, assessor.checker.warnings(record))),
-        anchors=_places(assessor, record, with_diff=with_diff and record.live),
+        concerns=list(_concerns(checker, record, findings)),
+        anchors=_places(checker, record, findings),
+        resource=meta.resource,
+        files=files.of_record(record),
         sources=meta.sources,
         links=[Link(edge.target, edge.rel) for edge in graph.outbound(record.id)],
         replaced_by=graph.successors(record.id),
+        heads=heads(graph, record),
     )
 
 
-def _concerns(record: Record, warnings: list[RecordWarning]) -> Iterator[Concern]:
-    for warning in warnings:
-        if warning.kind not in _SAID_BY_STANDING and (record.live or warning.kind not in CONCERNS):
+def _concerns(
+    checker: RecordChecker, record: Record, findings: list[Assessment]
+) -> Iterator[Concern]:
+    if record.live and findings:
+        yield Concern(
+            "drifted", few([f"{f.check.anchor.label} {f.what_happened}" for f in findings])
+        )
+    for warning in checker.warnings(record):
+        if warning.kind not in _SAID_OTHERWISE and (record.live or warning.kind not in CONCERNS):
             note = str(warning).removeprefix(f"{warning.kind}: ")
             note = note if warning.anchors or warning.sources else note[:1].upper() + note[1:]
             yield Concern(CONCERNS.get(warning.kind, "chain"), note, warning.rivals)
+    if labels := _unwatched(record):
+        yield Concern("unwatched", f"No stamp on {few(labels)}")
 
 
-def _places(assessor: Assessor, record: Record, *, with_diff: bool) -> list[Place]:
+def _unwatched(record: Record) -> list[str]:
+    return [anchor.label for anchor in record.meta.anchors if record.live and not anchor.hash]
+
+
+def _places(checker: RecordChecker, record: Record, findings: list[Assessment]) -> list[Place]:
     places = {anchor: Place(anchor.label, "unstamped") for anchor in record.meta.anchors}
-    for check in assessor.checker.checks(record):
-        place = places[check.anchor]
-        place.state, place.note = check.state, check.reason
-        if not check.is_quiet and check.state != "unchecked":
-            found = assessor.assess(record, check)
-            place.state = "light" if found.light else found.kind
-            place.next = found.next_step if record.live else None
-            place.note = f"now at {found.destination.label}" if found.destination else check.reason
-            if with_diff and found.is_open and check.anchor.side != "old":
-                place.diff = anchor_diff(assessor, found, DIFF_LINES_PER_PACKET)
+    for check in checker.checks(record):
+        places[check.anchor] = Place(check.anchor.label, check.state, check.reason)
+    for each in findings:
+        anchor = each.check.anchor
+        places[anchor] = Place(anchor.label, each.grade, each.what_happened)
     return list(places.values())
-
-
-def _events(entries: list[Entry], log: list[dict[str, Any]]) -> Iterator[Event]:
-    """A record's own date outranks the log's, which for an old ADR is only its import."""
-    dated = {e.id: e.written for e in entries if e.written and parse_moment(e.written.at)}
-    yield from (Event(stamp.at, stamp.by, "write", id_) for id_, stamp in dated.items())
-    for line in log:
-        if line["operation"] == "write" and line["conceptId"] in dated:
-            continue
-        target = line.get("target")
-        target = target if isinstance(target, str) else None
-        yield Event(line["at"], line["by"], line["operation"], line["conceptId"], target)

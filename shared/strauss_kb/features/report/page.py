@@ -12,11 +12,15 @@ from strauss_kb.features.report.contents import Contents
 
 BANNER = b"<!doctype html>\n<!-- Written by strauss-kb report"
 _STYLES = ("frame.css", "parts.css", "record.css")
-_SCRIPTS = ("base.js", "parts.js", "graph.js", "record.js", "lists.js", "routes.js")
+_SCRIPTS = (
+    *("base.js", "theme.js", "dates.js", "words.js", "search.js", "parts.js", "graph.js"),
+    *("record.js", "attention.js", "records.js", "files.js", "timeline.js", "place.js"),
+    "routes.js",
+)
 
 
 def page(contents: Contents) -> bytes:
-    style, script = _read(*_STYLES), _read(*_SCRIPTS)
+    style, script = _read(*_STYLES), _stemmer() + _read(*_SCRIPTS)
     policy = (
         f"default-src 'none'; style-src {_hashed(style)}; script-src {_hashed(script)}; "
         "base-uri 'none'; form-action 'none'"
@@ -25,6 +29,14 @@ def page(contents: Contents) -> bytes:
     data = msgspec.json.encode(contents).decode().replace("<", "\\u003c")
     parts = {"name": escape(contents.name), "policy": policy, "style": style, "script": script}
     return Template(_read("page.html")).substitute(parts, data=data).encode()
+
+
+def _stemmer() -> str:
+    """npm's porter2 1.1.0, as published. Its licence travels in every page."""
+    licence, code = _read("vendor/porter2.LICENSE"), _read("vendor/porter2.js")
+    return (
+        f"/* porter2\n{licence}*/\nconst porter2 = {{}};\n((exports) => {{\n{code}}})(porter2);\n"
+    )
 
 
 def _read(*names: str) -> str:

@@ -1,6 +1,8 @@
 """`report`: the base as one HTML page."""
 
 import os
+import shlex
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +11,7 @@ from strauss_kb.core.disk.publish import replace_file
 from strauss_kb.core.format.log import parse_log
 from strauss_kb.core.format.text import counted, flatten
 from strauss_kb.core.store.owned import LOG, log_lines
+from strauss_kb.core.verb.all_bases import aimed
 from strauss_kb.core.verb.command import BaseParams, PathText, RepoRoot, Result, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.root import confined, work_tree
@@ -58,8 +61,11 @@ def report(request: Request, params: Report) -> Reported:
         request.notice(f"{LOG} has {counted(len(log.malformed), 'malformed line')}")
     name = printable((snapshot.path if params.bundle_path else request.workspace).name)
     checker = request.checker(snapshot, params.repo_root)
-    shown = contents(name, checker, log.entries, request.notice, request.progress)
+    shown = contents(name, partial(_aimed, params), checker, log.entries, request.progress)
     shown.notices = list(request.notices)
+    if shown.unwatched:  # which the page says in its own way
+        unwatched = counted(shown.unwatched, "anchor")
+        request.notice(f"not watched: {unwatched} with no stamp; see `{shown.how_to_watch}`")
     replace_file(file, page(shown), request.caller.umask)
     if params.open:
         import webbrowser
@@ -67,6 +73,11 @@ def report(request: Request, params: Report) -> Reported:
         if not webbrowser.open(file.as_uri()):
             request.notice(f"no browser could be started; open {file.as_uri()} yourself")
     return Reported(printable(str(file)), len(shown.records), shown.needing_attention)
+
+
+def _aimed(params: Report, command: str) -> str:
+    root = f" --repo-root {shlex.quote(flatten(params.repo_root))}" if params.repo_root else ""
+    return aimed(command, params.bundle_path) + root
 
 
 def _target(request: Request, given: str | None, base: Path, banner: bytes) -> Path:

@@ -1,7 +1,10 @@
 // The data, its indexes, and the one way an element is made. The scripts share one module scope.
 
 const base = JSON.parse(document.getElementById("data").textContent);
-const LISTS = ["tags", "verified", "concerns", "anchors", "sources", "links", "replacedBy"];
+// The data leaves out lists that are empty.
+const LISTS = "tags verified verify concerns anchors files sources links replacedBy heads".split(
+  " ",
+);
 const byId = new Map(base.records.map((record) => [record.id, record]));
 
 for (const record of base.records) {
@@ -17,8 +20,9 @@ const STANDINGS = ["current", "open", "unsettled", "superseded", "rejected"];
 const CONCERNS = {
   drifted: {
     label: "Drifted",
+    heading: "Changes to judge",
     tone: "bad",
-    about: "The code has changed since these records were anchored to it.",
+    about: "Each change to anchored code, with the records that it puts in doubt.",
   },
   "source-changed": {
     label: "Source changed",
@@ -47,6 +51,12 @@ const CONCERNS = {
     about: "These anchors could not be held against their code.",
   },
 };
+// These two are shown on a record and can be filtered by, but put it in no group.
+const ALL_CONCERNS = {
+  ...CONCERNS,
+  unwatched: { label: "Not watched", tone: "quiet" },
+  chain: { label: "Broken chain", tone: "warn" },
+};
 
 // Children that are strings become text nodes, so a record's words never become markup.
 function filled(element, attributes, children) {
@@ -69,6 +79,11 @@ function el(selector, ...rest) {
   );
 }
 
+function refill(element, ...children) {
+  element.replaceChildren();
+  filled(element, {}, children);
+}
+
 const svg = (tag, attributes, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
@@ -79,10 +94,25 @@ const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const recordHref = (id) => `#/record/${encodeURIComponent(id)}`;
 const listHref = (filters) => `#/records?${new URLSearchParams(filters)}`;
 const concernOf = (record, kind) => record.concerns.find((concern) => concern.kind === kind);
-const phrase = (rel) => (Object.hasOwn(base.phrases, rel) ? base.phrases[rel] : spoken(rel));
+const phrase = (rel) => own(base.phrases, rel) ?? spoken(rel);
+const filesHref = (path) => `#/files/${path.split("/").map(encodeURIComponent).join("/")}`;
+const own = (table, key) => (Object.hasOwn(table, key) ? table[key] : undefined);
+const byStanding = (records) =>
+  records.toSorted((a, b) => STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing));
 
-const DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
-const day = (text) => (Number.isNaN(Date.parse(text)) ? text : DAY.format(new Date(text)));
+function once(make) {
+  let made;
+  return () => (made ??= make());
+}
+
+// A browser may refuse storage. The page then works, and only forgets.
+function stored(storage, key, value) {
+  try {
+    if (value === undefined) return JSON.parse(window[storage].getItem(`strauss-kb ${key}`));
+    window[storage].setItem(`strauss-kb ${key}`, JSON.stringify(value));
+  } catch {}
+  return null;
+}
 
 function tally(values) {
   const counts = new Map();

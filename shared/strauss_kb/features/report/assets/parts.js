@@ -6,19 +6,26 @@ const ANCHOR_TONES = {
   changed: "bad",
   gone: "bad",
   moved: "warn",
-  cosmetic: "warn",
   light: "warn",
   nearby: "warn",
-  overloaded: "warn",
   "wrong-code": "warn",
 };
-const DIFF_LINES = { "+": "added", "-": "removed", "…": "cut" };
+const DIFF_LINES = { "+": "added", "-": "removed", "@": "cut", "…": "cut" };
 
 const badge = (text, tone) => el(`span.badge.${tone}`, text);
 const standing = (record) => el(`span.standing.${record.standing}`, capital(record.standing));
 const kind = (record) => el("span.kind", spoken(record.type));
 const heading = (title, lead) => el("header.heading", el("h1", title), lead && el("p", lead));
 const empty = (title, hint) => el("div.empty", el("strong", title), el("p", hint));
+
+const callout = (tone, label, ...words) =>
+  el(`div.callout.${tone}`, el("strong", label), el("div", words));
+const pathCode = (path) =>
+  el(
+    "code",
+    path.split(/(?<=[/#])/).map((part) => [part, el("wbr")]),
+  );
+const listed = (items) => items.map((item, at) => [at > 0 && ", ", item]);
 
 function recordLink(id) {
   const record = byId.get(id);
@@ -29,10 +36,10 @@ function recordLink(id) {
 
 // Only what has been asked for is drawn, so a list costs the same however long it is.
 function paged(selector, items, draw, first = PAGE) {
-  const list = el(selector);
+  const list = el(`${selector}.paged`);
   const more = el("button.more", {
     type: "button",
-    click: () => add(PAGE)?.querySelector("a")?.focus(),
+    click: () => add(PAGE)?.querySelector(".step, a")?.focus(),
   });
   function add(count) {
     const from = list.childElementCount;
@@ -43,6 +50,7 @@ function paged(selector, items, draw, first = PAGE) {
     return list.children[from];
   }
   add(first);
+  list.growTo = (length) => add(Math.max(length - list.childElementCount, 0));
   return [list, more];
 }
 
@@ -52,10 +60,12 @@ function row(record, ...details) {
   const flags = record.concerns.filter(
     (concern) => concern.kind !== "open" && concern.kind in CONCERNS,
   );
+  const now =
+    record.heads.length > 0 && el("p.aside", "Now: ", listed(record.heads.map(recordLink)));
   return el(
     "li.row",
     kind(record),
-    el("div.words", titleLink(record), record.why && el("p.why", record.why), details),
+    el("div.words", titleLink(record), record.why && el("p.why", record.why), now, details),
     el(
       "div.flags",
       flags.map(({ kind }) => badge(CONCERNS[kind].label, CONCERNS[kind].tone)),
@@ -64,34 +74,46 @@ function row(record, ...details) {
   );
 }
 
-function diffLines(diff) {
-  if (diff.status !== "ok")
-    return el(
-      "p.aside",
-      "The code as it was stamped is not in git's history, so there is no diff.",
-    );
-  const line = (text) => el(`span.${DIFF_LINES[text[0]] ?? "same"}`, text);
-  return el("pre.diff", { tabindex: 0 }, el("code", diff.unified.split("\n").slice(1).map(line)));
+const rows = (records) => paged("ul.rows", records, (record) => row(record));
+
+function command(text) {
+  const code = el("code", text);
+  async function copy({ target }) {
+    try {
+      await navigator.clipboard.writeText(text);
+      target.textContent = "Copied";
+    } catch {
+      getSelection().selectAllChildren(code);
+      target.textContent = "Selected";
+    }
+  }
+  const blur = ({ target }) => (target.textContent = "Copy");
+  return el("div.command", code, el("button", { type: "button", click: copy, blur }, "Copy"));
 }
 
-function place({ label, state, note, diff, next }) {
-  const size = diff?.status === "ok" && [
-    el("ins", `+${diff.added}`),
-    el("del", `−${diff.removed}`),
-  ];
-  return el(
-    "figure.place",
-    el(
-      "figcaption",
-      el("code", label),
-      note && el("span.note", note),
-      size,
-      badge(capital(state), ANCHOR_TONES[state] ?? "quiet"),
-    ),
-    diff && diffLines(diff),
-    next && el("p.aside", "Next: ", el("code", next)),
-  );
+function listing({ diff, code }) {
+  const line = (text) => el(`span.${(diff && DIFF_LINES[text[0]]) || "same"}`, text || " ");
+  const text = diff || code;
+  return text && el("pre.diff", { tabindex: 0 }, el("code", text.split("\n").map(line)));
 }
+
+const placeCaption = (label, state, note) =>
+  el(
+    "header",
+    badge(capital(spoken(state)), ANCHOR_TONES[state] ?? "quiet"),
+    pathCode(label),
+    note && el("span.note", note),
+  );
+
+const changeCard = (change, records) =>
+  el(
+    "li.place.change",
+    placeCaption(change.anchor, change.grade, change.what),
+    change.remarks.map((text) => el("p.aside", text)),
+    listing(change),
+    records,
+    command(change.next),
+  );
 
 const concernNote = ({ note, others }) =>
-  others ? ["Against ", others.map((id, at) => [at > 0 && ", ", recordLink(id)])] : note;
+  others ? ["Against ", listed(others.map(recordLink))] : note;

@@ -7,6 +7,11 @@ const section = (title, content) => content && el("section", el("h2.label", titl
 function prose(record) {
   const body = el("div.prose");
   body.innerHTML = record.html; // the page's only markup from data: prose.py made it safe
+  body.addEventListener("click", ({ target }) => {
+    if (!target.matches(".cite")) return;
+    const labels = [...body.querySelectorAll(".footnote > b")];
+    labels.find((label) => label.textContent === target.textContent)?.parentElement.focus();
+  });
   return body;
 }
 
@@ -33,26 +38,81 @@ function chain(record) {
   return records.length > 1 && paged("ol.chain", records, link, SIDE_PAGE);
 }
 
-function callouts(record) {
-  const callout = (tone, label, ...words) =>
-    el(`p.callout.${tone}`, el("strong", label), el("span", words));
-  const successors = record.replacedBy.map((id, at) => [at > 0 && ", ", recordLink(id)]);
-  return [
-    record.standing === "superseded" &&
-      callout(
+const actor = ({ by }) => by !== "unknown" && ` by ${by}`;
+
+function whyRetired(record) {
+  if (record.standing === "superseded") {
+    const head = (id) => [
+      recordLink(id),
+      byId.get(id).standing !== "current" && ` (${byId.get(id).standing})`,
+    ];
+    const words = record.heads.length
+      ? ["Replaced by ", listed(record.heads.map(head))]
+      : "No longer held.";
+    return callout("quiet", "Superseded", words);
+  }
+  if (!record.forgotten)
+    return (
+      record.standing === "rejected" &&
+      callout("quiet", "Rejected", "The team decided against this.")
+    );
+  const event = eventsOf(record).find(({ operation }) => operation === "forget");
+  return event
+    ? callout(
         "quiet",
-        "Superseded",
-        successors.length ? ["Replaced by ", successors] : "No longer held.",
-      ),
-    record.standing === "rejected" &&
-      callout("quiet", "Rejected", "The team decided against this."),
-    record.concerns
-      .filter((concern) => concern.kind !== "open")
-      .map((concern) => {
-        const { tone, label } = CONCERNS[concern.kind] ?? { tone: "warn", label: "Broken chain" };
-        return callout(tone, label, concernNote(concern));
-      }),
+        "Forgotten",
+        capital(event.reason ?? ""),
+        el("small", day(event.at), actor(event)),
+      )
+    : callout("quiet", "Forgotten", "It no longer holds, and the log does not say why.");
+}
+
+function callouts(record) {
+  const concerns = record.concerns.filter(({ kind }) => kind !== "open");
+  return [
+    whyRetired(record),
+    concerns.map((concern) => {
+      const { tone, label } = ALL_CONCERNS[concern.kind];
+      return callout(tone, label, concernNote(concern));
+    }),
   ];
+}
+
+function anchors(record) {
+  const changes = base.changes.filter(({ ids }) => ids.includes(record.id));
+  const others = record.anchors.filter(
+    ({ label, note }) => !changes.some(({ anchor, what }) => anchor === label && what === note),
+  );
+  const sharers = ({ ids }) =>
+    ids.length > 1 &&
+    el("p.aside", `The command settles ${counted(ids.length - 1, "other record")} too.`);
+  const place = ({ label, state, note }) => el("li.place", placeCaption(label, state, note));
+  return (
+    record.anchors.length > 0 &&
+    el(
+      "ul.plain",
+      changes.map((change) => changeCard(change, sharers(change))),
+      others.map(place),
+    )
+  );
+}
+
+function verification(record) {
+  const check = (made) => el("li", el("small", day(made.at), actor(made)), made.note);
+  const step = (text) => el("li", el("small", "How to verify"), text);
+  const items = [...record.verify.map(step), ...record.verified.map(check).reverse()];
+  return items.length > 0 && el("ul.plain.checks", items);
+}
+
+function pastEvents(record) {
+  const events = eventsOf(record);
+  const item = (event) => el("li", el("small", day(event.at)), happening(event));
+  return events.length > 1 && paged("ul.plain", events, item, SIDE_PAGE);
+}
+
+function files(record) {
+  const item = (path) => el("li", el("a", { href: filesHref(path) }, pathCode(path)));
+  return record.files.length > 0 && paged("ul.plain", record.files, item, SIDE_PAGE);
 }
 
 function details(record) {
@@ -60,6 +120,7 @@ function details(record) {
   const facts = {
     Status: capital(record.status),
     Written: stamp(record.written),
+    Answered: stamp(record.answered),
     Verified: stamp(record.verified.at(-1)) ?? "Never",
     "Stale after": record.staleAfter && day(record.staleAfter),
     Owner: record.owner,
@@ -95,11 +156,13 @@ function sources(record) {
       /^https?:\/\//i.test(resource) ? el("a", outside, resource) : el("code", resource),
     );
   };
-  return record.sources.length > 0 && paged("ul.plain", record.sources, source, SIDE_PAGE);
+  const { resource } = record;
+  const all = [...(resource ? [{ title: "Resource", resource }] : []), ...record.sources];
+  return all.length > 0 && paged("ul.plain", all, source, SIDE_PAGE);
 }
 
 function recordView(id) {
-  const record = byId.get(id);
+  const record = byId.get(own(base.renames, id) ?? id);
   if (!record)
     return [
       heading("No such record"),
@@ -117,7 +180,8 @@ function recordView(id) {
       "div",
       callouts(record),
       prose(record),
-      section("Anchors", record.anchors.length > 0 && record.anchors.map(place)),
+      section("Anchors", anchors(record)),
+      section("Verification", verification(record)),
       section("Neighbourhood", neighbourhood(record)),
     ),
     el(
@@ -126,6 +190,8 @@ function recordView(id) {
       section("Chain", chain(record)),
       section("Links", links(record)),
       section("Sources", sources(record)),
+      section("Files", files(record)),
+      section("History", pastEvents(record)),
     ),
   );
 }

@@ -1,12 +1,12 @@
-// The address after `#` is all of the page's state, so any view can be linked to.
+// The address after `#` says what is shown, so any view can be linked to.
 
 const VIEWS = new Map([
   ["", attentionView],
   ["records", recordsView],
   ["record", recordView],
+  ["files", filesView],
   ["timeline", timelineView],
 ]);
-const main = document.querySelector("main");
 const search = document.getElementById("search");
 const pageTitle = document.title;
 
@@ -25,7 +25,12 @@ function draw() {
   for (const tab of document.querySelectorAll("[data-view]")) {
     tab.ariaCurrent = tab.dataset.view === (view === "record" ? "records" : view) ? "page" : null;
   }
-  scrollTo(0, 0);
+}
+
+function arrive() {
+  leavePlace();
+  draw();
+  enterPlace();
 }
 
 // Refining a list replaces its history entry, so Back does not retrace every keystroke.
@@ -33,17 +38,19 @@ function refine(name, value) {
   const { view, filters } = route();
   if (value) filters.set(name, value);
   else filters.delete(name);
-  history[view === "records" ? "replaceState" : "pushState"](null, "", listHref(filters));
-  draw();
+  if (view === "records") {
+    history.replaceState(history.state, "", listHref(filters));
+    refillRecords(filters, name);
+    scrollTo(0, 0);
+  } else {
+    history.pushState(null, "", listHref({ [name]: value }));
+    arrive();
+  }
 }
 
-function move(by) {
-  const steps = [...main.querySelectorAll(".step, .more:not([hidden])")];
-  steps[Math.max(steps.indexOf(document.activeElement) + by, 0)]?.focus();
-}
-
+const selectFirst = () => steps()[0]?.focus();
 const KEYS = { "/": () => (search.focus(), search.select()), j: () => move(1), k: () => move(-1) };
-const SEARCH_KEYS = { Enter: () => move(1), ArrowDown: () => move(1), Escape: () => main.focus() };
+const SEARCH_KEYS = { Enter: selectFirst, ArrowDown: selectFirst, Escape: () => main.focus() };
 
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
@@ -55,17 +62,11 @@ addEventListener("keydown", (event) => {
   }
 });
 addEventListener("hashchange", () => {
-  draw();
-  main.focus({ preventScroll: true });
+  arrive();
+  if (!main.contains(document.activeElement)) main.focus({ preventScroll: true });
 });
 search.addEventListener("input", () => refine("q", search.value));
-document.getElementById("theme").addEventListener("click", () => {
-  const { style } = document.documentElement;
-  const dark = style.colorScheme
-    ? style.colorScheme === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = dark ? "light" : "dark";
-});
 document.getElementById("made").textContent =
-  `Made by strauss-kb report on ${day(base.madeAt)}. Dates are in UTC.`;
-draw();
+  `Made by strauss-kb report on ${day(base.madeAt)}. Times are in your time zone, ${ZONE}.`;
+arrive();
+indexInSlices();
