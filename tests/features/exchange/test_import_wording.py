@@ -36,6 +36,7 @@ STANDINGS = {
         page("Accepted") + "\nIf this decision is reverted, drop the table.\n",
         "---\nstatus: implemented\nsuperseded-by: n/a\ndeprecated: false\n---\n# T\n",
         "# T\n\n**Date:** 2020-01-02 · **Status:** Accepted\n",
+        page("Accepted", above="| Field | Value |\n|-|-|\n| Superseded | |\n| Deprecated | no |"),
         "# T\n\n**Status**\n\nAccepted\n",
         "# T\n\n## Decision\n\nNo status is stated, so one is assumed.\n",
     ],
@@ -71,6 +72,7 @@ STANDINGS = {
         '+++\ntitle = "T"\ndate = 2020-01-02\n[extra]\nstatus = "withdrawn"\n+++\nText.\n',
         "# T\n\n<table><tr><th>Status</th><td>Rejected</td></tr></table>\n",
         "# T\n\n## Overview\n\n### Status\n\nRejected\n",
+        "# T\n\nOpened: Proposed (2020-01-02)\nClosed: Rejected (2020-02-03)\n",
         "#T\n\n##Status\n\nRejected\n",
         "# T\n\n## Estado\n\nRechazada\n",
     ],
@@ -155,6 +157,7 @@ def test_titles_and_names(direct, repo):
         "0004-d.md": ("# 12 factors for `Vec<T>`", "d", "12 factors for `Vec<T>`"),
         "0005-no-title.md": ("# Summary", "no-title", "no title"),
         "ops-eu-006-f.md": ("# OPS-006: Six", "f", "Six"),
+        "ADR0007V02-g.md": ("# Seven", "g", "Seven"),
         "use-http-2.md": ("# ISO 8601 dates", "use-http-2", "ISO 8601 dates"),
     }
     files = {name: f"{heading}\n\nStatus: accepted\n" for name, (heading, *_) in cases.items()}

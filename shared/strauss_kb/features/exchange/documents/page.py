@@ -9,7 +9,7 @@ from strauss_kb.core.format.text import flatten, slugify
 from strauss_kb.core.format.vocabulary import CONCEPT_ID, TYPES
 from strauss_kb.features.exchange.documents import facts
 from strauss_kb.features.exchange.documents.claims import Claim, claims_in
-from strauss_kb.features.exchange.documents.dates import date_in
+from strauss_kb.features.exchange.documents.dates import date_in, without_dates
 from strauss_kb.features.exchange.documents.facts import Place, lines_of
 from strauss_kb.features.exchange.documents.markup import Markup, Section
 from strauss_kb.features.exchange.documents.statuses import (
@@ -91,6 +91,7 @@ def read_page(original: Original, words: StatusWords, *, typed: bool) -> Page:
     elif typed:
         remarks = list(_flags(places, words))
     else:
+        fields = fields or list(filter(None, [_dated_steps(places, words)]))
         fields += filter(None, [facts.badges_in(opening, words), _status_folders(original, words)])
         remarks = [*_flags(places, words), *_remarks(heading or title, opening, sections, words)]
     claims = list(_claims(places, fields, [] if mark else remarks, markup, words))
@@ -148,6 +149,16 @@ def _status_fields(places: list[Place], words: StatusWords) -> Iterator[list[str
         struck = [f"not {line}" for line in written if re.match("~~|<(?:del|s|strike)>", line)]
         if lines := list(filter(None, (facts.as_words(each, words) for each in written))) or struck:
             yield lines
+
+
+def _dated_steps(places: list[Place], words: StatusWords) -> list[str]:
+    """A status and its date under any label, as in `Changed: Accepted (2021-05-20)`."""
+    lines = (facts.as_words(line, words) for place in places for _, line in place)
+    return [
+        each
+        for each in lines
+        if words.meaning(key_of(without_dates(fold(each)))) and date_in(each, day_first=True)
+    ]
 
 
 def _status_folders(original: Original, words: StatusWords) -> list[str]:

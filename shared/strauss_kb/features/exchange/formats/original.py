@@ -21,7 +21,7 @@ INDEXES = ("index", "readme", "toc", "summary", "sidebar", "log", "changelog")
 _NUMBERED = re.compile(
     r"(?:(?:[a-z]+[-_ ]){0,2}?(?P<any>[a-z]+)[-_ ]?(?=0\d)"
     r"|(?P<known>[a-z]{0,3}dr|rf[cd]|[a-z]ep|[bce]ip)[-_ ]?)?"
-    r"(?P<number>\d{4}-\d\d-\d\d|\d{1,14})(?:[-_. ]+|$)",
+    r"(?P<number>\d{4}-\d\d-\d\d|\d{1,14})(?:v\d+(?:r\d+)?)?(?:[-_. ]+|$)",
     re.I,
 )
 _MAIN_FILES = (*INDEXES, "adr", "decision", "record", "proposal", "rfc")
