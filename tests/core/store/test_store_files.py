@@ -146,9 +146,10 @@ def test_two_branches_merge_with_git(kb, repo, repair, shared_start):
     repo.git("merge", "other", check=False)
 
     assert repo.git("diff", "--name-only", "--diff-filter=U") == ".strauss/kb/INDEX.md"
-    assert kb.json("validate") == []
+    assert pick(kb.json("validate", code=1), "check", "file") == [("store_file", "INDEX.md")]
     log = kb.json("log")
     assert (pick(log["entries"], "conceptId"), log["conflicted"]) == (records, False)
     kb.text(*repair)
+    assert kb.json("validate") == []
     assert "<<<<<<<" not in stored_index(kb)
     assert all(f"({record}.md)" in stored_index(kb) for record in records)
