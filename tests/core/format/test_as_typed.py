@@ -47,7 +47,9 @@ def test_a_no_break_space_after_the_first_key_is_named(direct):
 
 def test_the_newest_record_goes_by_the_instant(direct):
     record(direct, "generated: {by: me, at: 2026-03-14T14:00:00+05:30}")
-    record(direct, "generated: {by: me, at: 2026-03-14T09:00:00Z}", "b")
+    link = "strauss_links: {target: fact.a, rel: informs}"
+    record(direct, f"generated: {{by: me, at: 2026-03-14T09:00:00Z}}\n{link}", "b")
+    assert direct.ids("trace", "fact.b") == ["fact.a", "fact.b"]
     direct.json("pin")
     assert direct.json("stamp", "--json")[0]["newestAt"] == "2026-03-14T09:00:00Z"
 

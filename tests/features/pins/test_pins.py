@@ -116,6 +116,17 @@ def test_anchors_of_a_frozen_base_are_reported_and_left(direct, repo):
     assert direct.files() == before
 
 
+def test_a_new_date_that_is_refused_fails_only_if_it_was_asked_for(direct, repo):
+    repo.commit({"a.py": CODE})
+    direct.put("fact.a", **anchored("a.py", "total"))
+    direct.json("anchor-resolve", "fact.a")
+    direct.json("pin", "--frozen")
+    assert "outcome" not in direct.json("anchor-resolve", "fact.a")["results"][0]
+    found = direct.json("anchor-resolve", "fact.a", "--restamp", code=1)
+    assert found["frozen"]
+    assert pick(found["results"], "outcome", "outcomeReason") == [("failed", "frozen")]
+
+
 def test_frozen_in_any_layer_by_any_path_from_anywhere(direct, repo, tmp_path):
     direct.put("fact.a")
     direct.json("pin", "--local", "--frozen")

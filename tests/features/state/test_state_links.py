@@ -89,7 +89,9 @@ def test_blocked_work_says_why_until_that_is_lifted(kb, kind):
     kb.json("state", "set", kind, "a", "blocked", "No key")
     [row] = kb.json("state", "list", "--status", "blocked")
     assert (row["id"], row["blocked"]) == ("a", "No key")
-    assert "Deploy" in kb.text("context") and "Other" not in kb.text("context")
+    assert "Other" not in kb.text("context")
+    for verb in ("context", "brief"):
+        assert "Deploy · blocked: No key" in kb.text(verb)
     assert "is blocked: No key" in kb.refuses("state", "claim", kind, "a")
     kb.json("state", "set", kind, "a", "blocked", "null")
     assert kb.json("state", "claim", kind, "a")["status"] == "in_progress"

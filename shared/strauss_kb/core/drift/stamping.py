@@ -78,9 +78,10 @@ class AnchorResult(Struct, kw_only=True, rename="camel", omit_defaults=True):
             or (self.unresolved and self.stored_hash is not None)
         )
 
-    def did_not_land(self, reason: str) -> None:
+    def did_not_land(self, reason: str, *, was_due: bool) -> None:
+        """`was_due`: a new date was asked for, which has no outcome when it lands."""
         self.upgraded = False
-        if self.outcome == "applied" or self.refreshed:
+        if self.outcome == "applied" or self.refreshed or was_due:
             self.outcome, self.outcome_reason = "failed", reason
             self.rebaselined = self.refreshed = False
             self.state = "unstamped" if self.state == "stamped" else self.state

@@ -56,11 +56,11 @@ def resolve_records(
                     accepts = any(each.rebaselined for each in found.results)
                     restamp(change, concept_id, restamps, reason if accepts else None)
     except OSError as error:
-        _did_not_land((plans[id_][0] for id_ in due), "write-failed", describe(error))
+        _did_not_land((plans[id_][0] for id_ in due), policy, "write-failed", describe(error))
     except KbError as error:
         if error.code != "frozen":
             raise
-        _did_not_land((plans[id_][0] for id_ in due), "frozen", error.message)
+        _did_not_land((plans[id_][0] for id_ in due), policy, "frozen", error.message)
     return [resolution for resolution, _ in plans.values()]
 
 
@@ -125,9 +125,11 @@ def _resolved(
     return result, fresh
 
 
-def _did_not_land(resolutions: Iterable[Resolution], reason: str, cause: str) -> None:
+def _did_not_land(
+    resolutions: Iterable[Resolution], policy: Policy, reason: str, cause: str
+) -> None:
     for resolution in resolutions:
         for result in resolution.results:
-            result.did_not_land(reason)
+            result.did_not_land(reason, was_due=policy.restamp and result.state == "match")
         if any(result.outcome == "failed" for result in resolution.results):
             resolution.note, resolution.frozen = f"Not written: {cause}", reason == "frozen"

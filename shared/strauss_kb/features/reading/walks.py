@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from strauss_kb.core.drift.summary import summed_up
+from strauss_kb.core.format.times import in_time_order
 from strauss_kb.core.format.vocabulary import CAUSAL_RELS, RelName, Standing, Status
 from strauss_kb.core.graph.walks import EDGE_KINDS, EdgeKind, Neighbourhood, dependants
 from strauss_kb.core.graph.warnings import RecordWarning
@@ -56,7 +57,7 @@ def trace(request: Request, params: Trace) -> list[Step]:
     steps = [
         Step(r.id, r.written_at, r.meta.status, r.meta.title, *how, r.body) for r, how in reached
     ]
-    return sorted(steps, key=lambda step: (step.at or "", step.depth))
+    return sorted(steps, key=lambda step: (in_time_order(step.at), step.depth))
 
 
 class Impact(BaseParams, kw_only=True):

@@ -154,8 +154,10 @@ def _read(request: Request, names: tuple[str, ...]) -> tuple[list[Entity], bool]
 def _as_work(entity: Entity) -> Work:
     title = next(iter(entity.names("title") + entity.names("pending_action")), None)
     holder = next(iter(entity.names("claimed_by")), None)
-    needs = entity.names("requires_capability")
-    return Work(entity.kind.name, entity.id, entity.path, entity.status, title, holder, needs)
+    needs, blocked = entity.names("requires_capability"), work.blocker(entity)
+    return Work(
+        entity.kind.name, entity.id, entity.path, entity.status, title, holder, needs, blocked
+    )
 
 
 def _caused_by(touched: set[str], reader: StateReader, problem: Finding) -> bool:
