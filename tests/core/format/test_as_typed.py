@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from strauss_kb.core.format.log import parse_log
+from strauss_kb.core.format.text import flatten
 from support.driver import ToolError
 
 
@@ -105,3 +106,11 @@ def test_the_names_for_provenance_are_ours(direct):
             direct.call(tool, zzz=1)
         taken |= set(re.findall(r"\w+", str(refusal.value)))
     assert len(tools) == 4 and len(keys) > 8 and keys <= taken
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [("👩\u200d💻", "👩\u200d💻"), ("می\u200cروم", "می\u200cروم"), ("a\u200db\u200d", "a b")],
+)
+def test_a_joiner_stays_only_where_it_spells_something(typed, shown):
+    assert flatten(typed) == shown

@@ -21,8 +21,15 @@ _REPORT_HEADING = re.compile(
 def flatten(text: str) -> str:
     """One line, with no control or invisible formatting characters."""
     if not text.isprintable():
-        text = "".join(" " if unicodedata.category(c) in ("Cc", "Cf") else c for c in text)
+        text = "".join(" " if _is_hidden(text, at) else c for at, c in enumerate(text))
     return " ".join(text.split())
+
+
+def _is_hidden(text: str, at: int) -> bool:
+    """A joiner stays inside an emoji, or a word of a script that is spelled with it."""
+    if text[at] in "\u200c\u200d" and 0 < at < len(text) - 1:
+        return not all(c.isprintable() and c >= "\u0600" for c in (text[at - 1], text[at + 1]))
+    return unicodedata.category(text[at]) in ("Cc", "Cf")
 
 
 def inert(text: str) -> str:

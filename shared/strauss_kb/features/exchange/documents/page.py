@@ -49,7 +49,6 @@ _TITLE_NUMBER = re.compile(
 )
 _IN_TITLE = re.compile(r"^\W*\[([^]]+)]|[\[(]([^][()]+)[])]\W*$|^([^:]+):|\s[-–—]\s([^-–—]+)$")
 _NOT_A_TITLE = r"<status>|<date>|<title>|<context>(?: and problem statement)?|<decision>"
-_JOINER = "\u200d"  # holds the parts of an emoji together
 
 
 @dataclass(eq=False)
@@ -83,8 +82,7 @@ def read_page(original: Original, words: StatusWords, *, typed: bool) -> Page:
     title, prefix = title or (heading if mark else markup.plain(heading)), ""
     if not (typed or mark):
         title, prefix = _without_number(title, original)
-    title = _JOINER.join(map(flatten, title.split(_JOINER))).strip(_JOINER)
-    title = title or flatten(re.sub("[-_]", " ", original.name)) or original.file
+    title = flatten(title) or flatten(re.sub("[-_]", " ", original.name)) or original.file
     fields = list(_status_fields(places, words))
     if mark:  # what the text said before it was exported may no longer hold
         fields, remarks = fields[-1:], []
