@@ -19,6 +19,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from published import fetch, files_in
+
 from support.environment import hermetic_env, program
 
 LABELS = json.loads(Path(__file__).with_name("suggestions-labels.json").read_text())

@@ -1,9 +1,9 @@
 """What `suggest` offers, what it leaves out, and what accepting writes."""
 
 import pytest
-from support.person import Person
 
 from strauss_kb.features.suggesting.claims import claim_in
+from support.person import Person
 
 LOCK = "The lock must be taken before the read, because a refund can race with it."
 PAY = f"""\
@@ -82,16 +82,25 @@ def test_narration_and_doubt_are_no_claims(passage):
 def test_a_comment_is_anchored_to_what_it_is_about(direct, repo):
     files = {
         "a.py": f"\ufeffclass A:\r\n    def f(self):\r\n        # {REMARK}\r\n        pass\r\n",
-        "b.ts": "// The limit must stay below the gateway's, or else uploads hang.\nconst MAX = 5;\n",
-        "c.c": "int f(void) {\n  /* Do not free the buffer,\n   * since the caller owns it. */\n}\n",
-        "d.rs": "fn g() {\n    h(); // Must run before any thread starts, to avoid a deadlock\n}\n",
+        "b.ts": "// Our limit must stay below theirs, or else uploads hang.\nlet MAX;\n",
+        "c.c": "int f(void) {\n  /* Do not free the row,\n   * since the caller owns it. */\n}",
+        "d.rs": "fn g() {\n    h(); // Must run before any thread, to avoid a deadlock\n}\n",
         "e.yml": "db:\n  # Pinned to this version because the next one corrupts dates\n  tag: 15\n",
-        "f.py": "import a\n\n# Always patch sockets first, because ssl keeps a reference.\npatch()\n",
+        "f.py": "import a\n\n# Always patch sockets first, because ssl keeps its own.\npatch()\n",
+        "g.cc": "namespace n {\n// Never reorder these, because the ABI breaks.\n#include <a>\n}",
     }
     repo.commit(files)
     before = direct.files()
     found = offered(direct)
-    assert sorted(places(found)) == "a.py#A.f b.ts#MAX c.c#f d.rs#g e.yml#db.tag f.py#4".split()
+    assert sorted(places(found)) == [
+        "a.py#A.f",
+        "b.ts#MAX",
+        "c.c#f",
+        "d.rs#g",
+        "e.yml#db.tag",
+        "f.py#4",
+        "g.cc#3",
+    ]
     first = next(each for each in found if each["source"] == "a.py:3")
     assert first | {"key": ""} == {
         "key": "",
