@@ -23,6 +23,7 @@ from strauss_kb.features.pins.api import context_block
 class Hook(Params, kw_only=True):
     runtime: Annotated[RuntimeName, arg("Whose event this is.", word="one")]
     deny_reads: Annotated[bool, arg("Also refuse to read a base's files directly.")] = False
+    guard: Annotated[bool, arg("Also refuse, once, an edit under a rule not yet shown.")] = False
     event: Annotated[dict[str, Any], NOT_A_FLAG]
 
 
@@ -89,7 +90,7 @@ def _before_tool(request: Request, event: Event, session: str | None) -> list[st
 def _after_tool(request: Request, event: Event, session: str | None) -> list[str]:
     if event.edits:
         return [_drift_from_edit(request, event, session), _validation(request, event)]
-    if not event.may_have_moved_the_tree:
+    if event.reads:
         return []
     bases = _bases(request)
     with remembered(request.cache, session, SessionRecords) as seen:

@@ -9,10 +9,7 @@ _EDITS = {"Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch"}
 _SEARCHES = {"Glob", "Grep"}
 _SHELLS = {"Bash", "PowerShell", "shell"}
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", re.M)
-_MOVES_THE_TREE = re.compile(
-    r"""\b(?:git(?:\s+-[cC]\s+(?:"[^"]*"|'[^']*'|[^\s"']\S*)|\s+--\S+)*|gh\s+pr)\s+"""
-    r"(?:pull|merge|rebase|checkout|switch|reset|restore|stash|cherry-pick|revert|am|apply)(?![\w-])"
-)
+_PATCHED_LINES = re.compile(r"^-(.*\S.*)$", re.M)
 
 
 class Event(Struct):
@@ -25,6 +22,9 @@ class Event(Struct):
     source: str | None = None
     tool_name: str = ""
     tool_input: Any = None
+    prompt: str | None = None
+    stop_hook_active: bool = False  # this stop follows one that a hook blocked
+    background_tasks: Any = None
 
     @property
     def edits(self) -> bool:
@@ -47,10 +47,15 @@ class Event(Struct):
         ]
 
     @property
-    def may_have_moved_the_tree(self) -> bool:
-        if self.tool_name in _SHELLS:
-            return _MOVES_THE_TREE.search(self._input("command")[:20_000]) is not None
-        return self.tool_name in ("Agent", "Task")
+    def command(self) -> str:
+        return self._input("command") if self.tool_name in _SHELLS else ""
+
+    @property
+    def replaced(self) -> list[str]:
+        """The texts that an edit takes out, where it says so."""
+        if self.tool_name == "apply_patch":
+            return _PATCHED_LINES.findall(self._input("command"))
+        return [text] if (text := self._input("old_string")) else []
 
     def _input(self, key: str) -> str:
         value = self.tool_input.get(key) if isinstance(self.tool_input, dict) else None

@@ -27,6 +27,10 @@ def _deny(event: Event, reason: str) -> str:
     return _envelope(event, permissionDecision="deny", permissionDecisionReason=reason)
 
 
+def _block(event: Event, reason: str) -> str:
+    return msgspec.json.encode({"decision": "block", "reason": reason}).decode()
+
+
 def _envelope(event: Event, **fields: str) -> str:
     answer = {"hookSpecificOutput": {"hookEventName": event.hook_event_name, **fields}}
     return msgspec.json.encode(answer).decode()
@@ -48,3 +52,5 @@ class Runtime:
     read_event: Callable[[dict[str, Any]], Event] = _event
     inform: Callable[[Event, str], str] = _inform
     deny: Callable[[Event, str], str] = _deny
+    block: Callable[[Event, str], str] = _block
+    hears: Callable[[Event], bool] = lambda event: True  # whether `inform` reaches the model
