@@ -7,8 +7,14 @@ import _socket
 import os
 import sys
 
-# Installs from a clone share a version, so this tells one from another.
-INSTALLED = str(os.stat(__file__).st_mtime_ns)
+
+def installed() -> str:
+    """Tells builds of one version apart, even where installers fix times or share files."""
+    folder, file = os.stat(os.path.dirname(__file__)), os.stat(__file__)
+    return f"{folder.st_dev:x}-{folder.st_ino:x}-{file.st_ino:x}-{file.st_mtime_ns:x}"
+
+
+INSTALLED = installed()
 
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 MAX_PATH_BYTES = 107 if sys.platform == "linux" else 103
@@ -24,6 +30,11 @@ def socket_path() -> str:
     if os.path.isabs(runtime):
         return os.path.join(runtime, "strauss-kb", "kbd.sock")
     return f"/tmp/strauss-kb-{os.geteuid()}/kbd.sock"
+
+
+def mcp_mark(path: str) -> str:
+    """A daemon that finds this file loads the MCP SDK as it starts. Others save the memory."""
+    return f"{path}.mcp"
 
 
 def prepare_folder(path: str) -> None:

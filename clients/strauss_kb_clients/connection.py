@@ -139,10 +139,17 @@ def chosen_route() -> str:
     return route
 
 
-def ask_daemon(method: str, params: "Json", writes: "Callable[[], bool]") -> "Json | None":
+def ask_daemon(
+    method: str,
+    params: "Json",
+    writes: "Callable[[], bool]",
+    *,
+    sent_on: "Callable[[Connection], object]" = lambda _: None,
+) -> "Json | None":
     """The daemon's response, or None when this process should run the request itself.
 
-    `writes` is asked only after a lost connection, so it may import the engine.
+    `writes` is asked only after a lost connection, so it may import the engine. `sent_on` is
+    given the connection just before the request goes out.
     """
     route = chosen_route()
     if route == "off":
@@ -151,6 +158,7 @@ def ask_daemon(method: str, params: "Json", writes: "Callable[[], bool]") -> "Js
     try:
         with Connection(path, GREETING_SECONDS if route == "auto" else PATIENT_SECONDS) as daemon:
             daemon.greet(params["caller"]["cwd"])
+            sent_on(daemon)
             response = daemon.request(method, params)
     except Unavailable as reason:
         if isinstance(reason, Lost) and writes():
@@ -202,6 +210,13 @@ class Connection:
     def __exit__(self, *_: object) -> None:
         self._socket.close()
 
+    def hang_up(self) -> None:
+        """From any thread. The daemon drops the request, unless it has begun to publish."""
+        try:  # noqa: SIM105 (contextlib is not for the fast path)
+            self._socket.shutdown(_socket.SHUT_RDWR)
+        except OSError:
+            pass
+
     def greet(self, cwd: str) -> None:
         """Check that the daemon is awake and would answer as we do; then wait while it lives.
 
@@ -225,7 +240,7 @@ class Connection:
 
     def request(self, method: str, params: "Json") -> "Json":
         """The response, which has a `result`. An error response is raised as a Failure."""
-        line = _encode({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+        line = encode({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
         if len(line) > MAX_MESSAGE_BYTES:
             raise Unavailable("takes no request this large")
         unsent = memoryview(line + b"\n")
@@ -236,7 +251,9 @@ class Connection:
             # The daemon runs nothing before the newline.
             raise Unavailable("did not take the request") from None
         try:
-            response = _decode(self._read_line())
+            response = decode(self._read_line())
+            if "result" not in response and "error" not in response:
+                raise ValueError("not a JSON-RPC response")
         except TimeoutError:
             pid = peer_pid(self._socket)
             paused = f" (if it is paused: kill -CONT {pid})" if pid else ""
@@ -288,18 +305,18 @@ class _ScannerSettings:
     parse_float = parse_constant = float
 
 
-def _encode(message: "Json") -> bytes:
+def encode(message: "Json") -> bytes:
     encoder = _json.make_encoder(
         None, repr, _json.encode_basestring, None, ":", ",", False, False, True
     )
     return "".join(encoder(message, 0)).encode()
 
 
-def _decode(line: bytearray) -> "Json":
+def decode(line: bytes | bytearray) -> "Json":
     try:
         message, _ = _json.make_scanner(_ScannerSettings)(line.decode(), 0)  # type: ignore[arg-type]
     except (StopIteration, SystemError):  # how the bare scanner reports bad input
         message = None
-    if not isinstance(message, dict) or not ("result" in message or "error" in message):
-        raise ValueError("not a JSON-RPC response")
+    if not isinstance(message, dict):
+        raise ValueError("not a JSON object")
     return message

@@ -1,40 +1,52 @@
-"""`strauss-kb-mcp`: the command table as MCP tools, over standard input and output."""
+"""`strauss-kb-mcp`: an MCP conversation on standard input and output, relayed to the daemon.
 
-import argparse
+The SDK takes about a second to import, and a runtime's first request does not wait for a server.
+So this module and `mcp_relay` import neither it nor the engine.
+"""
+
+import os
+import select
 import signal
-from typing import Any
+import sys
+from contextlib import suppress
 
-import anyio
-from mcp.server.lowlevel import Server
-from mcp.server.stdio import stdio_server
-from mcp_types import (
-    CallToolRequestParams,
-    CallToolResult,
-    ListToolsResult,
-    TextContent,
-    Tool,
-    ToolAnnotations,
-)
-
-from strauss_kb.dispatch.output import json_text
-from strauss_kb.dispatch.schemas import input_schema, lean
-from strauss_kb.dispatch.table import CORE, by_tool, commands
-from strauss_kb.engine import Engine
-from strauss_kb.errors import KbError
-from strauss_kb_clients import tools
-from strauss_kb_clients.connection import Failure, describe_caller, use_utf8_paths
+from strauss_kb_clients.address import INSTALLED, installed, mcp_mark, prepare_folder, socket_path
+from strauss_kb_clients.connection import decode, encode, use_utf8_paths
+from strauss_kb_clients.mcp_relay import Conversation
 from strauss_kb_clients.version import VERSION
 
-INSTRUCTIONS = (
-    "This repository's knowledge base: what the team decided and learned, and whether it still "
-    "holds. Search it with kb_query before you decide or change something. Read each record's "
-    "standing and warnings before its body: only a current record holds, a superseded one names "
-    "its replacement, and a rejected one says what not to do."
-)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from strauss_kb.dispatch.mcp.tools import ToolSet
+
+# Hands a conversation to the release that has replaced this one, so every release must read it.
+OPENING = "STRAUSS_KB_MCP_OPENING"
+PARENT_CHECK_SECONDS = 1.0
+LAST_REPLIES_CHECK_MS = 10
+NOT_JSON = {"code": -32700, "message": "send one JSON object per line"}
 
 
 def main() -> None:
     use_utf8_paths()
+    opening = os.environ.pop(OPENING, None)
+    conversation = Conversation(_tool_set(), decode(os.fsencode(opening)) if opening else None)
+    _have_daemons_load_the_sdk()
+    try:
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, signal.default_int_handler)
+        _serve(conversation)
+    except KeyboardInterrupt:
+        pass
+    conversation.end()
+    os._exit(0)
+
+
+def _tool_set() -> "ToolSet":
+    # argparse takes longer to import than a relayed handshake takes to answer.
+    if sys.argv[1:] in ([], ["--tools", "core"]):
+        return "core" if sys.argv[1:] else "all"
+    import argparse
+
     parser = argparse.ArgumentParser(
         prog="strauss-kb-mcp",
         description="Serve the knowledge base to an MCP client over standard input and output.",
@@ -47,70 +59,58 @@ def main() -> None:
         default="all",
         help="core offers only the tools for everyday work, in fewer tokens (default: all)",
     )
-    core = parser.parse_args().tools == "core"
-    # A KeyboardInterrupt would wait for the thread that is blocked on standard input.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return "core" if parser.parse_args().tools == "core" else "all"
+
+
+def _have_daemons_load_the_sdk() -> None:
+    if os.environ.get("STRAUSS_KB_DAEMON") != "off":
+        with suppress(OSError):
+            prepare_folder(path := socket_path())
+            os.close(os.open(mcp_mark(path), os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o600))
+
+
+def _serve(conversation: Conversation) -> None:
+    """Until the input ends and its requests are answered, or the client goes."""
+    parent, unread = os.getppid(), bytearray()
+    while os.getppid() == parent:  # another process may hold the pipe open after the client
+        if not select.select([0], [], [], PARENT_CHECK_SECONDS)[0]:
+            continue
+        if not unread and not conversation.calls:
+            _follow_an_upgrade(conversation)
+        chunk = os.read(0, 65536)
+        unread += chunk
+        if b"\n" in chunk or not chunk:
+            *lines, unread = (unread if chunk else unread + b"\n").split(b"\n")
+            for line in filter(None, map(bytearray.strip, lines)):
+                _hear(conversation, line)
+        if not chunk:
+            break
+    reader_gone = select.poll()
+    reader_gone.register(1, 0)
+    while conversation.calls and os.getppid() == parent:
+        if reader_gone.poll(LAST_REPLIES_CHECK_MS):
+            return
+
+
+def _hear(conversation: Conversation, line: bytearray) -> None:
     try:
-        anyio.run(_serve, core)
-    except* BrokenPipeError:  # the client went away before a reply
-        pass
+        message = decode(line.decode(errors="replace").removeprefix("\ufeff").encode())
+        encode(message)  # half a surrogate pair is JSON, but no text
+    except (ValueError, RecursionError):
+        conversation.say({"jsonrpc": "2.0", "id": None, "error": NOT_JSON})
+    else:
+        conversation.hear(message)
 
 
-async def _serve(core: bool) -> None:
-    engine = Engine()
+def _follow_an_upgrade(conversation: Conversation) -> None:
+    """Become the program that is installed now. Its daemon would not serve this one."""
+    with suppress(OSError):  # it is halfway installed, or gone
+        if installed() == INSTALLED:
+            return
+        import subprocess
 
-    async def list_tools(_context: object, _params: object) -> ListToolsResult:
-        return ListToolsResult(tools=_tools(core))
-
-    async def call_tool(_context: object, params: CallToolRequestParams) -> CallToolResult:
-        return await anyio.to_thread.run_sync(
-            _call, engine, core, params.name, params.arguments or {}
-        )
-
-    server = Server(
-        "strauss-kb",
-        version=VERSION,
-        instructions=INSTRUCTIONS,
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
-    )
-    async with stdio_server() as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
-
-
-def _tools(core: bool) -> list[Tool]:
-    return [
-        Tool(
-            name=command.tool,
-            description=command.help,
-            input_schema=lean(input_schema(command)) if core else input_schema(command),
-            annotations=ToolAnnotations(
-                read_only_hint=not command.writes, destructive_hint=command.destructive
-            ),
-        )
-        for command in (commands(CORE) if core else commands())
-        if command.tool
-    ]
-
-
-def _call(engine: Engine, core: bool, tool: str, arguments: dict[str, Any]) -> CallToolResult:
-    try:
-        if core:
-            _require_core(tool)
-        value, notices = tools.call(engine, tool, arguments, describe_caller("mcp"))
-    except (KbError, Failure) as error:
-        problem = TextContent(text=f"{error.code}: {error.message}")
-        return CallToolResult(content=[problem], is_error=True)
-    texts = [value if isinstance(value, str) else json_text(value)]
-    if notices:
-        texts.append("\n".join(notices))
-    return CallToolResult(content=[TextContent(text=text) for text in texts])
-
-
-def _require_core(tool: str) -> None:
-    if (command := by_tool(tool)) and command.name not in CORE:
-        raise KbError(
-            "refused",
-            f"{tool} is not among the core tools; run `strauss-kb {command.name}` in a shell, "
-            "or start the server with `--tools all`",
-        )
+        program = [sys.executable, *sys.orig_argv[1:]]
+        trial = subprocess.run([*program, "--version"], input=b"", capture_output=True)
+        if trial.returncode == 0:
+            opening = os.fsdecode(encode(conversation.opening)) if conversation.opening else ""
+            os.execve(sys.executable, program, os.environ | {OPENING: opening})

@@ -34,6 +34,7 @@ def start_logging(path: Path) -> Path | None:
     console = logging.StreamHandler()
     console.setFormatter(_Formatter("strauss-kbd: %(message)s"))
     logging.basicConfig(level=logging.INFO, handlers=[console])
+    logging.getLogger("mcp").setLevel(logging.ERROR)  # below that, it quotes what clients send
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         file = _PrivateFile(path, maxBytes=MAX_LOG_BYTES, backupCount=1)

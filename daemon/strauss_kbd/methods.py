@@ -5,12 +5,13 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from strauss_kb.caller import Caller
+from strauss_kb.dispatch.mcp.tools import ToolSet
 from strauss_kb.dispatch.table import commands
 from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError, NeedStdin, RunLocally
@@ -44,6 +45,14 @@ class CliRun(Struct, forbid_unknown_fields=True):
     stdin: str | None = None
 
 
+class McpExchange(Struct, forbid_unknown_fields=True):
+    message: dict[str, Any]
+    caller: Caller
+    tools: ToolSet = "all"
+    opening: dict[str, Any] | None = None
+    answer: dict[str, Any] | None = None
+
+
 # Clients of any version send these two, so unknown parameters are let through.
 
 
@@ -74,6 +83,7 @@ class Service:
             OwnMethod(PING, Nothing, self._ping),
             OwnMethod("daemon.status", Nothing, self._status),
             OwnMethod("daemon.stop", Nothing, self._stop),
+            OwnMethod("mcp.exchange", McpExchange, self._mcp_exchange),
             OwnMethod("rpc.discover", Nothing, self._discover),
         ]
         tools = [command.tool for command in commands() if command.tool]
@@ -114,6 +124,18 @@ class Service:
             return Reply(self._engine.run_cli(run.argv, run.caller, run.stdin))
         except NeedStdin:
             return NEED_STDIN
+        except RunLocally:
+            return RUN_LOCALLY
+
+    def _mcp_exchange(self, sent: McpExchange) -> Reply:
+        """Answer one MCP request, in a conversation that `opening` initialized. The result is
+        {reply}; or {ask}, a request for the MCP client, to send again with its `answer`; or
+        {runLocally: true}. In the last two cases nothing has run."""
+        from strauss_kb_clients.mcp_exchange import exchange
+
+        call = partial(self._engine.call_for_agent, sent.tools, sent.caller)
+        try:
+            return Reply(exchange(sent.tools, call, sent.message, sent.opening, sent.answer))
         except RunLocally:
             return RUN_LOCALLY
 

@@ -12,7 +12,7 @@ import anyio
 from anyio.abc import SocketAttribute, SocketListener, SocketStream, TaskGroup
 
 from strauss_kb.engine import Engine
-from strauss_kb_clients.address import peer_is_us
+from strauss_kb_clients.address import mcp_mark, peer_is_us
 from strauss_kb_clients.version import VERSION
 from strauss_kbd import jsonrpc
 from strauss_kbd.framing import Framer
@@ -61,6 +61,8 @@ class Server:
                 background.start_soon(self._stop_on, signals)
                 background.start_soon(self._stop_when_due)
                 background.start_soon(self._catch_up_on_changes)
+                if os.path.exists(mcp_mark(self._endpoint.path)):
+                    background.start_soon(anyio.to_thread.run_sync, _warm_up_mcp)
                 async with anyio.create_task_group() as connections:
                     async with listener:
                         await self._accept(listener, connections)
@@ -177,6 +179,15 @@ class Server:
             finally:
                 subscriptions.end()  # cancelling does not reach a thread
             connection.cancel_scope.cancel()
+
+
+def _warm_up_mcp() -> None:
+    try:
+        from strauss_kb_clients.mcp_exchange import rehearse
+
+        rehearse()
+    except Exception:  # as during an upgrade; the first MCP request tries again
+        log.exception("loading the MCP SDK failed")
 
 
 async def _messages(stream: SocketStream) -> AsyncIterator[jsonrpc.Message]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec import Struct, structs
 
@@ -16,6 +16,9 @@ from strauss_kb.dispatch import argv as command_line
 from strauss_kb.dispatch import table
 from strauss_kb.dispatch.output import Output, failure, success
 from strauss_kb.errors import KbError, did_you_mean
+
+if TYPE_CHECKING:
+    from strauss_kb.dispatch.mcp.tools import ToolSet
 
 
 class Answer(NamedTuple):
@@ -52,15 +55,31 @@ class Engine:
             )
         except OSError as error:
             raise io_error(error) from error
+        finally:
+            self._caches.save()
 
     def call(self, tool: str, arguments: Mapping[str, Any], caller: Caller) -> Answer:
         """Run a command by its MCP and RPC name."""
-        command = table.by_tool(tool)
-        if command is None:
-            hint = did_you_mean(tool, (each.tool for each in table.commands() if each.tool))
-            raise KbError("invalid-input", f"unknown tool {tool[:80]!r}.{hint}")
+        command = _named(tool)
         with self.request(caller) as request:
             _aim(request, arguments)
+            params, result = _run(command, arguments, request)
+            return Answer(command.formatted(params, result), request.notices)
+
+    def call_for_agent(
+        self, tools: "ToolSet", caller: Caller, tool: str, given: dict[str, Any], roots: list[str]
+    ) -> Answer:
+        """`call`, in the worktree that the agent is in and with the arguments that it meant."""
+        from strauss_kb.dispatch.mcp import place
+        from strauss_kb.dispatch.mcp.tools import arguments_for
+
+        command = _named(tool)
+        arguments = arguments_for(command, given, tools)
+        with self.request(caller) as request:
+            cwd = place.directory_meant(request.caller, roots, command, arguments)
+        with self.request(structs.replace(caller, cwd=cwd)) as request:
+            _aim(request, arguments)
+            place.spell_anchors_from_root(request, arguments)
             params, result = _run(command, arguments, request)
             return Answer(command.formatted(params, result), request.notices)
 
@@ -97,6 +116,13 @@ class Engine:
             HeldBase(str(base.path), len(base.latest.graph.records), base.watched_by)
             for base in self._caches.bases()
         ]
+
+
+def _named(tool: str) -> table.AnyCommand:
+    if command := table.by_tool(tool):
+        return command
+    hint = did_you_mean(tool, (each.tool for each in table.commands() if each.tool))
+    raise KbError("invalid-input", f"unknown tool {tool[:80]!r}.{hint}")
 
 
 def _aim(request: Request, arguments: Mapping[str, Any]) -> None:

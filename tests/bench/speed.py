@@ -7,9 +7,11 @@ import argparse
 import itertools
 import json
 import re
+import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -18,6 +20,8 @@ from typing import NamedTuple
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # for the tests' `support`
 
 from harness import Bench, Figure, bench_of, p99
+
+from support import program
 
 SIZES = (100, 1_000, 10_000)
 # Three of the commonest words: four records in five match.
@@ -146,6 +150,43 @@ def memory(bench):
     return Figure(bench.daemon_megabytes())
 
 
+@contextmanager
+def mcp_with_tools_listed(bench):
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {"roots": {}}}
+    hello["clientInfo"] = {"name": "bench", "version": "0"}
+    messages = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/list"},
+    ]
+    pipes = dict.fromkeys(["stdin", "stdout"], subprocess.PIPE)
+    with subprocess.Popen(
+        [program("strauss-kb-mcp")], cwd=bench.root, env=bench.daemon.env, **pipes
+    ) as server:
+        for message in messages:
+            server.stdin.write(json.dumps(message | {"jsonrpc": "2.0"}).encode() + b"\n")
+            server.stdin.flush()
+            if "id" in message:
+                reply = server.stdout.readline()
+        assert b"kb_query" in reply
+        yield server
+
+
+def mcp_start(bench):
+    def start_and_end():
+        with mcp_with_tools_listed(bench):
+            pass
+
+    return bench.against_p(start_and_end)
+
+
+def mcp_memory(bench):
+    with mcp_with_tools_listed(bench) as server:
+        status = Path(f"/proc/{server.pid}/status").read_text()
+    peak = int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
+    return Figure(peak, f"the daemon now holds {bench.daemon_megabytes():.0f} MB")
+
+
 def idle(bench, seconds=IDLE_SECONDS):
     before = bench.daemon_cpu_seconds()
     time.sleep(seconds)
@@ -198,6 +239,9 @@ ROWS = (
     Row("Save to `watch.changed`", save_to_notification, {1_000: 10, 10_000: 10}),
     Row("Idle with a subscriber", idle_with_a_subscriber, {10_000: 0.2}, "%"),
     Row("Daemon memory", memory, {10_000: 150, 100_000: 1_000}, "MB"),
+    # After it, as the daemon loads the MCP SDK only for those who use it.
+    Row("MCP start and `tools/list`", mcp_start, at_every_size(5)),
+    Row("MCP proxy memory", mcp_memory, at_every_size(25), "MB"),
 )
 
 

@@ -97,6 +97,8 @@ async def test_a_real_client_drives_every_tool(repo, env, route, direct):
         assert tools["kb_query"].annotations.read_only_hint
         assert tools["kb_sweep"].annotations.destructive_hint
         assert not tools["kb_write"].annotations.destructive_hint
+        fetching = {name for name, tool in tools.items() if tool.annotations.open_world_hint}
+        assert fetching == {"kb_anchor_resolve", "kb_anchor_set", "kb_check", "kb_doctor"}
 
 
 async def test_answers_notices_and_errors(repo, env, route, direct):

@@ -8,6 +8,7 @@ from strauss_kb.dispatch.table import AnyCommand
 # Rare in everyday work, or filled in by stamping. They are accepted all the same.
 _SELDOM_GIVEN = {"repoRoot", "offline", "restamp"}
 _STAMPED = {"hash", "hash_kind", "resolved_at", "lines", "resolver"}
+_GUARDS = {"minLength", "maxLength", "minItems", "maxItems", "minimum"}
 
 
 def input_schema(command: AnyCommand) -> dict[str, Any]:
@@ -21,13 +22,15 @@ def input_schema(command: AnyCommand) -> dict[str, Any]:
 def lean(schema: dict[str, Any]) -> dict[str, Any]:
     """An input schema without what an agent can do without. The engine checks the input anyway."""
     kept = {
-        key: value for key, value in schema.items() if key != "minLength" and value is not False
+        key: value for key, value in schema.items() if key not in _GUARDS and value is not False
     }
+    if "description" not in kept:
+        kept.pop("pattern", None)
     if "items" in kept:
         kept["items"] = lean(kept["items"])
     if "properties" in kept:
         kept["properties"] = {
-            name: lean(each)
+            name: {"type": "string"} if name == "bundlePath" else lean(each)
             for name, each in kept["properties"].items()
             if name not in _SELDOM_GIVEN | _STAMPED
         }

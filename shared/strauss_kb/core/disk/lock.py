@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from weakref import WeakValueDictionary
 
+from strauss_kb.core.disk.errand import current_errand
 from strauss_kb.errors import KbError
 
 MAX_WAIT_SECONDS = 20
@@ -47,6 +48,7 @@ def _acquire(fd: int, mode: int, directory: Path, wait: float) -> bool:
             except BlockingIOError:
                 if time.monotonic() > deadline:
                     return False
+                current_errand().stop_if_dropped()
                 time.sleep(0.003)  # no back-off: it would let newcomers starve the longest waiter
                 continue
             except OSError:

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from strauss_kb.core.disk.errand import current_errand
 from strauss_kb.core.disk.files import describe, make_directory, read_regular, sync_directory
 from strauss_kb.errors import KbError
 
@@ -56,9 +57,13 @@ class _Staging:
 
 @contextmanager
 def stop_signals_held() -> Iterator[None]:
-    """Ctrl-C, or a hook's timeout, then ends the process after the write and not inside it."""
+    """Ctrl-C, or a hook's timeout, then ends the process after the write and not inside it.
+
+    This is also the last moment at which the request can be dropped.
+    """
     before = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
     try:
+        current_errand().begin_publishing()
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)

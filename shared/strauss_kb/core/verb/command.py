@@ -91,6 +91,7 @@ class Command(Generic[P, R]):
     effect: Effect = "reads"
     idempotent: bool = False  # a write that may be run again when its outcome is unknown
     local: bool = False  # writes outside a base, so only the caller's own process may run it
+    fetches: bool = False  # may reach the other repositories that anchors name
     text: Callable[[R], str] | None = None  # the piped form, where that is not JSON
     view: str | None = None  # its function in the feature's terminal.py; else `text` is shown
     formats: Mapping[str, Callable[[R], str]] = field(default_factory=dict)  # by `--format`
@@ -99,6 +100,7 @@ class Command(Generic[P, R]):
     piped: Piped | None = None
     shorthand: type[Shorthand] | None = None
     cli_defaults: Mapping[str, Any] = field(default_factory=dict)
+    mcp_defaults: Mapping[str, Any] = field(default_factory=dict)
     cli_only: bool = False
     tool_only: bool = False
     subverb: bool = False  # its first word names a family, as in `state put`

@@ -79,7 +79,14 @@ def _fails(params: SetAnchors, result: AnchorsSet) -> bool:
     return any(each.fails or each.unresolved for each in result.resolved or ())
 
 
-@command(view="anchors_set", effect="writes", stdin="input", shorthand=SetFlags, exit_code=_fails)
+@command(
+    view="anchors_set",
+    effect="writes",
+    fetches=True,
+    stdin="input",
+    shorthand=SetFlags,
+    exit_code=_fails,
+)
 def anchor_set(request: Request, params: SetAnchors) -> AnchorsSet:
     """Replace a record's anchors after a rename or extraction that you have read.
 

@@ -28,7 +28,7 @@ def _fails(params: Resolve, result: Resolution | list[Resolution]) -> bool:
     return not all(record.ok for record in each_of(result))
 
 
-@command(view="resolved", effect="writes", exit_code=_fails)
+@command(view="resolved", effect="writes", fetches=True, exit_code=_fails)
 def anchor_resolve(request: Request, params: Resolve) -> Resolution | list[Resolution]:
     """Stamp a record's anchors, or report how the code has moved on.
 

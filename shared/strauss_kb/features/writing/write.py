@@ -35,7 +35,11 @@ class Claimed(Result):
     concept_id: str
 
 
-@command(view="written", effect="writes", stdin="input", shorthand=RecordFlags)
+# An agent would seldom come back to stamp what it wrote.
+_STAMP = {"resolve": True}
+
+
+@command(view="written", effect="writes", stdin="input", shorthand=RecordFlags, mcp_defaults=_STAMP)
 def write(request: Request, params: Write) -> Written:
     """Write one record: a decision, fact, risk or any other type.
 
@@ -45,7 +49,9 @@ def write(request: Request, params: Write) -> Written:
     return _write(request, params, drafted(request, params.type, params.input))
 
 
-@command(view="written", effect="writes", stdin="input", shorthand=DecisionFlags)
+@command(
+    view="written", effect="writes", stdin="input", shorthand=DecisionFlags, mcp_defaults=_STAMP
+)
 def write_decision(request: Request, params: WriteDecision) -> Written:
     """Write a decision, with the alternative that was rejected.
 
