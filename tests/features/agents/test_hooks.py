@@ -94,7 +94,6 @@ def test_a_session(project, repo, tmp_path, runtime):
     theirs.write(".strauss/kb/fact.new.md", "---\ntype: fact\ntitle: News\n---\n")
     theirs.commit({"app/pay.py": PAY.replace("* 3", "* 4").replace("-cents", "0")})
     repo.git("pull", "--quiet", str(theirs), "main")
-    assert session.told("PostToolUse", **shell("git log --grep merge")) == ""
     told = session.told("PostToolUse", **shell("git -C .. pull"))
     assert "fact.new [unsettled] News · new" in told
     assert "app/pay.py#refund: changed" in told and "#charge" not in told

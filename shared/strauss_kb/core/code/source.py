@@ -1,9 +1,11 @@
 """One version of one file."""
 
 from collections.abc import Callable, Hashable
+from functools import cached_property
+from posixpath import basename
 from typing import Any, NamedTuple, Self, TypeVar
 
-from strauss_kb.core.code.digests import hash_text, marks_of
+from strauss_kb.core.code.digests import digest, hash_text, marks_of
 
 T = TypeVar("T")
 
@@ -21,11 +23,23 @@ class SourceFile:
         self.text = text.replace("\r\n", "\n")
         self._lossy = SourceFile(path, lossy) if lossy not in (None, text) and lossy else None
         self._answers: dict[Hashable, Any] = {}
+        self.outcomes: dict[Hashable, Any] = {}  # of the stamps that were held against it
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker is sent the text alone."""
+        return SourceFile, (self.path, self.text, self.lossy.text)
 
     @classmethod
     def of(cls, path: str, data: bytes) -> Self:
         """A byte that is not UTF-8 is spelled out, so that an edit to it shows."""
         return cls(path, data.decode(errors="backslashreplace"), data.decode(errors="replace"))
+
+    @cached_property
+    def identity(self) -> str:
+        """Of all that an answer about it can depend on."""
+        return digest(
+            (basename(self.path), "\0", self.text, self._lossy.text if self._lossy else ""), 32
+        )
 
     @property
     def lossy(self) -> "SourceFile":

@@ -91,20 +91,36 @@ class WorkTree:
         self._prefix = os.path.join(os.path.normpath(root), "")
         self._real_folders: dict[str, str] = {}
         self._sources: dict[str, SourceFile | Unresolved] = {}
+        self.has_stumbled = False  # a file could not be read, which may pass
 
     @cached_property
     def _real_prefix(self) -> str:
         return os.path.join(os.path.realpath(self.root), "")
 
     def source(self, path: str) -> SourceFile | Unresolved:
-        path = canonical(path)
-        if path not in self._sources:
+        if path not in self._sources and (path := canonical(path)) not in self._sources:
             found = self._open(path, lambda real, status: self._cache.source(path, real, status))
             self._sources[path] = found
         return self._sources[path]
 
     def locate(self, anchor: Anchor) -> Located | Unresolved:
         return locate(self.source(anchor.path), anchor)
+
+    def stamp(self, path: str) -> FileStamp | str | None:
+        """Or a word, where there is no file. None while it could change and keep its stamp."""
+        status = self._status(path)
+        return "none" if not (status and S_ISREG(status.st_mode)) else settled_stamp(status)
+
+    def is_unchanged_since(self, path: str, moment_ns: int) -> bool:
+        return bool((status := self._status(path)) and status.st_ctime_ns < moment_ns)
+
+    def _status(self, path: str) -> os.stat_result | None:
+        for spelled in spellings(path):
+            try:
+                return os.stat(spelled if spelled.startswith("/") else self._prefix + spelled)
+            except (OSError, ValueError):
+                continue
+        return None
 
     def read(self, path: str) -> bytes | Unresolved:
         """Past the cache, for a search through many files."""
@@ -141,6 +157,7 @@ class WorkTree:
         except (FileNotFoundError, NotADirectoryError):
             return _MISSING
         except (OSError, UnicodeError, RecursionError):  # realpath recurses along a chain of links
+            self.has_stumbled = True
             return _UNREADABLE
 
 

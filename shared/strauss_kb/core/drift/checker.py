@@ -1,6 +1,6 @@
 """All of a record's warnings: those of the base, then those of the code. Computed, never stored."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.drift.sources import Reported, change_in, current_hash
-from strauss_kb.core.format.fingerprints import baseline_of
+from strauss_kb.core.format.fingerprints import Baseline, baseline_of
 from strauss_kb.core.format.record import Citation, Record
 from strauss_kb.core.graph.derived import records_where
 from strauss_kb.core.graph.graph import Graph
@@ -49,6 +49,7 @@ class RecordChecker:
         self.graph, self.now, self.codebase = graph, now, codebase
         self._doubt_root = doubt_root
         self._base_is_elsewhere = base_is_elsewhere
+        self._stamps: dict[bytes, list[Baseline]] = {}
         self.doubt: str | None = None  # set once missing files have been excused for that
 
     def warnings(self, record: Record, reported: Reported | None = None) -> list[RecordWarning]:
@@ -92,16 +93,30 @@ class RecordChecker:
         if not (failing := self.failing(record)):
             return []
         found = [
-            RecordWarning("drifted", anchors=tuple(_summary(c) for c in failing if c.has_drifted)),
             RecordWarning(
-                "unchecked", anchors=tuple(_summary(c) for c in failing if not c.has_drifted)
+                "drifted", anchors=tuple(self._summary(c) for c in failing if c.has_drifted)
+            ),
+            RecordWarning(
+                "unchecked", anchors=tuple(self._summary(c) for c in failing if not c.has_drifted)
             ),
         ]
         return [warning for warning in found if warning.anchors]
 
+    def studied(self, records: Iterable[Record]) -> list[Record]:
+        """Pass many records through this before checking them, and no file is parsed twice."""
+        listed = [*records]
+        self.codebase.study(stamp for record in listed for stamp in self._stamps_of(record))
+        return listed
+
+    def _stamps_of(self, record: Record) -> list[Baseline]:
+        if record.digest not in self._stamps:
+            stamped = (anchor for anchor in record.meta.anchors if anchor.hash)
+            self._stamps[record.digest] = [baseline_of(record, anchor) for anchor in stamped]
+        return self._stamps[record.digest]
+
     def checks(self, record: Record) -> list[AnchorCheck]:
         """Of its stamped anchors."""
-        found = (self.codebase.check(baseline_of(record, a)) for a in record.meta.anchors if a.hash)
+        found = map(self.codebase.check, self._stamps_of(record))
         return [
             check._replace(state="unchecked", reason=WRONG_ROOT) if self._excused(check) else check
             for check in found
@@ -126,7 +141,9 @@ class RecordChecker:
 
     def drifted_records(self) -> list[Record] | None:
         """Retired ones too, as `stamp` counts them. None when the code is not here to check."""
-        found = [record for record in stamped_records(self.graph) if self.drifted(record)]
+        found = [
+            record for record in self.studied(stamped_records(self.graph)) if self.drifted(record)
+        ]
         return None if self.doubt and not found else found
 
     def _excused(self, check: AnchorCheck) -> bool:
@@ -163,21 +180,20 @@ class RecordChecker:
     def _first_has_moved(self) -> bool:
         """As when the only anchored file is renamed before anything is committed."""
         record = stamped_records(self.graph)[0]
-        found = (self.codebase.check(baseline_of(record, a)) for a in record.meta.anchors if a.hash)
+        found = map(self.codebase.check, self._stamps_of(record))
         return any(map(self.moves.arrival, found))
 
-
-def _summary(check: AnchorCheck) -> AnchorDrift:
-    anchor = check.anchor
-    return AnchorDrift(
-        file=anchor.file,
-        symbol=anchor.symbol,
-        span=anchor.span,
-        diff_size=check.diff_size,
-        reason=check.reason,
-        repo=anchor.repo,
-        remote_state=check.remote_state,
-        drift_class=check.drift_class,
-        candidates=check.candidates,
-        grade="light" if check.light else None,
-    )
+    def _summary(self, check: AnchorCheck) -> AnchorDrift:
+        anchor = check.anchor
+        return AnchorDrift(
+            file=anchor.file,
+            symbol=anchor.symbol,
+            span=anchor.span,
+            diff_size=self.codebase.judge.diff_size(check),
+            reason=check.reason,
+            repo=anchor.repo,
+            remote_state=check.remote_state,
+            drift_class=check.drift_class,
+            candidates=check.candidates,
+            grade="light" if check.light else None,
+        )

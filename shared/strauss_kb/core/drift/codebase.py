@@ -1,18 +1,23 @@
 """The code that anchors point at, for one request: the work tree, its history and other repos."""
 
 import os
+from collections.abc import Iterable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from strauss_kb.core.code.answers import Answers, key_of
+from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.code.worktree import SourceCache, WorkTree
 from strauss_kb.core.drift.areas import is_area
 from strauss_kb.core.drift.comparison import AnchorCheck, compare
+from strauss_kb.core.drift.judge import Judge
+from strauss_kb.core.drift.pace import Pace
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.fingerprints import Baseline
 from strauss_kb.core.format.paths import canonical, covers, spellings
 from strauss_kb.core.git.layout import Absentees, absentees
-from strauss_kb.core.git.process import for_another_repository
+from strauss_kb.core.git.process import GitError, for_another_repository
 from strauss_kb.core.git.repository import Git
 
 if TYPE_CHECKING:
@@ -22,12 +27,24 @@ NOT_CHECKED_OUT = "not-checked-out"
 
 
 class Codebase:
-    def __init__(self, git: Git, cache: SourceCache, *, fetch: bool = False) -> None:
+    def __init__(
+        self,
+        git: Git,
+        cache: SourceCache,
+        answers: Answers | None = None,
+        pace: Pace | None = None,
+        *,
+        fetch: bool = False,
+    ) -> None:
         self.root, self.git = git.root, git
+        self.answers, self.pace = answers or Answers(), pace or Pace()
+        self.judge = Judge(self.answers, self.pace)
         self.tree = WorkTree(git.root, cache)
         self._cache, self._fetch = cache, fetch
         self._prefix = os.path.join(git.root, "")
         self._submodules: dict[str, Codebase] = {}
+        self._states: dict[str, bytes] = {}
+        self._changed: dict[str, frozenset[str]] = {}
 
     @cached_property
     def remotes(self) -> "Remotes":
@@ -46,13 +63,45 @@ class Codebase:
         if anchor.repo and self.is_foreign(anchor):
             return self._check_foreign(baseline, anchor.repo)
         if anchor.side == "old":
-            return compare(baseline, self.git.source_at(anchor.ref or "", anchor.path))
+            return self.judge.compare(baseline, self.git.source_at(anchor.ref or "", anchor.path))
         if is_area(self.tree, anchor):
             return self._check_area(baseline)
-        found = compare(baseline, self.tree.source(anchor.path))
+        found = self.judge.compare(baseline, self.tree.source(anchor.path))
         if found.reason == "file-missing" and self.is_left_out(self.path_of(anchor)):
             return AnchorCheck(baseline, "unchecked", reason=NOT_CHECKED_OUT)
         return found
+
+    def study(self, baselines: Iterable[Baseline]) -> None:
+        """Call it before checking many."""
+        ours = (each for each in baselines if self.in_work_tree(each.anchor))
+        self.judge.study((each, self.tree.source(each.anchor.path)) for each in ours)
+
+    def state_of(self, family: str) -> bytes:
+        """It differs whenever git's history does, or any file of that family."""
+        if family not in self._states:
+            paths = sorted(path for path in self.changed_since("HEAD") if family_of(path) == family)
+            sources = ((path, self.tree.source(path)) for path in paths)
+            contents = [(path, getattr(each, "identity", each)) for path, each in sources]
+            self._states[family] = key_of(self._history, contents)
+        return self._states[family]
+
+    @cached_property
+    def _history(self) -> str | None:
+        return self.git.history_mark()
+
+    def changed_since(self, commit: str) -> frozenset[str]:
+        """In the work tree. Where git cannot say, every file may have."""
+        if commit not in self._changed:
+            try:
+                self._changed[commit] = frozenset(self.git.files_changed_since(commit))
+            except GitError:
+                self._changed[commit] = frozenset(self.files)
+        return self._changed[commit]
+
+    @property
+    def has_stumbled(self) -> bool:
+        """Whether something failed that may work next time, so that no answer is to be kept."""
+        return self.git.has_stumbled or self.tree.has_stumbled
 
     @cached_property
     def _absentees(self) -> Absentees:
@@ -72,7 +121,7 @@ class Codebase:
     def within(self, submodule: str) -> "Codebase":
         if submodule not in self._submodules:
             git = Git(self.root / submodule, for_another_repository(self.git.env))
-            self._submodules[submodule] = Codebase(git, self._cache)
+            self._submodules[submodule] = Codebase(git, self._cache, self.answers, self.pace)
         return self._submodules[submodule]
 
     def source_at(self, commit: str, path: str) -> SourceFile | Unresolved:

@@ -27,9 +27,29 @@ _GONE_REASONS = {
 }
 
 
+State = Literal["unstamped", "match", "drifted", "unresolved", "unchecked"]
+
+
+class Outcome(NamedTuple):
+    """A check less its stamp and its file: small enough to keep."""
+
+    state: State
+    located: Located | None
+    reason: str | None
+    candidates: tuple[str, ...]
+    remote_state: str | None
+    shifts: tuple[Shift, ...]
+    nearby: tuple[str, ...]
+    remark: Remark
+    light: bool
+
+    def of(self, baseline: Baseline, source: SourceFile) -> "AnchorCheck":
+        return AnchorCheck(baseline, self.state, source, *self[1:])
+
+
 class AnchorCheck(NamedTuple):
     baseline: Baseline
-    state: Literal["unstamped", "match", "drifted", "unresolved", "unchecked"]
+    state: State
     source: SourceFile | None = None
     located: Located | None = None
     reason: str | None = None
@@ -43,6 +63,10 @@ class AnchorCheck(NamedTuple):
     @property
     def anchor(self) -> Anchor:
         return self.baseline.anchor
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(self.state, *self[3:])
 
     @property
     def drift_class(self) -> Literal["changed", "gone", None]:

@@ -1,14 +1,16 @@
 """Finding where anchored code went, and whether it arrived unchanged."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from posixpath import basename, splitext
+from typing import TypeVar
 
 from msgspec import structs
 
+from strauss_kb.core.code.answers import key_of
 from strauss_kb.core.code.digests import marks_of, may_hold
 from strauss_kb.core.code.grammar import GrammarUnavailable
 from strauss_kb.core.code.locators import symbol as symbols
@@ -22,13 +24,16 @@ from strauss_kb.core.drift import likeness, sliding
 from strauss_kb.core.drift.areas import AREA_HASH
 from strauss_kb.core.drift.arrivals import Arrivals
 from strauss_kb.core.drift.codebase import Codebase
-from strauss_kb.core.drift.comparison import AnchorCheck, compare, concluded
+from strauss_kb.core.drift.comparison import AnchorCheck, Outcome, compare, concluded
 from strauss_kb.core.drift.history import AnchorHistory, PastVersion
 from strauss_kb.core.drift.successors import Successors
 from strauss_kb.core.format.anchor import Anchor, Span
 from strauss_kb.core.format.fingerprints import Baseline
 
 MAX_NAMESAKES = 5
+_NOT_THERE = ("file-missing", "symbol-not-found")
+
+T = TypeVar("T")
 
 
 class Moves:
@@ -53,14 +58,40 @@ class Moves:
         anchor = check.anchor
         if not self.codebase.in_work_tree(anchor) or anchor.hash == AREA_HASH:
             return None
-        if anchor.span and check.source and not check.baseline.is_current:
-            return sliding.slid(check, self.history) if check.has_drifted else None
-        if check.reason not in ("file-missing", "symbol-not-found"):
+        may_have_slid = anchor.span and check.source and not check.baseline.is_current
+        if not (check.has_drifted if may_have_slid else check.reason in _NOT_THERE):
             return None  # it is still where it was; a copy elsewhere is only a twin
-        with suppress(GrammarUnavailable):
-            seen = self.history.last_seen(check.baseline)
-            return self._traced(check, seen) if seen else self._only_copy(check)
+        search = partial(self._search, check, may_have_slid=bool(may_have_slid))
+        found = self._recall("arrival", check, list[tuple[Baseline, Outcome]], search)
+        for there, outcome in found or ():
+            if isinstance(source := self.codebase.tree.source(there.anchor.path), SourceFile):
+                return outcome.of(there, source)
         return None
+
+    def _recall(
+        self, what: str, check: AnchorCheck, kind: type[T], work: Callable[[], T]
+    ) -> T | None:
+        """A search is made once for each state of the code. None if there is no time for it."""
+        codebase = self.codebase
+
+        def recall() -> T:
+            state = codebase.state_of(family_of(check.anchor.path))
+            key = key_of(what, state, check.baseline, check.source and check.source.identity)
+            return codebase.answers.recall(key, kind, work, lambda _: not codebase.has_stumbled)
+
+        codebase.pace.progress(f"looking for {check.anchor.label}")
+        with suppress(GrammarUnavailable):
+            return None if codebase.pace.must_hurry else codebase.pace.in_time(recall)
+        return None
+
+    def _search(self, check: AnchorCheck, *, may_have_slid: bool) -> list[tuple[Baseline, Outcome]]:
+        if may_have_slid:
+            found = sliding.slid(check, self.history)
+        elif seen := self.history.last_seen(check.baseline):
+            found = self._traced(check, seen)
+        else:
+            found = self._only_copy(check)
+        return [(found.baseline, found.outcome)] if found else []
 
     def _namesakes(self, check: AnchorCheck) -> tuple[str, ...]:
         """Where a symbol that is gone may have gone to, when no place is a clear winner."""
@@ -73,7 +104,8 @@ class Moves:
             if source.path != check.anchor.path
             for address in _addresses(source, name)
         )
-        return tuple(islice(found, MAX_NAMESAKES))
+        first = self._recall("namesakes", check, list[str], lambda: [*islice(found, MAX_NAMESAKES)])
+        return tuple(first or ())
 
     def _traced(self, check: AnchorCheck, seen: PastVersion) -> AnchorCheck | None:
         baseline, source = check.baseline, seen.check.source
@@ -135,7 +167,7 @@ class Moves:
     def _files_like(self, baseline: Baseline, name: str = "") -> Iterator[SourceFile]:
         words = baseline.fingerprint.words if baseline.fingerprint else ""
         sources = self._files_with(family_of(baseline.anchor.path), name)
-        return (each for each in sources if not words or may_hold(each.marks, words))
+        yield from (each for each in sources if not words or may_hold(each.marks, words))
 
     def _find_files_with(self, family: str, name: str) -> list[SourceFile]:
         sources = map(self.codebase.tree.source, self._files(family))

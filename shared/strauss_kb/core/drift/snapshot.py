@@ -7,14 +7,20 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
+from strauss_kb.core.code.answers import key_of
+from strauss_kb.core.drift.areas import AREA_HASH
 from strauss_kb.core.drift.checker import RecordChecker, stamped_records, watched_records
+from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.drift.governing import records_on
+from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.fingerprints import Baseline
 from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.graph.derived import once_per_graph, once_per_page
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.pages import Page
 from strauss_kb.core.graph.provenance import by_hashed_file
+from strauss_kb.core.graph.warnings import SourceChange
 
 
 class FailingPlace(Struct, frozen=True, rename="camel", order=True):
@@ -58,23 +64,56 @@ class DriftSnapshot(Struct):
         return _ids(self.places)
 
 
-def failing_places(
-    checker: RecordChecker, paths: list[str] | None = None
-) -> dict[FailingPlace, str]:
-    """Of live records, in these files or in all, each with a few words on what happened."""
-    found, path_of = {}, checker.codebase.path_of
+def failing_places(checker: RecordChecker) -> list[FailingPlace]:
+    found = doubts(checker, None).items()
+    return [p for p, why in found if not isinstance(why, AnchorCheck) or why.has_drifted]
+
+
+def doubts(
+    checker: RecordChecker, paths: list[str] | None
+) -> dict[FailingPlace, AnchorCheck | SourceChange]:
+    """All that is to be said of live records, in these files or in all."""
+    found: dict[FailingPlace, AnchorCheck | SourceChange] = {}
     records = watched_records(checker.graph) if paths is None else records_on(checker, paths)
-    for record in (record for record in records if record.live):
-        for check in checker.drifted(record):
-            place = FailingPlace(record.id, path_of(check.anchor), check.anchor.label)
-            grade = "light" if check.light else check.drift_class or "changed"
-            found[place] = f"{place.label}: {grade}" + (
-                f" ({check.reason})" if check.reason else ""
-            )
+    for record in checker.studied(record for record in records if record.live):
+        for check in checker.notable(record):
+            file = checker.codebase.path_of(check.anchor)
+            found[FailingPlace(record.id, file, check.anchor.label)] = check
         for change in checker.changed_sources(record):
-            place = FailingPlace(record.id, canonical(change.resource), f"source {change.resource}")
-            found[place] = f"source-changed: {change}"
-    return {place: what for place, what in found.items() if paths is None or place.file in paths}
+            file = canonical(change.resource)
+            found[FailingPlace(record.id, file, f"source {change.resource}")] = change
+    return {place: why for place, why in found.items() if paths is None or place.file in paths}
+
+
+def mark_of_all(checker: RecordChecker) -> bytes | None:
+    """While it stays the same, so do the doubts. It takes a stat of each file, and no read.
+
+    None while a file is so new that it could change again unseen.
+    """
+    graph, codebase = checker.graph, checker.codebase
+    stamps = [codebase.tree.stamp(path) for path in _in_order(graph)]
+    areas = [codebase.check(Baseline(anchor)).state for anchor in _areas(graph)]
+    return None if None in stamps else key_of(records_mark(graph), stamps, areas)
+
+
+@once_per_graph
+def records_mark(graph: Graph) -> bytes:
+    return key_of(*map(_page_mark, graph.records.pages))
+
+
+@once_per_page
+def _page_mark(page: Page) -> bytes:
+    return key_of([(record.id, record.digest) for record in page])
+
+
+@once_per_graph
+def _in_order(graph: Graph) -> list[str]:
+    return sorted(files_to_watch(graph))
+
+
+@once_per_graph
+def _areas(graph: Graph) -> list[Anchor]:
+    return [a for r in stamped_records(graph) for a in r.meta.anchors if a.hash == AREA_HASH]
 
 
 def packed_versions(graph: Graph) -> list[bytes]:

@@ -33,10 +33,14 @@ def is_linked_work_tree(top: Path) -> bool:
     return os.path.isfile(git_folder(top) / "commondir")
 
 
+def top_of(git: Git) -> Path | None:
+    tops = (each for each in (git.root, *git.root.parents) if os.path.lexists(f"{each}/.git"))
+    return next(tops, None)
+
+
 def from_index(git: Git, cache: SourceCache, question: str, ask: Callable[[], T], none: T) -> T:
     """An answer that depends only on git's index, so it is kept until that file changes."""
-    tops = (each for each in (git.root, *git.root.parents) if os.path.lexists(f"{each}/.git"))
-    if top := next(tops, None):
+    if top := top_of(git):
         with suppress(OSError, GitError):
             index = top / (git.env.get("GIT_INDEX_FILE") or git_folder(top) / "index")
             stamp = settled_stamp(os.stat(index))

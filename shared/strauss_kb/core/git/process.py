@@ -52,6 +52,7 @@ class GitProcess:
         self.root = root
         self.env = env
         self._options = options
+        self.has_stumbled = False  # it could not be run, or took too long
 
     @cached_property
     def settings(self) -> dict[str, str]:
@@ -78,11 +79,13 @@ class GitProcess:
                 start_new_session=True,  # so that a timeout ends ssh and other helpers too
             )
         except (OSError, ValueError) as error:
+            self.has_stumbled = True
             raise GitError(f"git could not be run: {error}") from None
         with process:
             try:
                 output, complaint = process.communicate(stdin, timeout)
             except subprocess.TimeoutExpired:
+                self.has_stumbled = True
                 raise GitTimeoutError(f"git took longer than {timeout:g} s") from None
             finally:
                 if process.returncode is None:

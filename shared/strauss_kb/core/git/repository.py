@@ -94,6 +94,14 @@ class Git(GitProcess):
     def is_shallow(self) -> bool:
         return self._line("rev-parse", "--is-shallow-repository") == "true"
 
+    def history_mark(self) -> str | None:
+        """It differs when HEAD or a branch has moved, or a shallow clone has been deepened."""
+        said = self._line("rev-parse", "--git-path", "shallow", "HEAD", "--branches")
+        if said:
+            with suppress(OSError):
+                return said + (self.root / said.partition("\n")[0]).read_text()
+        return said
+
     def commit(self, revision: str) -> str | None:
         found = self._line("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
         return found if found and found.isalnum() else None  # not `^HEAD`

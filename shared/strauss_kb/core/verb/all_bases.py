@@ -3,6 +3,7 @@
 import os
 import shlex
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -70,17 +71,16 @@ def each_base(
         yield name_of(request, base), request.for_base(str(base)), own
 
 
-def name_the_others(request: Request) -> None:
+def tracked_bases(request: Request) -> list[Path]:
     """From git's index, since a search for untracked bases would cost more than a check."""
     git = git_in(request.top, request.caller)
-    tracked = from_index(
-        git,
-        request.caches.sources,
-        "bases",
-        lambda: git.folders_named(BASE, untracked=False),
-        set[str](),
-    )
-    found = {*request.bases_around(request.workspace), *(git.root / f for f in tracked)}
+    ask = partial(git.folders_named, BASE, untracked=False)
+    tracked = from_index(git, request.caches.sources, "bases", ask, set[str]())
+    return sorted(git.root / folder for folder in tracked)
+
+
+def name_the_others(request: Request) -> None:
+    found = {*request.bases_around(request.workspace), *tracked_bases(request)}
     if others := sorted(filter(os.path.isdir, found - {request.bundle(None)})):
         names = few([name_of(request, base) for base in others])
         request.notice(f"other bases were left out: {names}; --all-bases covers them")

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from strauss_kb.core.code.answers import Answers
 from strauss_kb.core.code.worktree import SourceCache
 from strauss_kb.core.disk.cache import Cache
 from strauss_kb.core.store.base import Base
@@ -15,6 +16,7 @@ from strauss_kb.core.store.base import Base
 MAX_BASES = 32
 MAX_RECORDS = 120_000  # in all bases but the one last used
 MAX_WORK_TREES = 8
+WORTH_SAVING = 50  # answers
 MAX_UNUSED_SECONDS = 30 * 60
 T = TypeVar("T")
 
@@ -48,6 +50,7 @@ class Caches:
         self._guard = threading.Lock()
         self._bases: OrderedDict[Path, CachedBase] = OrderedDict()
         self._slots: OrderedDict[Hashable, Any] = OrderedDict()
+        self._answers: OrderedDict[tuple[Path, Path], Answers] = OrderedDict()
 
     def get(self, real_path: Path, cache: Cache) -> CachedBase:
         with self._guard:
@@ -79,6 +82,22 @@ class Caches:
         for work in [work for each in held for work in each.when_idle]:
             with suppress(OSError):  # the next request will meet it, and say so
                 work()
+
+    def answers(self, root: Path, cache: Cache) -> Answers:
+        with self._guard:
+            key = root, cache.folder
+            self._answers.setdefault(key, Answers(cache, str(root)))
+            self._answers.move_to_end(key)
+            if len(self._answers) > MAX_BASES:
+                self._answers.popitem(last=False)
+            return self._answers[key]
+
+    def save(self) -> None:
+        """After a request. A daemon waits until there is enough to be worth the write."""
+        with self._guard:
+            held = list(self._answers.values())
+        for each in held:
+            each.save(at_least=WORTH_SAVING if self.inotify else 1)
 
     def bases(self) -> list[Base]:
         with self._guard:

@@ -20,6 +20,7 @@ from strauss_kb.core.disk.cache import Cache
 from strauss_kb.core.disk.files import lies_in, printable
 from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.codebase import Codebase
+from strauss_kb.core.drift.pace import Pace
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.text import flatten
 from strauss_kb.core.format.times import timestamp
@@ -79,6 +80,7 @@ class Request:
         self._around: dict[Path, list[Path]] = {}
         self._in_own_process = in_own_process
         self._progress = progress
+        self.pace = Pace(self.progress)
         self._progress_due = time.monotonic() + PROGRESS_SECONDS
 
     def progress(self, text: str) -> None:
@@ -96,7 +98,7 @@ class Request:
         """The same caller, asking from another directory."""
         caller = structs.replace(self.caller, cwd=cwd)
         moved = Request(caller, self.caches, in_own_process=self._in_own_process)
-        moved._base = self._base
+        moved._base, moved.pace = self._base, self.pace
         return moved
 
     def for_base(self, given: str | None) -> "Request":
@@ -286,10 +288,11 @@ class Request:
         root = Path(os.path.realpath(self.path(repo_root))) if repo_root else self.code_root
         if repo_root and not root.is_dir():
             raise KbError("not-found", f"--repo-root: {repo_root} is not a directory")
-        codebase = Codebase(git_in(root, self.caller), self.caches.sources)
+        kept = self.caches.sources, self.caches.answers(root, self.cache)
+        codebase = Codebase(git_in(root, self.caller), *kept, self.pace)
         if any(map(codebase.is_foreign, fetching)):
             self.needs_own_process()
-            return Codebase(codebase.git, self.caches.sources, fetch=True)
+            return Codebase(codebase.git, *kept, self.pace, fetch=True)
         return codebase
 
     def checker(

@@ -4,11 +4,9 @@ import os
 from pathlib import Path
 from typing import Annotated, Any
 
-from strauss_kb.core.drift.governing import records_on
 from strauss_kb.core.verb.bases import (
     OpenBase,
     for_file,
-    open_bases,
 )
 from strauss_kb.core.verb.command import NOT_A_FLAG, Params, arg, command
 from strauss_kb.core.verb.request import Request
@@ -16,8 +14,13 @@ from strauss_kb.features.agents import guard, news
 from strauss_kb.features.agents.runtimes.event import Event
 from strauss_kb.features.agents.runtimes.runtime import MAX_ANSWER
 from strauss_kb.features.agents.runtimes.table import RuntimeName, runtime_named
-from strauss_kb.features.agents.session import SessionMemory, SessionRecords, remembered
+from strauss_kb.features.agents.session import MAIN
+from strauss_kb.features.agents.shell import files_named
+from strauss_kb.features.agents.visit import Visit, spelled_both_ways
 from strauss_kb.features.pins.api import context_block
+
+# With the start of a process and the answer, a hook stays under two seconds.
+PATIENCE_SECONDS = 1.3
 
 
 class Hook(Params, kw_only=True):
@@ -33,19 +36,29 @@ def hook(request: Request, params: Hook) -> str:
 
     `setup` wires this up. If it fails, it prints nothing and exits 0, so the tool call proceeds.
     """
+    request.pace.allow(PATIENCE_SECONDS)
     runtime = runtime_named(params.runtime)
     event = runtime.read_event(params.event)
     request = request.moved_to(event.cwd) if event.cwd and event.cwd[0] == "/" else request
-    if event.hook_event_name == "PreToolUse" and (reason := _objection(request, params, event)):
+    visit, moment = Visit(request, params.runtime, event), event.hook_event_name
+    if moment == "PreToolUse" and (
+        reason := _objection(request, params, event) or (params.guard and _unseen_rules(visit))
+    ):
         return runtime.deny(event, reason)
-    session = event.session_id and f"{params.runtime} {event.session_id} {event.agent_id or ''}"
-    handler = _HANDLERS.get(event.hook_event_name)
-    parts = handler(request, event, session) if handler else []
+    if moment in ("Stop", "SubagentStop") and (reason := _unfinished(visit)):
+        return runtime.block(event, reason)
+    if moment not in _HANDLERS:
+        return runtime.inform(event, "")
+    if not runtime.hears(event):
+        if moment == "UserPromptSubmit":
+            visit.look(_who_was_at_work(event), None, [])
+        return runtime.inform(event, "")
+    parts = _HANDLERS[moment](visit)
     if request.notices and event.tool_name:
-        with remembered(request.cache, session, SessionMemory) as memory:
+        with visit.memory() as memory:
             # An unreadable record may govern any file, so each one that is edited hears of it.
-            moment = " ".join([event.hook_event_name, *(event.paths if event.edits else ())])
-            parts.append(news.unheard(request.notices, moment, memory))
+            about = " ".join([moment, *(event.paths if event.edits else ())])
+            parts.append(news.unheard(request.notices, about, memory))
     return runtime.inform(event, "\n\n".join(filter(None, parts)))
 
 
@@ -62,58 +75,101 @@ def _objection(request: Request, params: Hook, event: Event) -> str | None:
     return None
 
 
-def _context_begins(request: Request, event: Event, session: str | None) -> list[str]:
+def _unseen_rules(visit: Visit) -> str:
+    event = visit.event
+    files = visit.files(event.paths if event.edits else files_named(event.command).written)
+    if not (bases := visit.bases_on(files)):
+        return ""
+    with visit.memory() as memory:
+        return guard.rules_unseen(visit.request, bases, files, event.replaced, memory)
+
+
+def _unfinished(visit: Visit) -> str:
+    if visit.event.stop_hook_active or not visit.event.session_id:
+        return ""
+    owed, unread = visit.owed()
+    if not owed:
+        return news.still_checking(unread)
+    from strauss_kb.features.agents import stop
+
+    return f"{stop.reason(owed)}\n\n{news.still_checking(unread)}".rstrip()
+
+
+def _context_begins(visit: Visit) -> list[str]:
+    event, said = visit.event, []
     if event.hook_event_name == "SessionStart" or event.agent_id:
-        bases = _bases(request)
-        with remembered(request.cache, session, SessionMemory) as memory:
+        with visit.memory() as memory:
             memory.shown.clear()
-            news.take_in_drift(bases, None, memory)
-        with remembered(request.cache, session, SessionRecords) as seen:
-            seen.bases = news.record_versions(bases)
-    return [_block(request, "compact" if event.source == "compact" else "session-start")]
+        is_under_way = event.hook_event_name != "SessionStart" or event.source == "compact"
+        said = visit.look(MAIN if is_under_way else None, None, [])
+        visit.changed_records()
+    profile = "compact" if event.source == "compact" else "session-start"
+    return [_block(visit.request, profile), *said]
 
 
-def _before_tool(request: Request, event: Event, session: str | None) -> list[str]:
-    paths = _files(request, event) if event.edits or event.reads else []
-    bases = _with_records_on(request, paths)
-    if not bases:
+def _prompted(visit: Visit) -> list[str]:
+    return [visit.changed_records(), *visit.look(_who_was_at_work(visit.event), "something", [])]
+
+
+def _who_was_at_work(event: Event) -> str | None:
+    """Claude Code also sends a prompt when a task in the background has ended."""
+    return MAIN if (event.prompt or "").lstrip().startswith("<task-notification>") else None
+
+
+def _before_tool(visit: Visit) -> list[str]:
+    event = visit.event
+    return _on_seeing(visit, visit.files(event.paths if event.edits or event.reads else []))
+
+
+def _on_seeing(visit: Visit, files: list[Path]) -> list[str]:
+    if not (bases := visit.bases_on(files)):
         return []
-    with remembered(request.cache, session, SessionMemory) as memory:
-        # Drift that is there already is not this edit's doing. Records carry their own warnings.
-        earlier = news.take_in_drift(bases, paths, memory)
-        return [
-            news.anchored_here(request, bases, paths, memory)
-            or news.drift_notice("something", earlier)
-        ]
+    return _briefed(visit, bases, files, *visit.look(visit.agent, "something", bases, files))
 
 
-def _after_tool(request: Request, event: Event, session: str | None) -> list[str]:
-    if event.edits:
-        return [_drift_from_edit(request, event, session), _validation(request, event)]
+def _after_tool(visit: Visit) -> list[str]:
+    event = visit.event
     if event.reads:
+        return _on_seeing(visit, visit.files(event.paths))
+    if event.searches:
         return []
-    bases = _bases(request)
-    with remembered(request.cache, session, SessionRecords) as seen:
-        changes = news.changed_records(bases, seen)
-    with remembered(request.cache, session, SessionMemory) as memory:
-        return [changes, news.drift_notice("that step", news.take_in_drift(bases, None, memory))]
+    return _after_an_edit(visit) if event.edits else _after_any_step(visit)
+
+
+def _after_an_edit(visit: Visit) -> list[str]:
+    bases = visit.bases_on(files := visit.files(visit.event.paths))
+    said = visit.look(visit.agent, "this edit", bases, files) if bases else []
+    return _briefed(visit, bases, files, *said, _validation(visit.request, visit.event))
+
+
+def _after_any_step(visit: Visit) -> list[str]:
+    event, named = visit.event, files_named(visit.event.command)
+    files = [file for file in visit.files(named.read + named.written) if os.path.isfile(file)]
+    bases = visit.bases_on(files)
+    said = visit.look(visit.agent, "that step", bases)
+    changes = visit.changed_records()
+    if "kb_" in event.tool_name or event.command.startswith("strauss-kb "):
+        changes = ""  # it knows what it wrote
+    return _briefed(visit, bases, files, changes, *said)
+
+
+def _briefed(visit: Visit, bases: list[OpenBase], files: list[Path], *said: str) -> list[str]:
+    """With the records on the files in front, in what room is left."""
+    if not bases:
+        return [*said]
+    with visit.memory() as memory:
+        return [news.anchored_here(visit.request, bases, files, memory, "".join(said)), *said]
 
 
 _HANDLERS = {
     "SessionStart": _context_begins,
     "SubagentStart": _context_begins,
-    "TurnStart": lambda request, event, session: [_block(request, "turn")],
+    "UserPromptSubmit": _prompted,
+    "TurnStart": lambda visit: [_block(visit.request, "turn")],
     "PreToolUse": _before_tool,
     "PostToolUse": _after_tool,
+    "PostToolUseFailure": _after_tool,
 }
-
-
-def _drift_from_edit(request: Request, event: Event, session: str | None) -> str:
-    paths = _files(request, event)
-    if not (bases := _with_records_on(request, paths)):
-        return ""
-    with remembered(request.cache, session, SessionMemory) as memory:
-        return news.drift_notice("this edit", news.take_in_drift(bases, paths, memory))
 
 
 def _validation(request: Request, event: Event) -> str:
@@ -140,24 +196,7 @@ def _record_problems(request: Request, event: Event) -> str:
 
 
 def _block(request: Request, profile: str) -> str:
-    return context_block(request, profile, MAX_ANSWER).rstrip()
-
-
-def _bases(request: Request) -> list[OpenBase]:
-    return open_bases(request, over=[request.workspace], or_default=False)
-
-
-def _with_records_on(request: Request, paths: list[Path]) -> list[OpenBase]:
-    """Each file decides its workspace, wherever the agent stands."""
-    owners = [(for_file(request, path), path) for path in paths]
-    found: dict[Path, OpenBase] = {}
-    for own in {own.workspace: own for own, _ in owners}.values():
-        files = [path for each, path in owners if each.workspace == own.workspace]
-        files = [path for path in files if path.is_relative_to(own.top)]
-        for base in open_bases(own, over=files, or_default=False) if files else ():
-            if (spelled := base.spelled(files)) and records_on(base.checker, spelled):
-                found.setdefault(base.snapshot.path, base)
-    return [*found.values()]
+    return context_block(request, profile, MAX_ANSWER - 300).rstrip()
 
 
 def _of_the_files(request: Request, event: Event) -> Request:
@@ -165,12 +204,6 @@ def _of_the_files(request: Request, event: Event) -> Request:
     return next((own for own in owners if own is not request and own.uses_state), request)
 
 
-def _files(request: Request, event: Event) -> list[Path]:
-    """By the name given, and by the real one if that is a symlink."""
-    named = [request.path(path) for path in event.paths]
-    return [*dict.fromkeys([*named, *(Path(os.path.realpath(path)) for path in named)])]
-
-
 def _in_workspace(request: Request, event: Event) -> list[str]:
-    root, paths = request.workspace, _files(request, event)
+    root, paths = request.workspace, spelled_both_ways(request, event.paths)
     return [path.relative_to(root).as_posix() for path in paths if path.is_relative_to(root)]

@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from strauss_kb.core.drift.governing import governing
+from strauss_kb.core.drift.assessment import Assessment, Assessor
+from strauss_kb.core.drift.governing import Governing, governing
 from strauss_kb.core.drift.notes import alternative_of, clipped, note_of
-from strauss_kb.core.drift.snapshot import DriftSnapshot, failing_places, packed_versions
+from strauss_kb.core.drift.snapshot import DriftSnapshot, FailingPlace, packed_versions
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import counted, few, flatten, headline
@@ -14,11 +15,12 @@ from strauss_kb.core.verb.bases import OpenBase
 from strauss_kb.core.verb.problems import problems_of
 from strauss_kb.core.verb.request import Request
 from strauss_kb.features.agents.runtimes.runtime import MAX_ANSWER
-from strauss_kb.features.agents.session import SessionMemory, SessionRecords
+from strauss_kb.features.agents.session import Drift, SessionMemory, SessionRecords
 
 MAX_PROBLEMS = 20
+_MOST_GRADED = 40
 _ROOM_FOR_NOTICES = 600
-_ROOM = MAX_ANSWER // 2 - 850  # one answer holds at most two parts, and the notices
+_ROOM = MAX_ANSWER // 2 - 1_000  # one answer holds at most two parts, and the notices
 _OPEN, _CLOSE = "<strauss-kb-data>", "</strauss-kb-data>"
 
 
@@ -35,60 +37,102 @@ def framed(lead: str, lines: list[str], total: int, more: str) -> str:
 def fitting(lines: Iterable[str], room: int = _ROOM) -> list[str]:
     kept = []
     for line in lines:
-        kept.append(line := line[:2000])
+        kept.append(line := line[:4000])
         if (room := room - len(line.encode()) - 1 - 2 * line.count("<")) < 0:
             return kept[:-1]
     return kept
 
 
 def anchored_here(
-    request: Request, bases: list[OpenBase], paths: list[Path], memory: SessionMemory
+    request: Request, bases: list[OpenBase], paths: list[Path], memory: SessionMemory, beside: str
 ) -> str:
     """The records on these files that this session has not seen in their present form."""
+    if (room := 2 * _ROOM - len(beside.encode())) < _ROOM // 2:
+        return ""  # they stay unseen, and come with the next event
     fresh = [
         (base, base.shown(request, found))
         for base in bases
         for found in governing(base.checker, map(Anchor, base.spelled(paths)))
-        if memory.shown.get(_key(base, found.record)) != found.record.digest[:8]
+        if memory.shown.get(key_in(base, found.record)) != found.record.digest[:8]
     ]
+    named = (path for path in paths if any(base.spelled([path]) for base in bases))
+    shown = [os.path.relpath(path, request.own_workspace) for path in named]
+    return showing(
+        request, f"the team's records about {headline(few(shown))}.", fresh, memory, room
+    )
+
+
+def showing(
+    request: Request,
+    lead: str,
+    fresh: list[tuple[OpenBase, Governing]],
+    memory: SessionMemory,
+    room: int = 2 * _ROOM,
+) -> str:
     lines = fitting(
         (
             f"{note_of(base.checker, found, base.name)}"
             + (f" · rejected: {clipped(text)}" if (text := alternative_of(found)) else "")
             for base, found in fresh
         ),
-        2 * _ROOM,
+        room,
     )
-    for base in bases:
+    for base in {base.snapshot.path: base for base, _ in fresh}.values():
         if ids := [found.record.id for each, found in fresh[: len(lines)] if each is base]:
             request.surfaced(base.snapshot, ids)
+    memory.rules_shown |= {key_in(b, f.record) for b, f in fresh[: len(lines)] if is_rule(f.record)}
     # The rest count as told too: a busy file would otherwise fill every edit with another page.
-    memory.shown |= {_key(base, found.record): found.record.digest[:8] for base, found in fresh}
-    named = (path for path in paths if any(base.spelled([path]) for base in bases))
-    shown = [os.path.relpath(path, request.own_workspace) for path in named]
-    lead = f"the team's records about {headline(few(shown))}."
+    memory.shown |= {key_in(base, found.record): found.record.digest[:8] for base, found in fresh}
     return framed(lead, lines, len(fresh), "kb_brief on the file lists them")
 
 
-def take_in_drift(
-    bases: list[OpenBase], files: list[Path] | None, memory: SessionMemory
-) -> list[str]:
-    """Note the drift in these files, or in all, and return what was not known before."""
-    lines = []
-    for base in bases:
-        name, records = str(base.snapshot.path), base.snapshot.graph.records
-        paths = None if files is None else base.spelled(files)
-        known, found = memory.drifted.get(name, frozenset()), failing_places(base.checker, paths)
-        lines += [_line(base, records[p.concept_id], found[p]) for p in found if p not in known]
-        elsewhere = (place for place in known if paths and place.file not in paths)
-        memory.drifted[name] = frozenset((*elsewhere, *found))
-    return lines
+def is_rule(record: Record) -> bool:
+    """A constraint in force, or a blocking risk that is open."""
+    meta = record.meta
+    if meta.type == "risk":
+        return meta.materiality == "blocking" and record.live and meta.status != "resolved"
+    return meta.type == "constraint" and record.standing == "current"
+
+
+def assessed(base: OpenBase, drift: list[Drift]) -> tuple[Assessor, dict[FailingPlace, Assessment]]:
+    assessor, records = Assessor(base.checker), base.snapshot.graph.records
+    return assessor, {
+        each.place: assessor.assess(record, check)
+        for each in drift
+        if (record := records.get(each.place.concept_id))
+        for check in base.checker.notable(record)
+        if check.anchor.label == each.place.label
+    }
+
+
+def drift_lines(base: OpenBase, drift: list[Drift]) -> list[str]:
+    """No more are graded than can be shown."""
+    _, graded = assessed(base, drift[:_MOST_GRADED])
+    return [drift_line(base, each, graded.get(each.place)) for each in drift]
+
+
+def drift_line(base: OpenBase, drift: Drift, found: Assessment | None = None) -> str:
+    place = drift.place
+    what = f"{place.label}: {found.grade}" if found else place.label
+    if found and found.what_happened != "has changed":
+        what += f" (it {found.what_happened})"
+    record = base.snapshot.graph.records.get(place.concept_id)
+    what = what if drift.stamp else f"source-changed: {place.file}"
+    return _line(base, record, what) if record else flatten(f"- {place.concept_id} · {what}")
+
+
+def still_checking(files: int) -> str:
+    return (
+        f"strauss-kb: {counted(files, 'anchored file')} could not be checked in time, so there "
+        "may be more drift. You will be told later; kb_check waits for the whole answer."
+    ) * bool(files)
 
 
 def drift_notice(cause: str, lines: list[str]) -> str:
     lead = (
         f"{cause} changed what these records describe. kb_settle with their ids shows each change. "
         "Call it again with `holds` and a reason if a record is still true, or with `replace`. "
+        "If you broke a decision, tell your person. "
         "Where a source changed, remember the record again or forget it."
     )
     return framed(lead, fitting(lines), len(lines), "`strauss-kb check` lists them")
@@ -106,19 +150,19 @@ def record_versions(bases: list[OpenBase]) -> dict[str, DriftSnapshot]:
 
 def changed_records(bases: list[OpenBase], seen: SessionRecords) -> str:
     """Note every record, and say which differ from the last time."""
-    before, lines = seen.bases, []
-    seen.bases = record_versions(bases)
+    before, lines = seen.bases or {}, []
+    seen.bases = before | record_versions(bases)
     for base in bases:
         records, name = base.snapshot.graph.records, str(base.snapshot.path)
-        news = seen.bases[name].since((before or {}).get(name, DriftSnapshot()))
+        news = seen.bases[name].since(before.get(name, seen.bases[name]))
         what = dict.fromkeys(news.added, "new") | dict.fromkeys(news.changed, "changed")
         lines += [
             _line(base, records[i], what[i]) for i in sorted(what) if not records[i].forgotten
         ]
         lines += [f"- {i}{_where(base)} · forgotten" for i in news.changed if records[i].forgotten]
         lines += [f"- {id_}{_where(base)} · removed" for id_ in news.removed]
-    since = "this session last looked" if before is not None else "an unknown time"
-    lead = f"{counted(len(lines), 'record')} changed since {since}; kb_show reads one."
+    count = counted(len(lines), "record")
+    lead = f"{count} changed since this session last looked; kb_show reads one."
     return framed(lead, fitting(lines), len(lines), "kb_catalog lists all")
 
 
@@ -149,7 +193,7 @@ def state_problems(lines: list[str]) -> str:
     return framed(lead, fitting(lines[:MAX_PROBLEMS]), len(lines), more)
 
 
-def _key(base: OpenBase, record: Record) -> str:
+def key_in(base: OpenBase, record: Record) -> str:
     return f"{base.snapshot.path}/{record.id}"
 
 

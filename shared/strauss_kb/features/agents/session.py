@@ -1,26 +1,63 @@
 """What an agent's session has been told. It is on disk, so either route knows it."""
 
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import TypeVar
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from strauss_kb.core.disk.cache import Cache
 from strauss_kb.core.disk.lock import locked
 from strauss_kb.core.drift.snapshot import DriftSnapshot, FailingPlace
+from strauss_kb.core.git.reflog import Position
 from strauss_kb.errors import KbError
 
-_WAIT_SECONDS = 0.5
+_WAIT_SECONDS = 0.2
+MAIN = ""  # the agent that is no sub-agent
 
 
 class SessionMemory(Struct):
-    """Small, since every edit reads it."""
+    """One agent's. Small, since every edit reads it."""
 
     shown: dict[str, bytes] = {}  # a record, and the version of it that was shown
-    drifted: dict[str, frozenset[FailingPlace]] = {}  # by base, the drift that is already known
+    rules_shown: set[str] = set()  # which a compaction does not take back
     notices: set[str] = set()
+    records: dict[str, bytes] = {}  # by base, a mark of what `SessionRecords` holds
+
+
+class Drift(Struct):
+    place: FailingPlace
+    stamp: str
+    code: str  # a digest of what is there now
+    by: str | None  # the agent whose doing it is, if any
+    is_known: bool = False  # to the main agent
+
+    @property
+    def change(self) -> tuple[str, ...]:
+        return self.place.concept_id, self.place.label, self.stamp, self.code
+
+
+class Ledger(Struct):
+    """One base's drift, as the session last saw it."""
+
+    workspace: str
+    looked: int  # when at all of it, in nanoseconds
+    head: Position
+    waiting: dict[str, int]  # files that it has not judged, since when
+    is_partial: bool = False  # it ran out of time
+    mark: bytes | None = None
+    drift: list[Drift] = []
+    excused: set[tuple[str, ...]] = set()  # changes that came from elsewhere, and may come again
+    stopped_for: set[tuple[str, ...]] = set()
+
+
+class SessionDrift(Struct):
+    """Shared by an agent and its sub-agents."""
+
+    began: int = field(default_factory=time.time_ns)
+    ledgers: dict[str, Ledger] = {}
 
 
 class SessionRecords(Struct):
@@ -29,7 +66,7 @@ class SessionRecords(Struct):
     bases: dict[str, DriftSnapshot] | None = None
 
 
-T = TypeVar("T", SessionMemory, SessionRecords)
+T = TypeVar("T", SessionMemory, SessionRecords, SessionDrift)
 
 
 @contextmanager
@@ -42,8 +79,8 @@ def remembered(cache: Cache, session: str | None, kind: type[T]) -> Iterator[T]:
     with ExitStack() as held:
         with suppress(OSError, KbError):  # an agent's parallel tool calls share this memory
             held.enter_context(locked(cache.path("sessions", key).parent, wait=_WAIT_SECONDS))
-        memory = cache.load("sessions", key, kind) or kind()
-        before = msgspec.msgpack.encode(memory)
+        saved = cache.load("sessions", key, kind)
+        before, memory = saved and msgspec.msgpack.encode(saved), saved or kind()
         yield memory
         if msgspec.msgpack.encode(memory) != before:
             cache.save("sessions", key, memory)

@@ -184,7 +184,7 @@ def _chosen(
     grades = [grade for grade in ("light", "moved") if getattr(params, grade)]
     if params.answers and params.moved and not params.holds:
         grades = ["moved"]
-    for record in (record for record in records if record.live):
+    for record in checker.studied(record for record in records if record.live):
         for check in checker.notable(record):
             if not branch or branch.answers_for(record, check):
                 found = assessor.assess(record, check)

@@ -252,8 +252,9 @@ def _overview(request: Request, bases: list[OpenBase]) -> tuple[str, dict[str, O
     stamped = (
         _Found(base, Governing(record, (), ()))
         for base in bases
-        for record in watched_records(base.snapshot.graph)
-        if record.live
+        for record in base.checker.studied(
+            r for r in watched_records(base.snapshot.graph) if r.live
+        )
     )
     code_map = code_map_of(request)
     for note in code_map.notes:

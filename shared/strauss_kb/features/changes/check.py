@@ -57,6 +57,7 @@ def as_sarif(result: Checked) -> str:
 
 @command(
     view="checked",
+    fetches=True,
     text=as_text,
     formats={"text": as_text, "github": as_github, "sarif": as_sarif},
     exit_code=lambda params, result: not result.ok,
@@ -90,6 +91,7 @@ def _check(request: Request, params: Check, name: str | None) -> Checked:
     problems = [*problems_of(snapshot), *forks(snapshot.graph)]
     found = [p for p in problems if not branch or branch.caused_problem(p)]
     found += manifest_problems(request, snapshot)
+    checker.studied(records)
     found += (each for record in records for each in _drift(assessor, record, branch, params.allow))
     unstamped = [pair for page in snapshot.graph.records.pages for pair in _unstamped(page)]
     found += _unwatched(checker, unstamped, branch, params.require_stamps)
@@ -134,6 +136,7 @@ def _unwatched(
     branch: BranchChanges | None,
     required: bool,
 ) -> Iterator[Finding]:
+    checker.codebase.study(map(Baseline, {anchor for _, anchor in unstamped}))
     checked = cache(lambda anchor: checker.codebase.check(Baseline(anchor)))
     for record, anchor in () if checker.doubt else unstamped:
         check = checked(anchor)

@@ -65,7 +65,7 @@ def _review(request: Request, params: Review) -> Reviewed:
     base = request.cached(params.bundle_path).base
     stories = BaseChanges(assessor, base, branch.start).stories(branch.record_ids)
     blocking = {id_ for id_, story in stories.items() if story.hidden}
-    for record in (record for record in stamped_records(snapshot.graph) if record.live):
+    for record in checker.studied(r for r in stamped_records(snapshot.graph) if r.live):
         for check in (each for each in checker.notable(record) if branch.answers_for(record, each)):
             found = assessor.assess(record, check)
             if found.is_open or found.only_moved or found.kind == "nearby":

@@ -112,6 +112,7 @@ def as_text(report: Health) -> str:
 
 @command(
     view="health",
+    fetches=True,
     text=as_text,
     exit_code=lambda params, result: params.strict and result.counts["expired"] > 0,
 )
@@ -127,7 +128,11 @@ def doctor(request: Request, params: Doctor) -> Health:
     watched = [record for record in watched_records(graph) if record.live]
     wanted = () if params.offline else (a for r in watched for a in r.meta.anchors if a.hash)
     checker = request.checker(snapshot, params.repo_root, fetching=wanted)
-    drift = [(record, warning) for record in watched for warning in checker.code_warnings(record)]
+    drift = [
+        (record, warning)
+        for record in checker.studied(watched)
+        for warning in checker.code_warnings(record)
+    ]
     limits = health.Thresholds(params.expiring_days, params.unverified_days, params.aging_days)
     found = list(health.examine(graph, request.now, limits))
     found += [

@@ -31,13 +31,15 @@ def locate(source: SourceFile | Unresolved, anchor: Anchor) -> Located | Unresol
     if isinstance(source, Unresolved):
         return source
 
-    def work() -> Located | Unresolved:
-        try:
-            return _locator(anchor).locate(source, anchor)
-        except GrammarUnavailable:
-            return _UNAVAILABLE
+    try:
+        return _located(source, anchor)
+    except GrammarUnavailable:
+        return _UNAVAILABLE
 
-    return source.once(("locate", anchor.symbol, anchor.span), work)
+
+def _located(source: SourceFile, anchor: Anchor) -> Located | Unresolved:
+    question = "locate", anchor.symbol, anchor.span
+    return source.once(question, lambda: _locator(anchor).locate(source, anchor))
 
 
 def fingerprint(source: SourceFile, anchor: Anchor, located: Located) -> Fingerprint:
@@ -48,17 +50,13 @@ def fingerprint(source: SourceFile, anchor: Anchor, located: Located) -> Fingerp
 def judge(source: SourceFile, baseline: Baseline) -> Verdict:
     anchor, stored = baseline
 
-    def work() -> Verdict:
-        try:
-            if stored and stored.is_current:
-                return _locator(anchor).judge(source, anchor, stored)
-            found = locate(source, anchor)
-            return earlier.judge(source, baseline, found) if anchor.hash else Verdict(found)
-        except GrammarUnavailable:
-            return Verdict(_UNAVAILABLE)
-
-    stamp = anchor.hash, anchor.hash_kind, anchor.resolver, stored
-    return source.once(("judge", anchor.symbol, anchor.span, *stamp), work)
+    try:
+        if stored and stored.is_current:
+            return _locator(anchor).judge(source, anchor, stored)
+        found = _located(source, anchor)
+        return earlier.judge(source, baseline, found) if anchor.hash else Verdict(found)
+    except GrammarUnavailable:
+        return Verdict(_UNAVAILABLE)
 
 
 def hash_of(source: SourceFile, anchor: Anchor, located: Located) -> Hashed:

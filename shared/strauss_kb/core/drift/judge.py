@@ -1,0 +1,100 @@
+"""Comparing stamps with code, so that each comparison is made once."""
+
+import threading
+from collections.abc import Iterable
+from typing import Any
+
+from strauss_kb.core.code.answers import Answers, key_of
+from strauss_kb.core.code.source import SourceFile, Unresolved
+from strauss_kb.core.drift.comparison import AnchorCheck, Outcome, compare
+from strauss_kb.core.drift.pace import Pace
+from strauss_kb.core.format.fingerprints import Baseline
+
+STILL_CHECKING = "still-being-checked"
+WORTH_SPREADING = 250_000  # characters; less is parsed sooner than a worker starts
+
+Job = tuple[SourceFile, list[Baseline]]
+_spreading = threading.Lock()  # one request uses the cores, and the next finds its work done
+
+
+class Judge:
+    def __init__(self, answers: Answers, pace: Pace | None = None) -> None:
+        self._answers, self._pace = answers, pace or Pace()
+
+    def compare(self, baseline: Baseline, source: SourceFile | Unresolved) -> AnchorCheck:
+        if isinstance(source, Unresolved):
+            return compare(baseline, source)
+        if outcome := source.outcomes.get(baseline):
+            return Outcome.of(outcome, baseline, source)
+        if self._pace.must_hurry and _key(baseline, source) not in self._answers:
+            return AnchorCheck(baseline, "unchecked", reason=STILL_CHECKING)
+        return self._learn(baseline, source).of(baseline, source)
+
+    def _learn(self, baseline: Baseline, source: SourceFile) -> Outcome:
+        def work() -> Outcome:
+            return compare(baseline, source).outcome
+
+        outcome = self._answers.recall(_key(baseline, source), Outcome, work, _is_lasting)
+        if _is_lasting(outcome):
+            source.outcomes[baseline] = outcome
+        return outcome
+
+    def diff_size(self, check: AnchorCheck) -> int | None:
+        """It takes a parse by the TypeScript tool's rules."""
+        if not (check.source and check.located):
+            return None
+        key, kind = key_of("size", _key(check.baseline, check.source)), _SIZE
+        if self._pace.must_hurry and key not in self._answers:
+            return None
+        size: int | None = self._answers.recall(key, kind, lambda: check.diff_size)
+        return size
+
+    def study(self, pairs: Iterable[tuple[Baseline, SourceFile | Unresolved]]) -> None:
+        """Get ready for many comparisons. Each file is parsed once, and on any core."""
+        by_file: dict[SourceFile, list[Baseline]] = {}
+        for baseline, source in pairs:
+            if isinstance(source, SourceFile) and baseline not in source.outcomes:
+                by_file.setdefault(source, []).append(baseline)
+        jobs = self._unknown(by_file.items())
+        if sum(len(source.text) for source, _ in jobs) > WORTH_SPREADING:
+            self._pace.in_time(lambda: self._spread(jobs))
+            return
+        for source, baselines in jobs:
+            for baseline in baselines:
+                self._learn(baseline, source)
+
+    def _unknown(self, jobs: Iterable[Job]) -> list[Job]:
+        return [
+            (source, unknown)
+            for source, baselines in jobs
+            if (unknown := [b for b in {*baselines} if _key(b, source) not in self._answers])
+        ]
+
+    def _spread(self, jobs: list[Job]) -> None:
+        from strauss_kb.core.disk.workers import spread
+
+        with _spreading:
+            jobs = sorted(self._unknown(jobs), key=lambda job: -len(job[0].text))
+            for done, ((source, baselines), outcomes) in enumerate(spread(_outcomes, jobs), 1):
+                for baseline, outcome in zip(baselines, outcomes, strict=True):
+                    if _is_lasting(outcome):
+                        self._answers.keep(_key(baseline, source), outcome)
+                self._pace.progress(f"read {done} of {len(jobs)} anchored files")
+
+
+_SIZE: Any = int | None
+
+
+def _outcomes(job: Job) -> list[Outcome]:
+    source, baselines = job
+    return [compare(baseline, source).outcome for baseline in baselines]
+
+
+def _key(baseline: Baseline, source: SourceFile) -> bytes:
+    anchor, stored = baseline
+    stamp = anchor.hash, anchor.hash_kind, anchor.resolver, stored
+    return key_of(source.identity, anchor.symbol, anchor.span, stamp)
+
+
+def _is_lasting(outcome: Outcome) -> bool:
+    return outcome.state != "unchecked"

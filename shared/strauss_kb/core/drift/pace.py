@@ -1,0 +1,48 @@
+"""How long a request may take over the code, and whom it tells meanwhile."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class Pace:
+    def __init__(self, progress: Callable[[str], None] = lambda _: None) -> None:
+        self.progress = progress
+        self._deadline: float | None = None
+
+    def allow(self, seconds: float) -> None:
+        self._deadline = time.monotonic() + seconds
+
+    @property
+    def is_late(self) -> bool:
+        return self._deadline is not None and time.monotonic() >= self._deadline
+
+    def in_time(self, work: Callable[[], T]) -> T | None:
+        """None if it is not done by the deadline. It goes on, and what it learns is kept."""
+        if self._deadline is None or _is_in_background():
+            return work()
+        done: list[T] = []
+
+        def run() -> None:
+            with suppress(Exception):  # a request with no deadline will meet it, and say so
+                done.append(work())
+
+        thread = threading.Thread(target=run, name=_BACKGROUND, daemon=True)
+        thread.start()
+        thread.join(max(0, self._deadline - time.monotonic()))
+        return next(iter(done), None)
+
+    @property
+    def must_hurry(self) -> bool:
+        return self.is_late and not _is_in_background()
+
+
+_BACKGROUND = "past any deadline"
+
+
+def _is_in_background() -> bool:
+    return threading.current_thread().name == _BACKGROUND

@@ -1,0 +1,147 @@
+"""Keeping up with a base's drift during a session, and with whose doing it is."""
+
+import time
+from functools import cached_property
+from typing import NamedTuple
+
+from strauss_kb.core.code.digests import digest
+from strauss_kb.core.drift.codebase import Codebase
+from strauss_kb.core.drift.comparison import AnchorCheck
+from strauss_kb.core.drift.judge import STILL_CHECKING, Judge
+from strauss_kb.core.drift.snapshot import FailingPlace, doubts, files_to_watch, mark_of_all
+from strauss_kb.core.git import reflog
+from strauss_kb.core.graph.warnings import SourceChange
+from strauss_kb.core.verb.bases import OpenBase
+from strauss_kb.features.agents.session import Drift, Ledger, SessionDrift
+
+
+class Look(NamedTuple):
+    by: str | None  # who has been at work since the last one; None for the person
+    files: list[str] | None = None  # all, unless given
+    after_an_edit: bool = False  # of those files
+
+
+def ledger_of(session: SessionDrift, base: OpenBase) -> Ledger:
+    name, codebase = str(base.snapshot.path), base.checker.codebase
+    if name not in session.ledgers:
+        waiting = dict.fromkeys(files_to_watch(base.snapshot.graph), session.began)
+        head = reflog.position(codebase.git)
+        session.ledgers[name] = Ledger(str(codebase.root), session.began, head, waiting)
+    return session.ledgers[name]
+
+
+def take_in(base: OpenBase, ledger: Ledger, look: Look) -> list[Drift]:
+    """Bring the ledger up to date, and return the drift that is new."""
+    checker, now = base.checker, time.time_ns()
+    mark = mark_of_all(checker) if look.files is None else None
+    if mark and mark == ledger.mark:
+        return []
+    if ledger.is_partial and look.files is None:
+        doubts(checker, changed_and_waiting(base, ledger))  # these matter most, so they go first
+    found = doubts(checker, look.files)
+    unread = {p.file for p, why in found.items() if why.reason == STILL_CHECKING}
+    known = {each.place: each for each in ledger.drift}
+    kept = [
+        each
+        for each in ledger.drift
+        if each.place.file in unread
+        or (look.files is not None and each.place.file not in look.files)
+    ]
+    origins, fresh = _Origins(checker.codebase, ledger, look), []
+    for place, why in found.items():
+        if place.file in unread or not _is_unsettled(why):
+            continue
+        stamp = why.baseline.mark if isinstance(why, AnchorCheck) else ""
+        drift, before = Drift(place, stamp, _code(why), None), known.get(place)
+        if before and before.stamp == stamp:
+            drift.by, drift.is_known = before.by, before.is_known
+        else:
+            fresh.append(drift)
+            drift.by = look.by if origins.is_the_agents(drift, why) else None
+        if drift.by is None:
+            ledger.excused.add(drift.change)
+        kept.append(drift)
+    ledger.drift = kept
+    _note_progress(ledger, look, unread, ledger.looked if look.by is not None else now)
+    if look.files is None:
+        ledger.looked, ledger.head = now, reflog.position(checker.codebase.git)
+        ledger.mark = None if unread or checker.codebase.has_stumbled else mark
+    return fresh
+
+
+def changed_and_waiting(base: OpenBase, ledger: Ledger) -> list[str]:
+    """The files that may hold drift of the agent's own that it has not been told of."""
+    tree = base.checker.codebase.tree
+    return [p for p, since in ledger.waiting.items() if not tree.is_unchanged_since(p, since)]
+
+
+def _note_progress(ledger: Ledger, look: Look, unread: set[str], since: int) -> None:
+    still = {path: ledger.waiting.get(path, since) for path in unread}
+    for path in [*ledger.waiting] if look.files is None else look.files:
+        ledger.waiting.pop(path, None)
+    ledger.waiting |= still
+    if look.by is None:  # whatever is there by now was there before this run
+        ledger.waiting = dict.fromkeys(ledger.waiting, since)
+    ledger.is_partial = bool(unread) or (ledger.is_partial and look.files is not None)
+
+
+def _is_unsettled(why: AnchorCheck | SourceChange) -> bool:
+    return not isinstance(why, AnchorCheck) or why.has_drifted or bool(why.nearby)
+
+
+def _code(why: AnchorCheck | SourceChange) -> str:
+    """Layout is left out, so that a formatter does not make an old change a new one."""
+    if not isinstance(why, AnchorCheck):
+        return ""
+    return digest([*"".join(why.lines).split(), *map(str, why.shifts), *why.nearby])
+
+
+class _Origins:
+    """Whether new drift was made here, or was there already, or came by git from elsewhere."""
+
+    def __init__(self, codebase: Codebase, ledger: Ledger, look: Look) -> None:
+        self._codebase, self._ledger, self._look = codebase, ledger, look
+
+    def is_the_agents(self, drift: Drift, why: AnchorCheck | SourceChange) -> bool:
+        ledger, look = self._ledger, self._look
+        if look.by is None or not isinstance(why, AnchorCheck) or drift.change in ledger.excused:
+            return False
+        if (since := ledger.waiting.get(drift.place.file)) is not None:
+            is_old = self._codebase.tree.is_unchanged_since(drift.place.file, since)
+            return (look.after_an_edit or not is_old) and self._is_uncommitted(drift, why)
+        if look.after_an_edit:
+            return True
+        if reflog.position(self._codebase.git).is_merging and not ledger.head.is_merging:
+            return False
+        if self._steps is None or self._codebase.submodule_of(drift.place.file):
+            return self._is_uncommitted(drift, why)
+        incoming = [step for step in self._steps if not step.is_own_work]
+        return (
+            not incoming
+            or self._code_at(incoming[-1].after, drift.place, why) != drift.code
+            or any(
+                self._code_at(before, drift.place, why) != self._code_at(after, drift.place, why)
+                for before, after, is_own_work in self._steps
+                if is_own_work
+            )
+        )
+
+    @cached_property
+    def _steps(self) -> list[reflog.Step] | None:
+        return reflog.steps_since(self._codebase.git, self._ledger.head)
+
+    def _is_uncommitted(self, drift: Drift, check: AnchorCheck) -> bool:
+        return self._code_at(None, drift.place, check) != drift.code
+
+    def _code_at(self, commit: str | None, place: FailingPlace, check: AnchorCheck) -> str:
+        """None stands for HEAD."""
+        codebase, path = self._codebase, place.file
+        if submodule := codebase.submodule_of(path):
+            codebase, path = codebase.within(submodule), path[len(submodule) + 1 :]
+        if not (commit := commit or codebase.git.head):
+            return ""
+        if path not in codebase.changed_since(commit):
+            return _code(check)
+        return _code(
+            Judge(codebase.answers).compare(check.baseline, codebase.source_at(commit, path))
+        )

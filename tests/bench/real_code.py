@@ -1,0 +1,213 @@
+"""Speed on published code, from a cold start and across a switch of release.
+
+    python tests/bench/real_code.py [django] [eslint] [--copies 10] [--runs 5]
+
+It anchors 1,000 random functions of one release, and then checks out a later one. P is the time
+to start Python. F is the time of a process that only parses the anchored files, on one core.
+"""
+
+import argparse
+import json
+import random
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from harness import SETTLE_SECONDS, Bench, seconds
+from published import fetch
+
+from strauss_kb.core.code.outlines.outline import FUNCTIONS
+from strauss_kb.core.code.outlines.table import outlined
+from support.daemon import Daemon
+from support.environment import hermetic_env, short_directory
+
+ANCHORS = 1_000
+
+
+class Project(NamedTuple):
+    before: str
+    after: str
+    ending: str
+    grammar: str
+    comment: str
+    symbol: str
+
+
+PROJECTS = {
+    "django": Project(
+        "pypi:django==4.2:django", "pypi:django==5.2:django", ".py", "python", "#", "QuerySet"
+    ),
+    "eslint": Project(
+        "npm:eslint@8.0.0:lib", "npm:eslint@9.20.0:lib", ".js", "javascript", "//", "Linter"
+    ),
+}
+
+PARSE_ONLY = """
+import importlib, sys, tree_sitter
+language = importlib.import_module(f"tree_sitter_{sys.argv[1]}").language()
+parser = tree_sitter.Parser(tree_sitter.Language(language))
+for path in sys.stdin.read().split():
+    parser.parse(open(path, "rb").read())
+"""
+
+
+def put_code(root, project, package, copies):
+    """Each copy differs by a comment, so that nothing learned of one serves another."""
+    for number in range(copies):
+        shutil.rmtree(folder := root / f"copy{number}", ignore_errors=True)
+        shutil.copytree(fetch(package), folder, ignore=shutil.ignore_patterns("__pycache__"))
+        for path in folder.rglob(f"*{project.ending}") if number else ():
+            path.write_bytes(path.read_bytes() + f"\n{project.comment} {number}\n".encode())
+
+
+def random_functions(root, project):
+    found = []
+    for path in sorted((root / "copy0").rglob(f"*{project.ending}")):
+        names = outlined(path.name, path.read_text())
+        functions = (each for each in names.outline.definitions if each.kind in FUNCTIONS)
+        addresses = dict.fromkeys(map(names.of_name, functions))
+        found += [(path.relative_to(root).as_posix(), address) for address in addresses]
+    return random.Random(1).sample(found, ANCHORS)
+
+
+def prepare(bench, project, copies):
+    """Leaves the branch `before` checked out, beside `after`. Returns the anchored files."""
+    bench.git("init", "--quiet", "--initial-branch", "before")
+    put_code(bench.root, project, project.before, copies)
+    bench.base.mkdir(parents=True)
+    chosen = random_functions(bench.root, project)
+    chosen = [(f.replace("copy0", f"copy{n}", 1), s) for n in range(copies) for f, s in chosen]
+    for number, (file, symbol) in enumerate(chosen):
+        anchors = json.dumps([{"file": file, "symbol": symbol}])
+        (bench.base / f"fact.r{number}.md").write_text(
+            f"---\ntype: fact\ntitle: Claim {number}\nstrauss_status: accepted\n"
+            f"strauss_anchors: {anchors}\n---\nCallers rely on it.\n"
+        )
+    stamping = seconds(lambda: direct(bench, "anchor-resolve", "--all"))
+    direct(bench, "pin")
+    bench.git("add", "--all")
+    bench.git("commit", "--quiet", "--message", "One release")
+    bench.git("checkout", "--quiet", "-b", "after")
+    put_code(bench.root, project, project.after, copies)
+    bench.git("add", "--all")
+    bench.git("commit", "--quiet", "--message", "A later release")
+    switch(bench, "before")
+    return sorted({file for file, _ in chosen}), stamping
+
+
+def direct(bench, *arguments, **options):
+    return bench.cli(*arguments, may_fail=True, STRAUSS_KB_DAEMON="off", **options)
+
+
+def switch(bench, branch):
+    bench.git("checkout", "--quiet", branch)
+    time.sleep(SETTLE_SECONDS)
+
+
+def forget(bench):
+    shutil.rmtree(Path(bench.daemon.env["HOME"], ".cache"), ignore_errors=True)
+
+
+def event(name, **fields):
+    return json.dumps({"session_id": "s", "hook_event_name": name} | fields).encode()
+
+
+SHELL = event("PostToolUse", tool_name="Bash", tool_input={"command": "git checkout after"})
+
+
+def measure(bench, project, files, stamping):
+    """Rows of a name, seconds, and the unit that its target is in."""
+
+    def hook(payload):
+        return lambda: bench.cli("hook", "claude-code", stdin=payload)
+
+    def run(*words):
+        return lambda: bench.cli(*words, may_fail=True)
+
+    def repeated(action, before=lambda: None):
+        return median(before() or seconds(action) for _ in range(bench.runs))
+
+    def parse_only():
+        command = [sys.executable, "-c", PARSE_ONLY, project.grammar]
+        subprocess.run(command, input="\n".join(files).encode(), cwd=bench.root, check=True)
+
+    def without_daemon(when):
+        check = lambda: direct(bench, "check")  # noqa: E731
+        yield (
+            f"`check`, nothing cached, no daemon{when}",
+            repeated(check, lambda: forget(bench)),
+            "F",
+        )
+        yield f"`check`, no daemon, cache on disk warm{when}", repeated(check), "P"
+
+    yield "P", median(bench.p() for _ in range(21)), "P"
+    yield "F", repeated(parse_only), "F"
+    yield "`anchor-resolve --all`, stamping, no daemon", stamping, "F"
+    yield from without_daemon("")
+    forget(bench)
+    yield "Session-start hook, nothing cached", seconds(hook(event("SessionStart"))), "s"
+    run("check")()
+    yield "Session-start hook, warm", repeated(hook(event("SessionStart"))), "P"
+    yield "Hook after a shell command, nothing changed", repeated(hook(SHELL)), "P"
+    yield "Stop hook, nothing changed", repeated(hook(event("Stop"))), "P"
+    yield "`check`, nothing changed", repeated(run("check")), "P"
+    yield "The first `symbols`", seconds(run("symbols", project.symbol)), "F"
+    switch(bench, "after")
+    yield "`check`, first after the switch", seconds(run("check")), "F"
+    yield "`check`, the same again", repeated(run("check")), "P"
+    for words in ("settle --list", "review --since before", "match --git before..after"):
+        yield f"`{words}`, first", seconds(run(*words.split())), "F"
+        yield f"`{words}`, again", seconds(run(*words.split())), "P"
+    yield "The daemon at its largest", bench.daemon_megabytes("VmHWM"), "MB"
+    yield from without_daemon(", after the switch")
+    switch(bench, "before")
+    bench.cli("daemon", "stop")
+    forget(bench)
+    with Daemon(bench.daemon.env) as bench.daemon:
+        run("check")()
+        hook(event("SessionStart"))()
+        switch(bench, "after")
+        yield "Hook after the checkout, nothing cached for it", seconds(hook(SHELL)), "s"
+        yield "Stop hook, right after that", seconds(hook(event("Stop"))), "s"
+
+
+@contextmanager
+def empty_bench(runs):
+    with short_directory() as scratch:
+        for name in ("home", "run", "work"):
+            (scratch / name).mkdir(mode=0o700)
+        env = hermetic_env(scratch / "home", scratch / "run")
+        env |= {"STRAUSS_KB_SOCKET": str(scratch / "run/kbd.sock")}
+        for name in ("PYTHONDONTWRITEBYTECODE", "XDG_CACHE_HOME"):
+            env.pop(name, None)
+        with Daemon(env) as daemon:
+            yield Bench(scratch / "work", 0, runs, daemon)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("projects", nargs="*", default=[*PROJECTS])
+    parser.add_argument("--copies", type=int, default=1)
+    parser.add_argument("--runs", type=int, default=5)
+    options = parser.parse_args()
+    for name in options.projects:
+        project, units = PROJECTS[name], {"s": 1, "MB": 1}
+        print(f"| {name}, {ANCHORS * options.copies:,} anchors | Measured | ms |\n|---|--:|--:|")
+        with empty_bench(options.runs) as bench:
+            for row, value, unit in measure(
+                bench, project, *prepare(bench, project, options.copies)
+            ):
+                units.setdefault(unit, value)
+                time_taken = "" if unit == "MB" else f"{value * 1000:,.0f}"
+                print(f"| {row} | {value / units[unit]:,.1f} {unit} | {time_taken} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,253 @@
+"""An agent changes code, is stopped once, and settles. It is never stopped for another's drift."""
+
+import json
+import re
+
+import pytest
+
+from strauss_kb.core.drift import judge
+from strauss_kb.features.agents import hook
+from strauss_kb.features.agents.shell import files_named
+from support import DirectKb, Repo
+
+PAY = "def charge(cents):\n    return cents * 3\n\n\ndef refund(cents):\n    return -cents\n"
+DEARER = PAY.replace("* 3", "* 4")
+
+
+class Agent:
+    def __init__(self, kb, repo):
+        self.kb, self.repo = kb, repo
+
+    def event(self, name, *flags, **fields):
+        event = {"session_id": "s", "cwd": str(self.repo), "hook_event_name": name} | fields
+        done = self.kb.run("hook", "claude-code", *flags, stdin=event)
+        assert (done.code, done.stderr) == (0, "") and len(done.stdout) < 10_000
+        answer = json.loads(done.stdout or "{}")
+        return answer.get("hookSpecificOutput", answer)
+
+    def ran(self, command="./script", name="PostToolUse", **fields):
+        answer = self.event(name, tool_name="Bash", tool_input={"command": command}, **fields)
+        return answer.get("additionalContext", "")
+
+    def stop(self, name="Stop", **fields):
+        answer = self.event(name, **fields)
+        assert answer.get("decision", "block") == "block"
+        return answer.get("reason", "")
+
+    def tries(self, tool="Edit", **given):
+        answer = self.event("PreToolUse", "--guard", tool_name=tool, tool_input=given)
+        return answer.get("permissionDecisionReason", "")
+
+
+def write(kb, kind, slug, *anchors, flags=()):
+    places = [word for each in anchors for word in ("--anchor", each)]
+    kb.json("write", kind, "--title", slug, "--why", "Money.", *places, *flags, "--resolve")
+
+
+@pytest.fixture
+def agent(direct, repo):
+    repo.write("pay.py", PAY)
+    write(direct, "decision", "Cents", "pay.py#charge")
+    write(direct, "constraint", "Refunds", "pay.py#refund")
+    repo.commit()
+    repo.git("checkout", "--quiet", "-b", "theirs")
+    repo.commit({"pay.py": DEARER})
+    repo.git("checkout", "--quiet", "main")
+    agent = Agent(direct, repo)
+    agent.event("SessionStart", source="startup")
+    return agent
+
+
+def calls_in(reason):
+    return [json.loads(each) for each in re.findall(r"^kb_settle (\{.*)$", reason, re.M)]
+
+
+def test_the_whole_loop(kb, repo):
+    repo.write("pay.py", PAY)
+    write(kb, "decision", "Cents", "pay.py#charge")
+    repo.commit()
+    agent = Agent(kb, repo)
+    agent.event("SessionStart", source="startup")
+    assert "decision.cents [current] Cents" in agent.ran("cat pay.py | head")
+    assert agent.ran("cat pay.py") == agent.stop() == ""
+
+    repo.write("pay.py", DEARER)
+    assert "pay.py#charge: changed" in agent.ran(name="PostToolUseFailure")
+    assert agent.ran() == ""
+    reason = agent.stop()
+    assert "Cents · why: Money." in reason and "tell your person" in reason
+    assert "-    return cents * 3\n    +    return cents * 4" in reason
+    assert calls_in(reason) == [{"conceptIds": ["decision.cents"], "holds": True, "reason": "WHY"}]
+    assert agent.stop(stop_hook_active=True) == ""
+    agent.event("UserPromptSubmit", prompt="Leave it.")
+    repo.write("pay.py", DEARER.replace("cents * 4", "cents*4"))
+    assert agent.stop() == ""
+
+    kb.text("settle", "decision.cents", "--holds", "--reason", "Still cents.")
+    assert agent.stop() == ""
+    repo.write("pay.py", PAY.replace("* 3", "* 5"))
+    assert "* 5" in agent.stop()
+
+
+@pytest.mark.parametrize(
+    ("edited", "given"),
+    [
+        (DEARER, {}),
+        (PAY.replace("charge(cents)", "charge(cents: int)"), {}),
+        (PAY.replace("charge", "bill"), {}),
+        (PAY.replace("def charge(cents):\n    return cents * 3", ""), {"to": "pay.py#refund"}),
+    ],
+    ids=["changed", "light", "renamed", "gone"],
+)
+def test_the_call_in_a_stop_settles_that_change_and_no_other(agent, edited, given):
+    agent.repo.write("rate.py", "RATE = 1\n")
+    write(agent.kb, "fact", "Both", "pay.py#charge", "rate.py#RATE")
+    agent.repo.commit()
+    agent.repo.write("rate.py", "RATE = 2\n")
+    agent.event("UserPromptSubmit", prompt="I changed the rate.")
+    agent.repo.write("pay.py", edited)
+    (call,) = calls_in(agent.stop())
+    agent.kb.call("kb_settle", **call | given)
+    assert [each["anchor"] for each in agent.kb.json("settle", "--list", "--json")["changes"]] == [
+        "rate.py#RATE"
+    ]
+
+
+def edit(agent):
+    agent.repo.write("pay.py", DEARER)
+
+
+def git(*words):
+    return lambda agent: agent.repo.git(*words, check=words != ("merge", "theirs"))
+
+
+def event(name, **fields):
+    return lambda agent: agent.event(name, **fields)
+
+
+def commit_another_way(agent):
+    agent.repo.commit({"pay.py": PAY.replace("* 3", "* 3  # three")})
+
+
+SEEN, COMMIT = Agent.ran, git("commit", "-qam", "Dearer")
+PROMPT, MERGE = event("UserPromptSubmit", prompt="Go on."), git("merge", "theirs")
+AWAY, BACK = git("checkout", "-q", "theirs"), git("checkout", "-q", "main")
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_stopped"),
+    [
+        ([edit], True),
+        ([edit, COMMIT], True),
+        ([edit, COMMIT, git("checkout", "-q", "-b", "new")], True),
+        ([edit, COMMIT, git("merge", "-q", "--no-edit", "theirs")], True),
+        ([edit, SEEN, PROMPT], True),
+        ([edit, event("SessionStart", source="compact")], True),
+        ([edit, event("UserPromptSubmit", prompt="<task-notification>")], True),
+        ([AWAY, SEEN, BACK, SEEN, lambda a: a.repo.write("pay.py", PAY.replace("3", "9"))], True),
+        ([AWAY, lambda agent: agent.repo.write("pay.py", PAY.replace("3", "9"))], True),
+        ([edit, PROMPT], False),
+        ([edit, event("SessionStart", source="resume")], False),
+        ([edit, PROMPT, lambda agent: agent.repo.write("pay.py", PAY.replace("3", "9"))], False),
+        ([edit, PROMPT, git("stash"), SEEN, git("stash", "pop"), SEEN], False),
+        ([edit, SEEN, git("checkout", "pay.py")], False),
+        ([AWAY], False),
+        ([MERGE, SEEN], False),
+        ([git("pull", "-q", ".", "theirs")], False),
+        ([git("reset", "--hard", "theirs")], False),
+        ([commit_another_way, SEEN, MERGE, SEEN, edit], False),
+    ],
+)
+def test_only_its_own_drift_stops_an_agent(agent, steps, is_stopped):
+    for step in steps:
+        step(agent)
+    assert ("decision.cents" in agent.stop()) == is_stopped
+
+
+def test_sub_agents_answer_for_their_own_changes(agent):
+    agent.repo.write("pay.py", PAY.replace("-cents", "0"))
+    for name in ("reader", "writer"):
+        agent.event("SubagentStart", agent_id=name)
+    agent.repo.write("pay.py", DEARER.replace("-cents", "0"))
+    assert "decision.cents" in agent.ran(agent_id="writer")
+    assert agent.stop("SubagentStop", agent_id="reader") == ""
+    reason = agent.stop(background_tasks=[{"id": "writer"}])
+    assert "constraint.refunds" in reason and "decision.cents" not in reason
+    reason = agent.stop("SubagentStop", agent_id="writer")
+    assert "decision.cents" in reason and "constraint.refunds" not in reason
+    assert "decision.cents" in agent.ran()
+    assert agent.stop() == ""
+
+
+def test_a_work_tree_is_chosen_by_the_file(agent, tmp_path):
+    agent.repo.git("worktree", "add", "--quiet", str(tmp_path / "tree"), "-b", "tree")
+    tree = Repo(tmp_path / "tree")
+    file = {"tool_name": "Edit", "tool_input": {"file_path": str(tree.path / "pay.py")}}
+    agent.event("PreToolUse", **file)
+    tree.write("pay.py", DEARER)
+    (call,) = calls_in(agent.stop())
+    agent.kb.call("kb_settle", **call)
+    assert DirectKb(tree.path, agent.kb.env).json("check", "--json")["ok"]
+    assert agent.repo.git("status", "--short") == ""
+
+
+def test_a_base_further_down_is_watched_too(direct, repo):
+    repo.write("app/pay.py", PAY)
+    (repo.path / "app/.strauss/kb").mkdir(parents=True)
+    write(DirectKb(repo.path / "app", direct.env), "decision", "Cents", "pay.py#charge")
+    repo.commit()
+    agent = Agent(direct, repo)
+    agent.event("SessionStart")
+    repo.write("app/pay.py", DEARER)
+    direct.call("kb_settle", **calls_in(agent.stop())[0])
+    assert direct.json("check", "--all-bases", "--json")["ok"]
+
+
+def test_the_guard_denies_the_first_edit_under_an_unseen_rule(agent):
+    pay = str(agent.repo.path / "pay.py")
+    assert "constraint.refunds" in agent.tries(file_path=pay, old_string="-cents")
+    assert agent.tries(file_path=pay, old_string="-cents") == ""
+    agent.event("SessionStart", source="compact")
+    assert agent.tries("Write", file_path=pay) == ""
+
+    write(agent.kb, "risk", "Mild", "pay.py#charge")
+    write(agent.kb, "risk", "Grave", "pay.py#charge", flags=("--materiality", "blocking"))
+    assert agent.tries("Bash", command="cat pay.py") == ""
+    reason = agent.tries("Bash", command="sed -i s/3/4/ pay.py")
+    assert "risk.grave" in reason and "risk.mild" not in reason
+
+
+def test_the_guard_lets_other_code_and_a_briefed_agent_pass(agent):
+    pay = str(agent.repo.path / "pay.py")
+    assert agent.tries(file_path=pay, old_string="cents * 3") == ""
+    assert agent.tries(file_path=pay, old_string="-cents") == ""
+
+
+def test_a_hook_that_runs_out_of_time_says_so_and_tells_the_rest_later(agent, monkeypatch):
+    with monkeypatch.context() as late:
+        late.setattr(hook, "PATIENCE_SECONDS", 0)
+        late.setattr(judge, "WORTH_SPREADING", 0)
+        with judge._spreading:  # as if another request had the cores
+            edit(agent)
+            assert "1 anchored file could not be checked in time" in agent.ran()
+            assert "kb_check" in agent.stop()
+            assert agent.stop() == ""
+    read = {"tool_name": "Read", "tool_input": {"file_path": "pay.py"}}
+    assert "pay.py#charge: changed" in agent.event("PreToolUse", **read)["additionalContext"]
+    assert "* 4" in agent.stop()
+
+
+@pytest.mark.parametrize(
+    ("command", "read", "written"),
+    [
+        ("cat a.py 'b c.py' | head -n 3", ["a.py", "b c.py", "3"], []),
+        ("cd app && LC_ALL=C /bin/cat a.py\nls b.py", ["app/a.py"], []),
+        ('bash -lc "sed -n 1p a.py"', ["1p", "a.py"], []),
+        ("perl -pi -e x a.py", ["x", "a.py"], ["x", "a.py"]),
+        ("cat > a.py <<EOF\nit's\nEOF", ["a.py", "EOF"], ["a.py"]),
+        ("git add a.py; python a.py", [], []),
+        ("", [], []),
+    ],
+)
+def test_files_that_a_command_names(command, read, written):
+    assert files_named(command) == (read, written)
