@@ -173,3 +173,16 @@ def test_the_origin_is_local_under_any_of_its_names(remotes, repo, origin):
     is_local = remotes(fetch=False).is_local
     assert all(map(is_local, ["app", "org/app", "git+ssh://git@host.test/org/app.git/"]))
     assert not any(map(is_local, ["org", "fork/app", "https://other.test/org/app"]))
+
+
+def test_the_cache_stays_under_its_size(remotes, other, host, url, mirror, tmp_path, monkeypatch):
+    for _ in range(8):
+        other.commit({"a.txt": (text := os.urandom(100_000).hex())})
+        assert remotes().source(url, None, "a.txt").text == text
+    assert sum(path.stat().st_size for path in mirror.rglob("*")) < 450_000
+
+    Repo(tmp_path / "served/org/second").commit({"a.txt": "two"})
+    Repo(stranger := mirror.with_name("not-ours.git")).git("fetch", "--quiet", str(other))
+    monkeypatch.setattr("strauss_kb.core.git.remotes.MAX_CACHE_BYTES", 100_000)
+    assert remotes().source(f"git://{host.address}/org/second", None, "a.txt").text == "two"
+    assert not mirror.exists() and mirror.with_name("second.git").exists() and stranger.exists()

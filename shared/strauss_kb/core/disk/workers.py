@@ -1,13 +1,13 @@
 """Spreading work over the cores, in processes that leave a daemon free to answer."""
 
 import os
-import pickle
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
 MAX_WORKERS = 6
+WORTH_SPREADING = 250_000  # characters of code; less is parsed sooner than a worker starts
 # Without -P, a folder in the user's repository could stand in for one of our packages.
 _COMMAND = (sys.executable, "-P", "-c", f"from {__name__} import serve; serve()")
 
@@ -17,6 +17,7 @@ R = TypeVar("R")
 
 def spread(function: Callable[[J], R], jobs: Sequence[J]) -> Iterator[tuple[J, R]]:
     """As they finish. A job whose worker failed is left out, for the caller to do itself."""
+    import pickle
     import threading
     from collections import deque
     from queue import SimpleQueue
@@ -51,6 +52,7 @@ def spread(function: Callable[[J], R], jobs: Sequence[J]) -> Iterator[tuple[J, R
 def serve() -> None:
     """A worker. It ends with its input, and so with its parent."""
     import gc
+    import pickle
 
     gc.set_threshold(50_000)
     with suppress(EOFError):

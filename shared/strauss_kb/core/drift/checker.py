@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.drift.sources import Reported, change_in, current_hash
-from strauss_kb.core.format.fingerprints import Baseline, baseline_of
+from strauss_kb.core.format.fingerprints import stamps_of
 from strauss_kb.core.format.record import Citation, Record
 from strauss_kb.core.graph.derived import records_where
 from strauss_kb.core.graph.graph import Graph
@@ -49,7 +49,6 @@ class RecordChecker:
         self.graph, self.now, self.codebase = graph, now, codebase
         self._doubt_root = doubt_root
         self._base_is_elsewhere = base_is_elsewhere
-        self._stamps: dict[bytes, list[Baseline]] = {}
         self.doubt: str | None = None  # set once missing files have been excused for that
 
     def warnings(self, record: Record, reported: Reported | None = None) -> list[RecordWarning]:
@@ -105,18 +104,12 @@ class RecordChecker:
     def studied(self, records: Iterable[Record]) -> list[Record]:
         """Pass many records through this before checking them, and no file is parsed twice."""
         listed = [*records]
-        self.codebase.study(stamp for record in listed for stamp in self._stamps_of(record))
+        self.codebase.study(stamp for record in listed for stamp in stamps_of(record))
         return listed
-
-    def _stamps_of(self, record: Record) -> list[Baseline]:
-        if record.digest not in self._stamps:
-            stamped = (anchor for anchor in record.meta.anchors if anchor.hash)
-            self._stamps[record.digest] = [baseline_of(record, anchor) for anchor in stamped]
-        return self._stamps[record.digest]
 
     def checks(self, record: Record) -> list[AnchorCheck]:
         """Of its stamped anchors."""
-        found = map(self.codebase.check, self._stamps_of(record))
+        found = map(self.codebase.check, stamps_of(record))
         return [
             check._replace(state="unchecked", reason=WRONG_ROOT) if self._excused(check) else check
             for check in found
@@ -180,7 +173,7 @@ class RecordChecker:
     def _first_has_moved(self) -> bool:
         """As when the only anchored file is renamed before anything is committed."""
         record = stamped_records(self.graph)[0]
-        found = map(self.codebase.check, self._stamps_of(record))
+        found = map(self.codebase.check, stamps_of(record))
         return any(map(self.moves.arrival, found))
 
     def _summary(self, check: AnchorCheck) -> AnchorDrift:

@@ -6,12 +6,12 @@ from typing import Any
 
 from strauss_kb.core.code.answers import Answers, key_of
 from strauss_kb.core.code.source import SourceFile, Unresolved
+from strauss_kb.core.disk.workers import WORTH_SPREADING, spread
 from strauss_kb.core.drift.comparison import AnchorCheck, Outcome, compare
 from strauss_kb.core.drift.pace import Pace
 from strauss_kb.core.format.fingerprints import Baseline
 
 STILL_CHECKING = "still-being-checked"
-WORTH_SPREADING = 250_000  # characters; less is parsed sooner than a worker starts
 
 Job = tuple[SourceFile, list[Baseline]]
 _spreading = threading.Lock()  # one request uses the cores, and the next finds its work done
@@ -71,8 +71,6 @@ class Judge:
         ]
 
     def _spread(self, jobs: list[Job]) -> None:
-        from strauss_kb.core.disk.workers import spread
-
         with _spreading:
             jobs = sorted(self._unknown(jobs), key=lambda job: -len(job[0].text))
             for done, ((source, baselines), outcomes) in enumerate(spread(_outcomes, jobs), 1):

@@ -69,6 +69,7 @@ def changes_behind(assessor: Assessor, findings: Iterable[Assessment]) -> list[U
 
     @cache
     def diffed(found: Assessment) -> tuple[str, ...] | None:
+        assessor.checker.codebase.pace.progress(f"comparing {found.check.anchor.label}")
         lines = diff_of(assessor.history, found)
         return None if lines is None else tuple(lines)
 

@@ -5,6 +5,7 @@ the hash, an entry follows a pointer that another tool moves and goes inert when
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -68,6 +69,11 @@ class Baseline(NamedTuple):
         if found and place.symbol != self.anchor.symbol:
             found = structs.replace(found, means="", rivals=())
         return Baseline(place, found)
+
+
+@lru_cache(maxsize=20_000)
+def stamps_of(record: Record) -> tuple[Baseline, ...]:
+    return tuple(baseline_of(record, anchor) for anchor in record.meta.anchors if anchor.hash)
 
 
 def baseline_of(record: Record, anchor: Anchor) -> Baseline:

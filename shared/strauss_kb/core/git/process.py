@@ -1,5 +1,6 @@
 """Running git, in an environment that is the request's and not this process's."""
 
+import errno
 import os
 import signal
 from collections.abc import Mapping
@@ -7,6 +8,8 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+from strauss_kb.errors import KbError
 
 TIMEOUT_SECONDS = 20.0
 
@@ -33,6 +36,7 @@ _FIXED = {
     "GIT_LITERAL_PATHSPECS": "1",
     "GIT_NO_LAZY_FETCH": "1",
 }
+_PASSING = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN, errno.EIO)
 _OPTIONS = ("-c", "core.fsmonitor=false", "-c", "core.quotePath=off")
 
 
@@ -52,7 +56,7 @@ class GitProcess:
         self.root = root
         self.env = env
         self._options = options
-        self.has_stumbled = False  # it could not be run, or took too long
+        self.has_stumbled = False  # it took too long, which may pass
 
     @cached_property
     def settings(self) -> dict[str, str]:
@@ -79,7 +83,8 @@ class GitProcess:
                 start_new_session=True,  # so that a timeout ends ssh and other helpers too
             )
         except (OSError, ValueError) as error:
-            self.has_stumbled = True
+            if getattr(error, "errno", None) in _PASSING:  # this must not read as "no history"
+                raise KbError("io", f"git could not be run: {error}; try again") from None
             raise GitError(f"git could not be run: {error}") from None
         with process:
             try:

@@ -1,7 +1,9 @@
 """Files of other repositories, read from shallow bare copies in a cache."""
 
 import re
+import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
@@ -15,6 +17,7 @@ from strauss_kb.errors import KbError
 
 PROTOCOLS = "https,ssh,git"
 FETCH_TIMEOUT_MS = 30_000
+MAX_CACHE_BYTES = 1_073_741_824
 
 _UNREACHABLE = Unresolved("remote-unreachable")
 _NOT_FOUND = Unresolved("ref-not-found")
@@ -36,6 +39,7 @@ _REMOTE_HELPER = re.compile(r"[\w+.-]*::")
 _MALFORMED_REF = re.compile(r"//|/\.|[/.]$|\.lock(/|$)")
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _DEFAULT_BRANCH = "strauss.defaultBranch"
+_PACKED_SIZE = "strauss.packedSize"
 
 
 class Remotes:
@@ -104,7 +108,7 @@ class _Mirror(Git):
         # Git enforces the list too, which covers redirects and rewritten URLs.
         settings = [f"protocol.{name}allow=never" for name in ("", "file.")]
         settings += [f"protocol.{name}.allow=always" for name in protocols]
-        settings += ["protocol.ext.allow=never", "maintenance.auto=false"]
+        settings += ["protocol.ext.allow=never", "maintenance.auto=false", "gc.packRefs=false"]
         options = [word for setting in settings for word in ("-c", setting)]
         # Naming the directory keeps git from finding a repository above a half-made cache.
         super().__init__(folder, for_another_repository(env), ("--git-dir=.", *options))
@@ -150,7 +154,24 @@ class _Mirror(Git):
         if isinstance(answer, Unresolved):
             return answer
         self._ask("config", "remote.origin.url", url)
+        if self._online:
+            self._make_room()
         return None
+
+    def _make_room(self) -> None:
+        """A fetch leaves the last one's files behind, so a copy is packed once it has doubled."""
+        if (size := _bytes_in(self.root)) > 2 * int(self.setting(_PACKED_SIZE, "--local") or 0):
+            self._ask("gc", "--quiet", "--prune=now")
+            self._ask("config", _PACKED_SIZE, str(size := _bytes_in(self.root)))
+        others = (each.parent for each in self._cache.glob("**/*.git/FETCH_HEAD"))
+        for other in sorted(others, key=_last_fetched, reverse=True):
+            if (
+                other != self.root
+                and (other / "refs/strauss").is_dir()
+                and (size := size + _bytes_in(other)) > MAX_CACHE_BYTES
+            ):
+                with suppress(OSError, KbError), locked(other, wait=0):
+                    shutil.rmtree(other)
 
     def _ask(self, *arguments: str) -> str | Unresolved:
         """Run git with the copy to ourselves: two shallow fetches at once fail each other."""
@@ -182,6 +203,20 @@ class _Mirror(Git):
             stale.unlink(missing_ok=True)
         if not (folder / "objects").is_dir():  # the last thing that init makes
             self._run("init", "--quiet", "--bare", "--template=")
+
+
+def _bytes_in(folder: Path) -> int:
+    total = 0
+    for path in folder.rglob("*"):
+        with suppress(OSError):
+            total += path.lstat().st_size
+    return total
+
+
+def _last_fetched(copy: Path) -> float:
+    with suppress(OSError):
+        return (copy / "FETCH_HEAD").stat().st_mtime
+    return 0
 
 
 def _identity(repo: str) -> str:

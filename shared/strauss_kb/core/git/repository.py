@@ -221,6 +221,13 @@ class Git(GitProcess):
                 self._committed[rev, path] = Unresolved("ref-unavailable")
         return self._committed[rev, path]
 
+    def read_ahead(self, rev: str, paths: Iterable[str]) -> None:
+        """So that `committed` needs no process for each of them."""
+        with suppress(GitError):
+            for path, data in self.blobs(rev, filter(is_safe_path, paths)):
+                if len(data) <= MAX_FILE_BYTES:
+                    self._committed[rev, path] = SourceFile.of(path, data)
+
     def _read(self, rev: str, path: str) -> SourceFile | Unresolved:
         listing = ("ls-tree", "-z", "--long", "--end-of-options", rev, *spellings(canonical(path)))
         entry = self._run(*listing, timeout=BLOB_TIMEOUT_SECONDS)

@@ -45,12 +45,17 @@ def resolve_records(
     at = timestamp(request.now)
     # Parsing and fetching happen here, before the lock; under it, their answers are remembered.
     moves = Moves(codebase)
-    plans = {record.id: plan(record, moves, policy, at) for record in records}
+    plans: dict[str, tuple[Resolution, Restamps]] = {}
+    for record in sorted(records, key=_files_of):  # so that each file is parsed once
+        request.progress(f"compared {len(plans)} of {len(records)} records with the code")
+        plans[record.id] = plan(record, moves, policy, at)
+    plans = {record.id: plans[record.id] for record in records}
     due = [concept_id for concept_id, (_, changes) in plans.items() if changes]
     try:
         if due:
             with request.transaction(bundle) as change:
                 for concept_id in due:
+                    request.progress(f"stamping {concept_id}")
                     plans[concept_id] = plan(change.record(concept_id), moves, policy, at)
                     found, restamps = plans[concept_id]
                     accepts = any(each.rebaselined for each in found.results)
@@ -62,6 +67,10 @@ def resolve_records(
             raise
         _did_not_land((plans[id_][0] for id_ in due), "frozen", error.message)
     return [resolution for resolution, _ in plans.values()]
+
+
+def _files_of(record: Record) -> list[str]:
+    return [anchor.path for anchor in record.meta.anchors]
 
 
 def plan(record: Record, moves: Moves, policy: Policy, at: str) -> tuple[Resolution, Restamps]:

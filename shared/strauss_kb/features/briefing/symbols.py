@@ -44,7 +44,7 @@ def symbols(request: Request, params: SymbolsParams) -> list[Definition]:
     Case, separators, word order and small typos do not matter.
     """
     code_map = code_map_of(request)
-    parsed = code_map.all_symbols()
+    parsed = code_map.all_symbols(request.progress)
     unparsed = [path for path, file in parsed.items() if file.symbols is None]
     if missed := sorted(code_map.skipped() + unparsed):
         request.notice(f"not searched, as too large or unreadable: {few(missed)}")

@@ -134,8 +134,10 @@ def _match(request: Request, params: Match, known: Diff | None = None) -> list[M
                 checker.graph.after(unwatched), checker.now, checker.codebase, None
             )
         placer = Placer(checker, diff, params.symbol_ranges)
+        placer.study()
         given = None if diff.old else params.files
         for n, change in enumerate(diff.files):
+            request.progress(f"matched {n} of {len(diff.files)} files")
             echoes = given[n].hunks if given else map(_echo, change.hunks)
             placed = sorted(placer.placed(change), key=lambda each: _rank(each[0]))
             for echo, hunk in zip(echoes, change.hunks, strict=True):

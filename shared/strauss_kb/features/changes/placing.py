@@ -9,13 +9,13 @@ from msgspec import Struct
 from strauss_kb.core.code.locators.located import Located
 from strauss_kb.core.code.locators.table import locate
 from strauss_kb.core.drift.checker import RecordChecker
-from strauss_kb.core.drift.comparison import compare
 from strauss_kb.core.drift.governing import Anchored, anchored_in, bearing_on, place_of
 from strauss_kb.core.format.anchor import Anchor, Positive, Text
 from strauss_kb.core.format.fingerprints import baseline_of
 from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.git.changes import Diff, FileChange, Hunk, Version
+from strauss_kb.core.git.repository import INDEX
 from strauss_kb.core.graph.index import grouped
 
 Precision = Literal["symbol", "file"]
@@ -65,6 +65,20 @@ class Placer:
         )
         self._source = cache(Version.source)
 
+    def study(self) -> None:
+        """Get ready for all the files of the diff."""
+        checker, new = self._checker, self._diff.new
+        found = [e for change in self._diff.files for e in anchored_in(checker, change.path)]
+        checker.studied({each.record for each in found})
+        placed = [each for each in found if self._resolving and each.anchor.side != "old"]
+        placed = [each for each in placed if each.anchor.symbol or each.anchor.span]
+        if new.revision and new.revision != INDEX:
+            new.git.read_ahead(new.revision, {each.anchor.path for each in placed})
+        checker.codebase.judge.study(
+            (baseline_of(record, anchor), self._source(new, anchor.path))
+            for record, anchor, _ in placed
+        )
+
     def placed(self, change: FileChange) -> list[tuple[Record, list[Place]]]:
         """The records anchored to the file, under its new name or its old one, by id."""
         new_path, old_path = _names(change)
@@ -89,7 +103,9 @@ class Placer:
         if not version:
             return stated
         source = self._source(version, path)
-        located = compare(baseline_of(found.record, anchor), source).located
+        located = self._checker.codebase.judge.compare(
+            baseline_of(found.record, anchor), source
+        ).located
         if found.now or not located:
             place = place_of(self._checker, found)
             moved = place.path == path and locate(source, place)

@@ -3,7 +3,7 @@
 import os
 import stat
 import threading
-from collections.abc import KeysView
+from collections.abc import Callable, KeysView
 from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -71,9 +71,9 @@ class CodeMap:
     def symbols(self, path: str) -> list[Symbol]:
         return symbols_of(self._tree, path) or []
 
-    def all_symbols(self) -> dict[str, Parsed]:
+    def all_symbols(self, progress: Callable[[str], None] = lambda _: None) -> dict[str, Parsed]:
         """Parses every source file that changed since it was last asked."""
-        return self._symbols.current(self._files, self._tree, self._cache)
+        return self._symbols.current(self._files, self._tree, self._cache, progress)
 
     def skipped(self) -> list[str]:
         """Source files that are too large or could not be read."""
@@ -89,6 +89,7 @@ class Mapper:
         self._checkout: Checkout | None = None
         self._files: Files = {}
         self._linked: set[str] = set()  # a write through another name raises no event here
+        self._failed: set[str] = set()
         self._unsaved = 0
         self._imports: Imports | None = None
         self._file_notes: list[str] = []
@@ -101,11 +102,14 @@ class Mapper:
     def current(self, sources: SourceCache, cache: Cache) -> CodeMap:
         tree = WorkTree(self._git.root, sources)
         with self._guard:
+            self._git.has_stumbled = False
             try:
                 imports = self._catch_up(tree, cache)
+                if self._git.has_stumbled:
+                    self._checkout = self._history_of = None
             except BaseException:  # the events are gone, and what they named may be half done
                 self._listing.distrust_watch()
-                self._checkout = self._imports = None
+                self._checkout = self._imports = self._history_of = None
                 raise
             notes = [*self._history_notes, *self._file_notes, *sorted(imports.resolver.notes)]
             return CodeMap(notes, self._files, imports, self._history, self._symbols, tree, cache)
@@ -123,7 +127,8 @@ class Mapper:
         suspects = self._listing.suspects(self._git, git_changed=git_changed, in_git=in_git)
         if starting:
             suspects |= self._files.keys()
-        rescanned, gone = self._rescan(suspects | self._linked, tree)
+        rescanned, gone = self._rescan(suspects | self._linked | self._failed, tree)
+        self._failed = {path for path, file in rescanned.items() if file.skipped and not file.stamp}
         if starting or self._imports is None or rescanned or gone:
             self._imports = self._apply(rescanned, gone, cache)
         return self._imports

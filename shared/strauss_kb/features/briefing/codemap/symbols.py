@@ -3,6 +3,7 @@
 import heapq
 import re
 import threading
+from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
 from posixpath import splitext
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.code.symbols import Symbol, symbols_in
 from strauss_kb.core.code.worktree import WorkTree
 from strauss_kb.core.disk.cache import Cache
+from strauss_kb.core.disk.workers import WORTH_SPREADING, spread
 from strauss_kb.features.briefing.codemap.files import Files
 
 MIN_LIKENESS = 0.6
@@ -35,24 +37,40 @@ class SymbolIndex:
         self._guard = threading.Lock()
         self._parsed: dict[str, Parsed] = {}
 
-    def current(self, files: Files, tree: WorkTree, cache: Cache) -> dict[str, Parsed]:
+    def current(
+        self, files: Files, tree: WorkTree, cache: Cache, progress: Callable[[str], None]
+    ) -> dict[str, Parsed]:
         with self._guard:
             key = str(tree.root)
             known = self._parsed or cache.load("symbols", key, dict[str, Parsed]) or {}
-            parsed, unsaved = {}, 0
-            for path, file in files.items():
-                if path in known and known[path].checksum == file.checksum:
-                    parsed[path] = known[path]
-                elif file.checksum is not None:
-                    parsed[path] = Parsed(file.checksum, symbols_of(tree, path))
-                    unsaved += 1
-                if unsaved == _SAVE_AFTER_FILES:
-                    cache.save("symbols", key, known | parsed)
-                    unsaved = 0
-            if unsaved:
-                cache.save("symbols", key, parsed)
-            self._parsed = parsed
+            sums = {path: f.checksum for path, f in files.items() if f.checksum is not None}
+            due = [path for path in sums if path not in known or known[path].checksum != sums[path]]
+            fresh: dict[str, Parsed] = {}
+            for path, symbols in _parse_all(tree, due):
+                fresh[path] = Parsed(sums[path], symbols)
+                progress(f"read {len(fresh)} of {len(due)} files")
+                if len(fresh) % _SAVE_AFTER_FILES == 0:
+                    cache.save("symbols", key, _lasting(known | fresh))
+            parsed = {path: fresh.get(path) or known[path] for path in sums}
+            self._parsed = _lasting(parsed) if fresh else parsed
+            if not self._parsed.keys().isdisjoint(fresh):
+                cache.save("symbols", key, self._parsed)
             return parsed
+
+
+def _parse_all(tree: WorkTree, paths: list[str]) -> Iterator[tuple[str, list[Symbol] | None]]:
+    left = {path: tree.source(path) for path in paths}
+    sources = {each: path for path, each in left.items() if isinstance(each, SourceFile)}
+    if sum(len(each.text) for each in sources) > WORTH_SPREADING:
+        for source, symbols in spread(symbols_in, [*sources]):
+            del left[sources[source]]
+            yield sources[source], symbols
+    yield from ((path, symbols_of(tree, path)) for path in left)
+
+
+def _lasting(parsed: dict[str, Parsed]) -> dict[str, Parsed]:
+    """A file that could not be read or parsed is tried again."""
+    return {path: each for path, each in parsed.items() if each.symbols is not None}
 
 
 class _Likeness:

@@ -1,0 +1,124 @@
+"""What is learned of a file is learned once, and a failure that may pass is never kept."""
+
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import pytest
+
+from strauss_kb.caller import Caller
+from strauss_kb.core.code import worktree
+from strauss_kb.core.code.outlines import table
+from strauss_kb.core.disk import stamps, workers
+from strauss_kb.core.drift import judge
+from strauss_kb.engine import Engine
+from strauss_kb.errors import KbError
+
+CODE = """def charge_{0}(order, rate):
+    total = sum(line.cents for line in order.lines)
+    return total * rate + {0}
+"""
+
+
+@pytest.fixture
+def project(direct, repo):
+    for n in range(3):
+        repo.write(f"m{n}.py", CODE.format(n))
+        direct.json(
+            "write",
+            "fact",
+            "--title",
+            f"F{n}",
+            "--why",
+            "W",
+            "--anchor",
+            f"m{n}.py#charge_{n}",
+            "--resolve",
+        )
+    repo.commit()
+    repo.git("mv", "m0.py", "moved.py")
+    repo.write("m1.py", CODE.format(1).replace("* rate", "/ rate"))
+    return direct
+
+
+EXPECTED = [("moved", "moved.py#charge_0"), ("changed", None)]
+
+
+def caller(kb):
+    return Caller(cwd=str(kb.root), env=dict(kb.env))
+
+
+def checked(kb, engine=None):
+    found = (engine or Engine()).call("kb_check", {}, caller(kb)).value
+    return [(each.check, each.now) for each in found.findings]
+
+
+def forbid_parsing(monkeypatch):
+    for name in ("_small", "_large"):
+        monkeypatch.setattr(table, name, lambda *_: pytest.fail("a file was parsed"))
+
+
+def test_a_new_process_parses_nothing_that_was_judged(project, monkeypatch):
+    assert checked(project) == EXPECTED
+    forbid_parsing(monkeypatch)
+    assert checked(project) == EXPECTED
+
+
+def test_a_search_is_made_again_when_any_file_of_its_language_changes(project, repo):
+    assert checked(project) == EXPECTED
+    (repo / "moved.py").rename(repo / "further.py")
+    assert checked(project)[0] == ("moved", "further.py#charge_0")
+    (repo / "further.py").unlink()
+    assert checked(project)[0] == ("gone", None)
+
+
+def test_workers_parse_each_file_once_for_all_requests(project, repo, monkeypatch):
+    repo.git("mv", "moved.py", "m0.py")
+    repo.write("m2.py", CODE.format(2) + "# more\n")
+    sent, engine = [], Engine(resident=True)
+    monkeypatch.setattr(judge, "WORTH_SPREADING", 0)
+    monkeypatch.setattr(
+        judge, "spread", lambda f, jobs: sent.extend(jobs) or workers.spread(f, jobs)
+    )
+    checked_first = [("changed", None)]
+    forbid_parsing(monkeypatch)
+    with ThreadPoolExecutor(8) as pool:
+        assert [*pool.map(lambda _: checked(project, engine), range(8))] == [checked_first] * 8
+    paths = [source.path for source, _ in sent]
+    assert {"m1.py", "m2.py"} <= set(paths) and len(paths) == len(set(paths))
+
+
+def test_the_answer_is_the_same_when_no_worker_starts(project, monkeypatch):
+    monkeypatch.setattr(judge, "WORTH_SPREADING", 0)
+    monkeypatch.setattr(workers, "_COMMAND", ("false",))
+    assert checked(project) == EXPECTED
+
+
+def fail(*_, **__):
+    raise OSError(24, "Too many open files")
+
+
+@pytest.mark.parametrize("resident", [False, True])
+@pytest.mark.parametrize("broken", [(worktree, "read_regular"), (subprocess, "Popen")])
+def test_a_passing_failure_is_said_and_not_kept(project, monkeypatch, resident, broken):
+    monkeypatch.setattr(stamps, "SETTLING_NS", 0)
+    time.sleep(0.02)
+    kept = Engine(resident=True)
+
+    def engine():
+        return kept if resident else Engine()
+
+    def symbols():
+        return engine().call("kb_symbols", {"name": "charge_2"}, caller(project))
+
+    with monkeypatch.context() as failing:
+        failing.setattr(*broken, fail)
+        with suppress(KbError):
+            assert checked(project, engine())
+        try:
+            assert "unreadable" in symbols().notices[0]
+        except KbError as error:
+            assert "try again" in str(error)
+    assert checked(project, engine()) == EXPECTED
+    assert "m2.py#charge_2" in str(symbols().value)
