@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-RUNTIMES = ["claude-code", "codex", "antigravity"]
+RUNTIMES = ["claude-code", "codex", "gemini", "copilot", "cursor", "opencode", "antigravity"]
 SETTINGS, PINS = ".claude/settings.json", ".strauss/kb-pins.json"
 SHARED_SKILL = ".agents/skills/strauss-kb/SKILL.md"
 THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "./lint é"}]}
@@ -21,8 +21,8 @@ def read(kb, name):
     return tomllib.loads(text) if name.endswith(".toml") else json.loads(text)
 
 
-def handler(command):
-    return {"type": "command", "command": f"strauss-kb hook {command}", "timeout": 20}
+def handler(command, ending=" 2>/dev/null; exit 0"):
+    return {"type": "command", "command": f"strauss-kb hook {command}{ending}", "timeout": 20}
 
 
 def test_claude_code_from_a_subdirectory(kb):
@@ -39,7 +39,11 @@ def test_claude_code_from_a_subdirectory(kb):
             "SessionStart": [ours],
             "SubagentStart": [ours],
             "PreToolUse": [ours | {"matcher": f"Read|{edits}"}],
-            "PostToolUse": [ours | {"matcher": f"{edits}|Bash|PowerShell|Agent"}],
+            "UserPromptSubmit": [ours],
+            "PostToolUse": [ours],
+            "PostToolUseFailure": [ours],
+            "Stop": [ours],
+            "SubagentStop": [ours],
         }
     }
     assert kb.files()[".claude/skills/strauss-kb/SKILL.md"].startswith(b"---\nname: strauss-kb\n")
@@ -56,7 +60,7 @@ def test_codex_and_antigravity(direct):
         {"matcher": "apply_patch", "hooks": [handler("codex")]}
     ]
     assert read(direct, ".agents/hooks.json") == {
-        "strauss-kb": {"PreInvocation": [handler("antigravity")]}
+        "strauss-kb": {"PreInvocation": [handler("antigravity", "")]}
     }
 
 
@@ -137,6 +141,52 @@ def test_deny_reads_replaces_the_hook_and_can_be_undone(direct):
     assert "--deny-reads" in direct.refuses("setup", "codex", "--deny-reads")
 
 
+@pytest.mark.parametrize(
+    ("runtime", "name", "stop", "guarded"),
+    [
+        ("claude-code", SETTINGS, '"Stop"', "NotebookEdit|Bash|PowerShell"),
+        ("codex", ".codex/hooks.json", '"SubagentStop"', "apply_patch|Bash"),
+        ("gemini", ".gemini/settings.json", '"AfterAgent"', "write_file|run_shell_command"),
+        ("copilot", ".github/hooks/strauss-kb.json", '"Stop"', "Write|Bash"),
+        ("cursor", ".cursor/hooks.json", '"stop"', "Delete|Shell"),
+        ("opencode", ".opencode/plugins/strauss-kb.js", "STOPS = true", "patch|bash|shell"),
+    ],
+)
+def test_guard_and_no_stop_can_be_undone(direct, runtime, name, stop, guarded):
+    direct.text("setup", runtime)
+    plain = direct.files()
+    direct.text("setup", runtime, "--guard", "--no-stop")
+    before, after = plain[name].decode(), direct.files()[name].decode()
+    assert (stop in before, stop in after) == (True, False)
+    assert (guarded in before, guarded in after) == (False, True)
+    assert after.count(f"hook {runtime} --guard") == 1
+    assert direct.json("setup", "--json")["runtimes"] == [{"runtime": runtime, "state": "set up"}]
+    direct.text("setup", runtime)
+    assert direct.files()[name].decode().count(stop) == 1
+    assert sorted(direct.files()[name].split()) == sorted(plain[name].split())
+    direct.text("setup", runtime, "--guard", "--no-stop")
+    direct.text("setup", runtime, "--remove")
+    assert name not in direct.files()
+
+
+def test_a_hooks_file_keeps_its_version_while_it_has_hooks(direct):
+    name, theirs = ".cursor/hooks.json", {"version": 1, "hooks": {"stop": [{"command": "./x"}]}}
+    put(direct, name, json.dumps(theirs))
+    assert direct.run("setup", "cursor").stderr == ""
+    direct.text("setup", "cursor", "--remove")
+    assert read(direct, name) == theirs
+
+
+def test_comments_are_read_past_but_never_lost(direct):
+    name = ".vscode/mcp.json"
+    put(direct, name, '{"servers": {"a": {"url": "http://a/*b*/",},}}')
+    direct.text("setup", "copilot")
+    assert read(direct, name)["servers"]["a"] == {"url": "http://a/*b*/"}
+    put(direct, name, b'// Ours.\n/* a " b */' + direct.files()[name])
+    assert direct.text("setup", "copilot").startswith("Nothing to change")
+    assert f"{name} has comments" in direct.refuses("setup", "copilot", "--remove")
+
+
 def test_the_users_own_versions_stay(direct):
     skill = ".claude/skills/strauss-kb/SKILL.md"
     direct.text("setup", "claude-code")
@@ -154,6 +204,7 @@ def test_what_runtimes_share_goes_with_the_last(direct):
     for runtime in RUNTIMES:
         direct.text("setup", runtime)
     for runtime, left in [
+        *((each, {SHARED_SKILL, PINS}) for each in ("gemini", "copilot", "cursor", "opencode")),
         ("codex", {SHARED_SKILL, PINS}),
         ("antigravity", {PINS}),
         ("claude-code", set()),
@@ -204,3 +255,11 @@ def test_a_symlink_within_the_workspace_is_kept(direct):
 def test_mistakes(direct, env):
     assert "claude-code" in direct.refuses("setup", "claude")
     assert "home folder" in direct.refuses("setup", "codex", cwd=env["HOME"])
+    for words, cause in [
+        ("--guard", "needs a runtime"),
+        ("--remove", "needs a runtime"),
+        ("codex --check --remove", "drop --remove"),
+        ("antigravity --guard", "no hook on edits"),
+        ("git --no-stop", "no hook at a stop"),
+    ]:
+        assert cause in direct.refuses("setup", *words.split())

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
 from strauss_kb.core.format import shapes
 from strauss_kb.features.agents.runtimes.event import Event
-from strauss_kb.features.agents.runtimes.runtime import Runtime
+from strauss_kb.features.agents.runtimes.runtime import Runtime, ServerList, answer
 
 
 class _Payload(Struct, rename="camel"):
@@ -24,19 +23,19 @@ def _read_event(payload: dict[str, Any]) -> Event:
 def _inform(event: Event, text: str) -> str:
     if not event.hook_event_name:  # no answer to its tool events is known to be neutral
         return ""
-    answer = {"injectSteps": [{"ephemeralMessage": text}]} if text else {}
-    return msgspec.json.encode(answer).decode()
+    return answer(injectSteps=[{"ephemeralMessage": text}]) if text else answer()
 
 
 RUNTIME = Runtime(
-    "antigravity",
-    server_file=".agents/mcp_config.json",
+    name="antigravity",
+    signs=(".agents/mcp_config.json", ".agents/hooks.json", ".agents/rules", ".agent"),
+    servers=(ServerList(".agents/mcp_config.json"),),
+    next_step="Start Antigravity here, and check that it lists the server and the hook.",
     hooks_file=".agents/hooks.json",
+    events={"PreInvocation": "TurnStart"},
     hooks_key="strauss-kb",
     flat_hooks=True,
-    skills_folder=".agents/skills",
-    events={"PreInvocation": ""},
-    next_step="Start Antigravity here, and check that it lists the server and the hook.",
+    if_missing="",  # it is not known to give the command to a shell
     read_event=_read_event,
     inform=_inform,
 )

@@ -1,15 +1,39 @@
 """What happened in an agent's session."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct
+
+from strauss_kb.core.format import shapes
+
+STOPS = ("Stop", "SubagentStop")
+EVENTS = {
+    name: name
+    for name in (
+        "SessionStart",
+        "SubagentStart",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "PostToolUse",
+        "PostToolUseFailure",
+        *STOPS,
+    )
+}
 
 _EDITS = {"Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch"}
 _SEARCHES = {"Glob", "Grep"}
 _SHELLS = {"Bash", "PowerShell", "shell"}
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", re.M)
 _PATCHED_LINES = re.compile(r"^-(.*\S.*)$", re.M)
+# What other runtimes call a tool's arguments.
+_ARGUMENTS = {
+    "filePath": "file_path",
+    "dir_path": "path",
+    "oldString": "old_string",
+    "old_str": "old_string",
+}
 
 
 class Event(Struct):
@@ -42,9 +66,10 @@ class Event(Struct):
     def paths(self) -> list[str]:
         if self.tool_name == "apply_patch":
             return _PATCHED_FILE.findall(self._input("command"))
-        return [
-            path for key in ("file_path", "notebook_path", "path") if (path := self._input(key))
-        ]
+        named: list[object] = [self._input(key) for key in ("file_path", "notebook_path", "path")]
+        several = self.tool_input.get("paths") if isinstance(self.tool_input, dict) else None
+        named += several if isinstance(several, list) else [several]
+        return [path for path in named if path and isinstance(path, str)]
 
     @property
     def command(self) -> str:
@@ -62,3 +87,25 @@ class Event(Struct):
         if isinstance(value, list):
             return " ".join(map(str, value))
         return value if isinstance(value, str) else ""
+
+
+def translated(
+    payload: dict[str, Any], events: Mapping[str, str] = EVENTS, tools: Mapping[str, str] = {}
+) -> Event:
+    """`events` and `tools` give Claude Code's name for each of the runtime's own."""
+    event = shapes.convert(payload, Event, "hook: event")
+    event.hook_event_name = events.get(event.hook_event_name, "")
+    event.tool_name = tools.get(event.tool_name, event.tool_name)
+    if payload.get("loop_count") or payload.get("status") in ("aborted", "error"):
+        event.stop_hook_active = True
+    given = event.tool_input
+    if event.edits and (patch := _patch_in(given)):
+        event.tool_name, event.tool_input = "apply_patch", {"command": patch}
+    elif isinstance(given, dict):
+        event.tool_input = {_ARGUMENTS.get(key, key): value for key, value in given.items()}
+    return event
+
+
+def _patch_in(given: object) -> str | None:
+    texts = map(given.get, ("input", "patch", "patchText")) if isinstance(given, dict) else [given]
+    return next((text for text in texts if isinstance(text, str)), None)

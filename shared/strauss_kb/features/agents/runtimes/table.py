@@ -5,7 +5,9 @@ from typing import Literal, get_args
 
 from strauss_kb.features.agents.runtimes.runtime import Runtime
 
-RuntimeName = Literal["claude-code", "codex", "antigravity"]
+RuntimeName = Literal[
+    "claude-code", "codex", "gemini", "copilot", "cursor", "opencode", "antigravity"
+]
 
 
 def runtime_named(name: str) -> Runtime:

@@ -15,6 +15,9 @@ from strauss_kb.errors import KbError
 BOM = "\ufeff"
 _LINE_WIDTH = 80  # prettier's
 _FLAT_LIST = re.compile(r"^(.*)\[\n((?:.*[^\[{\n]\n)+?)[ \t]*](?=(,?)$)", re.M)
+_STRING = r'("(?:[^"\\]|\\.)*")'
+_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.S)
+_LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*[]}}])")
 
 Keys = tuple[str, ...]
 
@@ -52,6 +55,12 @@ class Document:
         if self.name.endswith(".toml"):
             self.text = self._as_toml(root, keys, value)
             return
+        if _without(_COMMENT, self.text) != self.text:
+            raise KbError(
+                "invalid-input",
+                f"{self.name} has comments, which an edit would lose; nothing was changed. "
+                "Take them out, run setup again, and put them back",
+            )
         indent = re.search(r"^[ \t]+(?=\S)", self.text, re.M)
         ending = self.text[len(self.text.rstrip()) :] if self.text.strip() else "\n"
         text = json.dumps(root, indent=indent[0] if indent else 2, ensure_ascii=False)
@@ -66,6 +75,7 @@ class Document:
     def _parse(self, text: str) -> Any:
         if self.name.endswith(".toml"):
             return tomllib.loads(text)
+        text = _without(_LAST_COMMA, _without(_COMMENT, text))  # VS Code and others allow both
         return json.loads(text, object_pairs_hook=_unique) if text.strip() else {}
 
     def _as_toml(self, wanted: object, keys: Keys, value: object) -> str:
@@ -98,6 +108,11 @@ class Document:
             yield
         except (ValueError, RecursionError, TOMLKitError) as error:
             raise self.unusable(str(error)[:200]) from None
+
+
+def _without(pattern: re.Pattern[str], text: str) -> str:
+    """Blanked outside strings, so that an error still names the right line and column."""
+    return pattern.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
 
 
 def _with_short_lists_joined(text: str, before: str) -> str:

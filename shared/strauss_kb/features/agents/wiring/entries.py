@@ -14,7 +14,7 @@ from strauss_kb.features.agents.wiring.documents import Document, Keys
 
 Owner = Literal["nobody", "setup", "user"]
 
-_SEAL = re.compile(r"\n<!-- strauss-kb setup (\w+) -->\s*\Z")
+_SEAL = re.compile(r"\n(?:// )?<!-- strauss-kb setup (\w+) -->\s*\Z")
 
 
 class Entry(Protocol):
@@ -56,6 +56,25 @@ class Setting:
 
 
 @dataclass(frozen=True)
+class Version:
+    """The number that a file must carry. It goes only when nothing else is left."""
+
+    file: str
+    number: int
+    label: str = "version"
+
+    def owner(self, document: Document) -> Owner:
+        return "setup" if document.get(()) == {"version": self.number} else "nobody"
+
+    def add(self, document: Document) -> None:
+        if document.get(("version",)) is None:
+            document.set(("version",), self.number)
+
+    def remove(self, document: Document) -> None:
+        document.set(("version",), None)
+
+
+@dataclass(frozen=True)
 class Item:
     """One member of the list under a path of keys."""
 
@@ -64,7 +83,7 @@ class Item:
     keys: Keys
     value: object
     does_its_job: Callable[[Any], bool]
-    variants: tuple[object, ...] = ()  # what setup writes when given other flags
+    variants: tuple[object, ...] = ()  # what other flags, or earlier releases, have setup write
 
     def owner(self, document: Document) -> Owner:
         items = self._items(document)
@@ -74,8 +93,10 @@ class Item:
 
     def add(self, document: Document) -> None:
         items = self._items(document)
-        if self.value not in items:
-            document.set(self.keys, [*self._others(items), self.value])
+        if [*filter(self._is_ours, items)] != [self.value]:
+            # In the old one's place, since Codex trusts the user's hooks by their position.
+            at = next((at for at, item in enumerate(items) if self._is_ours(item)), len(items))
+            document.set(self.keys, [*items[:at], self.value, *self._others(items[at:])])
 
     def remove(self, document: Document) -> None:
         document.set(self.keys, self._others(self._items(document)) or None)
@@ -96,11 +117,12 @@ class Item:
 
 @dataclass(frozen=True)
 class Page:
-    """A whole markdown file. Its last line seals it, so any version's can be told from an edit."""
+    """A whole file. Its last line seals it, so any version's can be told from an edit."""
 
     file: str
     label: str
     text: str
+    released: tuple[str, ...] = ()  # the digests of its words in releases that sealed exact text
 
     def owner(self, document: Document) -> Owner:
         if not document.text:
@@ -108,12 +130,12 @@ class Page:
         if not (seal := _SEAL.search(document.text)):
             return "user"
         text = document.text[: seal.start()]
-        # Earlier versions sealed the exact text.
-        intact = seal[1] in (_digest(_words(text)), _digest(text))
-        return "setup" if intact or _words(text) == _words(self.text) else "user"
+        known = (seal[1], _digest(_words(self.text)), *self.released)
+        return "setup" if _digest(_words(text)) in known or _digest(text) == seal[1] else "user"
 
     def add(self, document: Document) -> None:
-        sealed = f"{self.text}\n<!-- strauss-kb setup {_digest(_words(self.text))} -->\n"
+        comment = "// " if self.file.endswith(".js") else ""
+        sealed = f"{self.text}\n{comment}<!-- strauss-kb setup {_digest(_words(self.text))} -->\n"
         if _words(document.text) != _words(sealed):
             document.text = sealed
 

@@ -8,7 +8,7 @@ from strauss_kb.core.disk.files import is_inside, read_regular
 from strauss_kb.core.disk.publish import FileUpdate, publish
 from strauss_kb.errors import KbError
 from strauss_kb.features.agents.wiring.documents import Document
-from strauss_kb.features.agents.wiring.entries import Entry
+from strauss_kb.features.agents.wiring.entries import Entry, Owner
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 
@@ -39,13 +39,19 @@ class Plan:
             entry.remove(document)
             self.edited.setdefault(entry.file, []).append(entry.label)
 
+    def owner(self, entry: Entry) -> Owner:
+        return entry.owner(self._open(entry.file))
+
+    def text(self, file: str) -> str:
+        return self._open(file).text
+
     def shared_with(self, theirs: list[Entry], ours: list[Entry]) -> set[Path]:
         """The files of `ours` that another target uses too, if that one is set up."""
         shared = {self.real(e.file) for e in theirs} & {self.real(e.file) for e in ours}
         for entry in theirs:
             if self.real(entry.file) not in shared:
                 with suppress(KbError, OSError):  # its broken file must not stop our removal
-                    if entry.owner(self._open(entry.file)) != "nobody":
+                    if self.owner(entry) != "nobody":
                         return shared
         return set()
 
