@@ -87,10 +87,14 @@ def unusable(path: str, error: OSError) -> str:
 
 
 def peer_pid(sock: _socket.socket) -> int | None:
-    if sys.platform != "linux":
+    try:
+        if sys.platform == "linux":
+            credentials = sock.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)
+        else:
+            credentials = sock.getsockopt(0, 2, 4)  # SOL_LOCAL, LOCAL_PEERPID
+    except OSError:
         return None
-    credentials = sock.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)
-    return int.from_bytes(credentials[:4], sys.byteorder)
+    return int.from_bytes(credentials[:4], sys.byteorder) or None
 
 
 def peer_is_us(sock: _socket.socket) -> bool:

@@ -8,7 +8,9 @@ import os
 import sys
 
 from strauss_kb_clients.connection import (
+    Connection,
     Failure,
+    Waiter,
     as_text,
     ask_daemon,
     describe_caller,
@@ -22,6 +24,39 @@ if TYPE_CHECKING:
 MAX_STDIN_BYTES = 8 * 1024 * 1024
 MAX_COLUMNS = 10_000
 EXIT_INTERRUPTED = 130
+ERASE_LINE = "\x1b[K"
+
+
+class _Onlooker(Waiter):
+    """The person who waits: shown progress on a terminal, and told what their Ctrl-C did."""
+
+    def __init__(self, argv: list[str]) -> None:
+        self.argv = argv
+        self.sees_progress = os.isatty(2) and os.environ.get("TERM") != "dumb"
+        self._is_showing = False
+
+    def progress(self, text: str) -> None:
+        if self.sees_progress:
+            line = "".join(filter(str.isprintable, f"strauss-kb: {text}"))
+            _write(2, f"\r{line[: (os.get_terminal_size(2).columns or 80) - 1]}{ERASE_LINE}")
+            self._is_showing = True
+
+    def clear(self) -> None:
+        if self._is_showing:
+            _write(2, f"\r{ERASE_LINE}")
+            self._is_showing = False
+
+    def interrupted(self, daemon: Connection) -> None:
+        from strauss_kb_clients.interrupts import stop_in_daemon
+
+        self.tell(*stop_in_daemon(daemon, self.argv))
+
+    def tell(self, outcome: str, result: "Json | None" = None) -> None:
+        self.clear()
+        if result:
+            _write(1, result["stdout"])
+            _write(2, result["stderr"])
+        _write(2, outcome and f"strauss-kb: {outcome}\n")
 
 
 def main() -> None:
@@ -30,6 +65,8 @@ def main() -> None:
         exit_code = _run_and_print()
     except KeyboardInterrupt:
         exit_code = EXIT_INTERRUPTED
+    if _is_hook(sys.argv[1:]):
+        exit_code = 0  # some runtimes deny the agent's tool call otherwise
     os._exit(exit_code)  # tearing the interpreter down would add a tenth to the call
 
 
@@ -55,9 +92,17 @@ def _run(argv: list[str]) -> tuple[str, str, int]:
         from strauss_kb_clients import watch_verb
 
         return watch_verb.run(argv)
-    if argv[:1] == ["hook"] and not os.isatty(0) and "--help" not in argv and "-h" not in argv:
+    if _is_hook(argv):
         return _run_hook(argv), "", 0
-    return _ask(argv, None)
+    onlooker = _Onlooker(argv)
+    try:
+        return _ask(onlooker, None)
+    finally:
+        onlooker.clear()
+
+
+def _is_hook(argv: list[str]) -> bool:
+    return argv[:1] == ["hook"] and not os.isatty(0) and "--help" not in argv and "-h" not in argv
 
 
 def _verb(argv: list[str]) -> str | None:
@@ -72,26 +117,32 @@ def _verb(argv: list[str]) -> str | None:
 
 def _run_hook(argv: list[str]) -> str:
     """Whatever goes wrong, the agent's tool call proceeds, and the agent hears nothing."""
+    onlooker = _Onlooker(argv)
+    onlooker.sees_progress = False
     try:
-        return _ask(argv, _read_stdin().strip() or "{}")[0]
+        return _ask(onlooker, _read_stdin().strip() or "{}")[0]
     except Exception:
         return ""
 
 
-def _ask(argv: list[str], stdin: str | None) -> tuple[str, str, int]:
-    caller = describe_caller("unknown")
+def _ask(onlooker: _Onlooker, stdin: str | None) -> tuple[str, str, int]:
+    argv, caller = onlooker.argv, describe_caller("unknown")
     if os.isatty(1):
         caller["terminal"] = _terminal()
     params: Json = {"argv": argv, "caller": caller} | ({"stdin": stdin} if stdin else {})
-    while response := ask_daemon("cli.run", params, lambda: _writes(argv)):
+    if onlooker.sees_progress:
+        params["progress"] = True
+    while response := ask_daemon("cli.run", params, lambda: _writes(argv), onlooker):
         result = response["result"]
         if "needStdin" not in result:
             return result["stdout"], result["stderr"], result["exitCode"]
         params["stdin"] = _read_stdin()
-    return _run_directly(argv, caller, params.get("stdin"))
+    return _run_directly(onlooker, caller, params.get("stdin"))
 
 
-def _run_directly(argv: list[str], described: "Json", stdin: str | None) -> tuple[str, str, int]:
+def _run_directly(
+    onlooker: _Onlooker, described: "Json", stdin: str | None
+) -> tuple[str, str, int]:
     import gc
 
     gc.disable()  # the process ends after one command, and loading makes no garbage
@@ -99,17 +150,26 @@ def _run_directly(argv: list[str], described: "Json", stdin: str | None) -> tupl
     import msgspec
 
     from strauss_kb.caller import Caller
+    from strauss_kb.core.disk.errand import Errand
     from strauss_kb.engine import Engine
     from strauss_kb.errors import NeedStdin
     from strauss_kb_clients.keyboard import Keyboard
 
-    engine = Engine(progress=lambda text: _write(2, f"strauss-kb: {text}\n"))
+    engine, errand, argv = Engine(), Errand(show=onlooker.progress), onlooker.argv
     caller = msgspec.convert(described, Caller)
-    try:
-        output = engine.run_cli(argv, caller, stdin, Keyboard() if os.isatty(0) else None)
-    except NeedStdin:
-        output = engine.run_cli(argv, caller, _read_stdin())
-    return output.stdout, output.stderr, output.exit_code
+    keyboard = Keyboard(onlooker.clear) if os.isatty(0) else None
+    while True:
+        try:
+            with errand.running():
+                output = engine.run_cli(argv, caller, stdin, keyboard)
+            return output.stdout, output.stderr, output.exit_code
+        except NeedStdin:
+            stdin = _read_stdin()
+        except KeyboardInterrupt:
+            from strauss_kb_clients.interrupts import stopped_here
+
+            onlooker.tell(stopped_here(argv, has_published=errand.has_published))
+            raise
 
 
 def _writes(argv: list[str]) -> bool:

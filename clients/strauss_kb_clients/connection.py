@@ -91,6 +91,24 @@ class Lost(Unavailable):
 class Silent(Lost):
     """The connection stayed open, and nothing came in time."""
 
+    def __init__(self, pid: int | None) -> None:
+        paused = f" (if it is paused: kill -CONT {pid})" if pid else ""
+        super().__init__(f"does not answer{paused}")
+        self.pid = pid
+
+
+class Waiter:
+    """What a client does while the daemon has its request."""
+
+    def sending(self, daemon: "Connection") -> None:
+        pass
+
+    def progress(self, text: str) -> None:
+        pass
+
+    def interrupted(self, daemon: "Connection") -> None:
+        """Ctrl-C came after the request had gone out. The connection closes next."""
+
 
 def describe_caller(default_actor: str, cwd: str | None = None) -> "Json":
     """This process, as the `caller` of a request from `cwd` or its own directory."""
@@ -140,16 +158,11 @@ def chosen_route() -> str:
 
 
 def ask_daemon(
-    method: str,
-    params: "Json",
-    writes: "Callable[[], bool]",
-    *,
-    sent_on: "Callable[[Connection], object]" = lambda _: None,
+    method: str, params: "Json", writes: "Callable[[], bool]", waiter: Waiter | None = None
 ) -> "Json | None":
     """The daemon's response, or None when this process should run the request itself.
 
-    `writes` is asked only after a lost connection, so it may import the engine. `sent_on` is
-    given the connection just before the request goes out.
+    `writes` is asked only after a lost connection, so it may import the engine.
     """
     route = chosen_route()
     if route == "off":
@@ -158,8 +171,7 @@ def ask_daemon(
     try:
         with Connection(path, GREETING_SECONDS if route == "auto" else PATIENT_SECONDS) as daemon:
             daemon.greet(params["caller"]["cwd"])
-            sent_on(daemon)
-            response = daemon.request(method, params)
+            response = daemon.see_through(method, params, waiter or Waiter())
     except Unavailable as reason:
         if isinstance(reason, Lost) and writes():
             raise Failure(
@@ -189,6 +201,7 @@ class Connection:
         self._path = path
         self._patience = patience
         self._greeted_pid: int | None = None
+        self._unread = bytearray()
 
     def __enter__(self) -> "Self":
         try:
@@ -231,7 +244,7 @@ class Connection:
             raise Unavailable("does not answer") from None
         if (version := theirs.get("version")) != VERSION:
             raise Unavailable(f"is version {version}, not {VERSION}")
-        if theirs.get("installed", INSTALLED) != INSTALLED:
+        if theirs.get("installed") != INSTALLED:
             raise Unavailable("belongs to another installation")
         if not theirs["sameDirectory"]:
             raise Unavailable("sees another directory here")
@@ -240,7 +253,25 @@ class Connection:
 
     def request(self, method: str, params: "Json") -> "Json":
         """The response, which has a `result`. An error response is raised as a Failure."""
-        line = encode({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+        self.send(method, params)
+        return self.receive()
+
+    def see_through(self, method: str, params: "Json", waiter: Waiter) -> "Json":
+        """`request`, for work that takes time."""
+        waiter.sending(self)
+        self.send(method, params)
+        try:
+            return self.receive(waiter.progress)
+        except KeyboardInterrupt:
+            waiter.interrupted(self)
+            raise
+        except Failure as failure:
+            if failure.code == "cancelled":
+                raise Unavailable("stopped before it had done the work") from None
+            raise
+
+    def send(self, method: str, params: "Json", request_id: int = 1) -> None:
+        line = encode({"jsonrpc": "2.0", "id": request_id, "method": method, "params": params})
         if len(line) > MAX_MESSAGE_BYTES:
             raise Unavailable("takes no request this large")
         unsent = memoryview(line + b"\n")
@@ -250,14 +281,15 @@ class Connection:
         except OSError:
             # The daemon runs nothing before the newline.
             raise Unavailable("did not take the request") from None
+
+    def receive(self, progress: "Callable[[str], None]" = lambda _: None) -> "Json":
         try:
-            response = decode(self._read_line())
+            while (response := decode(self._read_line())).get("method") == "request.progress":
+                progress(response["params"]["text"])
             if "result" not in response and "error" not in response:
                 raise ValueError("not a JSON-RPC response")
         except TimeoutError:
-            pid = peer_pid(self._socket)
-            paused = f" (if it is paused: kill -CONT {pid})" if pid else ""
-            raise Silent(f"does not answer{paused}") from None
+            raise Silent(peer_pid(self._socket)) from None
         except (OSError, ValueError):
             raise Lost("did not reply") from None
         if error := response.get("error"):
@@ -265,11 +297,12 @@ class Connection:
         return response
 
     def _read_line(self) -> bytearray:
-        line = bytearray()
-        while not line.endswith(b"\n"):
+        chunk: bytes | bytearray = self._unread
+        while b"\n" not in chunk:
             if not (chunk := self._while_alive(self._socket.recv, 65536)):
                 raise ConnectionResetError
-            line += chunk
+            self._unread += chunk
+        line, _, self._unread = self._unread.partition(b"\n")
         return line
 
     def _while_alive(self, transfer: "Callable[[Any], T]", argument: object) -> "T":

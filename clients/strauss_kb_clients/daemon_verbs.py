@@ -2,9 +2,11 @@
 
 import json
 import os
+import signal
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,12 +14,20 @@ from typing import Any, NamedTuple
 from strauss_kb.errors import did_you_mean
 from strauss_kb_clients import units
 from strauss_kb_clients.address import EXIT_TAKEN, INSTALLED, socket_path, unusable
-from strauss_kb_clients.connection import PATIENT_SECONDS, Connection, Down, Failure, Unavailable
+from strauss_kb_clients.connection import (
+    PATIENT_SECONDS,
+    Connection,
+    Down,
+    Failure,
+    Silent,
+    Unavailable,
+)
 from strauss_kb_clients.launch import Taken, is_claimed, spawn
 from strauss_kb_clients.version import VERSION
 
 START_SECONDS = 30.0
 POLL_SECONDS = 0.02
+SIGTERM_SECONDS = 3.0
 
 HELP = """\
 usage: strauss-kb daemon start|status|stop|install|uninstall [--json]
@@ -28,7 +38,7 @@ It starts by itself when first needed, and every command works without it.
   start      Start it unless it is running, and return once it answers.
   status     Show its pid, version, uptime, memory, log, bases and request counts.
              Exits 1 if it is not running.
-  stop       Stop it. Requests under way are finished first.
+  stop       Stop it. Requests under way get 15 seconds; a hung daemon is killed.
   install    Place systemd user units that start it on demand. This is optional.
   uninstall  Remove those units.
 
@@ -96,7 +106,7 @@ def status(path: str) -> Outcome:
 
 
 def _mismatch(running: dict[str, Any]) -> str:
-    if (running["version"], running.get("installed", INSTALLED)) == (VERSION, INSTALLED):
+    if (running["version"], running.get("installed")) == (VERSION, INSTALLED):
         return ""
     return (
         f"this installation, of version {VERSION}, does not use the running daemon, which is "
@@ -160,6 +170,8 @@ def _ask(path: str, method: str) -> dict[str, Any] | None:
                 result: dict[str, Any] = daemon.request(method, {})["result"]
                 return result
         except Unavailable as reason:
+            if method == "daemon.stop" and isinstance(reason, Silent) and _end(reason.pid, path):
+                return {"pid": reason.pid}
             down = isinstance(reason, Down)
             if down and not is_claimed(path):
                 return None
@@ -170,6 +182,34 @@ def _ask(path: str, method: str) -> dict[str, Any] | None:
                     "Commands work without it; STRAUSS_KB_SOCKET chooses another socket.",
                 ) from None
         time.sleep(POLL_SECONDS)
+
+
+def _end(pid: int | None, path: str) -> bool:
+    """Stop a daemon that does not answer. Whether the socket's owner was one."""
+    if pid is None or not _is_a_daemon(pid):
+        return False
+    with suppress(ProcessLookupError):
+        os.kill(pid, signal.SIGTERM)
+        os.kill(pid, signal.SIGCONT)  # a paused one can then finish its write
+        if not _is_given_up(path):
+            os.kill(pid, signal.SIGKILL)
+    return _is_given_up(path)
+
+
+def _is_a_daemon(pid: int) -> bool:
+    """A socket that systemd passed on still names systemd as its owner."""
+    try:
+        words = Path(f"/proc/{pid}/cmdline").read_bytes().split(b"\0")
+    except OSError:
+        return sys.platform != "linux"
+    return any(os.path.basename(word) in (b"strauss_kbd", b"strauss-kbd") for word in words)
+
+
+def _is_given_up(path: str) -> bool:
+    deadline = time.monotonic() + SIGTERM_SECONDS
+    while (claimed := is_claimed(path)) and time.monotonic() < deadline:
+        time.sleep(POLL_SECONDS)
+    return not claimed
 
 
 def _spawn_and_wait(path: str) -> dict[str, Any]:

@@ -2,13 +2,17 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 _END_OF_INPUT = (b"", b"\x04")
 
 
 class Keyboard:
+    def __init__(self, clear_progress: Callable[[], None] = lambda: None) -> None:
+        self._clear_progress = clear_progress
+
     def say(self, text: str) -> None:
+        self._clear_progress()
         sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
         sys.stdout.flush()
 

@@ -7,7 +7,14 @@ import os
 import threading
 from contextlib import suppress
 
-from strauss_kb_clients.connection import Connection, Failure, ask_daemon, describe_caller, encode
+from strauss_kb_clients.connection import (
+    Connection,
+    Failure,
+    Waiter,
+    ask_daemon,
+    describe_caller,
+    encode,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,7 +65,7 @@ class Conversation:
             call.join()
 
 
-class Call(threading.Thread):
+class Call(threading.Thread, Waiter):
     def __init__(self, conversation: Conversation, message: "Json") -> None:
         super().__init__(daemon=True)
         self.message = message
@@ -113,14 +120,14 @@ class Call(threading.Thread):
             params |= {"opening": self._opening, "answer": self._answer}
             try:
                 params["caller"] = describe_caller("mcp")
-                if response := ask_daemon("mcp.exchange", params, self._writes, sent_on=self._use):
+                if response := ask_daemon("mcp.exchange", params, self._writes, self):
                     outcome: Json = response["result"]
                     return outcome
             except Failure as error:
                 failure = error
         return {} if self._is_cancelled else self._exchange_here(failure)
 
-    def _use(self, daemon: Connection) -> None:
+    def sending(self, daemon: Connection) -> None:
         self._daemon = daemon
         if self._is_cancelled:
             daemon.hang_up()
@@ -156,6 +163,7 @@ class Call(threading.Thread):
 
         self._errand = Errand(lambda: self._is_cancelled)
         with suppress(Dropped), self._errand.running():
+            self._errand.stop_if_dropped()
             return exchange(conversation.tools, call, self.message, self._opening, self._answer)
         return {}
 

@@ -85,10 +85,6 @@ class _Known:
 
 
 class _Listening(Connection):
-    """Keeps what arrives after a line, as a notification may follow the response at once."""
-
-    _unread = bytearray()
-
     def notifications(self) -> Iterator[Json]:
         """Until the daemon goes."""
         self._socket.settimeout(None)
@@ -98,7 +94,3 @@ class _Listening(Connection):
             except OSError:
                 return
             yield json.loads(line)["params"]
-
-    def _read_line(self) -> bytearray:
-        line, _, self._unread = (self._unread or super()._read_line()).partition(b"\n")
-        return line

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
+from strauss_kb.core.disk.errand import Dropped, current_errand
 from strauss_kb.errors import KbError, did_you_mean
 from strauss_kb_clients.address import MAX_MESSAGE_BYTES
 from strauss_kbd.framing import BadFrame, Frame
@@ -115,12 +116,15 @@ def _run(request: Request, request_id: Id, methods: Mapping[str, Method]) -> byt
     if isinstance(params, list):
         return Fault(INVALID_PARAMS, "invalid-input", "give params as an object.", request_id)
     try:
+        current_errand().stop_if_dropped()  # while it waited for a worker
         reply = methods[name](params)
         notices = {"notices": reply.notices} if reply.notices else {}
         return _encode(request_id, result=reply.result, **notices)
     except KbError as error:
         number = INVALID_PARAMS if error.code == "invalid-input" else REFUSED
         return Fault(number, error.code, error.message, request_id)
+    except Dropped:
+        return Fault(REFUSED, "cancelled", "the request was dropped; it wrote nothing.", request_id)
     except Exception as error:
         log.exception("%s failed", name)
         problem = (

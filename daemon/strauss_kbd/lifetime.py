@@ -11,9 +11,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from inotify_simple import INotify, flags
+
 from strauss_kbd.endpoint import Endpoint
 
 PACKAGES = ("strauss_kb", "strauss_kb_clients", "strauss_kb_grammars", "strauss_kbd")
+
+# A request that has run for this long is taken to be stuck, perhaps with a lock.
+LONGEST_REQUEST_SECONDS = 10 * 60
 
 Holder = Literal["request", "subscriber"]
 
@@ -21,7 +26,7 @@ Holder = Literal["request", "subscriber"]
 class Installation:
     """Our own files, as they were before the code in them was loaded."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, watched: bool = False) -> None:
         specs = filter(None, map(find_spec, PACKAGES))
         folders = [Path(each) for spec in specs for each in spec.submodule_search_locations or ()]
         # A file that is added matters only once one of these is changed to use it.
@@ -32,9 +37,20 @@ class Installation:
             if path.suffix in (".py", ".scm", ".json", ".toml") and not path.name.startswith(".")
         ]
         self._stamps = self._look()
+        self._has_changed = False
+        self._guard = threading.Lock()
+        self._events = _watch({*map(os.path.dirname, self._files[1:])}) if watched else None
 
     def has_changed(self) -> bool:
-        return self._look() != self._stamps
+        if self._look() != self._stamps:
+            self._has_changed = True
+        return self._has_changed
+
+    def was_seen_to_change(self) -> bool:
+        """Quick enough for each greeting, so that an edit is never served by the old code."""
+        with self._guard:
+            has_news = self._events is not None and self._events.read(timeout=0)
+            return self.has_changed() if has_news else self._has_changed
 
     def _look(self) -> list[tuple[int, int, int]] | None:
         # Not ctime, which moves whenever an installer links the same file into another place.
@@ -42,6 +58,21 @@ class Installation:
             return [(s.st_ino, s.st_size, s.st_mtime_ns) for s in map(os.stat, self._files)]
         except OSError:
             return None
+
+
+def _watch(folders: set[str]) -> INotify | None:
+    if sys.platform != "linux":
+        return None
+    events = None
+    try:
+        events = INotify()
+        for folder in folders:
+            events.add_watch(folder, flags.MODIFY | flags.ATTRIB | flags.DELETE | flags.MOVED_TO)
+    except OSError:
+        if events:
+            events.close()
+        return None
+    return events
 
 
 class Activity:
@@ -52,6 +83,7 @@ class Activity:
         self._counts: Counter[str] = Counter()
         self._holds: Counter[Holder] = Counter()
         self._last = time.monotonic()
+        self._starts: list[float] = []
 
     def count(self, method: str) -> None:
         with self._guard:
@@ -69,15 +101,22 @@ class Activity:
         """The daemon is not idle until this ends."""
         with self._guard:
             self._holds[by] += 1
+            self._starts += (started := [time.monotonic()] if by == "request" else [])
         try:
             yield
         finally:
             with self._guard:
                 self._holds[by] -= 1
+                if started:
+                    self._starts.remove(*started)
                 self.touch()
 
     def holds(self, by: Holder) -> int:
         return self._holds[by]
+
+    def longest_request_seconds(self) -> float:
+        with self._guard:
+            return time.monotonic() - self._starts[0] if self._starts else 0
 
     def idle_seconds(self) -> float:
         with self._guard:
@@ -96,6 +135,8 @@ class Lifetime(NamedTuple):
             return "its socket was removed"
         if self.installation.has_changed():
             return "its installation changed"
+        if self.activity.longest_request_seconds() >= LONGEST_REQUEST_SECONDS:
+            return "a request is stuck"
         if self.activity.idle_seconds() >= self.idle_seconds:
             return f"idle for {self.idle_seconds:g} s"
         return None

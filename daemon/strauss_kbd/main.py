@@ -32,8 +32,9 @@ def main() -> None:
     try:
         with ActivatedEndpoint() if _activated() else Endpoint(path, options.lock_fd) as endpoint:
             path, log_file = endpoint.path, start_logging(wanted_log)
+            installation = Installation(watched=options.check_seconds <= CHECK_SECONDS)
             lifetime = Lifetime(
-                endpoint, Installation(), Activity(), options.idle_seconds, options.check_seconds
+                endpoint, installation, Activity(), options.idle_seconds, options.check_seconds
             )
             # Imported only now, so that an upgrade in the middle of it is noticed.
             from strauss_kbd.server import run

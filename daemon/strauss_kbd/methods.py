@@ -17,6 +17,7 @@ from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError, NeedStdin, RunLocally
 from strauss_kb_clients.address import INSTALLED
 from strauss_kb_clients.version import VERSION
+from strauss_kbd.errands import CANCEL, Errands
 from strauss_kbd.jsonrpc import Method, Params, Reply
 from strauss_kbd.lifetime import Lifetime
 from strauss_kbd.memory import resident_bytes
@@ -29,6 +30,9 @@ RUN_LOCALLY = Reply({"runLocally": True})
 NEED_STDIN = Reply({"needStdin": True})
 
 PING = "daemon.ping"
+STOP = "daemon.stop"
+# Answered even when every worker is busy.
+URGENT = {PING, STOP, CANCEL}
 # Looking at a daemon does not keep it alive. Nor does a greeting, which may be another version's.
 NOT_WORK = {PING, "daemon.hello", "daemon.status"}
 
@@ -43,6 +47,7 @@ class CliRun(Struct, forbid_unknown_fields=True):
     argv: list[str]
     caller: Caller
     stdin: str | None = None
+    progress: bool = False
 
 
 class McpExchange(Struct, forbid_unknown_fields=True):
@@ -74,6 +79,7 @@ class Service:
         self._engine = engine
         self._endpoint = lifetime.endpoint
         self._activity = lifetime.activity
+        self._installation = lifetime.installation
         self._log_file = log_file
         self._stop_serving = stop
         self._started = time.monotonic()
@@ -82,7 +88,7 @@ class Service:
             OwnMethod("daemon.hello", Hello, self._hello),
             OwnMethod(PING, Nothing, self._ping),
             OwnMethod("daemon.status", Nothing, self._status),
-            OwnMethod("daemon.stop", Nothing, self._stop),
+            OwnMethod(STOP, Nothing, self._stop),
             OwnMethod("mcp.exchange", McpExchange, self._mcp_exchange),
             OwnMethod("rpc.discover", Nothing, self._discover),
         ]
@@ -92,9 +98,9 @@ class Service:
         }
         self._common |= self._offered(self._own)
 
-    def methods(self, subscriptions: Subscriptions) -> dict[str, Method]:
+    def methods(self, subscriptions: Subscriptions, errands: Errands) -> dict[str, Method]:
         """The methods of one connection."""
-        return self._common | self._offered(subscriptions.methods())
+        return self._common | self._offered([*subscriptions.methods(), *errands.methods()])
 
     def _offered(self, methods: list[OwnMethod]) -> dict[str, Method]:
         return {
@@ -119,7 +125,8 @@ class Service:
 
     def _cli_run(self, run: CliRun) -> Reply:
         """Run a command line. The result is {stdout, stderr, exitCode}; or {needStdin: true}, to
-        send again with stdin; or {runLocally: true}. In the last two cases nothing has run."""
+        send again with stdin; or {runLocally: true}. In the last two cases nothing has run.
+        With `progress`, long work sends request.progress {id, text} about once a second."""
         try:
             return Reply(self._engine.run_cli(run.argv, run.caller, run.stdin))
         except NeedStdin:
@@ -147,8 +154,9 @@ class Service:
             same = (found.st_dev, found.st_ino) == (hello.device, hello.inode)
         except (OSError, ValueError):
             same = False
+        installed = "changed" if self._installation.was_seen_to_change() else INSTALLED
         return Reply(
-            {"version": VERSION, "installed": INSTALLED, "pid": os.getpid(), "sameDirectory": same}
+            {"version": VERSION, "installed": installed, "pid": os.getpid(), "sameDirectory": same}
         )
 
     def _ping(self, _: Nothing) -> Reply:
@@ -181,7 +189,8 @@ class Service:
 
     def _discover(self, _: Nothing) -> Reply:
         """The result is this OpenRPC document."""
-        return Reply(document([*self._own, *Subscriptions(self._engine).methods()]))
+        of_a_connection = [*Subscriptions(self._engine).methods(), *Errands().methods()]
+        return Reply(document([*self._own, *of_a_connection]))
 
 
 def _call_own(own: OwnMethod, params: Params) -> Reply:

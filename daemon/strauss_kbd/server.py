@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import socket
+import threading
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from pathlib import Path
@@ -11,20 +12,24 @@ from pathlib import Path
 import anyio
 from anyio.abc import SocketAttribute, SocketListener, SocketStream, TaskGroup
 
+from strauss_kb.core.disk.errand import Errand
 from strauss_kb.engine import Engine
 from strauss_kb_clients.address import mcp_mark, peer_is_us
+from strauss_kb_clients.connection import FINISHING_SECONDS
 from strauss_kb_clients.version import VERSION
-from strauss_kbd import jsonrpc
+from strauss_kbd import jsonrpc, watchdog
+from strauss_kbd.errands import Errands
 from strauss_kbd.framing import Framer
 from strauss_kbd.lifetime import Lifetime
-from strauss_kbd.methods import PING, Service
+from strauss_kbd.methods import URGENT, Service
 from strauss_kbd.subscriptions import Subscriptions
 
 # Workers mostly wait for a lock or the disk, so there are many more than cores.
 MAX_WORKERS = 128
 MAX_REQUESTS_PER_CONNECTION = 16
-# How long a stopping daemon waits for clients to take their replies. Work is never cut short.
+# A stopping daemon gives requests this long, and then drops those that are not publishing.
 GRACE_SECONDS = 15.0
+LAST_REPLIES_SECONDS = 2.0
 ACCEPT_RETRY_SECONDS = 0.1
 GATHER_SECONDS = 0.05  # so that a file written without pause cannot keep the daemon busy
 # A subscriber whose socket stays full for this long is dropped.
@@ -38,6 +43,7 @@ def run(lifetime: Lifetime, log_file: Path | None) -> None:
         engine = Engine(resident=True, home=os.path.expanduser("~"))
         await Server(lifetime, log_file, engine).serve()
 
+    watchdog.log_stacks_to(log_file)
     anyio.run(serve)
 
 
@@ -46,10 +52,10 @@ class Server:
         self._lifetime = lifetime
         self._endpoint = lifetime.endpoint
         self._engine = engine
-        self._service = Service(engine, lifetime, log_file, self._stop_from_worker)
+        self._service = Service(engine, lifetime, log_file, self._stop_from_any_thread)
         self._workers = anyio.CapacityLimiter(MAX_WORKERS)
         self._accepting = anyio.CancelScope()
-        self._sockets: set[socket.socket] = set()
+        self._sockets: dict[socket.socket, Errands] = {}
 
     async def serve(self) -> None:
         """Serve until stopped, then finish what was already sent."""
@@ -60,6 +66,7 @@ class Server:
             async with anyio.create_task_group() as background:
                 background.start_soon(self._stop_on, signals)
                 background.start_soon(self._stop_when_due)
+                background.start_soon(_feed_watchdog)
                 background.start_soon(self._catch_up_on_changes)
                 if os.path.exists(mcp_mark(self._endpoint.path)):
                     background.start_soon(anyio.to_thread.run_sync, _warm_up_mcp)
@@ -67,25 +74,38 @@ class Server:
                     async with listener:
                         await self._accept(listener, connections)
                     self._stop_reading()
-                    connections.cancel_scope.deadline = anyio.current_time() + GRACE_SECONDS
+                    background.start_soon(self._wind_down, connections)
                 background.cancel_scope.cancel()
 
     def stop(self, reason: str) -> None:
         if not self._accepting.cancel_called:
             log.info("stopping: %s", reason)
+            watchdog.end_within(FINISHING_SECONDS)
         # Withdrawn before `daemon.stop` is answered, so that a start right after it finds room.
         self._endpoint.withdraw()
         self._accepting.cancel()
 
-    def _stop_from_worker(self) -> None:
-        anyio.from_thread.run_sync(self.stop, "asked to")
+    def _stop_from_any_thread(self) -> None:
+        if threading.current_thread() is threading.main_thread():
+            self.stop("asked to")
+        else:  # in a batch
+            anyio.from_thread.run_sync(self.stop, "asked to")
+
+    async def _wind_down(self, connections: TaskGroup) -> None:
+        await anyio.sleep(GRACE_SECONDS)
+        while sum(errands.drop_all() for errands in self._sockets.values()):
+            await anyio.sleep(ACCEPT_RETRY_SECONDS)
+        watchdog.end_within(2 * LAST_REPLIES_SECONDS)  # cancelling does not reach a thread
+        await anyio.sleep(LAST_REPLIES_SECONDS)
+        connections.cancel_scope.cancel()
 
     async def _stop_on(self, signals: AsyncIterator[signal.Signals]) -> None:
         async for received in signals:
             self.stop(received.name)
 
     async def _stop_when_due(self) -> None:
-        while not (reason := self._lifetime.reason_to_exit()):
+        # In a thread: each of its many stats would have the loop wait its turn behind a worker.
+        while not (reason := await anyio.to_thread.run_sync(self._lifetime.reason_to_exit)):
             await anyio.sleep(self._lifetime.check_seconds)
         self.stop(reason)
 
@@ -113,7 +133,7 @@ class Server:
                 except anyio.BrokenResourceError:  # out of descriptors, until some client leaves
                     await anyio.sleep(ACCEPT_RETRY_SECONDS)
                     continue
-                self._sockets.add(stream.extra(SocketAttribute.raw_socket))
+                self._sockets[stream.extra(SocketAttribute.raw_socket)] = Errands()
                 connections.start_soon(self._converse, stream)
 
     async def _converse(self, stream: SocketStream) -> None:
@@ -121,17 +141,18 @@ class Server:
         try:
             async with stream:
                 if peer_is_us(connected):
-                    await self._answer_all(stream)
+                    await self._answer_all(stream, connected)
         except Exception:  # one client's trouble must not reach the others
             log.exception("a connection failed")
         finally:
-            self._sockets.discard(connected)
+            del self._sockets[connected]
 
-    async def _answer_all(self, stream: SocketStream) -> None:
+    async def _answer_all(self, stream: SocketStream, connected: socket.socket) -> None:
         slots = anyio.Semaphore(MAX_REQUESTS_PER_CONNECTION, fast_acquire=True)
         sending = anyio.Lock(fast_acquire=True)
         subscriptions = Subscriptions(self._engine)
-        methods = self._service.methods(subscriptions)
+        errands = self._sockets[connected]
+        methods = self._service.methods(subscriptions, errands)
         relaying = anyio.Lock(fast_acquire=True)
 
         async def send(lines: bytes) -> None:
@@ -140,13 +161,18 @@ class Server:
                     async with sending:
                         await stream.send(lines)
 
-        async def answer(message: jsonrpc.Message) -> None:
-            if isinstance(message, jsonrpc.Request) and message.method == PING:
-                line = jsonrpc.respond(message, methods)  # even when every worker is busy
-            else:
-                line = await anyio.to_thread.run_sync(
-                    jsonrpc.respond, message, methods, limiter=self._workers
-                )
+        def notify(line: bytes) -> None:
+            """From a worker, which must not wait for the client while it holds a lock."""
+            anyio.from_thread.run_sync(connection.start_soon, send, line)
+
+        async def answer(message: jsonrpc.Message, errand: Errand) -> None:
+            try:
+                with errand.running():
+                    line = await anyio.to_thread.run_sync(
+                        jsonrpc.respond, message, methods, limiter=self._workers
+                    )
+            finally:
+                errands.end(errand)
             await send(line)
             if subscriptions and not relaying.locked():
                 connection.start_soon(relay_changes)
@@ -171,14 +197,24 @@ class Server:
             try:
                 async with anyio.create_task_group() as requests:
                     async for message in _messages(stream):
+                        if isinstance(message, jsonrpc.Request) and message.method in URGENT:
+                            await send(jsonrpc.respond(message, methods))
+                            continue
                         await slots.acquire()
+                        errand = errands.begin(message, connected, notify)
                         if jsonrpc.may_overlap(message):
-                            requests.start_soon(answer, message)
+                            requests.start_soon(answer, message, errand)
                         else:
-                            await answer(message)
+                            await answer(message, errand)
             finally:
                 subscriptions.end()  # cancelling does not reach a thread
             connection.cancel_scope.cancel()
+
+
+async def _feed_watchdog() -> None:
+    while True:
+        watchdog.feed()
+        await anyio.sleep(watchdog.FEED_SECONDS)
 
 
 def _warm_up_mcp() -> None:

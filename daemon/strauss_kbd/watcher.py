@@ -140,9 +140,10 @@ class Watcher:
     def _watch(self, targets: frozenset[Target]) -> None:
         self.close()
         self._plan = _plan(targets)
-        # At the system's limit on watches, looking at the UNWATCHED pace stands in.
+        # At the system's limit on watches, looking at the UNWATCHED pace stands in. watchfiles'
+        # `ignore_permission_denied` would hide that error too.
         with suppress(OSError, UnicodeError, WatchfilesRustInternalError):
-            self._notify = RustNotify(sorted(self._plan.watchable), False, False, 0, False, True)
+            self._notify = RustNotify(sorted(self._plan.watchable), False, False, 0, False, False)
         # A folder may have come or gone before its parent's watch began.
         if _watchable(self._plan.folders) == self._plan.watchable:
             self._targets = targets
@@ -170,4 +171,8 @@ def _is_below(path: str, root: str) -> bool:
 
 def _watchable(folders: set[str]) -> set[str]:
     """Not through a symlink, which could lead out of the workspace."""
-    return {each for each in folders if os.path.isdir(each) and os.path.realpath(each) == each}
+    return {
+        each
+        for each in folders
+        if os.path.isdir(each) and os.path.realpath(each) == each and os.access(each, os.R_OK)
+    }

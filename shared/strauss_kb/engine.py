@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from msgspec import Struct, structs
 
 from strauss_kb.caller import Caller
+from strauss_kb.core.disk.errand import show_progress
 from strauss_kb.core.disk.files import io_error
 from strauss_kb.core.format import shapes
 from strauss_kb.core.git.process import HAS_INLINE_CONFIG
@@ -42,7 +43,7 @@ class Engine:
         """
         self._home = home
         self._resident = resident
-        self._progress = progress
+        self._progress = progress or show_progress
         self._caches = Caches(watching=resident)
 
     @contextmanager

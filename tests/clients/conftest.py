@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from strauss_kb_clients.address import INSTALLED
 from strauss_kb_clients.version import VERSION
 from support import Outcome, program
 
@@ -50,7 +51,8 @@ class ScriptedDaemon(socketserver.ThreadingUnixStreamServer):
     def __init__(self, path):
         super().__init__(str(path), Conversation)
         self.requests = []
-        self.results = {"daemon.hello": {"version": VERSION, "sameDirectory": True}}
+        greeting = {"version": VERSION, "installed": INSTALLED, "sameDirectory": True}
+        self.results = {"daemon.hello": greeting}
 
     @property
     def methods(self):

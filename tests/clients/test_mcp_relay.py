@@ -1,12 +1,10 @@
 """An MCP conversation while the daemon comes and goes, and the agent changes worktree."""
 
 import json
-import os
 import signal
 import subprocess
 import sys
 from contextlib import contextmanager
-from pathlib import Path
 
 import anyio
 import pytest
@@ -16,7 +14,7 @@ from mcp_types import ListRootsResult, Root
 from support import program
 from support.daemon import Daemon
 from support.lifecycle import daemon_verb, eventually, install
-from support.locks import locked
+from support.locks import has_open, locked
 
 CODE = "def f():\n    return 1\n"
 PIPES = dict.fromkeys(["stdin", "stdout"], subprocess.PIPE)
@@ -70,10 +68,6 @@ def wire(repo, env, command=None, **capabilities):
         assert server.receive()["result"]["serverInfo"]["name"] == "strauss-kb"
         server.send("notifications/initialized")
         yield server
-
-
-def has_the_lock_open(pid, base):
-    return any(os.path.realpath(fd) == str(base) for fd in Path(f"/proc/{pid}/fd").iterdir())
 
 
 @pytest.fixture
@@ -214,11 +208,11 @@ def test_a_cancelled_write_is_dropped(repo, env, through_daemon, shared_daemon, 
     with wire(repo, env | through_daemon) as server:
         with locked(direct.base):
             server.send("tools/call", "late", name="kb_write", arguments=fact("late"))
-            eventually(lambda: has_the_lock_open(shared_daemon.pid, direct.base))
+            eventually(lambda: has_open(shared_daemon.pid, direct.base))
             server.send("notifications/cancelled", requestId="late")
             server.send("ping", "next")
             assert server.receive()["id"] == "next"
-        eventually(lambda: not has_the_lock_open(shared_daemon.pid, direct.base))
+        eventually(lambda: not has_open(shared_daemon.pid, direct.base))
     assert written(repo.path) == ["first"]
 
 
@@ -232,9 +226,7 @@ async def test_the_conversation_outlives_its_daemons(repo, env, direct, tmp_path
         return daemon_verb(env, "status")["requests"].get("mcp.exchange", 0)
 
     async def kill_during_the_write(daemon):
-        await anyio.to_thread.run_sync(
-            eventually, lambda: has_the_lock_open(daemon.pid, direct.base)
-        )
+        await anyio.to_thread.run_sync(eventually, lambda: has_open(daemon.pid, direct.base))
         daemon.process.kill()
 
     async with connect(repo.path, env, mode="legacy") as client:

@@ -11,6 +11,7 @@ from strauss_kb_clients.address import socket_path as find_socket
 from strauss_kb_clients.connection import Failure, ask_daemon, describe_caller
 
 AUTO = {"STRAUSS_KB_DAEMON": "auto"}
+OURS = {"version": connection.VERSION, "installed": connection.INSTALLED}
 RECORD = json.dumps({"slug": "a", "title": "A", "why": "W."}).encode()
 
 
@@ -85,7 +86,8 @@ def test_another_users_daemon_is_told_nothing(ask, scripted, monkeypatch):
     ("greeting", "reason"),
     [
         ({"version": "0.0.0"}, "is version 0.0.0"),
-        ({"version": connection.VERSION, "sameDirectory": False}, "another directory"),
+        (OURS | {"sameDirectory": False}, "another directory"),
+        ({"version": connection.VERSION}, "another installation"),
         ({"version": connection.VERSION, "installed": "0"}, "another installation"),
         ({"what": "else"}, "is version"),
         (b"{not json", "does not answer"),

@@ -98,15 +98,29 @@ def test_a_slow_request_holds_up_no_fast_one(user, shared_daemon, env, tmp_path)
         assert slow.receive()["result"]["conceptId"] == "fact.late"
 
 
-def test_a_client_that_vanishes_mid_write_leaves_it_whole_and_the_base_free(user, shared_daemon):
+def test_a_client_that_vanishes_loses_the_write_it_waited_for(user, shared_daemon):
     with locked(user.base), shared_daemon.connect() as gone:
         gone.send(request("kb_write", write(user, "orphan"), "write"))
         gone.call("daemon.status")  # so the write has been read
-    while "fact.orphan" not in user.ids("list"):
+        gone.send({"jsonrpc": "2.0", "method": "kb_write", "params": write(user, "unawaited")})
+    while "fact.unawaited" not in user.ids("list"):
         assert shared_daemon.process.poll() is None
     user.write("fact", "next")
-    assert [entry["conceptId"] for entry in user.log()[1:]] == ["fact.orphan", "fact.next"]
+    assert [entry["conceptId"] for entry in user.log()[1:]] == ["fact.unawaited", "fact.next"]
     assert user.json("validate") == []
+
+
+def test_a_write_is_cancelled_by_its_id_and_not_by_the_end_of_input(user, shared_daemon):
+    with shared_daemon.connect() as client:
+        with locked(user.base):
+            for slug in ("cancelled", "kept"):
+                client.send(request("kb_write", write(user, slug), slug))
+            assert client.call("request.cancel", {"id": "other"}) == {"dropped": False}
+            assert client.call("request.cancel", {"id": "cancelled"}) == {"dropped": True}
+            client.socket.shutdown(socket.SHUT_WR)
+        replies = {reply["id"]: reply for reply in (client.receive(), client.receive())}
+    assert replies["cancelled"]["error"]["data"] == {"code": "cancelled"}
+    assert user.ids("list") == ["fact.first", "fact.kept"]
 
 
 def test_a_write_cut_off_before_its_newline_never_runs(user, shared_daemon):

@@ -94,7 +94,7 @@ def test_discover_describes_every_method(client):
     document = client.call("rpc.discover")
     methods = {method["name"]: method for method in document["methods"]}
     own = {"cli.run", "daemon.hello", "daemon.status", "daemon.stop", "rpc.discover"}
-    own |= {"daemon.ping", "mcp.exchange", "watch.subscribe", "watch.unsubscribe"}
+    own |= {"daemon.ping", "mcp.exchange", "request.cancel", "watch.subscribe", "watch.unsubscribe"}
     assert methods.keys() == own | {command.tool for command in commands() if command.tool}
     for method in methods.values():
         assert method["description"]

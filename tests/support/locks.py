@@ -1,6 +1,6 @@
 import fcntl
 import os
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 
 @contextmanager
@@ -12,3 +12,12 @@ def locked(base):
         yield
     finally:
         os.close(descriptor)
+
+
+def has_open(pid, base):
+    """Whether a process holds the base's lock, or waits for it. It needs /proc."""
+    for descriptor in os.listdir(f"/proc/{pid}/fd"):
+        with suppress(OSError):
+            if os.readlink(f"/proc/{pid}/fd/{descriptor}") == str(base):
+                return True
+    return False

@@ -99,13 +99,18 @@ def parse(argv: Sequence[str]) -> CommandLine | str:
     return usage.of(command) if wants_help else _read(command, words, literal)
 
 
-def writes(argv: Sequence[str]) -> bool:
-    """Whether running this twice could differ from running it once."""
+def command_of(argv: Sequence[str]) -> table.AnyCommand | None:
     try:
         line = parse(argv)
     except KbError:
-        return False
-    return not isinstance(line, str) and line.command.unsafe_to_repeat
+        return None
+    return None if isinstance(line, str) else line.command
+
+
+def writes(argv: Sequence[str]) -> bool:
+    """Whether running this twice could differ from running it once."""
+    command = command_of(argv)
+    return command is not None and command.unsafe_to_repeat
 
 
 def _read(command: table.AnyCommand, words: list[str], literal: Sequence[str]) -> CommandLine:

@@ -64,3 +64,17 @@ def test_racing_writers_leave_one_whole_value(cache):
     with ThreadPoolExecutor(4) as pool:
         assert all(len(set(value)) == 1 for value in pool.map(save_and_load, "abcd" * 10))
     assert len(os.listdir(cache.folder / "kind")) == 1
+
+
+def test_code_is_known_by_its_content_and_not_its_times(tmp_path, monkeypatch):
+    file = tmp_path / "site/strauss_kb/core/disk/cache.py"
+    file.parent.mkdir(parents=True)
+    monkeypatch.setattr(module, "__file__", str(file))
+
+    def installed(text):
+        file.unlink(missing_ok=True)
+        file.write_text(text)
+        os.link(file, tmp_path / os.urandom(4).hex())
+        return module._installed_code.__wrapped__()
+
+    assert installed("a = 1") == installed("a = 1") != installed("a = 2")

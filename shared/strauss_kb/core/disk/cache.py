@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -13,7 +13,6 @@ import msgspec
 
 import strauss_kb_grammars
 from strauss_kb.core.disk.files import read_regular
-from strauss_kb.core.disk.stamps import file_stamp
 
 MAX_CACHE_BYTES = 256 * 1_048_576
 MAX_ENTRIES = 2_000
@@ -85,11 +84,23 @@ def _checksum(data: bytes | memoryview) -> bytes:
 
 @cache
 def _installed_code() -> int:
-    stamps = [
-        (name, file_stamp(os.stat(f"{folder}/{name}")))
+    """By content, as an installer moves the times and inodes of files that it has not changed."""
+    sums = [
+        (name, _crc_of(f"{folder}/{name}"))
         for package in (Path(__file__).parents[2], Path(strauss_kb_grammars.__file__).parent)
-        for folder, _, names in os.walk(package)
+        for folder, names in _source_folders(package)
         for name in names
-        if name.endswith((".py", ".toml", ".scm"))
+        if name.endswith((".py", ".toml", ".scm")) and not name.startswith(".")
     ]
-    return zlib.crc32(repr(sorted(stamps)).encode())
+    return zlib.crc32(repr(sorted(sums)).encode())
+
+
+def _source_folders(package: Path) -> Iterator[tuple[str, list[str]]]:
+    for folder, inside, names in os.walk(package):
+        inside[:] = [each for each in inside if each != "__pycache__"]
+        yield folder, names
+
+
+def _crc_of(path: str) -> int:
+    with open(path, "rb", buffering=0) as file:
+        return zlib.crc32(file.readall())

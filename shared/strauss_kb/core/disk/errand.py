@@ -27,7 +27,6 @@ class Errand:
     @contextmanager
     def running(self) -> Iterator[None]:
         """Locks and writes in this block belong to the errand."""
-        self.stop_if_dropped()
         before = _current.set(self)
         try:
             yield
@@ -60,3 +59,8 @@ _current: ContextVar[Errand | None] = ContextVar("errand", default=None)
 def current_errand() -> Errand:
     """Work that no client waits for has one that nobody can drop."""
     return _current.get() or Errand()
+
+
+def show_progress(text: str) -> None:
+    """Also where long work finds that it was dropped. Work on another thread goes on, unseen."""
+    current_errand().progress(text)
