@@ -7,8 +7,14 @@ import _socket
 import os
 import sys
 
-# Installs from a clone share a version, so this tells one from another.
-INSTALLED = str(os.stat(__file__).st_mtime_ns)
+
+def installed() -> str:
+    """Tells builds of one version apart, even where installers fix times or share files."""
+    folder, file = os.stat(os.path.dirname(__file__)), os.stat(__file__)
+    return f"{folder.st_dev:x}-{folder.st_ino:x}-{file.st_ino:x}-{file.st_mtime_ns:x}"
+
+
+INSTALLED = installed()
 
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 MAX_PATH_BYTES = 107 if sys.platform == "linux" else 103
@@ -24,6 +30,11 @@ def socket_path() -> str:
     if os.path.isabs(runtime):
         return os.path.join(runtime, "strauss-kb", "kbd.sock")
     return f"/tmp/strauss-kb-{os.geteuid()}/kbd.sock"
+
+
+def mcp_mark(path: str) -> str:
+    """A daemon that finds this file loads the MCP SDK as it starts. Others save the memory."""
+    return f"{path}.mcp"
 
 
 def prepare_folder(path: str) -> None:
@@ -76,10 +87,14 @@ def unusable(path: str, error: OSError) -> str:
 
 
 def peer_pid(sock: _socket.socket) -> int | None:
-    if sys.platform != "linux":
+    try:
+        if sys.platform == "linux":
+            credentials = sock.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)
+        else:
+            credentials = sock.getsockopt(0, 2, 4)  # SOL_LOCAL, LOCAL_PEERPID
+    except OSError:
         return None
-    credentials = sock.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)
-    return int.from_bytes(credentials[:4], sys.byteorder)
+    return int.from_bytes(credentials[:4], sys.byteorder) or None
 
 
 def peer_is_us(sock: _socket.socket) -> bool:

@@ -5,17 +5,19 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from strauss_kb.caller import Caller
+from strauss_kb.dispatch.mcp.tools import ToolSet
 from strauss_kb.dispatch.table import commands
 from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError, NeedStdin, RunLocally
 from strauss_kb_clients.address import INSTALLED
 from strauss_kb_clients.version import VERSION
+from strauss_kbd.errands import CANCEL, Errands
 from strauss_kbd.jsonrpc import Method, Params, Reply
 from strauss_kbd.lifetime import Lifetime
 from strauss_kbd.memory import resident_bytes
@@ -28,6 +30,9 @@ RUN_LOCALLY = Reply({"runLocally": True})
 NEED_STDIN = Reply({"needStdin": True})
 
 PING = "daemon.ping"
+STOP = "daemon.stop"
+# Answered even when every worker is busy.
+URGENT = {PING, STOP, CANCEL}
 # Looking at a daemon does not keep it alive. Nor does a greeting, which may be another version's.
 NOT_WORK = {PING, "daemon.hello", "daemon.status"}
 
@@ -42,6 +47,15 @@ class CliRun(Struct, forbid_unknown_fields=True):
     argv: list[str]
     caller: Caller
     stdin: str | None = None
+    progress: bool = False
+
+
+class McpExchange(Struct, forbid_unknown_fields=True):
+    message: dict[str, Any]
+    caller: Caller
+    tools: ToolSet = "all"
+    opening: dict[str, Any] | None = None
+    answer: dict[str, Any] | None = None
 
 
 # Clients of any version send these two, so unknown parameters are let through.
@@ -65,6 +79,7 @@ class Service:
         self._engine = engine
         self._endpoint = lifetime.endpoint
         self._activity = lifetime.activity
+        self._installation = lifetime.installation
         self._log_file = log_file
         self._stop_serving = stop
         self._started = time.monotonic()
@@ -73,7 +88,8 @@ class Service:
             OwnMethod("daemon.hello", Hello, self._hello),
             OwnMethod(PING, Nothing, self._ping),
             OwnMethod("daemon.status", Nothing, self._status),
-            OwnMethod("daemon.stop", Nothing, self._stop),
+            OwnMethod(STOP, Nothing, self._stop),
+            OwnMethod("mcp.exchange", McpExchange, self._mcp_exchange),
             OwnMethod("rpc.discover", Nothing, self._discover),
         ]
         tools = [command.tool for command in commands() if command.tool]
@@ -82,9 +98,9 @@ class Service:
         }
         self._common |= self._offered(self._own)
 
-    def methods(self, subscriptions: Subscriptions) -> dict[str, Method]:
+    def methods(self, subscriptions: Subscriptions, errands: Errands) -> dict[str, Method]:
         """The methods of one connection."""
-        return self._common | self._offered(subscriptions.methods())
+        return self._common | self._offered([*subscriptions.methods(), *errands.methods()])
 
     def _offered(self, methods: list[OwnMethod]) -> dict[str, Method]:
         return {
@@ -109,11 +125,24 @@ class Service:
 
     def _cli_run(self, run: CliRun) -> Reply:
         """Run a command line. The result is {stdout, stderr, exitCode}; or {needStdin: true}, to
-        send again with stdin; or {runLocally: true}. In the last two cases nothing has run."""
+        send again with stdin; or {runLocally: true}. In the last two cases nothing has run.
+        With `progress`, long work sends request.progress {id, text} about once a second."""
         try:
             return Reply(self._engine.run_cli(run.argv, run.caller, run.stdin))
         except NeedStdin:
             return NEED_STDIN
+        except RunLocally:
+            return RUN_LOCALLY
+
+    def _mcp_exchange(self, sent: McpExchange) -> Reply:
+        """Answer one MCP request, in a conversation that `opening` initialized. The result is
+        {reply}; or {ask}, a request for the MCP client, to send again with its `answer`; or
+        {runLocally: true}. In the last two cases nothing has run."""
+        from strauss_kb_clients.mcp_exchange import exchange
+
+        call = partial(self._engine.call_for_agent, sent.tools, sent.caller)
+        try:
+            return Reply(exchange(sent.tools, call, sent.message, sent.opening, sent.answer))
         except RunLocally:
             return RUN_LOCALLY
 
@@ -125,8 +154,9 @@ class Service:
             same = (found.st_dev, found.st_ino) == (hello.device, hello.inode)
         except (OSError, ValueError):
             same = False
+        installed = "changed" if self._installation.was_seen_to_change() else INSTALLED
         return Reply(
-            {"version": VERSION, "installed": INSTALLED, "pid": os.getpid(), "sameDirectory": same}
+            {"version": VERSION, "installed": installed, "pid": os.getpid(), "sameDirectory": same}
         )
 
     def _ping(self, _: Nothing) -> Reply:
@@ -159,7 +189,8 @@ class Service:
 
     def _discover(self, _: Nothing) -> Reply:
         """The result is this OpenRPC document."""
-        return Reply(document([*self._own, *Subscriptions(self._engine).methods()]))
+        of_a_connection = [*Subscriptions(self._engine).methods(), *Errands().methods()]
+        return Reply(document([*self._own, *of_a_connection]))
 
 
 def _call_own(own: OwnMethod, params: Params) -> Reply:

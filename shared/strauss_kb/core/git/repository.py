@@ -94,6 +94,14 @@ class Git(GitProcess):
     def is_shallow(self) -> bool:
         return self._line("rev-parse", "--is-shallow-repository") == "true"
 
+    def history_mark(self) -> str | None:
+        """It differs when HEAD or a branch has moved, or a shallow clone has been deepened."""
+        said = self._line("rev-parse", "--git-path", "shallow", "HEAD", "--branches")
+        if said:
+            with suppress(OSError):
+                return said + (self.root / said.partition("\n")[0]).read_text()
+        return said
+
     def commit(self, revision: str) -> str | None:
         found = self._line("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
         return found if found and found.isalnum() else None  # not `^HEAD`
@@ -212,6 +220,13 @@ class Git(GitProcess):
             except GitError:
                 self._committed[rev, path] = Unresolved("ref-unavailable")
         return self._committed[rev, path]
+
+    def read_ahead(self, rev: str, paths: Iterable[str]) -> None:
+        """So that `committed` needs no process for each of them."""
+        with suppress(GitError):
+            for path, data in self.blobs(rev, filter(is_safe_path, paths)):
+                if len(data) <= MAX_FILE_BYTES:
+                    self._committed[rev, path] = SourceFile.of(path, data)
 
     def _read(self, rev: str, path: str) -> SourceFile | Unresolved:
         listing = ("ls-tree", "-z", "--long", "--end-of-options", rev, *spellings(canonical(path)))
