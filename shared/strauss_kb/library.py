@@ -85,6 +85,7 @@ class KnowledgeBase:
         tags: Sequence[str] = (),
         limit: int | None = query.DEFAULT_LIMIT,
         include_non_current: bool = False,
+        lexical: bool = False,
     ) -> list[query.Hit]:
         return self._run(
             query.query,
@@ -94,6 +95,7 @@ class KnowledgeBase:
             limit=limit,
             all=limit is None,
             includeNonCurrent=include_non_current,
+            lexical=lexical,
         )
 
     def show(self, concept_id: str) -> reading.Shown:

@@ -19,7 +19,7 @@ TYPESCRIPT_TOOLS = {
     "kb_context",
 }
 TYPESCRIPT_VERBS = {tool[3:].replace("_", "-") for tool in TYPESCRIPT_TOOLS} | {"sync-instructions"}
-MAX_CORE_BYTES = 11_500
+MAX_CORE_BYTES = 12_000
 
 
 def connect(repo, env, *args):

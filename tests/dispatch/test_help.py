@@ -14,7 +14,7 @@ def test_help_marks_the_required_flags(direct):
 
 
 def test_a_flag_near_to_none_is_told_what_the_verb_is_for(direct):
-    assert "a new record that supersedes it" in direct.refuses("edit", "fact.a", "--title", "X")
+    assert "a new record that supersedes it" in direct.refuses("edit", "fact.a", "--body", "X")
     assert len(direct.refuses("state", "recompute", "--title", "X")) < 250
 
 

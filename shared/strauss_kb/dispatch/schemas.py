@@ -6,7 +6,7 @@ from strauss_kb.core.format.json_schema import schema_of
 from strauss_kb.dispatch.table import AnyCommand
 
 # Rare in everyday work, or filled in by stamping. They are accepted all the same.
-_SELDOM_GIVEN = {"repoRoot", "offline", "restamp"}
+_SELDOM_GIVEN = {"repoRoot", "offline", "restamp", "list", "format", "lexical"}
 _STAMPED = {"hash", "hash_kind", "resolved_at", "lines", "resolver"}
 _GUARDS = {"minLength", "maxLength", "minItems", "maxItems", "minimum"}
 

@@ -23,7 +23,6 @@ GROUPS: dict[str, dict[str, str]] = {
         "check": "changes.check",
         "settle": "anchors.settle",
         "review": "changes.review",
-        "supersede": "writing.lifecycle",
         "setup": "agents.setup",
     },
     "Get knowledge in": {
@@ -40,6 +39,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "anchor-resolve": "anchors.resolve",
         "reassess": "anchors.reassess",
         "anchor-set": "anchors.anchor_set",
+        "supersede": "writing.lifecycle",
         "status": "writing.lifecycle",
         "answer": "writing.lifecycle",
         "verify": "writing.lifecycle",
@@ -124,6 +124,7 @@ CORE = (
     "settle",
     "reassess",
     "anchor-resolve",
+    "suggest",
 )
 
 AnyCommand = Command[Any, Any]

@@ -1,14 +1,10 @@
 """Judging changes with `settle`."""
 
-import os
-import pty
 import re
-import select
-import subprocess
 
 import pytest
 
-from support.environment import program
+from support.person import Person
 from support.records import pick
 
 PAY = """\
@@ -248,34 +244,10 @@ def test_an_anchor_that_points_at_nothing_is_told_at_once_and_at_the_gate(direct
     assert direct.json("check", "--require-stamps", "--json", code=1)["errors"] == 2
 
 
-class Person:
-    """Someone who runs `settle` on a real terminal."""
-
-    def __init__(self, kb):
-        self.screen, (self._fd, theirs) = "", pty.openpty()
-        env = kb.env | {"TERM": "xterm"}
-        ends = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-        self.process = subprocess.Popen(
-            [program("strauss-kb"), "settle"], cwd=kb.root, env=env, **ends
-        )
-        os.close(theirs)
-        self._read = 0
-
-    def sees(self, text):
-        while (at := self.screen.find(text, self._read)) < 0:
-            assert select.select([self._fd], [], [], 60)[0], self.screen
-            self.screen += os.read(self._fd, 4096).decode(errors="replace")
-        self._read = at + len(text)
-
-    def answers(self, question, keys):
-        self.sees(question)
-        os.write(self._fd, keys.encode())
-
-
 def test_the_walk(direct, repo, base):
     base(direct, a="charge", b="charge", c="locked_out", d="locked_out", e="refund", f="MAX_TRIES")
     repo.write("pay.py", BOTH.replace(">=", ">").replace("MAX_TRIES = 5", "LIMIT = int('7')"))
-    person = Person(direct)
+    person = Person(direct, "settle")
     person.answers("fact.f: [r] replace", "hp")
     person.answers("(FILE#SYMBOL)? ", "pay.py#LIMTI\n")
     person.answers("there? ", "Renamed.\n")

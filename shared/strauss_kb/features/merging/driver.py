@@ -15,7 +15,7 @@ class Versions(Params):
     base: Annotated[PathText, arg("The file as both sides found it.", word="one")]
     ours: Annotated[PathText, arg("Our version. The result is written here.", word="one")]
     theirs: Annotated[PathText, arg("Their version.", word="one")]
-    path: Annotated[PathText, arg("Its path in the repository.", word="one")]
+    path: Annotated[PathText, arg("Its path in the repository.", word="one", completes="path")]
 
 
 class Outcome(Result):
