@@ -1,5 +1,6 @@
 """What a daemon has been asked, and the reasons it has to exit by itself."""
 
+import itertools
 import os
 import sys
 import threading
@@ -17,6 +18,7 @@ from strauss_kbd.endpoint import Endpoint
 
 PACKAGES = ("strauss_kb", "strauss_kb_clients", "strauss_kb_grammars", "strauss_kbd")
 
+CALLS_PER_LOOK = 10
 # A request that has run for this long is taken to be stuck, perhaps with a lock.
 LONGEST_REQUEST_SECONDS = 10 * 60
 
@@ -38,19 +40,26 @@ class Installation:
         ]
         self._stamps = self._look()
         self._has_changed = False
+        self._calls = itertools.count()
         self._guard = threading.Lock()
         self._events = _watch({*map(os.path.dirname, self._files[1:])}) if watched else None
 
     def has_changed(self) -> bool:
-        if self._look() != self._stamps:
-            self._has_changed = True
-        return self._has_changed
+        """With watches, most calls only ask them. They miss such things as a renamed parent."""
+        if self._events and next(self._calls) % CALLS_PER_LOOK:
+            return self.was_seen_to_change()
+        return self._compare()
 
     def was_seen_to_change(self) -> bool:
         """Quick enough for each greeting, so that an edit is never served by the old code."""
         with self._guard:
             has_news = self._events is not None and self._events.read(timeout=0)
-            return self.has_changed() if has_news else self._has_changed
+            return self._compare() if has_news else self._has_changed
+
+    def _compare(self) -> bool:
+        if self._look() != self._stamps:
+            self._has_changed = True
+        return self._has_changed
 
     def _look(self) -> list[tuple[int, int, int]] | None:
         # Not ctime, which moves whenever an installer links the same file into another place.
