@@ -11,7 +11,7 @@ from strauss_kb.caller import Caller
 from strauss_kb.core.code import worktree
 from strauss_kb.core.code.outlines import table
 from strauss_kb.core.disk import stamps, workers
-from strauss_kb.core.drift import judge
+from strauss_kb.core.drift import comparer
 from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError
 
@@ -77,9 +77,9 @@ def test_workers_parse_each_file_once_for_all_requests(project, repo, monkeypatc
     repo.git("mv", "moved.py", "m0.py")
     repo.write("m2.py", CODE.format(2) + "# more\n")
     sent, engine = [], Engine(resident=True)
-    monkeypatch.setattr(judge, "WORTH_SPREADING", 0)
+    monkeypatch.setattr(comparer, "WORTH_SPREADING", 0)
     monkeypatch.setattr(
-        judge, "spread", lambda f, jobs: sent.extend(jobs) or workers.spread(f, jobs)
+        comparer, "spread", lambda f, jobs: sent.extend(jobs) or workers.spread(f, jobs)
     )
     checked_first = [("changed", None)]
     forbid_parsing(monkeypatch)
@@ -90,7 +90,7 @@ def test_workers_parse_each_file_once_for_all_requests(project, repo, monkeypatc
 
 
 def test_the_answer_is_the_same_when_no_worker_starts(project, monkeypatch):
-    monkeypatch.setattr(judge, "WORTH_SPREADING", 0)
+    monkeypatch.setattr(comparer, "WORTH_SPREADING", 0)
     monkeypatch.setattr(workers, "_COMMAND", ("false",))
     assert checked(project) == EXPECTED
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from strauss_kb.core.drift import judge
+from strauss_kb.core.drift import comparer
 from strauss_kb.features.agents import hook
 from strauss_kb.features.agents.shell import files_named
 from support import DirectKb, Repo
@@ -226,8 +226,8 @@ def test_the_guard_lets_other_code_and_a_briefed_agent_pass(agent):
 def test_a_hook_that_runs_out_of_time_says_so_and_tells_the_rest_later(agent, monkeypatch):
     with monkeypatch.context() as late:
         late.setattr(hook, "PATIENCE_SECONDS", 0)
-        late.setattr(judge, "WORTH_SPREADING", 0)
-        with judge._spreading:  # as if another request had the cores
+        late.setattr(comparer, "WORTH_SPREADING", 0)
+        with comparer._spreading:  # as if another request had the cores
             edit(agent)
             assert "1 anchored file could not be checked in time" in agent.ran()
             assert "kb_check" in agent.stop()

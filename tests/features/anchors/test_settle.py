@@ -317,3 +317,13 @@ def test_a_renamed_class_is_cleared_by_one_command(direct, repo, base):
     repo.write("pay.py", text.replace("Till", "Register"))
     direct.text("settle", "--moved")
     assert listed(direct) == []
+
+
+@pytest.mark.parametrize("typed", ["pay.py#chrage", "pay.py#refund"])
+def test_an_anchor_that_never_drifted_can_be_pointed_elsewhere(direct, repo, typed):
+    repo.write("pay.py", "def charge():\n    return 1\n\n\ndef refund():\n    return 2\n")
+    direct.run("write", "fact", "--title", "A", "--why", "B", "--anchor", typed, "--resolve")
+    direct.text("settle", "fact.a", "--to", "pay.py#charge", "--reason", "Wrong function.")
+    repo.write("pay.py", "def charge():\n    return 3\n")
+    (change,) = direct.json("settle", "--list", "--json")["changes"]
+    assert (change["anchor"], change["grade"]) == ("pay.py#charge", "changed")

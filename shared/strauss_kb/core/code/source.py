@@ -23,6 +23,7 @@ class SourceFile:
         self.text = text.replace("\r\n", "\n")
         self._lossy = SourceFile(path, lossy) if lossy not in (None, text) and lossy else None
         self._answers: dict[Hashable, Any] = {}
+        self.is_too_complex = False  # a parse of it hit a limit, and would again
         self.outcomes: dict[Hashable, Any] = {}  # of the stamps that were held against it
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -182,7 +182,7 @@ class RecordChecker:
             file=anchor.file,
             symbol=anchor.symbol,
             span=anchor.span,
-            diff_size=self.codebase.judge.diff_size(check),
+            diff_size=self.codebase.comparer.diff_size(check),
             reason=check.reason,
             repo=anchor.repo,
             remote_state=check.remote_state,

@@ -10,8 +10,8 @@ from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.code.worktree import SourceCache, WorkTree
 from strauss_kb.core.drift.areas import is_area
+from strauss_kb.core.drift.comparer import Comparer
 from strauss_kb.core.drift.comparison import AnchorCheck, compare
-from strauss_kb.core.drift.judge import Judge
 from strauss_kb.core.drift.pace import Pace
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.fingerprints import Baseline
@@ -38,7 +38,7 @@ class Codebase:
     ) -> None:
         self.root, self.git = git.root, git
         self.answers, self.pace = answers or Answers(), pace or Pace()
-        self.judge = Judge(self.answers, self.pace)
+        self.comparer = Comparer(self.answers, self.pace)
         self.tree = WorkTree(git.root, cache)
         self._cache, self._fetch = cache, fetch
         self._prefix = os.path.join(git.root, "")
@@ -63,10 +63,12 @@ class Codebase:
         if anchor.repo and self.is_foreign(anchor):
             return self._check_foreign(baseline, anchor.repo)
         if anchor.side == "old":
-            return self.judge.compare(baseline, self.git.source_at(anchor.ref or "", anchor.path))
+            return self.comparer.compare(
+                baseline, self.git.source_at(anchor.ref or "", anchor.path)
+            )
         if is_area(self.tree, anchor):
             return self._check_area(baseline)
-        found = self.judge.compare(baseline, self.tree.source(anchor.path))
+        found = self.comparer.compare(baseline, self.tree.source(anchor.path))
         if found.reason == "file-missing" and self.is_left_out(self.path_of(anchor)):
             return AnchorCheck(baseline, "unchecked", reason=NOT_CHECKED_OUT)
         return found
@@ -74,7 +76,7 @@ class Codebase:
     def study(self, baselines: Iterable[Baseline]) -> None:
         """Call it before checking many."""
         ours = (each for each in baselines if self.in_work_tree(each.anchor))
-        self.judge.study((each, self.tree.source(each.anchor.path)) for each in ours)
+        self.comparer.study((each, self.tree.source(each.anchor.path)) for each in ours)
 
     def state_of(self, family: str) -> bytes:
         """It differs whenever git's history does, or any file of that family."""

@@ -28,7 +28,7 @@ class AnchorHistory:
 
     def at(self, commit: str, baseline: Baseline) -> AnchorCheck:
         path = self._codebase.path_of(baseline.anchor)
-        return self._codebase.judge.compare(baseline, self._codebase.source_at(commit, path))
+        return self._codebase.comparer.compare(baseline, self._codebase.source_at(commit, path))
 
     def head_when_stamped(self, baseline: Baseline, *paths: str) -> str | None:
         """By the clock, so it may predate the code, which is often stamped before a commit."""

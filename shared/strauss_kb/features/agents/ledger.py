@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from strauss_kb.core.code.digests import digest
 from strauss_kb.core.drift.codebase import Codebase
+from strauss_kb.core.drift.comparer import STILL_CHECKING, Comparer
 from strauss_kb.core.drift.comparison import AnchorCheck
-from strauss_kb.core.drift.judge import STILL_CHECKING, Judge
 from strauss_kb.core.drift.snapshot import FailingPlace, doubts, files_to_watch, mark_of_all
 from strauss_kb.core.git import reflog
 from strauss_kb.core.graph.warnings import SourceChange
@@ -143,5 +143,5 @@ class _Origins:
         if path not in codebase.changed_since(commit):
             return _code(check)
         return _code(
-            Judge(codebase.answers).compare(check.baseline, codebase.source_at(commit, path))
+            Comparer(codebase.answers).compare(check.baseline, codebase.source_at(commit, path))
         )

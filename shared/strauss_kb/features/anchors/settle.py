@@ -13,7 +13,7 @@ from strauss_kb.core.drift.governing import anchored_in
 from strauss_kb.core.drift.since import BranchChanges
 from strauss_kb.core.drift.unsettled import Unsettled, changes_behind
 from strauss_kb.core.format.anchor import Anchor, Text
-from strauss_kb.core.format.fingerprints import Baseline
+from strauss_kb.core.format.fingerprints import Baseline, baselines
 from strauss_kb.core.format.log import stamps_settled
 from strauss_kb.core.format.paths import covers
 from strauss_kb.core.format.text import few
@@ -123,6 +123,8 @@ def _settle(request: Request, params: Settle) -> Settled:
         request.notice(f"could not be checked: {few(unchecked)}; `strauss-kb check` says why")
     findings = [each for each in findings if each.kind != "unchecked"]
     judged: list[Judged] = []
+    if params.to and not (findings or params.replace):
+        findings = _misplaced(request, snapshot, assessor.checker, params)
     if params.answers:
         judged, findings = _answer(request, snapshot, judge, params, findings)
     changes = changes_behind(assessor, findings)
@@ -191,6 +193,22 @@ def _chosen(
                 is_named = not places or any(_names(checker, each, found) for each in places)
                 if is_named and (not grades or found.grade in grades):
                     yield found
+
+
+def _misplaced(
+    request: Request, snapshot: Snapshot, checker: RecordChecker, params: Settle
+) -> list[Assessment]:
+    """An anchor may need pointing elsewhere without any drift, as when it was mistyped."""
+    places = [parse_anchor(request, word) for word in params.at]
+    found = [
+        Assessment(record, checker.codebase.check(baseline), "gone")
+        for record in map(snapshot.record, params.concept_ids)
+        if record.live
+        for baseline in baselines(record)
+    ]
+    if places:
+        return [each for each in found if any(_names(checker, place, each) for place in places)]
+    return [each for each in found if each.check.state == "unresolved"] or found
 
 
 def _anchored_place(request: Request, checker: RecordChecker, word: str) -> Anchor:

@@ -74,7 +74,7 @@ class Placer:
         placed = [each for each in placed if each.anchor.symbol or each.anchor.span]
         if new.revision and new.revision != INDEX:
             new.git.read_ahead(new.revision, {each.anchor.path for each in placed})
-        checker.codebase.judge.study(
+        checker.codebase.comparer.study(
             (baseline_of(record, anchor), self._source(new, anchor.path))
             for record, anchor, _ in placed
         )
@@ -103,7 +103,7 @@ class Placer:
         if not version:
             return stated
         source = self._source(version, path)
-        located = self._checker.codebase.judge.compare(
+        located = self._checker.codebase.comparer.compare(
             baseline_of(found.record, anchor), source
         ).located
         if found.now or not located:

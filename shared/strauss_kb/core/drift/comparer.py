@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from strauss_kb.core.code.answers import Answers, key_of
@@ -17,7 +18,7 @@ Job = tuple[SourceFile, list[Baseline]]
 _spreading = threading.Lock()  # one request uses the cores, and the next finds its work done
 
 
-class Judge:
+class Comparer:
     def __init__(self, answers: Answers, pace: Pace | None = None) -> None:
         self._answers, self._pace = answers, pace or Pace()
 
@@ -34,8 +35,9 @@ class Judge:
         def work() -> Outcome:
             return compare(baseline, source).outcome
 
-        outcome = self._answers.recall(_key(baseline, source), Outcome, work, _is_lasting)
-        if _is_lasting(outcome):
+        is_lasting = partial(_is_lasting, source)
+        outcome = self._answers.recall(_key(baseline, source), Outcome, work, is_lasting)
+        if is_lasting(outcome):
             source.outcomes[baseline] = outcome
         return outcome
 
@@ -74,18 +76,18 @@ class Judge:
         with _spreading:
             jobs = sorted(self._unknown(jobs), key=lambda job: -len(job[0].text))
             for done, ((source, baselines), outcomes) in enumerate(spread(_outcomes, jobs), 1):
-                for baseline, outcome in zip(baselines, outcomes, strict=True):
-                    if _is_lasting(outcome):
-                        self._answers.keep(_key(baseline, source), outcome)
+                for number, outcome in outcomes.items():
+                    self._answers.keep(_key(baselines[number], source), outcome)
                 self._pace.progress(f"read {done} of {len(jobs)} anchored files")
 
 
 _SIZE: Any = int | None
 
 
-def _outcomes(job: Job) -> list[Outcome]:
+def _outcomes(job: Job) -> dict[int, Outcome]:
     source, baselines = job
-    return [compare(baseline, source).outcome for baseline in baselines]
+    found = enumerate(compare(baseline, source).outcome for baseline in baselines)
+    return {number: outcome for number, outcome in found if _is_lasting(source, outcome)}
 
 
 def _key(baseline: Baseline, source: SourceFile) -> bytes:
@@ -94,5 +96,6 @@ def _key(baseline: Baseline, source: SourceFile) -> bytes:
     return key_of(source.identity, anchor.symbol, anchor.span, stamp)
 
 
-def _is_lasting(outcome: Outcome) -> bool:
-    return outcome.state != "unchecked"
+def _is_lasting(source: SourceFile, outcome: Outcome) -> bool:
+    """A grammar that would not load may load next time."""
+    return outcome.state != "unchecked" or source.is_too_complex
