@@ -3,8 +3,10 @@
 import asyncio
 import os
 import re
+import signal
 import threading
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -44,6 +46,7 @@ class Server(LanguageServer):
         )
         self.scratch = TemporaryDirectory(prefix="strauss-kb-lsp-")
         self.questions: dict[Path, Question] = {}
+        self.opens_files = False
         self._engine = Engine()
         self._watchers: dict[tuple[str, str], threading.Thread] = {}
         self._last_failure = ""
@@ -110,11 +113,17 @@ class Server(LanguageServer):
         self.window_show_message(lsp.ShowMessageParams(level, f"strauss-kb: {message}"))
 
     def show(self, path: Path) -> None:
-        window = self.client_capabilities.window
-        if window and window.show_document and window.show_document.support:
-            self.window_show_document(lsp.ShowDocumentParams(path.as_uri(), take_focus=True))
+        instead = f"see {flatten(str(path))}"
+
+        def answered(reply: Future[lsp.ShowDocumentResult]) -> None:
+            if not reply.cancelled() and (reply.exception() or not reply.result().success):
+                self.say(instead)
+
+        if self.opens_files:
+            params = lsp.ShowDocumentParams(path.as_uri(), take_focus=True)
+            self.window_show_document(params).add_done_callback(answered)
         else:
-            self.say(f"see {flatten(str(path))}")
+            self.say(instead)
 
     @contextmanager
     def changing(self) -> Iterator[None]:
@@ -144,6 +153,31 @@ class Server(LanguageServer):
 
         watcher = self._watchers[workspace, bundle] = threading.Thread(target=relay, daemon=True)
         watcher.start()
+
+
+def _introduced(ls: Server, params: lsp.InitializeParams) -> None:
+    window, editor = params.capabilities.window, params.client_info
+    declared = window and window.show_document and window.show_document.support
+    # Helix opens files for a server, but does not declare it.
+    ls.opens_files = bool(declared or (editor and editor.name == "helix"))
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, _terminated, ls)
+
+
+def _leaving(ls: Server, _: None = None) -> None:
+    """`:wq` saves a reason and quits at once. An editor may kill us as soon as we answer."""
+    for question in list(ls.questions.values()):
+        with suppress(BrokenPipeError):
+            _take_reason(ls, question)
+    ls.scratch.cleanup()
+
+
+def _terminated(ls: Server) -> None:
+    """How Neovim 0.11 quits. The loop calls this between handlers, so no write is cut short."""
+    try:
+        _leaving(ls)
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTERM)
 
 
 def _opened(ls: Server, params: lsp.DidOpenTextDocumentParams) -> None:
@@ -307,6 +341,8 @@ def _rebaseline(ls: Server, workspace: str, bundle: str, id_: str) -> None:
 
 def serve() -> None:
     server = Server()
+    server.feature(lsp.INITIALIZE)(_introduced)
+    server.feature(lsp.SHUTDOWN)(_leaving)
     server.feature(lsp.TEXT_DOCUMENT_DID_OPEN)(_opened)
     server.feature(lsp.TEXT_DOCUMENT_WILL_SAVE)(_saving)
     server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)(_saved)

@@ -39,7 +39,7 @@ def code(repo, direct):
 
 
 @asynccontextmanager
-async def editor(env, encoding=None):
+async def editor(env, encoding=None, name="any", opens_files=True):
     """The server starts in this repository, far from the files it is shown."""
     client = await ClientServerConfig(
         [program("strauss-kb-lsp"), "--stdio"], server_env=env
@@ -47,16 +47,19 @@ async def editor(env, encoding=None):
     capabilities = lsp.ClientCapabilities(
         general=lsp.GeneralClientCapabilities(position_encodings=encoding and [encoding]),
         window=lsp.WindowClientCapabilities(
-            show_document=lsp.ShowDocumentClientCapabilities(support=True)
+            show_document=lsp.ShowDocumentClientCapabilities(support=opens_files)
         ),
     )
     async with asyncio.timeout(PATIENCE):
-        await client.initialize_session(lsp.InitializeParams(capabilities))
+        await client.initialize_session(
+            lsp.InitializeParams(capabilities, client_info=lsp.ClientInfo(name))
+        )
     try:
         async with asyncio.timeout(PATIENCE):
             yield client
     finally:
-        await client.shutdown_session()
+        if client._server.returncode is None:
+            await client.shutdown_session()
         await client.stop()
 
 
@@ -211,6 +214,32 @@ async def test_a_reason_is_typed_into_a_page(env, route, code, direct, answer, l
         await diagnostics(client, code, len(left))
     entry = direct.log()[-1]
     assert (entry["by"], entry["reason"], unsettled(direct)) == ("lsp", "Two is right.", left)
+
+
+@pytest.mark.parametrize("name", ["helix", "other"])
+async def test_an_editor_that_does_not_say_that_it_opens_files(env, code, direct, name):
+    record = direct.path("fact.total")
+    arguments = [str(direct.root), str(direct.base), "fact.total"]
+    async with editor(env, name=name, opens_files=False) as client:
+        await run(client, lsp.Command("", "strauss-kb.open", arguments=arguments))
+    seen = [d.uri for d in client.shown_documents], [m.message for m in client.messages]
+    opened_it, named_it = ([record.as_uri()], []), ([], [f"strauss-kb: see {record}"])
+    assert seen == (opened_it if name == "helix" else named_it)
+
+
+@pytest.mark.parametrize("by_signal", [False, True], ids=["shutdown", "SIGTERM"])
+async def test_a_reason_saved_as_the_editor_quits_counts(env, code, direct, by_signal):
+    code.write_text(EDITED)
+    async with editor(env) as client:
+        await opened(client, code, 1)
+        await run(client, (await actions(client, code, 3))["holds"])
+        page = await shown_page(client)
+        await opened(client, page, 0)  # so the server waits to be told, and does not poll
+        page.write_text("Two is right." + page.read_text())
+        if by_signal:
+            client._server.terminate()
+            await client._server.wait()
+    assert (direct.log()[-1].get("reason"), page.exists()) == ("Two is right.", False)
 
 
 async def test_only_a_finished_reason_for_the_code_that_was_shown_counts(env, code, direct):
