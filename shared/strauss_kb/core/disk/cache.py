@@ -17,6 +17,7 @@ from strauss_kb.core.disk.files import read_regular
 MAX_CACHE_BYTES = 256 * 1_048_576
 MAX_ENTRIES = 2_000
 _SUFFIX = ".cache"
+_SLACK = 16  # one small entry in this many is followed by a sweep
 
 T = TypeVar("T")
 
@@ -47,18 +48,22 @@ class Cache:
         staged = path.with_name(f".{os.urandom(6).hex()}{_SUFFIX}")
         with suppress(OSError, ValueError):
             data = msgspec.msgpack.encode(value)
-            for folder in (self.folder, path.parent):
+            for folder in () if os.path.isdir(path.parent) else (self.folder, path.parent):
                 folder.mkdir(0o700, parents=True, exist_ok=True)
             try:
                 with open(
                     os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb"
                 ) as file:
                     file.writelines((_checksum(data), data))
-                grown = not path.exists() or path.stat().st_size < staged.stat().st_size
                 os.replace(staged, path)
-            finally:
+            except BaseException:
                 staged.unlink(missing_ok=True)
-            if grown:
+                raise
+            # A hook saves little and often, and weighing every entry would double its time.
+            if (
+                len(data) > MAX_CACHE_BYTES // _SLACK // MAX_ENTRIES
+                or not os.urandom(1)[0] % _SLACK
+            ):
                 self._drop_oldest()
 
     def _drop_oldest(self) -> None:
