@@ -60,7 +60,6 @@ FORWARDED_ENV = (
 )
 # Git configuration given inline can. The daemon hears only that there is some, and hands the
 # request back.
-INLINE_GIT_CONFIG = ("GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS")
 
 # Reading the umask means setting it, so do that once, before there are threads.
 UMASK = os.umask(0o077)
@@ -118,12 +117,19 @@ def describe_caller(default_actor: str, cwd: str | None = None) -> "Json":
         raise Failure("io", "the working directory is gone. Change to one that exists.") from None
     actor = os.environ.get("STRAUSS_KB_ACTOR") or default_actor
     env = {name: os.environ[name] for name in FORWARDED_ENV if name in os.environ}
-    if any(map(os.environ.get, INLINE_GIT_CONFIG)):
+    if _has_inline_git_config():
         env["STRAUSS_KB_INLINE_GIT_CONFIG"] = "1"
     env["HOME"] = env.get("HOME") or _account_home()  # never left for the daemon to choose
     for name, value in {"the working directory": cwd, "STRAUSS_KB_ACTOR": actor, **env}.items():
         as_text(os.fsencode(value), name)
     return {"cwd": cwd, "actor": actor, "umask": UMASK, "env": env}
+
+
+def _has_inline_git_config() -> bool:
+    """Copilot CLI gives every command one setting, which our git always has anyway."""
+    given = [os.environ.get(f"GIT_CONFIG_{name}") for name in ("COUNT", "KEY_0", "VALUE_0")]
+    is_ours = given == ["1", "safe.bareRepository", "explicit"]
+    return bool(os.environ.get("GIT_CONFIG_PARAMETERS") or (given[0] and not is_ours))
 
 
 def _account_home() -> str:

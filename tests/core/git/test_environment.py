@@ -5,7 +5,8 @@ import subprocess
 import pytest
 
 from strauss_kb.core.git import process
-from strauss_kb_clients.connection import FORWARDED_ENV
+from strauss_kb.core.git.process import HAS_INLINE_CONFIG
+from strauss_kb_clients.connection import FORWARDED_ENV, describe_caller
 from support import CliKb, Repo, program
 
 
@@ -61,3 +62,12 @@ def test_a_commit_hook_sees_what_is_being_committed(repo, direct, env, route, tm
         subprocess.run(["git", "commit", "-qm", "Edit", how], cwd=repo, env=env, check=True)
         assert "fact.f" in said.read_text()
         assert said.with_suffix(".other").read_text() == ""
+
+
+@pytest.mark.parametrize(
+    ("key", "stays_local"), [("safe.bareRepository", False), ("core.excludesFile", True)]
+)
+def test_the_setting_that_copilot_passes_does_not_cost_the_daemon(monkeypatch, key, stays_local):
+    for name, value in {"COUNT": "1", "KEY_0": key, "VALUE_0": "explicit"}.items():
+        monkeypatch.setenv(f"GIT_CONFIG_{name}", value)
+    assert (HAS_INLINE_CONFIG in describe_caller("human")["env"]) == stays_local

@@ -28,6 +28,7 @@ class LogEntry(Struct, rename="camel", omit_defaults=True):
     target: str | None = None
     reason: str | None = None
     anchors: list[dict[str, Any]] | None = None
+    stamps: list[dict[str, Any]] | None = None  # the TypeScript tool has its own form for `anchors`
 
 
 class Gist(Struct, rename="camel", gc=False):
@@ -63,7 +64,7 @@ def encode_log(entries: list[LogEntry]) -> bytes:
 
 
 def stamps_settled(line: dict[str, Any]) -> list[dict[str, Any]]:
-    listed = line.get("anchors") if line["operation"] == SETTLE and line.get("reason") else None
+    listed = line.get("stamps") if line["operation"] == SETTLE and line.get("reason") else None
     return [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
 
 

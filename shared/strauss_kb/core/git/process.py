@@ -37,7 +37,8 @@ _FIXED = {
     "GIT_NO_LAZY_FETCH": "1",
 }
 _PASSING = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN, errno.EIO)
-_OPTIONS = ("-c", "core.fsmonitor=false", "-c", "core.quotePath=off")
+_SETTINGS = ("core.fsmonitor=false", "core.quotePath=off", "safe.bareRepository=explicit")
+_OPTIONS = tuple(word for setting in _SETTINGS for word in ("-c", setting))
 
 
 class GitError(Exception):

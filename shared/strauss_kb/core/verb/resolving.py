@@ -111,12 +111,12 @@ def restamp(
     if reason is None:
         change.log("anchor-resolve", concept_id)
         return
-    anchors = [
+    stamps = [
         {"from": old.anchor.label, "to": new.anchor.label, "was": old.mark, "stamp": new.mark}
         | ({"grade": grade} if grade else {})
         for old, new in restamps.items()
     ]
-    change.log(SETTLE, concept_id, reason=reason, anchors=anchors)
+    change.log(SETTLE, concept_id, reason=reason, stamps=stamps)
 
 
 def _resolved(
