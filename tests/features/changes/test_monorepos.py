@@ -118,7 +118,9 @@ def test_reports_have_paths_from_the_root(top):
 def test_a_sparse_checkout_is_unchecked(top):
     git(top, "sparse-checkout", "set", ".strauss")
     found = run(top, "check --all-bases")
-    assert found.exit_code == 0 and "not-checked-out" in found.stdout and PAY in found.stderr
+    assert (
+        found.exit_code == 0 and "is not checked out here" in found.stdout and PAY in found.stderr
+    )
 
 
 def test_a_submodule_is_judged_when_bumped_and_unchecked_when_empty(top, tmp_path):
@@ -134,7 +136,37 @@ def test_a_submodule_is_judged_when_bumped_and_unchecked_when_empty(top, tmp_pat
     assert run(app, "check --since main").exit_code == 1
     git(app, "submodule", "deinit", "-f", "lib")
     found = run(app, "check")
-    assert found.exit_code == 0 and "not-checked-out" in found.stdout
+    assert found.exit_code == 0 and "is not checked out here" in found.stdout
+
+
+@pytest.mark.parametrize(("folder", "found"), [("services", True), ("services/other", False)])
+def test_a_folders_brief_has_the_bases_below_it(top, folder, found):
+    (top / "services/other").mkdir()
+    assert ("fact.fee" in run(top, f"brief {folder}").stdout) is found
+
+
+def test_all_bases_reaches_into_a_submodule(top, tmp_path):
+    app, inner = tmp_path / "app", f"vendor/lib/{PAY}"
+    git(tmp_path, "init", "-qb", "main", "app")
+    assert run(app, "remember Seed").exit_code == 0
+    commit(app)
+    git(app, "submodule", "add", "-q", str(top), "vendor/lib")
+    added = run(app, "check --all-bases --since main")
+    assert added.exit_code == 0 and inner in added.stderr
+    commit(app)
+    assert inner in run(app, "check").stderr
+    git(app, "switch", "-qc", "topic")
+    add_fee(app / "vendor/lib/services/pay/pay.py")
+    commit(app / "vendor/lib")  # on its own main, so that name says nothing there
+    commit(app)
+    for line in ("check", "check --since main", "review --since main", "settle", "query charge"):
+        assert inner in run(app, f"{line} --all-bases --json").stdout, line
+    assert "fact.fee" in run(app, "brief vendor").stdout
+    report = run(app, "check --all-bases --format github").stdout
+    assert report.count("file=vendor/lib/services/pay/pay.py,") == 2
+    assert run(app, "check --all-bases --since topic").exit_code == 0
+    assert run(app, "settle --all-bases fact.fee fact.outer --holds --reason fine").exit_code == 0
+    assert run(app, "review --all-bases --since main --strict").exit_code == 0
 
 
 def test_a_shared_base_keeps_fitting_the_callers_code(top, tmp_path):

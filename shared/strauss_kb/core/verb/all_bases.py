@@ -9,11 +9,11 @@ from typing import Annotated, TypeVar
 
 from msgspec import structs
 
+from strauss_kb.core.disk.files import printable
 from strauss_kb.core.format.text import few, flatten
-from strauss_kb.core.git.layout import from_index
+from strauss_kb.core.git.layout import absentees, from_index
 from strauss_kb.core.git.process import GitError
-from strauss_kb.core.git.repository import is_never_source
-from strauss_kb.core.verb.bases import name_of
+from strauss_kb.core.git.repository import Git, is_never_source
 from strauss_kb.core.verb.command import BaseParams, arg
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.root import BASE, git_in
@@ -21,6 +21,11 @@ from strauss_kb.errors import KbError
 
 AllBases = Annotated[bool, arg("Every base in the work tree.")]
 P = TypeVar("P", bound=BaseParams)
+
+
+def name_of(request: Request, base: Path) -> str:
+    """What `--bundle` takes where the caller stands."""
+    return printable(os.path.relpath(base, request.path(".")))
 
 
 def bases_in_tree(request: Request, since: str | None = None) -> list[Path]:
@@ -32,8 +37,7 @@ def bases_in_tree(request: Request, since: str | None = None) -> list[Path]:
             folders[:] = [name for name in folders if not is_never_source(name)]
             found.add(Path(folder, BASE))
         return sorted(filter(os.path.isdir, found))
-    ref = since and git.commit(since)
-    start = ref and (git.merge_base(ref, "HEAD") or ref)
+    start = since and _branch_start(git, since)
     try:
         found |= {top / each for each in git.folders_named(BASE, untracked=True, since=start)}
     except GitError as error:
@@ -55,20 +59,62 @@ def bases_in_tree(request: Request, since: str | None = None) -> list[Path]:
     return sorted(found - (sparse if since else absent))
 
 
+def _branch_start(git: Git, since: str) -> str | None:
+    ref = git.commit(since)
+    return ref and (git.merge_base(ref, "HEAD") or ref)
+
+
+def _submodules(request: Request) -> list[Request]:
+    """Those that are checked out, each as a workspace."""
+    top = request.top
+    if not os.path.lexists(top / ".gitmodules"):
+        return []
+    paths = absentees(git_in(top, request.caller), request.caches.sources).submodules
+    found = (top / path for path in sorted(paths) if os.path.lexists(top / path / ".git"))
+    return [request.in_workspace(each) for each in found if not os.path.islink(each)]
+
+
+def _work_trees(request: Request) -> list[Request]:
+    return [request, *(tree for each in _submodules(request) for tree in _work_trees(each))]
+
+
+def bases_below(request: Request, folders: list[Path]) -> list[Path]:
+    found = (base for tree in _work_trees(request) for base in bases_in_tree(tree))
+    return [base for base in found if any(map(base.is_relative_to, folders))]
+
+
+def _in_submodules(request: Request, since: str | None) -> Iterator[tuple[Path, str | None]]:
+    """Each base, and the commit of its submodule that the branch began with."""
+    git = git_in(request.top, request.caller)
+    for inner in _submodules(request):
+        start, own = since and _branch_start(git, since), git_in(inner.top, request.caller)
+        pointer = start and git.submodule_at(start, inner.top.relative_to(git.root).as_posix())
+        if not since or (pointer and own.commit(pointer)):
+            yield from ((base, pointer) for base in bases_in_tree(inner, pointer))
+            yield from _in_submodules(inner, pointer)
+        elif bases := [name_of(request, base) for base in bases_below(inner, [inner.top])]:
+            request.notice(f"left out, as the submodule has no commit to compare: {few(bases)}")
+
+
 def each_base(
     request: Request, params: P, *, since: str | None = None, pinned: bool = False
 ) -> Iterator[tuple[str, Request, P]]:
     """Each base's name, with the request and parameters that `--bundle` would have given."""
     if params.bundle_path or getattr(params, "repo_root", None):
         raise KbError("invalid-input", "--all-bases goes with neither --bundle nor --repo-root")
+    inner = dict(_in_submodules(request, getattr(params, "since", None)))
+    found = *bases_in_tree(request, since), *inner, *(request.known_bases() if pinned else ())
     bases: dict[str, Path] = {}
-    for base in (*bases_in_tree(request, since), *(request.known_bases() if pinned else ())):
+    for base in found:
         bases.setdefault(os.path.realpath(base), base)
     if not bases:
         raise KbError("not-found", f"there is no base in {request.top}; run `strauss-kb init`")
     for base in bases.values():
-        own = structs.replace(params, bundle_path=str(base))
-        yield name_of(request, base), request.for_base(str(base)), own
+        each, own = request.for_base(str(base)), structs.replace(params, bundle_path=str(base))
+        if base in inner:  # its code and its history are the submodule's
+            each.code_root = base.parents[1]
+            own = structs.replace(own, since=inner[base]) if inner[base] else own
+        yield name_of(request, base), each, own
 
 
 def tracked_bases(request: Request) -> list[Path]:
@@ -80,7 +126,8 @@ def tracked_bases(request: Request) -> list[Path]:
 
 
 def name_the_others(request: Request) -> None:
-    found = {*request.bases_around(request.workspace), *tracked_bases(request)}
+    tracked = (base for tree in _work_trees(request) for base in tracked_bases(tree))
+    found = {*request.bases_around(request.workspace), *tracked}
     if others := sorted(filter(os.path.isdir, found - {request.bundle(None)})):
         names = few([name_of(request, base) for base in others])
         request.notice(f"other bases were left out: {names}; --all-bases covers them")

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from strauss_kb.core.disk.files import describe, printable
+from strauss_kb.core.disk.files import describe
 from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.governing import Governing
 from strauss_kb.core.drift.notes import Note
 from strauss_kb.core.git.layout import is_linked_work_tree
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.store.snapshot import Snapshot
+from strauss_kb.core.verb.all_bases import bases_below, name_of
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.pins import Pin, Pins
 from strauss_kb.core.workspace.root import BASE
@@ -46,11 +47,6 @@ def respelled(label: str, root: Path, start: Path) -> str:
     return os.path.relpath(root / path, start) + "/" * path.endswith("/") + mark + rest
 
 
-def name_of(request: Request, base: Path) -> str:
-    """What `--bundle` takes where the caller stands."""
-    return printable(os.path.relpath(base, request.path(".")))
-
-
 def for_file(request: Request, file: Path) -> Request:
     """The file decides the workspace if it has a base of its own outside ours, or a work tree."""
     around = request.workspaces_around(file.parent)
@@ -66,9 +62,18 @@ def for_file(request: Request, file: Path) -> Request:
 
 
 def bases_over(request: Request, files: Iterable[Path]) -> list[Path]:
-    """Every base from each file's folder up to the root, then the workspace's own and pinned."""
-    starts = dict.fromkeys(file if os.path.isdir(file) else file.parent for file in files)
+    """Every base above a file or below a folder, then the workspace's own and pinned.
+
+    The caller's workspace stands for no target at all, so nothing below it is looked for.
+    """
+    is_folder = {file: os.path.isdir(file) for file in files}
+    starts = dict.fromkeys(file if is_folder[file] else file.parent for file in is_folder)
     found = [base for start in starts for base in request.bases_around(start)]
+    if folders := [file for file in is_folder if is_folder[file] and file != request.own_workspace]:
+        try:
+            found += bases_below(request, folders)
+        except KbError as error:
+            request.notice(describe(error))
     known = request.known_bases()
     if not (others := [base for base in dict.fromkeys(found) if base not in known]):
         return known

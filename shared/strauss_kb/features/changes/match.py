@@ -16,7 +16,8 @@ from strauss_kb.core.format.times import parse_moment
 from strauss_kb.core.format.vocabulary import CONCEPT_ID, Confidence, Materiality, Standing, Status
 from strauss_kb.core.git.changes import Diff, Hunk
 from strauss_kb.core.graph.warnings import RecordWarning
-from strauss_kb.core.verb.bases import name_of, respelled
+from strauss_kb.core.verb.all_bases import name_of
+from strauss_kb.core.verb.bases import respelled
 from strauss_kb.core.verb.command import NOT_A_FLAG, Piped, Result, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.features.changes.diffing import ChangeParams, diffed
