@@ -88,6 +88,24 @@ def test_code_that_neither_side_read_is_drift_with_both_reasons(team, driver):
     assert "rivals" not in team.kb.frontmatter("fact.a")["strauss_fingerprints"][0]
 
 
+@pytest.mark.parametrize(("one", "two"), [(LOW, HIGH), (HIGH, LOW)])
+def test_a_review_after_a_merge_finds_the_branchs_own_reason(team, one, two):
+    team.start("setup git")
+    team.diverge([one, holds("Theirs.")], [two, holds("Ours.")])
+    team.join()
+    (record,) = team.kb.json("review", "--since", "one", "--json")["records"]
+    assert (record["fate"], record["also"], record["reason"]) == ("unsettled", ["holds"], "Ours.")
+
+
+def test_a_review_finds_the_reason_given_before_a_rename(team):
+    team.start("setup git")
+    team.diverge(["edit fact.a --rename b"], [LOW, holds("Floor.")])
+    team.join()
+    (record,) = team.kb.json("review", "--since", "main", "--strict", "--json")["records"]
+    assert (record["conceptId"], record["fate"], record["reason"]) == ("fact.b", "holds", "Floor.")
+    assert record["rewording"] == "+renamed from: fact.a"
+
+
 def test_a_move_on_one_side_meets_an_acceptance_on_the_other(team):
     team.start("setup git")
     move = lambda kb: (kb.root / "pay.py").rename(kb.root / "till.py")  # noqa: E731

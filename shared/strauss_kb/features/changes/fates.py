@@ -116,7 +116,7 @@ class BaseChanges:
         elif before.live and not after.live:
             story.fates.add("superseded" if after.standing == "superseded" else "retired")
             story.findings = self._assessor.of_record(before)
-            story.reasons = [line for line in self._log(after.id) if line.get("reason")][-1:]
+            story.reasons = [line for line in self._log(after) if line.get("reason")][-1:]
         else:
             if after.meta.status == "resolved" != before.meta.status:
                 story.fates.add("retired")
@@ -167,13 +167,14 @@ class BaseChanges:
         found: Assessment | None,
         fresh: list[Baseline],
     ) -> Iterator[Fate]:
-        log = self._log(story.record.id)
+        log = self._log(story.record)
         if new and new.anchor.hash and (found or not _is_weaker(new, old)):
             has_moved = (new.anchor.path, new.anchor.symbol) != (old.anchor.path, old.anchor.symbol)
             if found and not found.only_moved:
-                reason = _reason_for(new, log, is_light=found.grade == "light")
-                story.reasons += [reason] if reason else []
-                yield "holds" if reason else "restamped"
+                is_light = found.grade == "light"
+                reasons = [_reason_for(each, log, is_light=is_light) for each in _gained(old, new)]
+                story.reasons += filter(None, reasons)
+                yield "holds" if all(reasons) else "restamped"
             elif found or has_moved:
                 yield "moved"
             return
@@ -187,16 +188,23 @@ class BaseChanges:
             story.dropped.append(old.anchor.label)
             yield "unanchored"
 
-    def _log(self, concept_id: str) -> list[LogLine]:
-        """What this change logged about it, oldest first."""
-        lines = self._base.log.read(Wanted(concept_id=concept_id), None)[0].entries
-        own = (line for line in lines if line["conceptId"] == concept_id)
+    def _log(self, record: Record) -> list[LogLine]:
+        """What this change logged about it, under any of its ids, oldest first."""
+        former = tuple(id_ for id_ in record.meta.former_ids if id_ not in self._records)
+        lines = self._base.log.read(Wanted(record.id, former_ids=former), None)[0].entries
+        own = (line for line in lines if line["conceptId"] in (record.id, *former))
         return [line for line in own if line["at"].encode() not in self._log_before]
 
     @cached_property
     def _log_before(self) -> bytes:
         parts = self._codebase.git.files_at(self._since, f"{self._folder}/{LOG_FOLDER}")
         return b"".join(data for _, data in self._blobs([f"{self._folder}/{LOG}", *parts]))
+
+
+def _gained(old: Baseline, new: Baseline) -> list[Baseline]:
+    """A merge keeps both sides' stamps, and the branch answers only for its own."""
+    had = {each.mark for each in (old, *old.rivals)}
+    return [each for each in (new, *new.rivals) if each.mark not in had] or [new]
 
 
 def _reason_for(stamp: Baseline, log: list[LogLine], *, is_light: bool) -> LogLine | None:

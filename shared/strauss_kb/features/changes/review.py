@@ -102,7 +102,7 @@ def _rewording(before: Record, after: Record) -> str:
     def lines(record: Record) -> list[str]:
         meta = record.meta
         keys = {"title": meta.title, "why": meta.description, "status": meta.status}
-        keys |= {"materiality": meta.materiality}
+        keys |= {"materiality": meta.materiality, "renamed from": ", ".join(meta.former_ids)}
         return [*(f"{k}: {flatten(v)}" for k, v in keys.items() if v), *record.body.split("\n")]
 
     changed = [*unified_diff(lines(before), lines(after), n=0, lineterm="")][2:]
