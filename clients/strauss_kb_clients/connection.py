@@ -60,6 +60,7 @@ FORWARDED_ENV = (
 )
 # Git configuration given inline can. The daemon hears only that there is some, and hands the
 # request back.
+INLINE_GIT_CONFIG = ("GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS")
 
 # Reading the umask means setting it, so do that once, before there are threads.
 UMASK = os.umask(0o077)
@@ -129,7 +130,8 @@ def _has_inline_git_config() -> bool:
     """Copilot CLI gives every command one setting, which our git always has anyway."""
     given = [os.environ.get(f"GIT_CONFIG_{name}") for name in ("COUNT", "KEY_0", "VALUE_0")]
     is_ours = given == ["1", "safe.bareRepository", "explicit"]
-    return bool(os.environ.get("GIT_CONFIG_PARAMETERS") or (given[0] and not is_ours))
+    counted, parameters = map(os.environ.get, INLINE_GIT_CONFIG)
+    return bool(parameters or (counted and not is_ours))
 
 
 def _account_home() -> str:
