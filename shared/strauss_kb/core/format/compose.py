@@ -98,7 +98,7 @@ def compose(
     `body` is text that was written elsewhere. It stands in for the sections.
     """
     concept_id = f"{type_name}.{given.slug}"
-    _check(type_name, concept_id, given)
+    _check(type_name, given)
     links = list(dict.fromkeys(Link(link.target, link.rel) for link in given.links))
     linked = {concept_id, *(link.target for link in links)}
     links += [Link(id_, "related_to") for id_ in dict.fromkeys(given.related) if id_ not in linked]
@@ -145,7 +145,7 @@ def check_slug(slug: str, name: str = "slug") -> None:
         raise _invalid(f"{name}: {slug!r} is not kebab-case; try {slugify(slug)!r}")
 
 
-def _check(type_name: str, concept_id: str, given: RecordInput) -> None:
+def _check(type_name: str, given: RecordInput) -> None:
     check_slug(given.slug)
     for name, text in (
         ("title", given.title),
