@@ -12,7 +12,7 @@ from strauss_kb.core.disk.files import io_error
 from strauss_kb.core.format import shapes
 from strauss_kb.core.git.process import HAS_INLINE_CONFIG
 from strauss_kb.core.verb.caches import Caches
-from strauss_kb.core.verb.request import Dialogue, Progress, Request
+from strauss_kb.core.verb.request import Dialogue, Request
 from strauss_kb.dispatch import argv as command_line
 from strauss_kb.dispatch import table
 from strauss_kb.dispatch.output import Output, failure, success
@@ -34,16 +34,13 @@ class HeldBase(Struct):
 
 
 class Engine:
-    def __init__(
-        self, resident: bool = False, progress: Progress | None = None, home: str | None = None
-    ) -> None:
+    def __init__(self, resident: bool = False, home: str | None = None) -> None:
         """A resident engine serves other processes, and hands back what only they may do.
 
         `home` is for callers that name none.
         """
         self._home = home
         self._resident = resident
-        self._progress = progress or show_progress
         self._caches = Caches(watching=resident)
 
     @contextmanager
@@ -52,7 +49,7 @@ class Engine:
             caller = structs.replace(caller, env=caller.env | {"HOME": self._home})
         try:
             yield Request(
-                caller, self._caches, in_own_process=not self._resident, progress=self._progress
+                caller, self._caches, in_own_process=not self._resident, progress=show_progress
             )
         except OSError as error:
             raise io_error(error) from error

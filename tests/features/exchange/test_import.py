@@ -5,6 +5,7 @@ import re
 import pytest
 
 from strauss_kb.caller import Caller
+from strauss_kb.core.disk.errand import Errand
 from strauss_kb.engine import Engine
 
 
@@ -201,7 +202,7 @@ def test_export_then_import(direct):
 
 def test_progress_waits_a_second_between_lines(repo):
     lines = []
-    with Engine(progress=lines.append).request(Caller(cwd=str(repo.path))) as request:
+    with Errand(show=lines.append).running(), Engine().request(Caller(str(repo.path))) as request:
         request.progress("too early")
         request._progress_due -= 2
         request.progress("shown")
