@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from strauss_kb.core.code.grammar import GrammarUnavailable
+from strauss_kb.core.code.outlines.outline import VALUES
 from strauss_kb.core.code.outlines.table import outlined
 from strauss_kb.core.code.source import SourceFile
 
@@ -14,6 +15,11 @@ class Symbol(NamedTuple):
     start: int
     end: int
     local: bool
+
+    @property
+    def is_local_value(self) -> bool:
+        """Such as a function's variable, which is too fleeting to anchor to unasked."""
+        return self.local and self.kind in VALUES
 
 
 def symbols_in(source: SourceFile) -> list[Symbol] | None:

@@ -28,6 +28,7 @@ from strauss_kb.core.format.text import counted, flatten, headline, slugify
 from strauss_kb.core.format.times import timestamp
 from strauss_kb.core.format.trailers import LINE_PATTERN, Claim, parse_trailers
 from strauss_kb.core.format.vocabulary import TYPES
+from strauss_kb.core.git.changed_symbols import changed_symbols
 from strauss_kb.core.git.changes import of_commit
 from strauss_kb.core.git.process import GitError
 from strauss_kb.core.git.repository import Commit
@@ -39,7 +40,6 @@ from strauss_kb.core.verb.shorthand import parse_anchor, parse_link
 from strauss_kb.core.workspace.root import FOLDER
 from strauss_kb.errors import KbError, offering
 from strauss_kb.features.exchange.capture_marks import KEY, Captured, Mark
-from strauss_kb.features.exchange.changed_symbols import changed_symbols
 from strauss_kb.features.writing.api import add_record
 
 MAX_DERIVED_ANCHORS = 10

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from strauss_kb.core.code.outlines.outline import VALUES
 from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.code.symbols import Symbol, symbols_in
 from strauss_kb.core.git.changes import Diff, FileChange, Hunk
@@ -24,7 +23,7 @@ def changed_symbols(diff: Diff, change: FileChange) -> Iterator[str]:
 
 def _around(symbols: list[Symbol], hunks: Iterable[Hunk]) -> Iterable[str]:
     # Inner definitions come later, and so take their lines over.
-    lasting = (each for each in symbols if not (each.local and each.kind in VALUES))
+    lasting = (each for each in symbols if not each.is_local_value)
     owners = {n: each.address for each in lasting for n in range(each.start, each.end + 1)}
     return dict.fromkeys(
         owners[number]
