@@ -1,11 +1,14 @@
 """Following supersession to its surviving heads."""
 
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
 
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.graph.derived import once_per_graph
 from strauss_kb.core.graph.graph import Graph
+
+T = TypeVar("T", bound=Hashable)
 
 
 class Chain(NamedTuple):
@@ -36,12 +39,18 @@ def chain(graph: Graph, start: str) -> Chain:
 
 def reachable(graph: Graph, start: str) -> list[str]:
     """`start` and all that replaces it, directly or not, nearest first."""
+    return list(reached_from(start, graph.successors))
+
+
+def reached_from(start: T, following: Callable[[T], Iterable[T]]) -> Iterator[T]:
+    """`start` and all that it leads to, each once and nearest first."""
     reached, seen = [start], {start}
-    for id_ in reached:
-        fresh = [next_ for next_ in graph.successors(id_) if next_ not in seen]
-        seen.update(fresh)
-        reached += fresh
-    return reached
+    for each in reached:
+        yield each
+        for next_ in following(each):
+            if next_ not in seen:
+                seen.add(next_)
+                reached.append(next_)
 
 
 def replacements(graph: Graph, record: Record) -> list[str]:

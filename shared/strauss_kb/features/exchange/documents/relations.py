@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from strauss_kb.core.format.text import headline
+from strauss_kb.core.graph.chains import reached_from
 from strauss_kb.features.exchange.documents.claims import Claim, numbers_in
 from strauss_kb.features.exchange.documents.page import Page
 from strauss_kb.features.exchange.documents.wording import key_of
@@ -81,7 +82,7 @@ class Relations:
                 self._note(old, f"{new.file} replaces a part of it")
             elif not (claim.replaced or ended) and stated in ("draft", "proposed", "rejected"):
                 self._note(old, f"{new.file} would replace it, but is {stated}")
-            elif self._leads_to(new, old):
+            elif old in reached_from(new, self.replacers.__getitem__):
                 self._note(page, f"supersession with {other.file} would make a cycle; only linked")
             else:
                 self.replacers[old].append(new)
@@ -114,14 +115,6 @@ class Relations:
             near = [each for each in named if posixpath.dirname(each.file) == here] or named
             found += near if len(near) == 1 else []
         return found
-
-    def _leads_to(self, start: Page, goal: Page) -> bool:
-        seen, waiting = {start}, [start]
-        while waiting and goal not in seen:
-            fresh = set(self.replacers[waiting.pop()]) - seen
-            seen |= fresh
-            waiting += fresh
-        return goal in seen
 
     def _note(self, page: Page, note: str) -> None:
         if note not in self.notes[page]:
