@@ -9,7 +9,7 @@ from strauss_kb.core.disk.publish import stop_signals_held
 from strauss_kb.core.verb.all_bases import bases_in_tree
 from strauss_kb.core.verb.command import Params, Result, arg, command
 from strauss_kb.core.verb.request import Request
-from strauss_kb.core.workspace.root import FOLDER, home
+from strauss_kb.core.workspace.root import BASE, home
 from strauss_kb.errors import KbError
 from strauss_kb.features.agents.runtimes.runtime import Runtime
 from strauss_kb.features.agents.runtimes.table import RuntimeName, runtime_named, runtimes
@@ -163,7 +163,7 @@ def _setup_runtime(request: Request, params: Setup, target: Runtime) -> SetUp:
     files = [SetupFile(file, _action(plan, file), labels) for file, labels in plan.edited.items()]
     needs_base = not params.remove and not request.cached(None).base.exists()
     if needs_base:
-        files.append(SetupFile(f"{FOLDER}/kb", "create", ["base"]))
+        files.append(SetupFile(BASE, "create", ["base"]))
     if not params.dry_run:
         with stop_signals_held():
             if needs_base:

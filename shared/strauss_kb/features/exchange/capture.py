@@ -32,7 +32,7 @@ from strauss_kb.core.git.changed_symbols import changed_symbols
 from strauss_kb.core.git.changes import of_commit
 from strauss_kb.core.git.process import GitError
 from strauss_kb.core.git.repository import Commit
-from strauss_kb.core.store.owned import LOG
+from strauss_kb.core.store.owned import INDEX, LOG
 from strauss_kb.core.store.transaction import Transaction
 from strauss_kb.core.verb.command import BaseParams, PathText, Result, arg, command
 from strauss_kb.core.verb.request import MAX_ACTOR, Request
@@ -226,7 +226,7 @@ class _Reader:
         return (
             FOLDER in PurePosixPath(path).parts
             or any(map(file.is_relative_to, self._bases))
-            or all(os.path.exists(file.parent / name) for name in (LOG, "INDEX.md"))
+            or all(os.path.exists(file.parent / name) for name in (LOG, INDEX))
         )
 
     def _read_history(self) -> list[Mark]:

@@ -1,11 +1,11 @@
 """Telling a trailer that was captured before, under whatever sha, from a new one."""
 
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from strauss_kb.core.code.digests import digest
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.trailers import Claim
 from strauss_kb.core.git.repository import Commit
@@ -68,4 +68,4 @@ class Captured:
 
 
 def _digest(lines: Iterable[str]) -> str:
-    return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:_SHORT]
+    return digest("\n".join(lines), _SHORT)

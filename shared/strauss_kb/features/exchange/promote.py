@@ -17,7 +17,7 @@ from strauss_kb.core.store.snapshot import Snapshot
 from strauss_kb.core.store.transaction import read_draft
 from strauss_kb.core.verb.command import BaseParams, PathText, Result, arg, command
 from strauss_kb.core.verb.request import Request
-from strauss_kb.core.workspace.root import FOLDER
+from strauss_kb.core.workspace.root import BASE, FOLDER
 from strauss_kb.errors import KbError
 
 MAX_PROMOTED = 64
@@ -82,7 +82,7 @@ def promote(request: Request, params: Promote) -> Promotion:
     if target == source.path:
         raise KbError("invalid-input", "promote: --to names the same base; name another one")
     if (target / ".git").exists() or (target / FOLDER).exists() or target.name == FOLDER:
-        problem = f"{params.to} is a workspace, not a base; its base is {FOLDER}/kb"
+        problem = f"{params.to} is a workspace, not a base; its base is {BASE}"
         raise KbError("invalid-input", f"promote: {problem}")
     ids = list(dict.fromkeys(params.concept_ids))
     copies = [_copy(source, record, ids, params.source) for record in _promotable(source, ids)]

@@ -11,9 +11,10 @@ from msgspec import Struct
 
 from strauss_kb.core.format import shapes
 from strauss_kb.core.format.vocabulary import SLUG
+from strauss_kb.core.workspace.root import BASE, FOLDER
 from strauss_kb.errors import KbError
 
-SETTINGS = ".strauss/state.json"
+SETTINGS = f"{FOLDER}/state.json"
 MAX_ID = 150
 Shape = Literal["rendered", "markdown", "json", "yaml"]
 
@@ -126,6 +127,6 @@ def _fault(kind: Kind) -> str | None:
             return f"{path!r} must be a relative path inside the work tree, and outside .git"
         if "{id}" in "".join(parts[:-1]) or path.count("{id}") > 1:
             return f"in {path!r}, {{id}} belongs once in the file's name"
-    if kind.path == SETTINGS or kind.path.startswith(".strauss/kb"):
+    if kind.path == SETTINGS or kind.path.startswith(BASE):
         return f"{kind.path} belongs to strauss-kb; choose another path"
     return None

@@ -1,5 +1,6 @@
 """An entity's data as the bytes of each storage shape."""
 
+from codecs import BOM_UTF8
 from typing import Any
 
 import msgspec
@@ -71,7 +72,7 @@ def view(id_: str, data: Data) -> bytes:
 
 
 def is_view(raw: bytes) -> bool:
-    return raw.removeprefix(b"\xef\xbb\xbf").startswith(BANNER.encode())
+    return raw.removeprefix(BOM_UTF8).startswith(BANNER.encode())
 
 
 def check_depth(data: Data) -> None:

@@ -4,12 +4,12 @@ An entry is ours only while it is as setup wrote it. One that a person wrote or 
 for ours, and is neither replaced nor removed. So no list of what was installed has to be kept.
 """
 
-import hashlib
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
+from strauss_kb.core.code.digests import digest
 from strauss_kb.features.agents.wiring.documents import Document, Keys
 
 Owner = Literal["nobody", "setup", "user"]
@@ -149,4 +149,4 @@ def _words(text: str) -> str:
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
+    return digest(text, 12)

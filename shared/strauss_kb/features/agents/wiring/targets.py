@@ -8,7 +8,7 @@ from string import Template
 from typing import Any, NamedTuple
 
 from strauss_kb.core.workspace.manifests import PINS
-from strauss_kb.core.workspace.root import FOLDER
+from strauss_kb.core.workspace.root import BASE, FOLDER
 from strauss_kb.features.agents import runtimes
 from strauss_kb.features.agents.runtimes.event import STOPS
 from strauss_kb.features.agents.runtimes.runtime import Runtime, ServerList
@@ -18,7 +18,6 @@ from strauss_kb.features.agents.wiring.plan import Plan
 
 NAME = "strauss-kb"
 SERVER = ("strauss-kb-mcp", "--tools", "core")
-_BASE = f"{FOLDER}/kb"
 
 
 class Choices(NamedTuple):
@@ -32,11 +31,11 @@ class Choices(NamedTuple):
 
 
 def _pins_the_base(pin: Any) -> bool:
-    return isinstance(pin, dict) and posixpath.normpath(str(pin.get("path"))) == _BASE
+    return isinstance(pin, dict) and posixpath.normpath(str(pin.get("path"))) == BASE
 
 
 PIN = Item(
-    f"{FOLDER}/{PINS}", "pin", ("pins",), {"path": _BASE, "pinnedBy": "setup"}, _pins_the_base
+    f"{FOLDER}/{PINS}", "pin", ("pins",), {"path": BASE, "pinnedBy": "setup"}, _pins_the_base
 )
 
 
@@ -54,13 +53,13 @@ def entries_for(runtime: Runtime, choices: Choices) -> list[Entry]:
     skill = files(__package__).joinpath("skill.md").read_text(encoding="utf-8")
     return [
         *(_server(runtime, place) for place in runtime.servers),
-        *hook_entries(runtime, choices),
+        *_hook_entries(runtime, choices),
         Page(f"{runtime.skills_folder}/{NAME}/SKILL.md", "skill", skill, released.SKILLS),
         PIN,
     ]
 
 
-def hook_entries(runtime: Runtime, choices: Choices) -> list[Entry]:
+def _hook_entries(runtime: Runtime, choices: Choices) -> list[Entry]:
     if runtime.plugin:
         return [Page(runtime.hooks_file, "plugin", _plugin(runtime, runtime.plugin, choices))]
     entries: list[Entry] = [

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from strauss_kb.core.disk.files import read_regular
+from strauss_kb.core.git.layout import git_folder
 from strauss_kb.errors import KbError
 from strauss_kb.features.agents.wiring.documents import Document
 from strauss_kb.features.agents.wiring.plan import MAX_FILE_BYTES
@@ -66,10 +67,8 @@ def _codex_hooks(file: Path) -> Iterator[tuple[str, str, str]]:
 
 
 def _main_checkout(workspace: Path) -> list[Path]:
-    link = workspace / ".git"
-    text = os.fsdecode(read_regular(link, 8192)) if link.is_file() else ""
-    found = re.match(r"gitdir: (.*)/\.git/worktrees/", text)
-    return [(workspace / found[1]).resolve()] if found else []
+    main, is_linked, _ = str(git_folder(workspace)).rpartition("/.git/worktrees/")
+    return [Path(main).resolve()] if is_linked else []
 
 
 def _gemini(workspace: Path, home: Path) -> Iterator[str]:

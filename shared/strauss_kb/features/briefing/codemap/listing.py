@@ -7,6 +7,7 @@ from posixpath import basename, dirname, join
 from typing import TYPE_CHECKING
 
 from strauss_kb.core.git.repository import Git, is_never_source
+from strauss_kb.core.workspace.root import FOLDER
 from strauss_kb.features.briefing.codemap.folders import ancestors
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 MAX_WATCHED_FOLDERS = 20_000
 _MAX_IGNORED_REMEMBERED = 10_000
-_OUR_FOLDER = ".strauss/"  # never code, and every write would have the tree listed again
+_OUR_FOLDER = f"{FOLDER}/"  # never code, and every write would have the tree listed again
 
 
 class Listing:
