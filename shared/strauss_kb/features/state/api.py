@@ -19,8 +19,8 @@ from strauss_kb.core.verb.open_work import Work
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
 from strauss_kb.features.state import derived, merging, storage, work
-from strauss_kb.features.state.catalog import SETTINGS
 from strauss_kb.features.state.findings import findings
+from strauss_kb.features.state.kinds import SETTINGS
 from strauss_kb.features.state.reader import Entity, StateReader
 from strauss_kb.features.state.references import could_name
 from strauss_kb.features.state.verbs.common import changing, name_unreadable, reader_of, records_of

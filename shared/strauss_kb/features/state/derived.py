@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from strauss_kb.core.format.times import in_time_order
 from strauss_kb.features.state import roadmaps
-from strauss_kb.features.state.catalog import Kind
+from strauss_kb.features.state.kinds import Kind
 from strauss_kb.features.state.reader import Entity, StateReader
 from strauss_kb.features.state.storage import Data
 

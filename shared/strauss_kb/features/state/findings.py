@@ -8,8 +8,8 @@ from strauss_kb.core.format.text import flatten, headline
 from strauss_kb.core.format.times import parse_moment
 from strauss_kb.errors import KbError
 from strauss_kb.features.state import derived, storage
-from strauss_kb.features.state.catalog import SETTINGS, Kind
 from strauss_kb.features.state.circles import Circles
+from strauss_kb.features.state.kinds import SETTINGS, Kind
 from strauss_kb.features.state.reader import Entity, StateReader
 from strauss_kb.features.state.references import Records, loose_ends, references
 from strauss_kb.features.state.schema import checker, schema_of

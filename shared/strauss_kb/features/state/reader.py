@@ -14,7 +14,7 @@ from strauss_kb.core.format.yaml_text import ParseError
 from strauss_kb.core.store.snapshot import Unreadable
 from strauss_kb.errors import KbError, did_you_mean
 from strauss_kb.features.state import storage
-from strauss_kb.features.state.catalog import SETTINGS, Kind, Settings, kinds_of
+from strauss_kb.features.state.kinds import SETTINGS, Kind, Settings, kinds_of
 
 _MISNAMED = "its name is not an id; rename it with letters, digits and ._+@- only"
 

@@ -13,7 +13,7 @@ from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import few
 from strauss_kb.core.format.vocabulary import Standing
 from strauss_kb.errors import KbError
-from strauss_kb.features.state.catalog import Kind
+from strauss_kb.features.state.kinds import Kind
 from strauss_kb.features.state.reader import Entity, StateReader
 from strauss_kb.features.state.work import is_open
 

@@ -6,7 +6,7 @@ from typing import Any
 from strauss_kb.core.format.json_schema import DIALECT
 from strauss_kb.core.format.text import flatten
 from strauss_kb.errors import KbError
-from strauss_kb.features.state.catalog import SETTINGS, Kind, our_schema
+from strauss_kb.features.state.kinds import SETTINGS, Kind, our_schema
 from strauss_kb.features.state.reader import StateReader
 
 _MAX_MESSAGE = 300

@@ -13,7 +13,7 @@ from strauss_kb.core.format.yaml_errors import MAX_DEPTH
 from strauss_kb.core.format.yaml_text import ParseError
 from strauss_kb.errors import KbError
 from strauss_kb.features.state import legacy
-from strauss_kb.features.state.catalog import Kind
+from strauss_kb.features.state.kinds import Kind
 
 MAX_BYTES = 1024 * 1024
 BANNER = "<!-- AUTO-GENERATED — edit JSON, not this file -->"

@@ -15,8 +15,8 @@ from strauss_kb.core.format.times import timestamp
 from strauss_kb.core.format.yaml_text import ParseError
 from strauss_kb.errors import KbError
 from strauss_kb.features.state import derived, roadmaps, storage, work
-from strauss_kb.features.state.catalog import Kind
 from strauss_kb.features.state.circles import Circles
+from strauss_kb.features.state.kinds import Kind
 from strauss_kb.features.state.reader import Entity, StateReader
 from strauss_kb.features.state.references import Records, loose_ends, references
 from strauss_kb.features.state.schema import checker

@@ -8,10 +8,10 @@ from pathlib import Path
 from strauss_kb.core.format.text import flatten, slugify
 from strauss_kb.core.format.vocabulary import CONCEPT_ID, TYPES
 from strauss_kb.features.exchange.documents import facts
-from strauss_kb.features.exchange.documents.claims import Claim, claims_in
 from strauss_kb.features.exchange.documents.dates import date_in, without_dates
 from strauss_kb.features.exchange.documents.facts import Place, lines_of
 from strauss_kb.features.exchange.documents.markup import Markup, Section
+from strauss_kb.features.exchange.documents.replacements import ReplacementClaim, claims_in
 from strauss_kb.features.exchange.documents.statuses import (
     Stated,
     is_menu,
@@ -62,7 +62,7 @@ class Page:
     summary: str
     status: Stated
     dates: list[str]  # as written, the likeliest first
-    claims: list[Claim]
+    claims: list[ReplacementClaim]
     tags: list[str]
     exported_as: str | None
     is_record: bool
@@ -194,7 +194,7 @@ def _claims(
     remarks: list[str],
     markup: Markup,
     words: StatusWords,
-) -> Iterator[Claim]:
+) -> Iterator[ReplacementClaim]:
     stated = [
         f"{relation}: {facts.as_words(line, words)}"
         for place in places

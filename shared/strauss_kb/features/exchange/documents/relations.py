@@ -8,8 +8,8 @@ from urllib.parse import unquote
 
 from strauss_kb.core.format.text import headline
 from strauss_kb.core.graph.chains import reached_from
-from strauss_kb.features.exchange.documents.claims import Claim, numbers_in
 from strauss_kb.features.exchange.documents.page import Page
+from strauss_kb.features.exchange.documents.replacements import ReplacementClaim, numbers_in
 from strauss_kb.features.exchange.documents.wording import key_of
 from strauss_kb.features.exchange.formats.markups.table import SUFFIXES
 
@@ -68,7 +68,7 @@ class Relations:
         names = (file, *(stem + suffix for stem in stems for suffix in SUFFIXES))
         return next((self._by_file[name] for name in names if name in self._by_file), None)
 
-    def _take(self, page: Page, claim: Claim) -> None:
+    def _take(self, page: Page, claim: ReplacementClaim) -> None:
         others = self._named(page, claim)
         if not others and claim.in_metadata and re.search(r"\d|\.\w", claim.others):
             self._note(page, f"found no record for “{headline(claim.others).lstrip(': ')}”")
@@ -88,7 +88,7 @@ class Relations:
                 self.replacers[old].append(new)
                 self.replaced[new].append(old)
 
-    def _named(self, page: Page, claim: Claim) -> list[Page]:
+    def _named(self, page: Page, claim: ReplacementClaim) -> list[Page]:
         words, destinations = page.markup.inline(claim.others)
         found = [self.linked(page, each) for each in destinations]
         if not any(found):

@@ -10,7 +10,7 @@ from strauss_kb.core.format.text import few
 from strauss_kb.core.verb.command import Params, Result, arg
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.features.state.catalog import Kind
+from strauss_kb.features.state.kinds import Kind
 from strauss_kb.features.state.reader import Entity, StateReader
 from strauss_kb.features.state.references import Records, references
 from strauss_kb.features.state.schema import checker

@@ -9,8 +9,8 @@ from strauss_kb.core.verb.problems import has_errors
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
 from strauss_kb.features.state import derived, work
-from strauss_kb.features.state.catalog import Kind, Lifecycle
 from strauss_kb.features.state.findings import findings
+from strauss_kb.features.state.kinds import Kind, Lifecycle
 from strauss_kb.features.state.reader import Entity, StateReader
 from strauss_kb.features.state.schema import schema_of
 from strauss_kb.features.state.verbs.common import (

@@ -13,7 +13,7 @@ from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.root import git_in
 from strauss_kb.errors import KbError, did_you_mean
 from strauss_kb.features.state import derived
-from strauss_kb.features.state.catalog import SETTINGS, Kind, Settings
+from strauss_kb.features.state.kinds import SETTINGS, Kind, Settings
 from strauss_kb.features.state.reader import Entity
 from strauss_kb.features.state.schema import schema_of
 from strauss_kb.features.state.transaction import StateTransaction

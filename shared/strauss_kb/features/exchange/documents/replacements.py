@@ -28,7 +28,7 @@ _BLANK = (
 )
 
 
-class Claim(NamedTuple):
+class ReplacementClaim(NamedTuple):
     """That this page replaces what `others` names, or is replaced by it."""
 
     replaced: bool
@@ -57,7 +57,7 @@ def is_hedged(text: str, at: int) -> bool:
     )
 
 
-def claims_in(line: str, *, in_metadata: bool) -> Iterator[Claim]:
+def claims_in(line: str, *, in_metadata: bool) -> Iterator[ReplacementClaim]:
     """In prose, only a sentence that opens with the claim makes one."""
     text = masked(line)
     found = list(pattern(_RELATION).finditer(text))
@@ -73,9 +73,11 @@ def claims_in(line: str, *, in_metadata: bool) -> Iterator[Claim]:
         is_part = pattern("<partly>").search(subject) or pattern(_PART).search(others)
         if re.match(r"\W*this\b", others) and match["by"]:  # "ADR-1 is superseded by this one"
             named = line[match.start() - len(subject) : match.start()]
-            yield Claim(False, named, in_metadata, whole=not is_part)
+            yield ReplacementClaim(False, named, in_metadata, whole=not is_part)
         elif re.search(r"[\w\ufffc]", others) and not re.search(_ANOTHER_SUBJECT, subject):
-            yield Claim(not match["over"], line[match.end() : end], in_metadata, not is_part)
+            yield ReplacementClaim(
+                not match["over"], line[match.end() : end], in_metadata, not is_part
+            )
 
 
 def numbers_in(words: str, prefixes: set[str], *, bare: bool) -> list[int]:

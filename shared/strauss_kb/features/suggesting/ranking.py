@@ -9,17 +9,13 @@ from strauss_kb.core.git.process import GitError
 from strauss_kb.core.verb.request import Request
 from strauss_kb.features.suggesting.comments import from_comments
 from strauss_kb.features.suggesting.commits import from_commits
+from strauss_kb.features.suggesting.guides import from_guides
 from strauss_kb.features.suggesting.lead import ORIGIN_DIGITS, Lead, origin_key, wording_of
-from strauss_kb.features.suggesting.project import Project
+from strauss_kb.features.suggesting.project import Project, lies_under
 from strauss_kb.features.suggesting.result import Suggestion
-from strauss_kb.features.suggesting.rules import from_rules
 
 _CROWDING = 0.9  # what each suggestion from a file leaves of the next one's rank
 _SAME_CLAIM = 0.6  # the share of their words that two titles have in common
-
-
-def lies_under(path: str, places: Collection[str]) -> bool:
-    return not places or any(p in (".", path) or path.startswith(f"{p}/") for p in places)
 
 
 def best(
@@ -65,7 +61,7 @@ def _leads(
     for number, path in enumerate(project.files, 1):
         if is_wanted(path):
             request.progress(f"Reading file {number:,} of {len(project.files):,}")
-            yield from from_rules(project, path)
+            yield from from_guides(project, path)
             if lies_under(path, places):
                 yield from from_comments(project, path)
     request.progress("Reading commit messages")

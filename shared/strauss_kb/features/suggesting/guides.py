@@ -28,7 +28,7 @@ _SYMBOL = re.compile(r"[A-Za-z_]\w*(?:(?:\.|::)\w+)*")
 _EMPHASIS_OR_LINK = re.compile(r"\*\*(.+?)\*\*|\[([^\]]+)\]\([^)]*\)")
 
 
-def from_rules(project: Project, path: str) -> Iterator[Lead]:
+def from_guides(project: Project, path: str) -> Iterator[Lead]:
     if not _GUIDE.search(path):
         return
     for line, paragraph in _paragraphs(project.source(path).text.removeprefix("\ufeff")):
