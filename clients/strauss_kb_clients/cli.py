@@ -173,9 +173,9 @@ def _run_directly(
 
 
 def _writes(argv: list[str]) -> bool:
-    from strauss_kb.dispatch.argv import writes
+    from strauss_kb.dispatch.argv import is_unsafe_to_repeat
 
-    return writes(argv)
+    return is_unsafe_to_repeat(argv)
 
 
 def _terminal() -> "Json":

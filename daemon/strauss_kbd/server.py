@@ -29,6 +29,7 @@ MAX_WORKERS = 128
 MAX_REQUESTS_PER_CONNECTION = 16
 # A stopping daemon gives requests this long, and then drops those that are not publishing.
 GRACE_SECONDS = 15.0
+PUBLISHING_CHECK_SECONDS = 0.1
 LAST_REPLIES_SECONDS = 2.0
 ACCEPT_RETRY_SECONDS = 0.1
 GATHER_SECONDS = 0.05  # so that a file written without pause cannot keep the daemon busy
@@ -94,7 +95,7 @@ class Server:
     async def _wind_down(self, connections: TaskGroup) -> None:
         await anyio.sleep(GRACE_SECONDS)
         while sum(errands.drop_all() for errands in self._sockets.values()):
-            await anyio.sleep(ACCEPT_RETRY_SECONDS)
+            await anyio.sleep(PUBLISHING_CHECK_SECONDS)
         watchdog.end_within(2 * LAST_REPLIES_SECONDS)  # cancelling does not reach a thread
         await anyio.sleep(LAST_REPLIES_SECONDS)
         connections.cancel_scope.cancel()

@@ -115,7 +115,7 @@ def command_of(argv: Sequence[str]) -> table.AnyCommand | None:
     return None if isinstance(line, str) else line.command
 
 
-def writes(argv: Sequence[str]) -> bool:
+def is_unsafe_to_repeat(argv: Sequence[str]) -> bool:
     """Whether running this twice could differ from running it once."""
     command = command_of(argv)
     return command is not None and command.unsafe_to_repeat

@@ -16,12 +16,10 @@ from strauss_kb.features.agents.runtimes.table import RuntimeName, runtime_named
 from strauss_kb.features.agents.wiring import checkup
 from strauss_kb.features.agents.wiring.git_driver import driver_steps
 from strauss_kb.features.agents.wiring.git_hook import GitHook
-from strauss_kb.features.agents.wiring.plan import Plan
+from strauss_kb.features.agents.wiring.plan import Action, Plan
 from strauss_kb.features.agents.wiring.targets import NAME, PIN, Choices, entries_for, wire
 from strauss_kb.features.agents.wiring.trust import obstacles
 from strauss_kb.features.writing.api import create_base, keep_formatters_off
-
-Action = Literal["create", "update", "delete"]
 
 
 class Setup(Params):
@@ -160,7 +158,7 @@ def _setup_runtime(request: Request, params: Setup, target: Runtime) -> SetUp:
         if entry is not PIN:
             request.notice(f"left your own {entry.label} in {entry.file} as it is")
 
-    files = [SetupFile(file, _action(plan, file), labels) for file, labels in plan.edited.items()]
+    files = [SetupFile(file, plan.action(file), labels) for file, labels in plan.edited.items()]
     needs_base = not params.remove and not request.cached(None).base.exists()
     if needs_base:
         files.append(SetupFile(BASE, "create", ["base"]))
@@ -205,8 +203,3 @@ def _merged_by_meaning(request: Request) -> dict[Path, list[str]]:
 
         patterns.setdefault(request.workspace, []).extend(merged_paths(request))
     return patterns
-
-
-def _action(plan: Plan, file: str) -> Action:
-    before, after = plan.change(file)
-    return "create" if before is None else "delete" if after is None else "update"

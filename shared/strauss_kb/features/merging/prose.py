@@ -32,11 +32,11 @@ def merged_prose(git: Git, base: str, ours: str, theirs: str) -> Prose:
 def _apart(body: str) -> tuple[str, list[str]]:
     """What people wrote, and the link sentences and footnotes, which are sets."""
     blocks = re.split(r"\n{2,}(?=\S)", body.rstrip("\n"))
-    ours = [all(map(is_generated_line, block.split("\n"))) for block in blocks]
-    if not any(ours):
+    generated = [each for each in blocks if all(map(is_generated_line, each.split("\n")))]
+    if not generated:
         return body.rstrip("\n") + "\n", []
-    lines = [line for b, own in zip(blocks, ours, strict=True) if own for line in b.split("\n")]
-    return "\n\n".join(b for b, own in zip(blocks, ours, strict=True) if not own) + "\n", lines
+    written = "\n\n".join(each for each in blocks if each not in generated)
+    return written + "\n", [line for each in generated for line in each.split("\n")]
 
 
 def _one_sentence_a_line(text: str) -> str:

@@ -15,7 +15,7 @@ from strauss_kb.core.format.gitattributes import (
 )
 from strauss_kb.core.git.repository import Git
 from strauss_kb.core.store.owned import ATTRIBUTES, complete_lines
-from strauss_kb.features.agents.wiring.git_hook import Step
+from strauss_kb.features.agents.wiring.plan import Step
 
 _LABEL = "merge driver"
 

@@ -7,10 +7,8 @@ is renamed, and a script of ours runs it.
 import os
 import re
 import shlex
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Literal, NamedTuple
 from urllib.parse import quote
 
 from strauss_kb.core.disk.files import read_regular
@@ -20,6 +18,7 @@ from strauss_kb.core.git.process import GitError
 from strauss_kb.core.git.repository import Git
 from strauss_kb.core.workspace.root import confined
 from strauss_kb.errors import KbError
+from strauss_kb.features.agents.wiring.plan import Action, Step
 
 HOOK = "post-commit"
 KEPT = f"{HOOK}.before-strauss-kb"
@@ -54,13 +53,6 @@ _NEW = b"#!/bin/sh\n"
 _CHAINING = (
     _NEW + f'kept="$(dirname "$0")/{KEPT}"\n[ ! -x "$kept" ] || exec "$kept" "$@"\n'.encode()
 )
-
-
-class Step(NamedTuple):
-    path: Path
-    action: Literal["create", "update", "delete"]
-    label: str
-    run: Callable[[], None]
 
 
 class GitHook:
@@ -153,7 +145,7 @@ class GitHook:
         regular = self.path.is_file() and not self.path.is_symlink()
         return read_regular(self.path) if regular else None
 
-    def _writing(self, action: Literal["create", "update"], script: bytes) -> Step:
+    def _writing(self, action: Action, script: bytes) -> Step:
         def write() -> None:
             replace_file(self.path, script, self._umask)
             if not self._husky and not os.access(self.path, os.X_OK):

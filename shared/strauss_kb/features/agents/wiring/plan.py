@@ -1,8 +1,10 @@
 """Every edit is worked out in memory first, so that one bad file leaves all of them alone."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from strauss_kb.core.disk.files import is_inside, read_regular
 from strauss_kb.core.disk.publish import FileUpdate, publish
@@ -11,6 +13,17 @@ from strauss_kb.features.agents.wiring.documents import Document
 from strauss_kb.features.agents.wiring.entries import Entry, Owner
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
+
+Action = Literal["create", "update", "delete"]
+
+
+class Step(NamedTuple):
+    """An edit to git's own files, which are no `Document`."""
+
+    path: Path
+    action: Action
+    label: str
+    run: Callable[[], None]
 
 
 class Plan:
@@ -55,7 +68,7 @@ class Plan:
                         return shared
         return set()
 
-    def change(self, file: str) -> FileUpdate:
+    def _change(self, file: str) -> FileUpdate:
         before, document = self._opened[self.real(file)]
         if document.text:
             return FileUpdate(before, document.encoded())
@@ -63,8 +76,12 @@ class Plan:
             return FileUpdate(before, b"{}\n" if file.endswith(".json") else b"")
         return FileUpdate(before, None)
 
+    def action(self, file: str) -> Action:
+        before, after = self._change(file)
+        return "create" if before is None else "delete" if after is None else "update"
+
     def apply(self, umask: int) -> None:
-        publish({self.real(file): self.change(file) for file in self.edited}, umask)
+        publish({self.real(file): self._change(file) for file in self.edited}, umask)
         for file in self.edited:
             with suppress(OSError):  # a folder that still holds something stays
                 for folder in Path(file).parents[:-1]:

@@ -9,8 +9,7 @@ from strauss_kb.core.format.anchor import Text
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.verb.command import Command, P, Params, R, Result, arg
 from strauss_kb.core.verb.request import Request
-from strauss_kb.features.state import derived
-from strauss_kb.features.state import transaction as changes
+from strauss_kb.features.state import derived, transaction
 from strauss_kb.features.state.reader import Entity, StateReader
 from strauss_kb.features.state.references import Records, Reference, references
 
@@ -45,9 +44,9 @@ def records_of(request: Request) -> Records:
     return find
 
 
-def changing(request: Request) -> AbstractContextManager[changes.StateTransaction]:
+def changing(request: Request) -> AbstractContextManager[transaction.StateTransaction]:
     umask = request.caller.umask
-    return changes.changing(
+    return transaction.changing(
         request.workspace, request.actor, umask, records_of(request), request.notice
     )
 

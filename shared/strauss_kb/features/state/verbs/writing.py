@@ -21,8 +21,10 @@ from strauss_kb.features.state.verbs.common import KindWord, One, State, changin
 from strauss_kb.features.state.work import BLOCKED, is_open
 
 # Fields that the verbs keep for themselves, and how a writer gets them changed.
-_KEPT = dict.fromkeys(("claimed_by", "claimed_at"), "`state claim` and `state release` change it")
-_KEPT["gates_fired"] = "`state fire` adds to it"
+_MANAGED = dict.fromkeys(
+    ("claimed_by", "claimed_at"), "`state claim` and `state release` change it"
+)
+_MANAGED["gates_fired"] = "`state fire` adds to it"
 
 
 class Enabled(Result):
@@ -59,9 +61,9 @@ def state_put(request: Request, params: Put) -> State:
         has_body = kind.shape == "markdown" and isinstance(data.get("body"), str)
         body = data.pop("body") if has_body else None
         entity = change.put(kind, params.id, data, body)
-    for key in _KEPT:
+    for key in _MANAGED:
         if key in data and entity.data.get(key) != data[key]:
-            request.notice(f"{key} was not taken; {_KEPT[key]}")
+            request.notice(f"{key} was not taken; {_MANAGED[key]}")
     return shown(request, change.reader, entity)
 
 
@@ -104,8 +106,8 @@ def state_set(request: Request, params: Addressed) -> State:
         if kind.name == "whereami" and not field.startswith("last_updated"):
             data = data | {"last_updated": {"at": change.at, "by": change.actor}}
         entity = change.amend(old, data, body) if old else change.put(kind, id_, data)
-        if keys[0] in _KEPT and entity.data.get(keys[0]) != data.get(keys[0]):
-            raise KbError("refused", f"{keys[0]} cannot be set; {_KEPT[keys[0]]}")
+        if keys[0] in _MANAGED and entity.data.get(keys[0]) != data.get(keys[0]):
+            raise KbError("refused", f"{keys[0]} cannot be set; {_MANAGED[keys[0]]}")
     return shown(request, change.reader, entity)
 
 
