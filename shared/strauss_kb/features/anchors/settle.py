@@ -19,10 +19,7 @@ from strauss_kb.core.format.paths import covers
 from strauss_kb.core.format.text import few
 from strauss_kb.core.store.log_reader import LogReader, Wanted
 from strauss_kb.core.store.snapshot import Snapshot
-from strauss_kb.core.verb.all_bases import (
-    AllBases,
-    each_base,
-)
+from strauss_kb.core.verb.all_bases import AllBases, each_base
 from strauss_kb.core.verb.command import BaseParams, PathText, RepoRoot, arg, command
 from strauss_kb.core.verb.problems import existing_snapshot
 from strauss_kb.core.verb.request import Request

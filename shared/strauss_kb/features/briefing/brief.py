@@ -19,13 +19,7 @@ from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.text import counted, flatten
 from strauss_kb.core.format.vocabulary import CAUSAL_RELS
 from strauss_kb.core.graph.walks import dependants
-from strauss_kb.core.verb.bases import (
-    OpenBase,
-    for_file,
-    note_surfaced,
-    open_bases,
-    respelled,
-)
+from strauss_kb.core.verb.bases import OpenBase, for_file, note_surfaced, open_bases, respelled
 from strauss_kb.core.verb.command import Count, Params, PathText, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.verb.shorthand import parse_anchor

@@ -106,9 +106,7 @@ class Annotations(Result, kw_only=True):
     mentions: list[Mention]
 
 
-@command(
-    view="annotated",
-)
+@command(view="annotated")
 def annotate(request: Request, params: Annotate) -> Annotations:
     """What an editor shows in one file, by line and column.
 

@@ -190,9 +190,7 @@ class ListedPin(Result):
     frozen: bool
 
 
-@command(
-    view="listed",
-)
+@command(view="listed")
 def pins(request: Request, params: Params) -> list[ListedPin]:
     """The pinned bases, with the layer and settings of each."""
     report_problems(request, request.pins)

@@ -17,17 +17,13 @@ class TypeDescription(Result):
     initial_status: Status
 
 
-@command(
-    view="types",
-)
+@command(view="types")
 def types(request: Request, params: Params) -> dict[str, TypeDescription]:
     """Each record type's purpose, section headings and first status."""
     return {name: TypeDescription(*spec) for name, spec in TYPES.items()}
 
 
-@command(
-    view="schemas",
-)
+@command(view="schemas")
 def schema(request: Request, params: Params) -> dict[str, dict[str, Any]]:
     """JSON Schema for a record's frontmatter, for write's input and for a log entry."""
     shapes = {"recordFrontmatter": Frontmatter, "composeInput": RecordInput, "logEntry": LogEntry}

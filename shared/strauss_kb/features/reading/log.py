@@ -25,9 +25,7 @@ class ReadLog(BaseParams):
     limit: Annotated[Count | None, arg("Only the newest entries, this many.")] = None
 
 
-@command(
-    view="log",
-)
+@command(view="log")
 def log(request: Request, params: ReadLog) -> Log:
     """Who did what to which record, oldest first."""
     since, until = _moment(params.since, "since"), _moment(params.until, "until")

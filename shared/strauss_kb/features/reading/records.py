@@ -47,9 +47,7 @@ class Shown(Result):
     body: str
 
 
-@command(
-    view="shown",
-)
+@command(view="shown")
 def show(request: Request, params: Show) -> Shown:
     """One record in full, with its standing and warnings.
 
@@ -94,9 +92,7 @@ class Loaded(Result, kw_only=True):
     digest: str
 
 
-@command(
-    view="loaded",
-)
+@command(view="loaded")
 def load(request: Request, params: Load) -> Loaded:
     """The whole base, each record with its standing.
 
@@ -142,9 +138,7 @@ class Listed(Result):
     anchors: tuple[Anchor, ...]
 
 
-@command(
-    view="listed",
-)
+@command(view="listed")
 def list_(request: Request, params: Selection) -> list[Listed]:
     """Every record's id, title, status and anchors, without bodies."""
     prefix = f"{params.type}." if params.type else ""

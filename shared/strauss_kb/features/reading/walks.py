@@ -37,9 +37,7 @@ class Step(Result):
     body: str
 
 
-@command(
-    view="timeline",
-)
+@command(view="timeline")
 def trace(request: Request, params: Trace) -> list[Step]:
     """How a position was reached: related records, oldest first.
 
@@ -90,9 +88,7 @@ class ImpactSet(Result):
     unexpanded: list[str]
 
 
-@command(
-    view="impact",
-)
+@command(view="impact")
 def impact(request: Request, params: Impact) -> ImpactSet | str:
     """What depends on a record, directly or not.
 
@@ -122,9 +118,7 @@ class Backlinks(Result):
     backlinks: list[Backlink]
 
 
-@command(
-    view="backlinks",
-)
+@command(view="backlinks")
 def backlinks(request: Request, params: OneRecord) -> Backlinks:
     """The records that link to this one, by any rel."""
     snapshot = request.snapshot(params.bundle_path)

@@ -15,9 +15,7 @@ from strauss_kb.core.format.vocabulary import Standing, TypeName
 from strauss_kb.core.graph.chains import heads
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.warnings import RecordWarning, is_stale
-from strauss_kb.core.verb.all_bases import (
-    each_base,
-)
+from strauss_kb.core.verb.all_bases import each_base
 from strauss_kb.core.verb.command import (
     BaseParams,
     Count,

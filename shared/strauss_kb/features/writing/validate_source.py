@@ -26,9 +26,7 @@ class SourceValidated(Result):
     conflict_count: int
 
 
-@command(
-    view="source_validated",
-)
+@command(view="source_validated")
 def validate_source(request: Request, params: ValidateSource) -> SourceValidated:
     """Which records were taken from an older version of a source, or contradict another.
 

@@ -14,14 +14,7 @@ from typing import Literal
 from strauss_kb.errors import KbError
 from strauss_kb.features.agents.runtimes.runtime import Runtime
 from strauss_kb.features.agents.wiring.plan import Plan
-from strauss_kb.features.agents.wiring.targets import (
-    NAME,
-    PIN,
-    SERVER,
-    Choices,
-    entries_for,
-    wire,
-)
+from strauss_kb.features.agents.wiring.targets import NAME, PIN, SERVER, Choices, entries_for, wire
 
 State = Literal["not set up", "out of date", "set up", "unreadable"]
 

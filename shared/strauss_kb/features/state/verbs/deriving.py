@@ -38,9 +38,7 @@ class Compliance(Result):
     sessions: list[SessionGates]
 
 
-@state_verb(
-    view="compliance",
-)
+@state_verb(view="compliance")
 def state_compliance(request: Request, params: Recent) -> Compliance:
     """How many of the expected gates the last sessions met, newest first.
 

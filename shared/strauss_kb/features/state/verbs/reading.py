@@ -26,9 +26,7 @@ from strauss_kb.features.state.verbs.common import (
 )
 
 
-@state_verb(
-    view="shown",
-)
+@state_verb(view="shown")
 def state_get(request: Request, params: One) -> State:
     """One entity, with its references resolved.
 
@@ -68,9 +66,7 @@ class Row(Result):
     blocked: str | None = None
 
 
-@state_verb(
-    view="listed",
-)
+@state_verb(view="listed")
 def state_list(request: Request, params: ListState) -> list[Row]:
     """The entities of one kind, or of all."""
     reader = reader_of(request)
@@ -112,9 +108,7 @@ class KindRow(Result):
     lifecycle: Lifecycle | None = None
 
 
-@state_verb(
-    view="kinds",
-)
+@state_verb(view="kinds")
 def state_kinds(request: Request, params: Params) -> list[KindRow]:
     """Each kind's location, storage shape and lifecycle."""
     return [
@@ -127,9 +121,7 @@ class OneKind(Params, kw_only=True):
     kind: KindWord
 
 
-@state_verb(
-    view="schema",
-)
+@state_verb(view="schema")
 def state_schema(request: Request, params: OneKind) -> dict[str, Any]:
     """The JSON Schema that a kind's data must fit."""
     reader = reader_of(request)
