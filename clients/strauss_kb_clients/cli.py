@@ -145,7 +145,7 @@ def _run_directly(
 ) -> tuple[str, str, int]:
     import gc
 
-    gc.disable()  # the process ends after one command, and loading makes no garbage
+    gc.set_threshold(200_000, 2)  # loading makes no garbage, though parsing many files does
 
     import msgspec
 

@@ -11,7 +11,8 @@ from strauss_kb.caller import Caller
 from strauss_kb.core.code import worktree
 from strauss_kb.core.code.outlines import table
 from strauss_kb.core.disk import stamps, workers
-from strauss_kb.core.drift import comparer
+from strauss_kb.core.drift import comparer, search_party
+from strauss_kb.core.drift.moves import Moves
 from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError
 
@@ -87,6 +88,23 @@ def test_workers_parse_each_file_once_for_all_requests(project, repo, monkeypatc
         assert [*pool.map(lambda _: checked(project, engine), range(8))] == [checked_first] * 8
     paths = [source.path for source, _ in sent]
     assert {"m1.py", "m2.py"} <= set(paths) and len(paths) == len(set(paths))
+
+
+def test_workers_search_for_what_is_gone(project, monkeypatch):
+    monkeypatch.setattr(search_party, "WORTH_A_PARTY", 1)
+    monkeypatch.setattr(Moves, "_search", lambda *_: pytest.fail("it searched by itself"))
+    assert checked(project) == EXPECTED
+
+
+def test_a_kept_search_sees_past_what_git_overlooks(project, repo):
+    repo.commit()
+    repo.git("sparse-checkout", "set", "--no-cone", "/*", "!moved.py")
+    assert checked(project)[0] == ("gone", None)
+    repo.git("sparse-checkout", "disable")
+    assert checked(project) == EXPECTED
+    repo.git("update-index", "--assume-unchanged", "moved.py")
+    repo.write("moved.py", CODE.format(0).replace("* rate", "/ rate"))
+    assert checked(project)[0] == ("changed", "moved.py#charge_0")
 
 
 def test_the_answer_is_the_same_when_no_worker_starts(project, monkeypatch):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 
 import pytest
 
@@ -80,7 +81,7 @@ def test_the_whole_loop(kb, repo):
     assert calls_in(reason) == [{"conceptIds": ["decision.cents"], "holds": True, "reason": "WHY"}]
     assert agent.stop(stop_hook_active=True) == ""
     agent.event("UserPromptSubmit", prompt="Leave it.")
-    repo.write("pay.py", DEARER.replace("cents * 4", "cents*4"))
+    repo.write("pay.py", DEARER.replace("cents * 4", "(cents*4)  # more"))
     assert agent.stop() == ""
 
     kb.text("settle", "decision.cents", "--holds", "--reason", "Still cents.")
@@ -129,6 +130,12 @@ def commit_another_way(agent):
     agent.repo.commit({"pay.py": PAY.replace("* 3", "* 3  # three")})
 
 
+def rename_the_record(agent):
+    time.sleep(0.02)  # past the tick of the file system's clock
+    agent.ran()
+    agent.kb.text("edit", "decision.cents", "--rename", "cents-only")
+
+
 SEEN, COMMIT = Agent.ran, git("commit", "-qam", "Dearer")
 PROMPT, MERGE = event("UserPromptSubmit", prompt="Go on."), git("merge", "theirs")
 AWAY, BACK = git("checkout", "-q", "theirs"), git("checkout", "-q", "main")
@@ -146,6 +153,10 @@ AWAY, BACK = git("checkout", "-q", "theirs"), git("checkout", "-q", "main")
         ([edit, event("UserPromptSubmit", prompt="<task-notification>")], True),
         ([AWAY, SEEN, BACK, SEEN, lambda a: a.repo.write("pay.py", PAY.replace("3", "9"))], True),
         ([AWAY, lambda agent: agent.repo.write("pay.py", PAY.replace("3", "9"))], True),
+        ([edit, COMMIT, SEEN, git("checkout", "-q", "HEAD~"), SEEN, BACK, SEEN], True),
+        ([edit, SEEN, git("stash"), SEEN, git("stash", "pop")], True),
+        ([git("merge", "--squash", "theirs")], False),
+        ([edit, PROMPT, rename_the_record], False),
         ([edit, PROMPT], False),
         ([edit, event("SessionStart", source="resume")], False),
         ([edit, PROMPT, lambda agent: agent.repo.write("pay.py", PAY.replace("3", "9"))], False),
@@ -177,6 +188,15 @@ def test_sub_agents_answer_for_their_own_changes(agent):
     assert "decision.cents" in reason and "constraint.refunds" not in reason
     assert "decision.cents" in agent.ran()
     assert agent.stop() == ""
+
+
+def test_an_edit_belongs_to_its_maker_though_another_agent_saw_it_first(agent):
+    agent.event("SubagentStart", agent_id="reader")
+    edit(agent)
+    agent.ran(agent_id="reader")
+    agent.event("PostToolUse", tool_name="Edit", tool_input={"file_path": "pay.py"})
+    assert agent.stop("SubagentStop", agent_id="reader") == ""
+    assert "decision.cents" in agent.stop()
 
 
 def test_a_work_tree_is_chosen_by_the_file(agent, tmp_path):
@@ -227,7 +247,7 @@ def test_a_hook_that_runs_out_of_time_says_so_and_tells_the_rest_later(agent, mo
     with monkeypatch.context() as late:
         late.setattr(hook, "PATIENCE_SECONDS", 0)
         late.setattr(comparer, "WORTH_SPREADING", 0)
-        with comparer._spreading:  # as if another request had the cores
+        with comparer.cores_to_oneself:  # as if another request had the cores
             edit(agent)
             assert "1 anchored file could not be checked in time" in agent.ran()
             assert "kb_check" in agent.stop()

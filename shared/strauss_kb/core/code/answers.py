@@ -50,13 +50,20 @@ class Answers:
         return found
 
     def keep(self, key: bytes, answer: object) -> None:
-        packed = _encode(answer)
+        self.take_in({key: _encode(answer)})
+
+    def take_in(self, packed: dict[bytes, bytes]) -> None:
         with self._guard:
-            held = self._all()
-            held[key] = packed
-            self._unsaved += 1
+            (held := self._all()).update(packed)
+            self._unsaved += len(packed)
             if len(held) > MAX_ANSWERS:
-                self._held = dict([*held.items()][MAX_ANSWERS // 10 :])
+                self._held = dict([*held.items()][-MAX_ANSWERS * 9 // 10 :])
+
+    def hand_over(self) -> dict[bytes, bytes]:
+        """All of them, for another process to take in."""
+        with self._guard:
+            held, self._held = self._all(), {}
+            return held
 
     def save(self, at_least: int = 1) -> None:
         with self._guard:

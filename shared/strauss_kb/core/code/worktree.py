@@ -13,7 +13,7 @@ from strauss_kb.core.code.locators.located import Located
 from strauss_kb.core.code.locators.table import locate
 from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.disk.files import lies_in, read_regular
-from strauss_kb.core.disk.stamps import FileStamp, file_stamp, settled_stamp
+from strauss_kb.core.disk.stamps import SETTLING_NS, FileStamp, file_stamp, settled_stamp
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.paths import canonical, spellings
 
@@ -21,6 +21,7 @@ MAX_FILE_BYTES = 1_048_576
 # Of text. With its lines and definitions a file takes several times that.
 MAX_CACHED_BYTES = 32 * 1_048_576
 _ENTRY_BYTES = 1024
+_TICK_NS = 10_000_000  # by which a file's time may lag the clock
 
 T = TypeVar("T")
 _OUTSIDE = Unresolved("outside-repo")
@@ -64,6 +65,9 @@ class SourceCache:
                 _, (_, dropped) = self._entries.popitem(last=False)
                 self._room += _size(dropped)
         return source
+
+    def has(self, key: Hashable) -> bool:
+        return key in self._fixed
 
     def fixed(self, key: Hashable, work: Callable[[], T], is_lasting: Callable[[T], object]) -> T:
         """An answer that cannot change, such as a file at a commit. A failure is not kept."""
@@ -112,7 +116,10 @@ class WorkTree:
         return "none" if not (status and S_ISREG(status.st_mode)) else settled_stamp(status)
 
     def is_unchanged_since(self, path: str, moment_ns: int) -> bool:
-        return bool((status := self._status(path)) and status.st_ctime_ns < moment_ns)
+        if not (status := self._status(path)):
+            return False
+        is_coarse = status.st_ctime_ns % 1_000_000_000 == 0
+        return status.st_ctime_ns + (SETTLING_NS if is_coarse else _TICK_NS) < moment_ns
 
     def _status(self, path: str) -> os.stat_result | None:
         for spelled in spellings(path):

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -11,6 +12,8 @@ WORTH_SPREADING = 250_000  # characters of code; less is parsed sooner than a wo
 # Without -P, a folder in the user's repository could stand in for one of our packages.
 _COMMAND = (sys.executable, "-P", "-c", f"from {__name__} import serve; serve()")
 
+cores_to_oneself = threading.Lock()  # the request that waited for it finds its work done
+
 J = TypeVar("J")
 R = TypeVar("R")
 
@@ -18,7 +21,6 @@ R = TypeVar("R")
 def spread(function: Callable[[J], R], jobs: Sequence[J]) -> Iterator[tuple[J, R]]:
     """As they finish. A job whose worker failed is left out, for the caller to do itself."""
     import pickle
-    import threading
     from collections import deque
     from queue import SimpleQueue
     from subprocess import DEVNULL, PIPE, Popen
@@ -54,7 +56,8 @@ def serve() -> None:
     import gc
     import pickle
 
-    gc.set_threshold(50_000)
+    gc.set_threshold(100_000, 2)
+    os.nice(5)  # a hook that is waiting for it must still get its answer out
     with suppress(EOFError):
         while True:
             function, job = pickle.load(sys.stdin.buffer)

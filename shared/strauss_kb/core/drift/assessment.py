@@ -1,6 +1,7 @@
 """Has an anchor drifted, and how badly? Its class, severity and words, for every verb."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from msgspec import structs
 
@@ -13,6 +14,9 @@ from strauss_kb.core.format.finding import Severity
 from strauss_kb.core.format.fingerprints import baselines
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import few, flatten, headline
+
+if TYPE_CHECKING:
+    from strauss_kb.core.drift.since import BranchChanges
 
 DriftClass = Literal["moved", "cosmetic", "gone", "changed"]
 Kind = DriftClass | Literal["unchecked", "nearby", "overloaded", "wrong-code"]
@@ -136,6 +140,20 @@ class Assessor:
 
     def of_record(self, record: Record) -> list[Assessment]:
         return [self.assess(record, check) for check in self.checker.notable(record)]
+
+    def of_all(
+        self, records: Iterable[Record], branch: "BranchChanges | None" = None
+    ) -> list[Assessment]:
+        """Of the live ones. With a branch, only what it answers for."""
+        from strauss_kb.core.drift.search_party import search_ahead
+
+        live = self.checker.studied(record for record in records if record.live)
+        found = [(record, check) for record in live for check in self.checker.notable(record)]
+        if branch:
+            branch.study(check for _, check in found)
+            found = [pair for pair in found if branch.answers_for(*pair)]
+        search_ahead(self.moves, (check for _, check in found))
+        return [self.assess(*pair) for pair in found]
 
     def assess(self, record: Record, check: AnchorCheck) -> Assessment:
         """This may search the repository and its history, which the checker alone never does."""

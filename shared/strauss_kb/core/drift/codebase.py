@@ -16,7 +16,7 @@ from strauss_kb.core.drift.pace import Pace
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.fingerprints import Baseline
 from strauss_kb.core.format.paths import canonical, covers, spellings
-from strauss_kb.core.git.layout import Absentees, absentees
+from strauss_kb.core.git.layout import Absentees, absentees, endings_of
 from strauss_kb.core.git.process import GitError, for_another_repository
 from strauss_kb.core.git.repository import Git
 
@@ -44,7 +44,7 @@ class Codebase:
         self._prefix = os.path.join(git.root, "")
         self._submodules: dict[str, Codebase] = {}
         self._states: dict[str, bytes] = {}
-        self._changed: dict[str, frozenset[str]] = {}
+        self._changed: dict[tuple[str, str], frozenset[str]] = {}
 
     @cached_property
     def remotes(self) -> "Remotes":
@@ -81,24 +81,26 @@ class Codebase:
     def state_of(self, family: str) -> bytes:
         """It differs whenever git's history does, or any file of that family."""
         if family not in self._states:
-            paths = sorted(path for path in self.changed_since("HEAD") if family_of(path) == family)
-            sources = ((path, self.tree.source(path)) for path in paths)
-            contents = [(path, getattr(each, "identity", each)) for path, each in sources]
-            self._states[family] = key_of(self._history, contents)
+            paths = sorted(self.changed_since("HEAD", family))
+            contents = [(p, getattr(s := self.tree.source(p), "identity", s)) for p in paths]
+            skipped = sorted(path for path in self._absentees.skipped if family_of(path) == family)
+            self._states[family] = key_of(self._history, contents, skipped)
         return self._states[family]
 
     @cached_property
     def _history(self) -> str | None:
         return self.git.history_mark()
 
-    def changed_since(self, commit: str) -> frozenset[str]:
-        """In the work tree. Where git cannot say, every file may have."""
-        if commit not in self._changed:
+    def changed_since(self, commit: str, family: str) -> frozenset[str]:
+        """That family's files in the work tree. Where git cannot say, every one may have."""
+        if (commit, family) not in self._changed:
             try:
-                self._changed[commit] = frozenset(self.git.files_changed_since(commit))
+                endings = endings_of(family, self.git, self._cache)
+                paths = self.git.files_changed_since(commit, endings)
             except GitError:
-                self._changed[commit] = frozenset(self.files)
-        return self._changed[commit]
+                paths = self.files
+            self._changed[commit, family] = frozenset(p for p in paths if family_of(p) == family)
+        return self._changed[commit, family]
 
     @property
     def has_stumbled(self) -> bool:
@@ -125,6 +127,12 @@ class Codebase:
             git = Git(self.root / submodule, for_another_repository(self.git.env))
             self._submodules[submodule] = Codebase(git, self._cache, self.answers, self.pace)
         return self._submodules[submodule]
+
+    def read_ahead(self, commit: str, paths: Iterable[str]) -> None:
+        """So that `source_at` needs no process for each of them."""
+        self.git.read_ahead(
+            commit, (p for p in paths if not self._cache.has((self.root, commit, p)))
+        )
 
     def source_at(self, commit: str, path: str) -> SourceFile | Unresolved:
         """`commit` is an id, never a name."""

@@ -1,13 +1,12 @@
 """Comparing stamps with code, so that each comparison is made once."""
 
-import threading
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
 from strauss_kb.core.code.answers import Answers, key_of
 from strauss_kb.core.code.source import SourceFile, Unresolved
-from strauss_kb.core.disk.workers import WORTH_SPREADING, spread
+from strauss_kb.core.disk.workers import WORTH_SPREADING, cores_to_oneself, spread
 from strauss_kb.core.drift.comparison import AnchorCheck, Outcome, compare
 from strauss_kb.core.drift.pace import Pace
 from strauss_kb.core.format.fingerprints import Baseline
@@ -15,7 +14,6 @@ from strauss_kb.core.format.fingerprints import Baseline
 STILL_CHECKING = "still-being-checked"
 
 Job = tuple[SourceFile, list[Baseline]]
-_spreading = threading.Lock()  # one request uses the cores, and the next finds its work done
 
 
 class Comparer:
@@ -51,6 +49,17 @@ class Comparer:
         size: int | None = self._answers.recall(key, kind, lambda: check.diff_size)
         return size
 
+    def form(self, check: AnchorCheck) -> object:
+        """What the code is, however it is laid out."""
+
+        def work() -> str:
+            found = check.current_fingerprint
+            return key_of(found and (found.value, found.context)).hex()
+
+        if not (check.source and check.located):
+            return None
+        return self._answers.recall(key_of("form", _key(check.baseline, check.source)), str, work)
+
     def study(self, pairs: Iterable[tuple[Baseline, SourceFile | Unresolved]]) -> None:
         """Get ready for many comparisons. Each file is parsed once, and on any core."""
         by_file: dict[SourceFile, list[Baseline]] = {}
@@ -58,7 +67,8 @@ class Comparer:
             if isinstance(source, SourceFile) and baseline not in source.outcomes:
                 by_file.setdefault(source, []).append(baseline)
         jobs = self._unknown(by_file.items())
-        if sum(len(source.text) for source, _ in jobs) > WORTH_SPREADING:
+        most = WORTH_SPREADING // 8 if self._pace.must_hurry else WORTH_SPREADING
+        if sum(len(source.text) for source, _ in jobs) > most:
             self._pace.in_time(lambda: self._spread(jobs))
             return
         for source, baselines in jobs:
@@ -73,7 +83,7 @@ class Comparer:
         ]
 
     def _spread(self, jobs: list[Job]) -> None:
-        with _spreading:
+        with cores_to_oneself:
             jobs = sorted(self._unknown(jobs), key=lambda job: -len(job[0].text))
             for done, ((source, baselines), outcomes) in enumerate(spread(_outcomes, jobs), 1):
                 for number, outcome in outcomes.items():

@@ -29,8 +29,12 @@ def moved_into(
     marks = source.marks | {basename(path)}
     suspects = {each for index in indexes for mark in index.keys() & marks for each in index[mark]}
     for id_, number, words in sorted(suspects):
-        if may_hold(marks, words) and records[id_].meta.anchors[number].path != path:
+        if (id_, number) in checker.in_place or not may_hold(marks, words):
+            continue
+        if records[id_].meta.anchors[number].path != path:
             check = codebase.check(baselines(records[id_])[number])
+            if check.drift_class != "gone":
+                checker.in_place.add((id_, number))
             arrival = checker.moves.arrival(check) if check.drift_class == "gone" else None
             if arrival and arrival.anchor.path == path:
                 yield records[id_], check, arrival

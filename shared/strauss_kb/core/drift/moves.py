@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache, partial
 from itertools import islice
 from posixpath import basename, splitext
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from msgspec import structs
 
@@ -36,6 +36,12 @@ _NOT_THERE = ("file-missing", "symbol-not-found")
 T = TypeVar("T")
 
 
+class _Arrival(NamedTuple):
+    there: Baseline
+    outcome: Outcome
+    file: str  # its identity
+
+
 class Moves:
     def __init__(self, codebase: Codebase) -> None:
         self.codebase, self.history = codebase, AnchorHistory(codebase)
@@ -44,6 +50,11 @@ class Moves:
         self._files_with = cache(self._find_files_with)
         # Thousands of records may share one anchor.
         self.arrival, self.namesakes = cache(self._arrival), cache(self._namesakes)
+
+    def unsearched(self, checks: Iterable[AnchorCheck]) -> list[AnchorCheck]:
+        """Those whose arrival would take a search."""
+        lost = dict.fromkeys(filter(self._may_have_moved, checks))
+        return [each for each in lost if self._key("arrival", each) not in self.codebase.answers]
 
     def free_arrival(self, check: AnchorCheck, others: Iterable[Baseline]) -> AnchorCheck | None:
         """Unless another of the record's anchors is there already, and is not moving on itself."""
@@ -55,18 +66,29 @@ class Moves:
 
     def _arrival(self, check: AnchorCheck) -> AnchorCheck | None:
         """The stamp held against its code's one new place. It matches if the code only moved."""
-        anchor = check.anchor
-        if not self.codebase.in_work_tree(anchor) or anchor.hash == AREA_HASH:
+        if not self._may_have_moved(check):
             return None
-        may_have_slid = anchor.span and check.source and not check.baseline.is_current
-        if not (check.has_drifted if may_have_slid else check.reason in _NOT_THERE):
-            return None  # it is still where it was; a copy elsewhere is only a twin
-        search = partial(self._search, check, may_have_slid=bool(may_have_slid))
-        found = self._recall("arrival", check, list[tuple[Baseline, Outcome]], search)
-        for there, outcome in found or ():
+        found = self._recall("arrival", check, list[_Arrival], partial(self._search, check))
+        if found and not self._is_as_it_was(found[0]):  # git was told to overlook that file
+            found = self._search(check)
+        for there, outcome, _ in found or ():
             if isinstance(source := self.codebase.tree.source(there.anchor.path), SourceFile):
                 return outcome.of(there, source)
         return None
+
+    def _may_have_moved(self, check: AnchorCheck) -> bool:
+        """If it is still where it was, a copy elsewhere is only a twin."""
+        if not self.codebase.in_work_tree(check.anchor) or check.anchor.hash == AREA_HASH:
+            return False
+        return check.has_drifted if _may_slide(check) else check.reason in _NOT_THERE
+
+    def _is_as_it_was(self, found: _Arrival) -> bool:
+        source = self.codebase.tree.source(found.there.anchor.path)
+        return isinstance(source, SourceFile) and source.identity == found.file
+
+    def _key(self, what: str, check: AnchorCheck) -> bytes:
+        state = self.codebase.state_of(family_of(check.anchor.path))
+        return key_of(what, state, check.baseline, check.source and check.source.identity)
 
     def _recall(
         self, what: str, check: AnchorCheck, kind: type[T], work: Callable[[], T]
@@ -75,8 +97,7 @@ class Moves:
         codebase = self.codebase
 
         def recall() -> T:
-            state = codebase.state_of(family_of(check.anchor.path))
-            key = key_of(what, state, check.baseline, check.source and check.source.identity)
+            key = self._key(what, check)
             return codebase.answers.recall(key, kind, work, lambda _: not codebase.has_stumbled)
 
         codebase.pace.progress(f"looking for {check.anchor.label}")
@@ -84,14 +105,16 @@ class Moves:
             return None if codebase.pace.must_hurry else codebase.pace.in_time(recall)
         return None
 
-    def _search(self, check: AnchorCheck, *, may_have_slid: bool) -> list[tuple[Baseline, Outcome]]:
-        if may_have_slid:
+    def _search(self, check: AnchorCheck) -> list[_Arrival]:
+        if _may_slide(check):
             found = sliding.slid(check, self.history)
         elif seen := self.history.last_seen(check.baseline):
             found = self._traced(check, seen)
         else:
             found = self._only_copy(check)
-        return [(found.baseline, found.outcome)] if found else []
+        if not (found and found.source):
+            return []
+        return [_Arrival(found.baseline, found.outcome, found.source.identity)]
 
     def _namesakes(self, check: AnchorCheck) -> tuple[str, ...]:
         """Where a symbol that is gone may have gone to, when no place is a clear winner."""
@@ -172,6 +195,11 @@ class Moves:
     def _find_files_with(self, family: str, name: str) -> list[SourceFile]:
         sources = map(self.codebase.tree.source, self._files(family))
         return [each for each in sources if isinstance(each, SourceFile) and name in each.text]
+
+
+def _may_slide(check: AnchorCheck) -> bool:
+    """A span from an earlier release does not follow its lines by itself."""
+    return bool(check.anchor.span and check.source and not check.baseline.is_current)
 
 
 def _may_be(

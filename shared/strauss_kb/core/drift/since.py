@@ -1,12 +1,12 @@
 """What a branch has touched, so that it is not blamed for drift that was there before it."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from strauss_kb.core.drift.areas import AREA_HASH
 from strauss_kb.core.drift.codebase import Codebase
-from strauss_kb.core.drift.comparison import AnchorCheck, compare
+from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.finding import Finding
 from strauss_kb.core.format.paths import canonical, covers
@@ -66,6 +66,13 @@ class BranchChanges:
     def record_ids(self) -> set[str]:
         return set(filter(CONCEPT_ID.fullmatch, self._base_files))
 
+    def study(self, checks: Iterable[AnchorCheck]) -> None:
+        """Get ready to say which of these the branch answers for."""
+        codebase = self._codebase
+        stamps = {each.baseline for each in checks if each.anchor.path in self._paths}
+        codebase.read_ahead(self.start, {each.anchor.path for each in stamps})
+        codebase.comparer.study((b, codebase.source_at(self.start, b.anchor.path)) for b in stamps)
+
     def answers_for(self, record: Record, check: AnchorCheck) -> bool:
         return self.touched_record(record.id) or self._changed_code(check)
 
@@ -82,8 +89,12 @@ class BranchChanges:
             if not pointer or now.state == "unchecked":
                 return True
             codebase, start, path = codebase.within(submodule), pointer, path[len(submodule) + 1 :]
-        before = compare(now.baseline, codebase.source_at(start, path))
-        return before.state != now.state or _identity(before) != _identity(now)
+        before = codebase.comparer.compare(now.baseline, codebase.source_at(start, path))
+        if before.state != now.state or (now.state == "match" and before.nearby != now.nearby):
+            return True
+        if now.state == "match":
+            return _identity(before) != _identity(now)
+        return codebase.comparer.form(before) != codebase.comparer.form(now)
 
     def _touched_anchor(self, anchor: Anchor) -> bool:
         if anchor.hash == AREA_HASH:
@@ -95,4 +106,4 @@ class BranchChanges:
 
 def _identity(check: AnchorCheck) -> object:
     found = check.current_fingerprint
-    return found and (found.value, found.context, check.state == "match" and found.uses)
+    return found and (found.value, found.context, found.uses)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.code.worktree import SourceCache
 from strauss_kb.core.disk.files import read_regular
 from strauss_kb.core.disk.stamps import settled_stamp
@@ -46,6 +47,16 @@ def from_index(git: Git, cache: SourceCache, question: str, ask: Callable[[], T]
             stamp = settled_stamp(os.stat(index))
             return cache.fixed((question, git.root, index, stamp), ask, lambda _: stamp)
     return none
+
+
+def endings_of(family: str, git: Git, cache: SourceCache) -> set[str]:
+    """How the names of that family's tracked files end."""
+
+    def ask() -> set[str]:
+        names = {entry.partition("\t")[2].rpartition("/")[2] for entry in git.index_entries()}
+        return {os.path.splitext(name)[1] or name for name in names if family_of(name) == family}
+
+    return from_index(git, cache, f"endings of {family}", ask, set[str]())
 
 
 def absentees(git: Git, cache: SourceCache) -> Absentees:

@@ -8,7 +8,7 @@ from strauss_kb.core.disk.files import open_regular
 from strauss_kb.core.git.layout import git_folder, top_of
 from strauss_kb.core.git.repository import Git
 
-_UNDER_WAY = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD")
+_UNDER_WAY = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "SQUASH_MSG")
 _MADE_HERE = ("commit:", "commit (amend):", "commit (initial):", "revert:")
 
 
@@ -30,7 +30,7 @@ def position(git: Git) -> Position:
     is_merging = any(os.path.lexists(f"{folder}/{name}") for name in _UNDER_WAY)
     with suppress(OSError):
         return Position(os.stat(f"{folder}/logs/HEAD").st_size, is_merging)
-    return Position(None, is_merging)
+    return Position(0, is_merging)  # there may be no commit yet
 
 
 def steps_since(git: Git, then: Position) -> list[Step] | None:

@@ -170,7 +170,7 @@ class _Mirror(Git):
                 and (other / "refs/strauss").is_dir()
                 and (size := size + _bytes_in(other)) > MAX_CACHE_BYTES
             ):
-                with suppress(OSError, KbError), locked(other, wait=0):
+                with suppress(OSError, KbError), locked(other, wait=0.01):
                     shutil.rmtree(other)
 
     def _ask(self, *arguments: str) -> str | Unresolved:

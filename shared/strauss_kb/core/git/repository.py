@@ -308,11 +308,26 @@ class Git(GitProcess):
             return self._run("diff-tree", *_PATCH, base, head, "--")
         return self._run("diff-index", *_PATCH, *(["--cached"] if head else []), base, "--")
 
-    def files_changed_since(self, commit: str) -> list[str]:
-        """Tracked or not, with a renamed file under both its names."""
-        listing = ("diff", "-z", "--relative", "--name-only", "--no-renames")
-        changed = self._fields(*listing, "--ignore-submodules=untracked", commit, "--")
-        return [*changed, *self.untracked()]
+    def files_changed_since(self, commit: str, endings: Iterable[str] = ()) -> list[str]:
+        """Tracked or not, with a renamed file under both its names.
+
+        With `endings`, git may leave out other files, which saves it most of its time.
+        """
+        from concurrent.futures import ThreadPoolExecutor
+
+        listing = (
+            "--no-literal-pathspecs",
+            "diff",
+            "-z",
+            "--relative",
+            "--name-only",
+            "--no-renames",
+        )
+        only = ["*" + re.sub(r"[][*?\\]", "?", ending) for ending in endings]
+        with ThreadPoolExecutor(1) as pool:
+            untracked = pool.submit(self.untracked)
+            changed = self._fields(*listing, "--ignore-submodules=untracked", commit, "--", *only)
+            return [*changed, *untracked.result()]
 
     def names_changed_since(self, commit: str) -> list[NameChange]:
         """In the tracked files of the work tree."""

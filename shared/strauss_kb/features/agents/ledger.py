@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from strauss_kb.core.code.digests import digest
+from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparer import STILL_CHECKING, Comparer
 from strauss_kb.core.drift.comparison import AnchorCheck
@@ -55,11 +56,18 @@ def take_in(base: OpenBase, ledger: Ledger, look: Look) -> list[Drift]:
         drift, before = Drift(place, stamp, _code(why), None), known.get(place)
         if before and before.stamp == stamp:
             drift.by, drift.is_known = before.by, before.is_known
+            if look.after_an_edit and drift.by is not None:
+                drift.by = look.by  # another agent's step may have come upon it first
+        elif drift.change in ledger.owned and look.by is not None:
+            fresh.append(drift)
+            drift.by = ledger.owned[drift.change]
         else:
             fresh.append(drift)
             drift.by = look.by if origins.is_the_agents(drift, why) else None
         if drift.by is None:
             ledger.excused.add(drift.change)
+        else:
+            ledger.owned[drift.change] = drift.by
         kept.append(drift)
     ledger.drift = kept
     _note_progress(ledger, look, unread, ledger.looked if look.by is not None else now)
@@ -90,10 +98,9 @@ def _is_unsettled(why: AnchorCheck | SourceChange) -> bool:
 
 
 def _code(why: AnchorCheck | SourceChange) -> str:
-    """Layout is left out, so that a formatter does not make an old change a new one."""
     if not isinstance(why, AnchorCheck):
         return ""
-    return digest([*"".join(why.lines).split(), *map(str, why.shifts), *why.nearby])
+    return digest(f"{each}\n" for each in (*why.lines, *why.shifts, *why.nearby))
 
 
 class _Origins:
@@ -111,19 +118,17 @@ class _Origins:
             return (look.after_an_edit or not is_old) and self._is_uncommitted(drift, why)
         if look.after_an_edit:
             return True
-        if reflog.position(self._codebase.git).is_merging and not ledger.head.is_merging:
+        if self._codebase.tree.is_unchanged_since(drift.place.file, ledger.looked):
+            return False  # the record is what changed
+        is_merging = reflog.position(self._codebase.git).is_merging
+        if is_merging and (self._steps or not ledger.head.is_merging):
             return False
         if self._steps is None or self._codebase.submodule_of(drift.place.file):
             return self._is_uncommitted(drift, why)
-        incoming = [step for step in self._steps if not step.is_own_work]
-        return (
-            not incoming
-            or self._code_at(incoming[-1].after, drift.place, why) != drift.code
-            or any(
-                self._code_at(before, drift.place, why) != self._code_at(after, drift.place, why)
-                for before, after, is_own_work in self._steps
-                if is_own_work
-            )
+        return self._is_uncommitted(drift, why) or any(
+            self._code_at(before, drift.place, why) != self._code_at(after, drift.place, why)
+            for before, after, is_own_work in self._steps
+            if is_own_work
         )
 
     @cached_property
@@ -140,7 +145,7 @@ class _Origins:
             codebase, path = codebase.within(submodule), path[len(submodule) + 1 :]
         if not (commit := commit or codebase.git.head):
             return ""
-        if path not in codebase.changed_since(commit):
+        if path not in codebase.changed_since(commit, family_of(path)):
             return _code(check)
         return _code(
             Comparer(codebase.answers).compare(check.baseline, codebase.source_at(commit, path))

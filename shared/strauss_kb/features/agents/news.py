@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from strauss_kb.core.drift.assessment import Assessment, Assessor
+from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.drift.governing import Governing, governing
 from strauss_kb.core.drift.notes import alternative_of, clipped, note_of
 from strauss_kb.core.drift.snapshot import DriftSnapshot, FailingPlace, packed_versions
@@ -94,20 +95,24 @@ def is_rule(record: Record) -> bool:
     return meta.type == "constraint" and record.standing == "current"
 
 
-def assessed(base: OpenBase, drift: list[Drift]) -> tuple[Assessor, dict[FailingPlace, Assessment]]:
+def checks_of(base: OpenBase, drift: Drift) -> list[AnchorCheck]:
+    record = base.snapshot.graph.records.get(drift.place.concept_id)
+    found = base.checker.notable(record) if record else []
+    return [check for check in found if check.anchor.label == drift.place.label]
+
+
+def assessed(base: OpenBase, drift: list[Drift]) -> dict[FailingPlace, Assessment]:
     assessor, records = Assessor(base.checker), base.snapshot.graph.records
-    return assessor, {
-        each.place: assessor.assess(record, check)
+    return {
+        each.place: assessor.assess(records[each.place.concept_id], check)
         for each in drift
-        if (record := records.get(each.place.concept_id))
-        for check in base.checker.notable(record)
-        if check.anchor.label == each.place.label
+        for check in checks_of(base, each)
     }
 
 
 def drift_lines(base: OpenBase, drift: list[Drift]) -> list[str]:
     """No more are graded than can be shown."""
-    _, graded = assessed(base, drift[:_MOST_GRADED])
+    graded = assessed(base, drift[:_MOST_GRADED]) if drift else {}
     return [drift_line(base, each, graded.get(each.place)) for each in drift]
 
 

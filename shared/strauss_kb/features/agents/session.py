@@ -1,5 +1,6 @@
 """What an agent's session has been told. It is on disk, so either route knows it."""
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -14,7 +15,7 @@ from strauss_kb.core.drift.snapshot import DriftSnapshot, FailingPlace
 from strauss_kb.core.git.reflog import Position
 from strauss_kb.errors import KbError
 
-_WAIT_SECONDS = 0.2
+_WAIT_SECONDS = 1.4  # longer than another hook may hold it
 MAIN = ""  # the agent that is no sub-agent
 
 
@@ -50,6 +51,7 @@ class Ledger(Struct):
     mark: bytes | None = None
     drift: list[Drift] = []
     excused: set[tuple[str, ...]] = set()  # changes that came from elsewhere, and may come again
+    owned: dict[tuple[str, ...], str] = {}  # changes made here, which git may take and bring back
     stopped_for: set[tuple[str, ...]] = set()
 
 
@@ -78,7 +80,10 @@ def remembered(cache: Cache, session: str | None, kind: type[T]) -> Iterator[T]:
     key = f"{session}\0{kind.__name__}"
     with ExitStack() as held:
         with suppress(OSError, KbError):  # an agent's parallel tool calls share this memory
-            held.enter_context(locked(cache.path("sessions", key).parent, wait=_WAIT_SECONDS))
+            lock = cache.folder / "locks" / cache.path("sessions", key).name[:2]
+            for folder in () if os.path.isdir(lock) else (cache.folder, lock.parent, lock):
+                folder.mkdir(0o700, parents=True, exist_ok=True)
+            held.enter_context(locked(lock, wait=_WAIT_SECONDS))
         saved = cache.load("sessions", key, kind)
         before, memory = saved and msgspec.msgpack.encode(saved), saved or kind()
         yield memory

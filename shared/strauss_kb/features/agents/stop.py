@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
+from strauss_kb.core.drift.assessment import Assessor
 from strauss_kb.core.drift.diffs import shortened
 from strauss_kb.core.drift.unsettled import CodeChange, Unsettled, changes_behind
 from strauss_kb.core.drift.unsettled_text import claim_line, heading
@@ -40,8 +41,11 @@ def reason(owed: list[tuple[OpenBase, list[Drift]]]) -> str:
 
 def _described(base: OpenBase, drift: list[Drift]) -> list[str]:
     labels = [*dict.fromkeys(each.place.label for each in drift)][:MAX_CHANGES]
-    assessor, found = news.assessed(base, [each for each in drift if each.place.label in labels])
-    return ["\n".join(_lines(base, each)) for each in changes_behind(assessor, found.values())]
+    found = news.assessed(base, [each for each in drift if each.place.label in labels])
+    return [
+        "\n".join(_lines(base, each))
+        for each in changes_behind(Assessor(base.checker), found.values())
+    ]
 
 
 def _lines(base: OpenBase, unsettled: Unsettled) -> Iterator[str]:

@@ -16,6 +16,7 @@ from strauss_kb.features.agents.runtimes.event import Event
 from strauss_kb.features.agents.session import (
     MAIN,
     Drift,
+    Ledger,
     SessionDrift,
     SessionMemory,
     SessionRecords,
@@ -27,6 +28,20 @@ def spelled_both_ways(request: Request, given: list[str]) -> list[Path]:
     """By the name given, and by the real one if that is a symlink."""
     named = [request.path(path) for path in given if "\0" not in path]
     return [*dict.fromkeys([*named, *(Path(os.path.realpath(path)) for path in named)])]
+
+
+def _is_a_first_stop(base: OpenBase, ledger: Ledger, drift: Drift) -> bool:
+    """It notes the stop. Neither a formatter nor a move makes an old change a new one."""
+    if drift.change in ledger.stopped_for:
+        return False
+    keys, codebase = {drift.change}, base.checker.codebase
+    for check in [] if codebase.pace.must_hurry else news.checks_of(base, drift):
+        if check.located:
+            form = str(codebase.comparer.form(check))
+            keys.add((drift.place.concept_id, drift.stamp, form, *check.nearby))
+    is_first = ledger.stopped_for.isdisjoint(keys)
+    ledger.stopped_for |= keys
+    return is_first
 
 
 class Visit:
@@ -108,14 +123,11 @@ class Visit:
             for base in self._all_bases(session, []):
                 ledger = ledger_of(session, base)
                 take_in(base, ledger, Look(self.agent))
-                due = [
-                    each
-                    for each in ledger.drift
-                    if self._answers_for(each) and each.change not in ledger.stopped_for
-                ]
+                ours = [each for each in ledger.drift if self._answers_for(each)]
+                due = [each for each in ours if _is_a_first_stop(base, ledger, each)]
                 waiting = {(p, str(ledger.waiting[p])) for p in changed_and_waiting(base, ledger)}
                 unread += len(waiting - ledger.stopped_for)
-                ledger.stopped_for |= {*waiting, *(each.change for each in due)}
+                ledger.stopped_for |= waiting
                 for each in due:
                     each.is_known |= self.agent == MAIN
                 owed += [(base, due)] if due else []

@@ -186,13 +186,10 @@ def _chosen(
     grades = [grade for grade in ("light", "moved") if getattr(params, grade)]
     if params.answers and params.moved and not params.holds:
         grades = ["moved"]
-    for record in checker.studied(record for record in records if record.live):
-        for check in checker.notable(record):
-            if not branch or branch.answers_for(record, check):
-                found = assessor.assess(record, check)
-                is_named = not places or any(_names(checker, each, found) for each in places)
-                if is_named and (not grades or found.grade in grades):
-                    yield found
+    for found in assessor.of_all(records, branch or None):
+        is_named = not places or any(_names(checker, each, found) for each in places)
+        if is_named and (not grades or found.grade in grades):
+            yield found
 
 
 def _misplaced(

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from strauss_kb.core.disk.files import printable
-from strauss_kb.core.drift.assessment import Assessor, in_doubt
+from strauss_kb.core.drift.assessment import Assessment, Assessor, in_doubt
 from strauss_kb.core.drift.checker import RecordChecker, stamped_records, watched_records
+from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.since import BranchChanges
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.finding import Finding, Severity
@@ -91,8 +92,7 @@ def _check(request: Request, params: Check, name: str | None) -> Checked:
     problems = [*problems_of(snapshot), *forks(snapshot.graph)]
     found = [p for p in problems if not branch or branch.caused_problem(p)]
     found += manifest_problems(request, snapshot)
-    checker.studied(records)
-    found += (each for record in records for each in _drift(assessor, record, branch, params.allow))
+    found += (_drift(codebase, each, params.allow) for each in assessor.of_all(records, branch))
     unstamped = [pair for page in snapshot.graph.records.pages for pair in _unstamped(page)]
     found += _unwatched(checker, unstamped, branch, params.require_stamps)
     if branch and branch.record_ids:
@@ -173,21 +173,16 @@ def _changed_sources(checker: RecordChecker, branch: BranchChanges | None) -> It
                 yield Finding("source-changed", record.id, note, "warning", file)
 
 
-def _drift(
-    assessor: Assessor, record: Record, branch: BranchChanges | None, allowed: str | None
-) -> Iterator[Finding]:
-    codebase = assessor.checker.codebase
-    for check in assessor.checker.notable(record):
-        if not branch or branch.answers_for(record, check):
-            found, file, line = assessor.assess(record, check), None, None
-            now, place = found.now, found.destination.label if found.destination else None
-            if now.source and codebase.in_work_tree(now.anchor):
-                file = str(codebase.root / now.anchor.path)
-                line = now.located.start if now.located else None
-            severity = "warning" if found.grade == allowed else found.severity
-            yield Finding(
-                found.kind, record.id, found.sentence, severity, file, line, place, found.grade
-            )
+def _drift(codebase: Codebase, found: Assessment, allowed: str | None) -> Finding:
+    now, file, line = found.now, None, None
+    if now.source and codebase.in_work_tree(now.anchor):
+        file = str(codebase.root / now.anchor.path)
+        line = now.located.start if now.located else None
+    place = found.destination.label if found.destination else None
+    severity = "warning" if found.grade == allowed else found.severity
+    return Finding(
+        found.kind, found.record.id, found.sentence, severity, file, line, place, found.grade
+    )
 
 
 def _published(found: Finding, base: Path, root: Path) -> CheckFinding:

@@ -65,14 +65,12 @@ def _review(request: Request, params: Review) -> Reviewed:
     base = request.cached(params.bundle_path).base
     stories = BaseChanges(assessor, base, branch.start).stories(branch.record_ids)
     blocking = {id_ for id_, story in stories.items() if story.hidden}
-    for record in checker.studied(r for r in stamped_records(snapshot.graph) if r.live):
-        for check in (each for each in checker.notable(record) if branch.answers_for(record, each)):
-            found = assessor.assess(record, check)
-            if found.is_open or found.only_moved or found.kind == "nearby":
-                story = stories.setdefault(record.id, Story(record, record))
-                story.fates.add("moved" if found.only_moved else "unsettled")
-                story.findings.append(found)
-                blocking.update([record.id] if found.is_open else [])
+    for found in assessor.of_all(stamped_records(snapshot.graph), branch):
+        if found.is_open or found.only_moved or found.kind == "nearby":
+            story = stories.setdefault(found.record.id, Story(found.record, found.record))
+            story.fates.add("moved" if found.only_moved else "unsettled")
+            story.findings.append(found)
+            blocking.update([found.record.id] if found.is_open else [])
     records = [_told(assessor, story, id_ in blocking) for id_, story in stories.items()]
     return Reviewed(branch.start, not (blocking or checker.doubt), sorted(records, key=rank))
 

@@ -105,7 +105,7 @@ def contents(
     """`aim` points a command at the base and the code that were read."""
     assessor, graph = Assessor(checker), checker.graph
     findings: dict[str, list[Assessment]] = {}
-    for done, record in enumerate(graph.records.values()):
+    for done, record in enumerate(checker.studied(graph.records.values())):
         progress(f"{done} of {len(graph.records)} records")
         findings[record.id] = [f for f in assessor.of_record(record) if f.kind != "unchecked"]
     every = [each for own in findings.values() for each in own]
