@@ -35,7 +35,7 @@ def run(command, cwd):
 
 
 def test_the_command_reference_is_current():
-    assert (ROOT / "docs/commands.md").read_text() == reference()
+    assert (ROOT / "docs/reference/commands.md").read_text() == reference()
 
 
 def on_a_terminal(command, cwd):
@@ -73,38 +73,45 @@ def test_the_readme_first_screen_passes_a_reformat(tmp_path):
 def test_the_readme_everyday_commands_follow_on(tmp_path):
     on_a_terminal(["bash", "-c", blocks("README.md", "sh")[1]], tmp_path)
     assert "holds: decision" in run(["bash", "-ec", blocks("README.md", "sh")[2]], tmp_path)
-    section = (ROOT / "README.md").read_text().partition("| To | Run |")[2].partition("\n\n")[0]
-    printed = [run(shlex.split(each), tmp_path) for each in re.findall("`(.*)`", section)]
-    assert all(printed)
-    assert json.loads(printed[7])[0]["conceptId"] == "decision.keys-include-the-region"
+    tables = re.findall(r"\| Run \|\n(.*?)\n\n", (ROOT / "README.md").read_text(), re.S)
+    commands = [shlex.split(each) for each in re.findall("`(.*?)`", "".join(tables))]
+    printed = [(command[1], run(command, tmp_path)) for command in commands]
+    assert len(tables) == 2 and all(text for _, text in printed)
+    assert json.loads(dict(printed)["query"])[0]["conceptId"] == "decision.keys-include-the-region"
     assert "0 errors" in run(["strauss-kb", "check"], tmp_path)
 
 
 def test_the_format_examples(direct):
-    direct.put_text("decision.cents.md", blocks("docs/format.md", "markdown")[0])
-    written = run(["bash", "-e", "-c", blocks("docs/format.md", "sh")[0]], direct.root)
+    direct.put_text("decision.cents.md", blocks("docs/reference/format.md", "markdown")[0])
+    written = run(["bash", "-e", "-c", blocks("docs/reference/format.md", "sh")[0]], direct.root)
     assert json.loads(written)["conceptId"] == "fact.ttl"
     assert direct.json("validate") == []
     assert direct.ids("list") == ["decision.cents", "fact.ttl"]
 
 
 def test_the_library_example(repo):
-    printed = run([sys.executable, "-c", blocks("docs/library.md", "python")[0]], repo)
+    printed = run([sys.executable, "-c", blocks("docs/reference/interfaces.md", "python")[0]], repo)
     assert printed == "fact.ttl current ['unverified']\n"
 
 
 def test_links_between_pages_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+    for page in [*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")]:
         prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
         for file, heading in re.findall(r"]\(([\w./-]*)(?:#([\w-]+))?\)", prose):
             target = page.parent / (file or page.name)
             assert target.exists(), f"{page.name}: {file}"
-            assert not heading or heading in headings(target), f"{page.name}: {file}#{heading}"
+            if heading:
+                assert headings(target).count(heading) == 1, f"{page.name}: {file}#{heading}"
+
+
+def test_the_readme_lists_every_page():
+    listed = set(re.findall(r"]\((docs/[\w/-]+\.md)\)", (ROOT / "README.md").read_text()))
+    assert listed == {str(page.relative_to(ROOT)) for page in (ROOT / "docs").rglob("*.md")}
 
 
 def test_the_two_agent_session(direct, repo):
     repo.write("src/cache.py", "TTL = 60\n")
-    script = ["exec 2>&1\n" + block for block in blocks("docs/state.md", "sh")]
+    script = ["exec 2>&1\n" + block for block in blocks("docs/guides/state.md", "sh")]
 
     _, refused, _, resumed = (run(["bash", "-e", "-c", part], repo) for part in script)
 
@@ -119,7 +126,7 @@ def test_the_two_agent_session(direct, repo):
 
 
 def test_the_state_examples(direct, repo):
-    template, settings = blocks("docs/state.md", "json")
+    template, settings = blocks("docs/guides/state.md", "json")
     direct.json("state", "put", "stack-template", "port", stdin=template)
     direct.json("state", "instantiate", "port", "v2", "--param", "targets=linux,mac")
     last = direct.json("state", "get", "step", "v2-ship")
@@ -128,6 +135,6 @@ def test_the_state_examples(direct, repo):
     repo.write(".strauss/state.json", settings)
     assert "branch" in direct.refuses("state", "put", "step", "a", stdin={})
     assert direct.json("state", "put", "incident", "a", stdin={})["status"] == "open"
-    page = (ROOT / "docs/state.md").read_text()
+    page = (ROOT / "docs/guides/state.md").read_text()
     kinds = {row["kind"] for row in direct.json("state", "kinds")}
     assert {kind for kind in kinds if f"| `{kind}` |" not in page} == {"incident"}

@@ -1,4 +1,7 @@
-"""Run the set-ups of docs/editors.md in the real editors, key by key. Needs tmux and micromamba."""
+"""Run the set-ups of docs/guides/editors.md in the real editors, key by key.
+
+Needs tmux and micromamba.
+"""
 
 import argparse
 import json
@@ -16,7 +19,7 @@ from terminal import kb, running, scratch_repo
 
 from support import stop_daemons
 
-PAGE = Path(__file__).parents[2] / "docs/editors.md"
+PAGE = Path(__file__).parents[2] / "docs/guides/editors.md"
 RUN = ["nvim=0.12.2", "nvim=0.11.6", "helix=25.07.1"]
 FILE = "my café/pay.py"
 CODE = """\

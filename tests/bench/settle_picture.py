@@ -1,4 +1,4 @@
-"""Draw docs/settle.svg from the real `strauss-kb settle` on a terminal. Needs tmux."""
+"""Draw docs/guides/settle.svg from the real `strauss-kb settle` on a terminal. Needs tmux."""
 
 import io
 import sys
@@ -11,7 +11,7 @@ from rich.terminal_theme import TerminalTheme
 from rich.text import Text
 from terminal import kb, running, scratch_repo
 
-PICTURE = Path(__file__).parents[2] / "docs/settle.svg"
+PICTURE = Path(__file__).parents[2] / "docs/guides/settle.svg"
 COLUMNS = 100
 CODE = """\
 def cache_key(region, order):

@@ -1,4 +1,4 @@
-"""Tab in real shells, set up as the README says."""
+"""Tab in real shells, set up as `completion --help` says."""
 
 import os
 import pty

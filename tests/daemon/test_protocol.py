@@ -1,4 +1,4 @@
-"""The socket as docs/protocol.md describes it, against a real daemon."""
+"""The socket as docs/reference/interfaces.md describes it, against a real daemon."""
 
 import json
 import re
@@ -20,8 +20,9 @@ from strauss_kb_clients.address import MAX_MESSAGE_BYTES
 from strauss_kb_clients.connection import FORWARDED_ENV
 from strauss_kbd import jsonrpc, server, subscriptions
 
-PAGE = (Path(__file__).parents[2] / "docs/protocol.md").read_text()
-LIMITS = (Path(__file__).parents[2] / "docs/trust.md").read_text()
+REFERENCE = Path(__file__).parents[2] / "docs/reference"
+PAGE = (REFERENCE / "interfaces.md").read_text().partition("## The socket protocol")[2]
+LIMITS = (REFERENCE / "trust.md").read_text()
 
 ids = st.none() | st.integers() | st.text() | st.floats(allow_nan=False, allow_infinity=False)
 values = st.recursive(

@@ -1,4 +1,7 @@
-"""Run the real agent runtimes against a scripted model, with no network. See docs/agents.md."""
+"""Run the real agent runtimes against a scripted model, with no network.
+
+See docs/guides/agents.md.
+"""
 
 import argparse
 import json

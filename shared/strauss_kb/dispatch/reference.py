@@ -1,4 +1,4 @@
-"""The command reference: `python -m strauss_kb.dispatch.reference > docs/commands.md`."""
+"""The command reference: `python -m strauss_kb.dispatch.reference > docs/reference/commands.md`."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -94,7 +94,7 @@ def test_a_slip_in_a_manifest_is_named(direct, repo, text, says):
 
 
 def test_the_names_for_provenance_are_ours(direct):
-    page = (Path(__file__).parents[3] / "docs/specification.md").read_text()
+    page = (Path(__file__).parents[3] / "docs/reference/specification.md").read_text()
     rows = re.findall(
         r"^\| `.*\| (.*) \|$", page.partition("MCP and RPC |")[2].split("\n\n")[0], re.M
     )

@@ -11,7 +11,7 @@ from support.environment import BIN
 
 ROOT = Path(__file__).resolve().parents[3]
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
-JOB = yaml.safe_load((ROOT / "docs/gitlab-ci.yml").read_text())["strauss-kb"]
+JOB = yaml.safe_load((ROOT / "docs/guides/gitlab-ci.yml").read_text())["strauss-kb"]
 PAY = "def charge(cents):\n    return cents\n"
 FEE = {"pay.py": PAY.replace("return cents", "return cents + 30")}
 TYPED = {"pay.py": PAY.replace("(cents)", "(cents: int)")}
