@@ -50,7 +50,9 @@ def on_a_terminal(command, cwd):
             while chunk := os.read(terminal, 4096):
                 shown += chunk
     os.close(terminal)
-    return process.returncode, shown.decode().replace("\r\n", "\n")
+    return process.returncode, re.sub(r"\r[^\r\n]*\x1b\[K", "", shown.decode()).replace(
+        "\r\n", "\n"
+    )
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])

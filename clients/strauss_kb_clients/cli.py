@@ -1,9 +1,10 @@
 """`strauss-kb`: hand the arguments to the daemon or the engine, and print what comes back.
 
 A call through the daemon should cost little more than starting Python. So this module and those
-it imports at the top use only `sys`, `os`, `_socket` and `_json`; not even `typing`.
+it imports at the top use only `sys`, `os`, `_signal`, `_socket` and `_json`; not even `typing`.
 """
 
+import _signal  # type: ignore[import-not-found]
 import os
 import sys
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 MAX_STDIN_BYTES = 8 * 1024 * 1024
 MAX_COLUMNS = 10_000
 EXIT_INTERRUPTED = 130
+QUIET_SECONDS = 1.2  # a little longer than the engine waits to say how far it has come
 ERASE_LINE = "\x1b[K"
 
 
@@ -41,10 +43,28 @@ class _Onlooker(Waiter):
             _write(2, f"\r{line[: (os.get_terminal_size(2).columns or 80) - 1]}{ERASE_LINE}")
             self._is_showing = True
 
+    def wait(self) -> None:
+        """Work that cannot count its steps, such as a first load, still shows that it is alive."""
+        if self.sees_progress:
+            _signal.signal(_signal.SIGALRM, self._show_life)
+            _signal.setitimer(_signal.ITIMER_REAL, QUIET_SECONDS)
+
+    def _show_life(self, *_: object) -> None:
+        if not self._is_showing:
+            self.progress("working")
+
     def clear(self) -> None:
+        if self.sees_progress:
+            _signal.setitimer(_signal.ITIMER_REAL, 0)
         if self._is_showing:
             _write(2, f"\r{ERASE_LINE}")
             self._is_showing = False
+
+    def read_stdin(self) -> str:
+        self.clear()  # the person may be typing it
+        text = _read_stdin()
+        self.wait()
+        return text
 
     def interrupted(self, daemon: Connection) -> None:
         from strauss_kb_clients.interrupts import stop_in_daemon
@@ -96,6 +116,7 @@ def _run(argv: list[str]) -> tuple[str, str, int]:
         return _run_hook(argv), "", 0
     onlooker = _Onlooker(argv)
     try:
+        onlooker.wait()
         return _ask(onlooker, None)
     finally:
         onlooker.clear()
@@ -136,7 +157,7 @@ def _ask(onlooker: _Onlooker, stdin: str | None) -> tuple[str, str, int]:
         result = response["result"]
         if "needStdin" not in result:
             return result["stdout"], result["stderr"], result["exitCode"]
-        params["stdin"] = _read_stdin()
+        params["stdin"] = onlooker.read_stdin()
     return _run_directly(onlooker, caller, params.get("stdin"))
 
 
@@ -164,7 +185,7 @@ def _run_directly(
                 output = engine.run_cli(argv, caller, stdin, keyboard)
             return output.stdout, output.stderr, output.exit_code
         except NeedStdin:
-            stdin = _read_stdin()
+            stdin = onlooker.read_stdin()
         except KeyboardInterrupt:
             from strauss_kb_clients.interrupts import stopped_here
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from msgspec import Struct, structs
 
 from strauss_kb.caller import Caller
-from strauss_kb.core.disk.errand import show_progress
 from strauss_kb.core.disk.files import io_error
 from strauss_kb.core.format import shapes
 from strauss_kb.core.git.process import HAS_INLINE_CONFIG
@@ -48,9 +47,7 @@ class Engine:
         if self._home and not caller.env.get("HOME"):
             caller = structs.replace(caller, env=caller.env | {"HOME": self._home})
         try:
-            yield Request(
-                caller, self._caches, in_own_process=not self._resident, progress=show_progress
-            )
+            yield Request(caller, self._caches, in_own_process=not self._resident)
         except OSError as error:
             raise io_error(error) from error
         finally:

@@ -97,7 +97,17 @@ def test_progress_reaches_a_terminal_and_no_pipe(direct, env):
         with writing(direct, variables, terminal) as client:
             assert "decision.none" in client.stdout.read()
     os.close(terminal)
-    assert re.fullmatch(rb"\rstrauss-kb: halfway[^\x1b]*\x1b\[K\r\x1b\[K", os.read(screen, 999))
+    assert re.search(rb"\rstrauss-kb: halfway[^\x1b]*\x1b\[K\r\x1b\[K$", os.read(screen, 999))
+    os.close(screen)
+
+
+def test_work_that_counts_no_steps_still_shows_that_it_is_alive(direct, env):
+    direct.write("fact", "first")
+    screen, terminal = pty.openpty()
+    with locked(direct.base), writing(direct, env | {"TERM": "xterm"}, terminal) as client:
+        assert os.read(screen, 999) == b"\rstrauss-kb: working\x1b[K"
+        client.kill()
+    os.close(terminal)
     os.close(screen)
 
 

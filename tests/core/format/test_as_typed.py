@@ -114,3 +114,9 @@ def test_the_names_for_provenance_are_ours(direct):
 )
 def test_a_joiner_stays_only_where_it_spells_something(typed, shown):
     assert flatten(typed) == shown
+
+
+def test_two_new_names_for_one_record_are_named(direct):
+    for slug in "ab":
+        direct.put_text(f"fact.{slug}.md", "---\ntype: fact\nstrauss_former_ids: [fact.old]\n---\n")
+    assert "fact.a, fact.b were all called fact.old" in direct.run("validate").stdout

@@ -316,3 +316,12 @@ def test_an_open_branch_takes_up_the_team_layout_and_a_team_can_go_back(team):
     team.take("remember D")
     assert len(team.kb.log()) == len(before) + 1
     assert "INDEX.md" in team.repo.git("ls-files")
+
+
+def test_validate_fix_rebuilds_an_index_that_is_the_only_conflict(direct):
+    direct.write("fact", "a")
+    index = direct.base / "INDEX.md"
+    whole = index.read_text()
+    index.write_text(f"{whole}<<<<<<< HEAD\n- ours\n=======\n- theirs\n>>>>>>> other\n")
+    direct.text("validate", "--fix")
+    assert index.read_text() == whole

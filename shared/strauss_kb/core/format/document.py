@@ -61,7 +61,10 @@ def decode(data: bytes) -> str:
 def split(data: bytes) -> Document:
     text = decode(data)
     if ("<<<<<<<" in text or ">>>>>>>" in text) and (marker := _CONFLICT.search(text)):
-        cause = "git conflict markers; finish the merge, or indent them if they are an example"
+        cause = (
+            "git conflict markers; finish the merge (`strauss-kb validate --fix` may), "
+            "or indent them if they are an example"
+        )
         raise ParseError(cause, line_at(text, marker.start()))
     opening = _OPENING.match(text)
     if not opening:

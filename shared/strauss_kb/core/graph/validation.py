@@ -15,7 +15,7 @@ from strauss_kb.core.graph.chains import chain, heads
 from strauss_kb.core.graph.derived import page_by_page, records_where
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.pages import Page
-from strauss_kb.core.graph.renames import renames
+from strauss_kb.core.graph.renames import renamed_twice, renames
 
 
 def problems(graph: Graph) -> list[Finding]:
@@ -24,6 +24,9 @@ def problems(graph: Graph) -> list[Finding]:
 
 def _old_ids(graph: Graph) -> Iterator[Finding]:
     """A branch that began before a rename still uses the old id."""
+    for old, twins in renamed_twice(graph).items():
+        note = f"{few(twins)} were all called {old}; if they are one record, delete all but one"
+        yield Finding("renamed", twins[0], note, "warning")
     for old, new in renames(graph).items():
         if behind := sorted(graph.neighbours([old])):
             note = f"is still called {old} in {few(behind)}; `validate --fix` mends that"

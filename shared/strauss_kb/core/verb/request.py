@@ -5,7 +5,7 @@ import os
 import re
 import time
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
@@ -17,6 +17,7 @@ from msgspec import structs
 
 from strauss_kb.caller import Caller
 from strauss_kb.core.disk.cache import Cache
+from strauss_kb.core.disk.errand import show_progress
 from strauss_kb.core.disk.files import lies_in, printable
 from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.codebase import Codebase
@@ -47,8 +48,6 @@ MAX_ACTOR = 200
 FILES_TRIED = 20  # to tell which folder a base's anchors start from
 PROGRESS_SECONDS = 1.0
 
-Progress = Callable[[str], object]
-
 
 class Dialogue(Protocol):
     """A person at a keyboard. Only a client's own process has one."""
@@ -62,14 +61,7 @@ class Dialogue(Protocol):
 
 
 class Request:
-    def __init__(
-        self,
-        caller: Caller,
-        caches: Caches,
-        *,
-        in_own_process: bool,
-        progress: Progress | None = None,
-    ) -> None:
+    def __init__(self, caller: Caller, caches: Caches, *, in_own_process: bool) -> None:
         self.caller = caller
         self.now = datetime.now(UTC)
         self.notices: list[str] = []
@@ -79,15 +71,14 @@ class Request:
         self._base: Path | None = None
         self._around: dict[Path, list[Path]] = {}
         self._in_own_process = in_own_process
-        self._progress = progress
         self.pace = Pace(self.progress)
         self._progress_due = time.monotonic() + PROGRESS_SECONDS
 
     def progress(self, text: str) -> None:
         """Say how far long work has come. Call it freely: a quick run shows nothing."""
-        if self._progress and (now := time.monotonic()) >= self._progress_due:
+        if (now := time.monotonic()) >= self._progress_due:
             self._progress_due = now + PROGRESS_SECONDS
-            self._progress(flatten(text))
+            show_progress(flatten(text))
 
     def notice(self, message: str) -> None:
         """Name something that the answer leaves out or could not do."""
@@ -227,7 +218,7 @@ class Request:
         return printable(os.path.relpath(path, self.workspace))
 
     def bundle(self, given: str | None) -> Path:
-        return self.path(given) if given else self.workspace / FOLDER / "kb"
+        return self.path(given) if given else self.workspace / BASE
 
     @cached_property
     def pins(self) -> Pins:

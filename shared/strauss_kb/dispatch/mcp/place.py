@@ -8,6 +8,7 @@ from typing import Any, TypeGuard
 from msgspec import structs
 
 from strauss_kb.caller import Caller
+from strauss_kb.core.git.process import GitError
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.root import git_in, work_tree, workspaces_around
 from strauss_kb.dispatch.table import AnyCommand
@@ -102,7 +103,7 @@ def _share_a_repository(one: Path, other: Path, caller: Caller) -> bool:
         return False
     try:
         ours, theirs = (git_in(tree, caller).own_folders()[1] for tree in (one, other))
-    except KbError:  # a worktree that was pruned, or no git
+    except (KbError, GitError):  # a worktree that was pruned, or no git
         return False
     return os.path.samefile(ours, theirs)
 

@@ -191,7 +191,14 @@ def _setup_git(request: Request, params: Setup) -> SetUp:
             for step in steps:
                 step.run()
     files = [SetupFile(request.relative(step.path), step.action, [step.label]) for step in steps]
-    advice = [] if params.remove else ["Add a line such as `Kb-Decision: ...` to a commit message."]
+    advice = (
+        []
+        if params.remove
+        else [
+            "Commit any .gitattributes above. Each clone runs `setup git` once.",
+            "Add a line such as `Kb-Decision: ...` to a commit message.",
+        ]
+    )
     return SetUp("git", params.dry_run, params.remove, files, advice if files else [])
 
 

@@ -12,6 +12,7 @@ from msgspec import Meta, structs
 
 from strauss_kb.core.code.file_classes import class_of_path
 from strauss_kb.core.code.source import Unresolved
+from strauss_kb.core.codemap.map import code_map_of
 from strauss_kb.core.drift.checker import watched_records
 from strauss_kb.core.drift.governing import Governing, governing, urgency
 from strauss_kb.core.drift.notes import Note, alternative_of, note_of
@@ -19,13 +20,13 @@ from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.text import counted, flatten
 from strauss_kb.core.format.vocabulary import CAUSAL_RELS
 from strauss_kb.core.graph.walks import dependants
+from strauss_kb.core.verb.all_bases import bases_below
 from strauss_kb.core.verb.bases import OpenBase, for_file, note_surfaced, open_bases, respelled
 from strauss_kb.core.verb.command import Count, Params, PathText, arg, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.verb.shorthand import parse_anchor
 from strauss_kb.core.workspace.root import BASE
 from strauss_kb.errors import offering
-from strauss_kb.features.briefing.codemap.map import code_map_of
 from strauss_kb.features.briefing.outline import OVERVIEW_MOST, outline_of
 from strauss_kb.features.briefing.text import (
     DEFAULT_BUDGET,
@@ -77,6 +78,8 @@ def brief(request: Request, params: AskBrief) -> Brief:
     request = _over_all(request.for_base(None) if params.bundle_path else request, params.targets)
     targets = [parse_anchor(request, word) for word in dict.fromkeys(params.targets)]
     over = [request.workspace / target.path for target in targets] or [request.workspace]
+    if targets and request.own_workspace in over:
+        over += bases_below(request, over)
     bases = open_bases(request, params.bundle_path, over)
     summary, offers = _about(request, bases, targets) if targets else _overview(request, bases)
     if request.uses_state:

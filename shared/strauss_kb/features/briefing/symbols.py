@@ -4,11 +4,11 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from strauss_kb.core.codemap.map import code_map_of
+from strauss_kb.core.codemap.symbols import nearest
 from strauss_kb.core.format.text import few, flatten
 from strauss_kb.core.verb.command import Count, Params, Result, arg, command
 from strauss_kb.core.verb.request import Request
-from strauss_kb.features.briefing.codemap.map import code_map_of
-from strauss_kb.features.briefing.codemap.symbols import nearest
 
 DEFAULT_LIMIT = 10
 

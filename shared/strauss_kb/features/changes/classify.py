@@ -5,11 +5,11 @@ from msgspec import field
 from strauss_kb.core.code.file_classes import Class
 from strauss_kb.core.format.anchor import Side
 from strauss_kb.core.format.text import flatten
+from strauss_kb.core.git.generated import generated_files
 from strauss_kb.core.verb.command import Piped, Result, command
 from strauss_kb.core.verb.request import Request
 from strauss_kb.features.changes.classes import classes_of
 from strauss_kb.features.changes.diffing import ChangeParams, diffed
-from strauss_kb.features.changes.generated import generated_files
 from strauss_kb.features.changes.placing import Placer
 
 

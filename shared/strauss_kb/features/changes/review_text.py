@@ -86,7 +86,8 @@ def _facts(record: ReviewedRecord, text: Callable[[str], str]) -> Iterator[str]:
     if record.why and record.why != record.title:
         yield f"Why it matters: {text(record.why)}"
     if record.reason:
-        yield f"Reason, from {text(record.actor or 'unknown')}: {text(record.reason)}"
+        by = f", from {text(record.actor)}" if record.actor and record.actor != "unknown" else ""
+        yield f"Reason{by}: {text(record.reason)}"
     if record.dropped:
         yield f"No longer watched: {text(few(record.dropped))}"
     for concept_id, title in record.replaced_by.items():

@@ -8,7 +8,7 @@ from strauss_kb.core.disk.lock import locked
 from strauss_kb.core.disk.publish import FileUpdate, publish
 from strauss_kb.core.format.markers import sections, sides_of
 from strauss_kb.core.format.yaml_text import ParseError
-from strauss_kb.core.store.owned import is_shared, log_files
+from strauss_kb.core.store.owned import conflicted_files, is_shared, log_files
 from strauss_kb.core.store.transaction import refresh_generated
 from strauss_kb.core.verb.conflicts import versions_in
 from strauss_kb.core.verb.request import Request
@@ -41,7 +41,8 @@ def resolve_conflicts(request: Request, bundle: str | None) -> None:
                     updates[path] = FileUpdate(data, b"".join(t for at, t in lines if at != b"|"))
         if updates:
             publish(updates, umask)
-        if updates or is_shared(base.path):  # git does not merge a team's index
+        # Git does not merge a team's index at all.
+        if updates or conflicted_files(base.path) or is_shared(base.path):
             refresh_generated(base, umask, request.notice)
     for path in updates:
         request.notice(f"fixed: merged both sides of {path.name}; `git add` it")

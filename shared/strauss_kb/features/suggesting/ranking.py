@@ -36,7 +36,7 @@ def best(
         words = _words(lead.claim.title)
         if any(len(words & other) >= _SAME_CLAIM * len(words | other) for other in known):
             continue
-        request.progress(f"Anchoring suggestion {offered.total() + 1}")
+        request.progress(f"anchoring suggestion {offered.total() + 1}")
         found = _anchored(request, lead)
         files = [lead.origin, *(anchor.file for anchor in found.anchors)] if found else []
         if found and any(lies_under(file, places) for file in files):
@@ -60,11 +60,11 @@ def _leads(
 ) -> Iterator[Lead]:
     for number, path in enumerate(project.files, 1):
         if is_wanted(path):
-            request.progress(f"Reading file {number:,} of {len(project.files):,}")
+            request.progress(f"reading file {number:,} of {len(project.files):,}")
             yield from from_guides(project, path)
             if lies_under(path, places):
                 yield from from_comments(project, path)
-    request.progress("Reading commit messages")
+    request.progress("reading commit messages")
     try:
         yield from from_commits(project, is_wanted, lambda path: lies_under(path, places))
     except GitError as error:

@@ -25,6 +25,7 @@ class Initialised(Result):
     bundle_path: str
     created: bool
     next: list[str]
+    team: bool = False
 
 
 @command(view="initialised", effect="writes", local=True)
@@ -57,7 +58,7 @@ def init(request: Request, params: Init) -> Initialised:
         else f"{tool} init --team  # if several people will merge branches"
     )
     steps.append(f"{tool} suggest  # the records that your comments and commits already hold")
-    return Initialised(str(request.bundle(params.bundle_path)), created, steps)
+    return Initialised(str(request.bundle(params.bundle_path)), created, steps, params.team)
 
 
 def _share(request: Request, base: Path) -> None:

@@ -1,13 +1,12 @@
 """Getting a model's files. This is the only code of search that uses the network."""
 
 import os
-from collections.abc import Container
+from collections.abc import Callable, Container
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
 from strauss_kb.core.format.text import headline
-from strauss_kb.core.verb.request import Progress
 from strauss_kb.errors import KbError
 from strauss_kb.features.search.meaning.setting import ModelFile, Setting
 
@@ -23,7 +22,7 @@ def from_folder(folder: Path) -> Setting:
     return Setting(str(folder), *(ModelFile.at(folder / name) for name in _needed(folder, there)))
 
 
-def from_hub(model: str, folder: Path, progress: Progress) -> Setting:
+def from_hub(model: str, folder: Path, progress: Callable[[str], None]) -> Setting:
     """Whatever was in the folder is downloaded again."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # both are read as the client is imported
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
@@ -64,7 +63,7 @@ def _needed(model: object, there: Container[str]) -> tuple[str, str]:
     return weights, _TOKENIZER
 
 
-def _bar(name: str, progress: Progress) -> Any:
+def _bar(name: str, progress: Callable[[str], None]) -> Any:
     """A progress bar for the client, which tells the request and prints nothing itself."""
     from tqdm import tqdm
 

@@ -12,9 +12,9 @@ from strauss_kb.core.code.outlines.addresses import split_signature
 from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.code.symbols import Symbol, symbols_in
 from strauss_kb.core.code.worktree import WorkTree
+from strauss_kb.core.codemap.files import Files
 from strauss_kb.core.disk.cache import Cache
 from strauss_kb.core.disk.workers import WORTH_SPREADING, spread
-from strauss_kb.features.briefing.codemap.files import Files
 
 MIN_LIKENESS = 0.6
 _MAX_COMPARED_LENGTH = 100

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from strauss_kb.core.codemap import history
 from strauss_kb.engine import Engine
-from strauss_kb.features.briefing.codemap import history
 
 
 def counted_from_log(root, revision="HEAD"):

@@ -11,6 +11,11 @@ from typing import TYPE_CHECKING
 from strauss_kb.core.code.source import Unresolved
 from strauss_kb.core.code.symbols import Symbol
 from strauss_kb.core.code.worktree import SourceCache, WorkTree
+from strauss_kb.core.codemap.checkout import Checkout
+from strauss_kb.core.codemap.files import Files, Imports, Saved, scan
+from strauss_kb.core.codemap.history import Diffs, Headline, History, read_history
+from strauss_kb.core.codemap.listing import Listing
+from strauss_kb.core.codemap.symbols import Parsed, SymbolIndex, symbols_of
 from strauss_kb.core.disk.cache import Cache
 from strauss_kb.core.disk.stamps import file_stamp
 from strauss_kb.core.format.text import few
@@ -18,11 +23,6 @@ from strauss_kb.core.git.process import GitError
 from strauss_kb.core.git.repository import MAX_FILES_WITHOUT_GIT, Git
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.root import git_in
-from strauss_kb.features.briefing.codemap.checkout import Checkout
-from strauss_kb.features.briefing.codemap.files import Files, Imports, Saved, scan
-from strauss_kb.features.briefing.codemap.history import Diffs, Headline, History, read_history
-from strauss_kb.features.briefing.codemap.listing import Listing
-from strauss_kb.features.briefing.codemap.symbols import Parsed, SymbolIndex, symbols_of
 
 if TYPE_CHECKING:
     from strauss_kb.core.disk.inotify import Inotify

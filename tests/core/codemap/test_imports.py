@@ -1,6 +1,6 @@
 import pytest
 
-from strauss_kb.features.briefing.codemap.specifiers import specifiers
+from strauss_kb.core.codemap.specifiers import specifiers
 
 PYTHON = '''\
 """import no"""

@@ -11,6 +11,11 @@ from strauss_kb.core.git.changes import Diff, FileChange, Version
 ATTRIBUTE = "linguist-generated"
 
 
+def generated_among(version: Version, paths: Iterable[str]) -> set[str]:
+    unchanged = Diff([FileChange(path, []) for path in paths], version, version)
+    return set(generated_files(unchanged, notice=lambda _: None))
+
+
 def generated_files(diff: Diff, notice: Callable[[str], None]) -> dict[str, str]:
     """The reason, for each path that is generated."""
     marked = diff.new.git.attribute(ATTRIBUTE, [change.path for change in diff.files])

@@ -1,8 +1,8 @@
 import pytest
 
 from strauss_kb.caller import Caller
+from strauss_kb.core.codemap.map import code_map_of
 from strauss_kb.engine import Engine
-from strauss_kb.features.briefing.codemap.map import code_map_of
 
 
 @pytest.fixture
