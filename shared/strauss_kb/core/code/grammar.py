@@ -7,6 +7,7 @@ import os
 import re
 import time
 import warnings
+from codecs import utf_16_le_decode
 from collections.abc import Callable
 from functools import cache, lru_cache
 from importlib import import_module
@@ -119,7 +120,8 @@ def encoded(text: str) -> bytes:
 
 
 def node_text(node: Node, encoded: bytes) -> str:
-    return encoded[node.start_byte : node.end_byte].decode(ENCODING, "replace")
+    # Naming the codec to `decode` would look it up each time, and take three times as long.
+    return utf_16_le_decode(encoded[node.start_byte : node.end_byte], "replace", True)[0]
 
 
 def _overdue() -> Callable[..., bool]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from heapq import nlargest
-from math import log
+from math import fsum, log
 
 from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.code.source import SourceFile
@@ -18,6 +18,7 @@ from strauss_kb.core.git.process import GitError
 
 MAX_FILES_PARSED = 6  # for one search
 _SHARE_OF_WORDS = 0.35
+_REACH = 3  # how many times longer a definition may have grown
 _REWRITTEN = 0.3
 _MAX_LINE_LENGTH = 500
 _ONLY_LISTS_NAMES = re.compile(r"(?:import|from|use|using|export \{|__all__)\W|[^\w(]*\w+[^\w(]*$")
@@ -28,6 +29,7 @@ class Side:
 
     def __init__(self, files: dict[str, SourceFile], others: dict[str, SourceFile]) -> None:
         self.files, self._others = files, others
+        self._rows: dict[str, list[tuple[int, set[str]]]] = {}
         self.own_lines = {
             path: list(_lines(source) - _lines(others.get(path))) for path, source in files.items()
         }
@@ -60,19 +62,43 @@ class Side:
 
     def _likeliest_paths(self, unit: Unit) -> list[str]:
         shared: dict[str, float] = defaultdict(float)
-        total = 0.0
+        rarities = {}
         for word in sorted({*unit.words, unit.name, *unit.chain[-2:]}):
             paths = self.paths_with(word)
-            rarity = log(1 + len(self.files) / (len(paths) or len(self.files) or 1))
-            total += rarity
+            rarities[word] = log(1 + len(self.files) / (len(paths) or len(self.files) or 1))
             for path in paths:
-                shared[path] += rarity
+                shared[path] += rarities[word]
+        least = _SHARE_OF_WORDS * sum(rarities.values())
         enough = (
             path
             for path, weight in shared.items()
-            if weight >= _SHARE_OF_WORDS * total and (unit.chain or path not in self._others)
+            if weight >= least and (unit.chain or path not in self._others)
         )
-        return nlargest(MAX_FILES_PARSED, enough, key=shared.__getitem__)
+        best = nlargest(MAX_FILES_PARSED, enough, key=shared.__getitem__)
+        reach = _REACH * (unit.text.count("\n") + 1)
+        return [p for p in best if not unit.chain or self._densest(p, rarities, reach) >= least]
+
+    def _densest(self, path: str, rarities: dict[str, float], reach: int) -> float:
+        """The most that any stretch of the file's own lines has. A large diff has most words."""
+        last_seen: dict[str, int] = {}
+        most = 0.0
+        for row, words in self._own_rows(path):
+            if found := words & rarities.keys():
+                last_seen |= dict.fromkeys(found, row)
+                near = (rarities[word] for word, at in last_seen.items() if row - at < reach)
+                most = max(most, fsum(near))
+        return most
+
+    def _own_rows(self, path: str) -> list[tuple[int, set[str]]]:
+        if path not in self._rows:
+            own, lines = (
+                set(self.own_lines[path]),
+                map(str.strip, self.files[path].text.split("\n")),
+            )
+            self._rows[path] = [
+                (row, set(WORD.findall(line))) for row, line in enumerate(lines) if line in own
+            ]
+        return self._rows[path]
 
     def uses(self, unit: Unit, path: str, naming: str = "") -> set[str]:
         """The file's own lines that name it, with the name and what qualifies it taken out."""

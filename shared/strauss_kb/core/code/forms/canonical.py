@@ -10,7 +10,7 @@ from strauss_kb.core.code.forms import literals
 from strauss_kb.core.code.forms.form import STRING, TEXT, Form, join_text, serialise
 from strauss_kb.core.code.forms.rewrites import REWRITES
 from strauss_kb.core.code.forms.rules import NOTHING, Label, Rules
-from strauss_kb.core.code.grammar import ENCODING
+from strauss_kb.core.code.grammar import ENCODING, node_text
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -113,7 +113,7 @@ class Canonicaliser:
                     stack.append(visit)
                     visit, more = _Visit(child, plan, []), cursor.goto_first_child()
                     continue
-                text = data[child.start_byte : child.end_byte].decode(ENCODING)
+                text = node_text(child, data)
                 if plan.is_plain and (text == plan.token or child.is_named):
                     visit.children.append((child, plan, Form(plan.label, text, [], child)))
                 else:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from strauss_kb.core.code.forms.canonical import label_of
@@ -129,21 +131,31 @@ def _is_type(kind: str) -> bool:
 def _in_order(found: Iterable[Match], rules: OutlineRules) -> list[tuple[str, Syntax]]:
     """One for each name: that of the earliest pattern."""
     by_name: dict[int, tuple[str, Syntax]] = {}
-    for match in sorted(found, key=lambda each: each.pattern):
-        for capture, (node, *_) in match.captures.items():
-            role, _, kind = capture.partition(".")
-            if role in ("definition", "scope", "local"):
-                names = [_unwrapped(n, rules) for n in match.nodes("name")]
-                if rules.preprocessed and names:
-                    if names[0].is_missing:
-                        continue
-                    parameters = {"parameters": _parameters_of(names[0])}
-                    match = match._replace(captures=match.captures | parameters)
-                names += match.nodes("name.optional")
+    for match in sorted(found, key=attrgetter("pattern")):
+        captures = match.captures
+        for capture in captures:
+            if not (kind := _kind_in(capture)):
+                continue
+            node = captures[capture][0]
+            names = [_unwrapped(name, rules) for name in captures.get("name", ())]
+            if rules.preprocessed and names:
+                if names[0].is_missing:
+                    continue
+                parameters = {"parameters": _parameters_of(names[0])}
+                match = match._replace(captures=match.captures | parameters)
+            names += captures.get("name.optional", ())
+            if len(names) > 1:
                 names.sort(key=lambda name: name.start_byte, reverse="reversed" in match.settings)
-                key = names[-1].id if names and "lends" not in match.settings else -node.id
-                by_name.setdefault(key, (kind or role, Syntax(node, names, match)))
+            key = names[-1].id if names and "lends" not in match.settings else -node.id
+            if key not in by_name:
+                by_name[key] = kind, Syntax(node, names, match)
     return sorted(by_name.values(), key=lambda each: _position(each[1].node))
+
+
+@cache
+def _kind_in(capture: str) -> str | None:
+    role, _, kind = capture.partition(".")
+    return kind or role if role in ("definition", "scope", "local") else None
 
 
 def _position(node: Node) -> tuple[int, int, int]:
