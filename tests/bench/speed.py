@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # for the tests' `support`
 
-from harness import Bench, Figure, bench_of, p99
+from harness import SETTLE_SECONDS, Bench, Figure, bench_of, p99
 
 from support import program
 
@@ -90,8 +90,11 @@ def with_one_file_edited(argv, bench):
 
 def with_twenty_files_edited(argv, bench):
     texts = {path: path.read_text() for path in bench.code[3:23]}
-    for path, text in texts.items():
-        path.write_text(text.replace("+ 0", "- 0"))
+    bench.git("add", "--all")  # the branch changes code, and adds no record
+    bench.git("commit", "--allow-empty", "--message", "Add the records")
+    time.sleep(SETTLE_SECONDS)
+    for number, (path, text) in enumerate(texts.items()):
+        path.write_text(text.replace("+ 0", f"- {number}"))
     try:
         assert len(re.findall(rb"(?m)^ +\+", bench.cli(*argv))) >= len(texts)
         return bench.against_p(lambda: bench.cli(*argv))

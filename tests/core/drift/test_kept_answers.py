@@ -140,3 +140,19 @@ def test_a_passing_failure_is_said_and_not_kept(project, monkeypatch, resident, 
             assert "try again" in str(error)
     assert checked(project, engine()) == EXPECTED
     assert "m2.py#charge_2" in str(symbols().value)
+
+
+def test_what_is_said_of_unstamped_anchors_follows_their_files(direct, repo, monkeypatch):
+    monkeypatch.setattr(stamps, "SETTLING_NS", 0)
+    for n in range(60):
+        anchors = f"strauss_anchors: [{{file: src/a.py, symbol: f{n}}}]"
+        direct.put_text(f"fact.r{n}.md", f"---\ntype: fact\ntitle: T\n{anchors}\n---\n")
+    engine, counts = Engine(resident=True), []
+    for defined in (None, None, 5, 60, 59):
+        if defined:
+            repo.write("src/a.py", "".join(f"def f{n}(): pass\n" for n in range(defined)))
+        counts.append(len(checked(direct, engine)))
+    assert counts == [60, 60, 55, 0, 1]
+    (repo / "src/a.py").unlink()
+    shown = direct.text("check")
+    assert shown.count("points at nothing") == 50 and "10 more, which --json lists" in shown

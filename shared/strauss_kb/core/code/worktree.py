@@ -23,6 +23,8 @@ MAX_CACHED_BYTES = 32 * 1_048_576
 _ENTRY_BYTES = 1024
 _TICK_NS = 10_000_000  # by which a file's time may lag the clock
 
+NO_FILE, FOLDER = "nothing", "a folder"  # in place of a stamp
+
 T = TypeVar("T")
 _OUTSIDE = Unresolved("outside-repo")
 _MISSING = Unresolved("file-missing")
@@ -113,7 +115,9 @@ class WorkTree:
     def stamp(self, path: str) -> FileStamp | str | None:
         """Or a word, where there is no file. None while it could change and keep its stamp."""
         status = self._status(path)
-        return "none" if not (status and S_ISREG(status.st_mode)) else settled_stamp(status)
+        if status and S_ISREG(status.st_mode):
+            return settled_stamp(status)
+        return FOLDER if status else NO_FILE
 
     def is_unchanged_since(self, path: str, moment_ns: int) -> bool:
         if not (status := self._status(path)):

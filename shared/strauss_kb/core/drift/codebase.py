@@ -83,7 +83,7 @@ class Codebase:
         if family not in self._states:
             paths = sorted(self.changed_since("HEAD", family))
             contents = [(p, getattr(s := self.tree.source(p), "identity", s)) for p in paths]
-            skipped = sorted(path for path in self._absentees.skipped if family_of(path) == family)
+            skipped = sorted(path for path in self.absentees.skipped if family_of(path) == family)
             self._states[family] = key_of(self._history, contents, skipped)
         return self._states[family]
 
@@ -108,16 +108,16 @@ class Codebase:
         return self.git.has_stumbled or self.tree.has_stumbled
 
     @cached_property
-    def _absentees(self) -> Absentees:
+    def absentees(self) -> Absentees:
         return absentees(self.git, self._cache)
 
     def submodule_of(self, path: str) -> str | None:
-        return next((s for s in self._absentees.submodules if f"{path}/".startswith(f"{s}/")), None)
+        return next((s for s in self.absentees.submodules if f"{path}/".startswith(f"{s}/")), None)
 
     def is_left_out(self, path: str) -> bool:
         """Whether git has a missing file, outside a sparse checkout or in an empty submodule."""
         if not (submodule := self.submodule_of(path)):
-            return not self._absentees.skipped.isdisjoint(spellings(path))
+            return not self.absentees.skipped.isdisjoint(spellings(path))
         if not os.path.lexists(f"{self._prefix}{submodule}/.git"):
             return True
         return self.within(submodule).is_left_out(path[len(submodule) + 1 :])
@@ -172,7 +172,7 @@ class Codebase:
                 inside = (f"{submodule}/{file}" for file in self.within(submodule).files)
                 known = next((f for f in inside if covers(pattern, f) and is_there(f)), None)
             if known is None:
-                skipped = self._absentees.skipped
+                skipped = self.absentees.skipped
                 if self.is_left_out(pattern) or any(covers(pattern, f) for f in skipped):
                     return AnchorCheck(baseline, "unchecked", reason=NOT_CHECKED_OUT)
                 return compare(baseline, Unresolved("nothing-matches"))

@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from functools import cache
-from pathlib import Path
+from copy import copy
 from typing import Annotated, Literal
 
 from strauss_kb.core.disk.files import printable
@@ -11,13 +10,7 @@ from strauss_kb.core.drift.assessment import Assessment, Assessor, in_doubt
 from strauss_kb.core.drift.checker import RecordChecker, stamped_records, watched_records
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.since import BranchChanges
-from strauss_kb.core.format.anchor import Anchor
-from strauss_kb.core.format.finding import Finding, Severity
-from strauss_kb.core.format.fingerprints import Baseline
-from strauss_kb.core.format.record import Record
-from strauss_kb.core.format.text import flatten
-from strauss_kb.core.graph.derived import once_per_page
-from strauss_kb.core.graph.pages import Page
+from strauss_kb.core.format.finding import Finding
 from strauss_kb.core.graph.validation import forks
 from strauss_kb.core.store.base import Base
 from strauss_kb.core.verb.all_bases import (
@@ -30,8 +23,9 @@ from strauss_kb.core.verb.command import BaseParams, PathText, RepoRoot, arg, co
 from strauss_kb.core.verb.problems import existing_snapshot, manifest_problems, problems_of
 from strauss_kb.core.verb.request import Request
 from strauss_kb.core.workspace.root import work_tree
-from strauss_kb.errors import KbError, offering
+from strauss_kb.errors import KbError
 from strauss_kb.features.changes.text import Checked, CheckFinding, as_github, as_text
+from strauss_kb.features.changes.unwatched import Asked, unstamped_count, unwatched
 
 
 class Check(BaseParams, kw_only=True):
@@ -93,8 +87,6 @@ def _check(request: Request, params: Check, name: str | None) -> Checked:
     found = [p for p in problems if not branch or branch.caused_problem(p)]
     found += manifest_problems(request, snapshot)
     found += (_drift(codebase, each, params.allow) for each in assessor.of_all(records, branch))
-    unstamped = [pair for page in snapshot.graph.records.pages for pair in _unstamped(page)]
-    found += _unwatched(checker, unstamped, branch, params.require_stamps)
     if branch and branch.record_ids:
         found += _hidden(assessor, request.cached(params.bundle_path).base, branch)
     found += _changed_sources(checker, branch)
@@ -105,8 +97,11 @@ def _check(request: Request, params: Check, name: str | None) -> Checked:
 
         found += check_findings(request, branch)
     root = codebase.root if params.repo_root else request.workspace
-    findings = [_published(each, snapshot.path, root) for each in found]
+    findings = [CheckFinding.of(each, snapshot.path, root) for each in found]
+    if not checker.doubt:
+        findings += unwatched(checker, branch, Asked(snapshot.path, root, params.require_stamps))
     is_default = request.bundle(params.bundle_path) == request.bundle(None)
+    findings = [*map(copy, findings)] if params.bundle_path else findings
     for each in findings if params.bundle_path else ():
         each.bundle_path = name
         if not is_default:
@@ -117,41 +112,12 @@ def _check(request: Request, params: Check, name: str | None) -> Checked:
         ok=not errors,
         record_count=len(snapshot.graph.records),
         anchors_checked=0 if checker.doubt else len(stamped),
-        anchors_unstamped=len(unstamped),
+        anchors_unstamped=unstamped_count(snapshot.graph),
         errors=errors,
         warnings=len(findings) - errors,
         findings=findings,
         folder=printable(os.path.relpath(root, top)),
     )
-
-
-@once_per_page
-def _unstamped(page: Page) -> list[tuple[Record, Anchor]]:
-    return [(r, anchor) for r in page if r.live for anchor in r.meta.anchors if not anchor.hash]
-
-
-def _unwatched(
-    checker: RecordChecker,
-    unstamped: list[tuple[Record, Anchor]],
-    branch: BranchChanges | None,
-    required: bool,
-) -> Iterator[Finding]:
-    checker.codebase.study(map(Baseline, {anchor for _, anchor in unstamped}))
-    checked = cache(lambda anchor: checker.codebase.check(Baseline(anchor)))
-    for record, anchor in () if checker.doubt else unstamped:
-        check = checked(anchor)
-        if check.state != "unresolved" and not required:
-            continue
-        if branch and not branch.answers_for(record, check):
-            continue
-        severity: Severity = "error" if required else "warning"
-        if check.state == "unresolved":
-            note = f"{anchor.label} points at nothing ({check.reason}).{offering(check.candidates)}"
-            step = f"`strauss-kb anchor-set {record.id}` corrects it"
-            yield Finding("unresolved", record.id, f"{note} {step}", severity)
-        else:
-            step = f"run `strauss-kb anchor-resolve {record.id}`"
-            yield Finding("unstamped", record.id, f"{anchor.label} has no stamp; {step}", severity)
 
 
 def _hidden(assessor: Assessor, base: Base, branch: BranchChanges) -> Iterator[Finding]:
@@ -182,19 +148,4 @@ def _drift(codebase: Codebase, found: Assessment, allowed: str | None) -> Findin
     severity = "warning" if found.grade == allowed else found.severity
     return Finding(
         found.kind, found.record.id, found.sentence, severity, file, line, place, found.grade
-    )
-
-
-def _published(found: Finding, base: Path, root: Path) -> CheckFinding:
-    file = os.path.relpath(base / (found.file or f"{found.concept_id}.md"), root)
-    note = flatten(found.note)
-    return CheckFinding(
-        found.severity,
-        found.check,
-        found.concept_id,
-        note,
-        file,
-        found.line or 1,
-        found.now,
-        found.grade,
     )

@@ -1,10 +1,14 @@
 """What `check` reports, and its forms for people and GitHub Actions."""
 
+import os
 import posixpath
+from pathlib import Path
 
-from strauss_kb.core.format.finding import Severity
+from strauss_kb.core.format.finding import Finding, Severity
 from strauss_kb.core.format.text import counted, flatten
 from strauss_kb.core.verb.command import Result
+
+MAX_DEAD_ANCHORS_SHOWN = 50
 
 
 class CheckFinding(Result):
@@ -17,6 +21,12 @@ class CheckFinding(Result):
     now: str | None = None
     grade: str | None = None
     bundle_path: str | None = None  # with --all-bases
+
+    @classmethod
+    def of(cls, found: Finding, base: Path, root: Path) -> "CheckFinding":
+        file = os.path.relpath(base / (found.file or f"{found.concept_id}.md"), root)
+        what = found.severity, found.check, found.concept_id, flatten(found.note)
+        return cls(*what, file, found.line or 1, found.now, found.grade)
 
     @property
     def tag(self) -> str:
@@ -58,6 +68,16 @@ class Checked(Result):
     def from_top(self, path: str) -> str:
         return posixpath.normpath(posixpath.join(self.folder, path))
 
+    def for_reading(self) -> tuple[list[CheckFinding], list[str]]:
+        """Warnings of anchors that were never watched must not bury the rest."""
+        dead = [f for f in self.findings if f.check == "unresolved" and f.severity == "warning"]
+        if len(dead) <= MAX_DEAD_ANCHORS_SHOWN:
+            return self.findings, []
+        rest = [f for f in self.findings if f.check != "unresolved" or f.severity != "warning"]
+        more = len(dead) - MAX_DEAD_ANCHORS_SHOWN
+        left_out = f"Unstamped anchors that point at nothing: {more:,} more, which --json lists."
+        return rest + dead[:MAX_DEAD_ANCHORS_SHOWN], [left_out]
+
     @property
     def summary(self) -> str:
         unstamped = counted(self.anchors_unstamped, "anchor")
@@ -70,11 +90,12 @@ class Checked(Result):
 
 
 def as_text(result: Checked) -> str:
+    shown, left_out = result.for_reading()
     rows = (
         flatten(f"{f.severity}: {f.file}:{f.line}: {f.concept_id}: {f.message} [{f.tag}]")
-        for f in result.findings
+        for f in shown
     )
-    return "\n".join([*rows, result.summary])
+    return "\n".join([*rows, *left_out, result.summary])
 
 
 def as_github(result: Checked) -> str:
