@@ -110,7 +110,7 @@ def _described(
         diff=None if diff is None else shortened([*diff]),
         note=UNKNOWN if diff is None and found.kind != "wrong-code" else None,
         code=shortened(code_of(found)) or None if diff is None else None,
-        candidates=found.check.candidates + (assessor.moves.namesakes(found.check) if lost else ()),
+        candidates=found.now.candidates + (assessor.moves.namesakes(found.check) if lost else ()),
         records=records,
     )
 
