@@ -112,7 +112,7 @@ remember Source {n} --source notes.md ; forget --source notes.md
 remember S{n} --tag swept ; forget fact.s{n} ; sweep --tag swept --terminal
 mirror-links
 fold-log
-merge-driver notes.md notes.md notes.md notes.md
+merge-driver probe.md probe.md probe.md .strauss/kb/fact.probe.md
 capture
 import docs/adr
 unpin
@@ -142,6 +142,7 @@ def start_project(bench):
     files = {
         CODE: code,
         "notes.md": "The first notes.\n",
+        "probe.md": "---\ntype: fact\ntitle: Probe\n---\n",
         "docs/whereami.md": "---\nphase: Construction\n---\n",
         "docs/adr/0001-use-cents.md": "# 1. Use cents\n\n## Status\n\nAccepted\n",
     }

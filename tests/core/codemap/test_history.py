@@ -66,7 +66,7 @@ def test_a_history_with_renames_merges_and_sweeps(repo, map_of):
 
 
 def test_this_repository(map_of):
-    root = Path(__file__).resolve().parents[4]
+    root = Path(__file__).resolve().parents[3]
     if not (root / ".git").exists():
         pytest.skip("not a clone")
     assert_agrees(map_of(root), *counted_from_log(root))

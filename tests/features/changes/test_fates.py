@@ -194,3 +194,14 @@ def test_an_upgrade_takes_in_no_edit_and_a_weakened_stamp_shows(direct, branch):
     assert fates() == ["restamped"]
     branch(weaken)
     assert fates() == ["unanchored"]
+
+
+def test_a_restamp_can_be_given_its_reason_afterwards(branch, direct, repo):
+    repo.write("pay.py", FEE)
+    direct.json("anchor-resolve", "--all", "--rebaseline")
+    review, stamped = ("review", "--since", "main"), direct.path("fact.fee").read_bytes()
+    assert "--holds --since REF" in direct.text(*review, "--strict", code=1)
+    direct.text(*HOLDS.split(), "--since", "main")
+    told = direct.json(*review, "--strict", "--json")["records"]
+    assert pick(told, "fate", "reason") == [("holds", "Shown.")]
+    assert direct.path("fact.fee").read_bytes() == stamped

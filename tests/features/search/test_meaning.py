@@ -284,7 +284,7 @@ def test_setup_search_is_a_verb_beside_setup(direct):
     assert "--model" in direct.text("setup", "search", "--help")
     assert "--model" in direct.text("help", "setup", "search")
     assert "setup search" in direct.text("setup", "--help")
-    assert "<runtime> is required" in direct.fails("setup")
+    assert "claude-code, codex" in direct.text("setup")
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ def on_a_narrow_terminal(kb, *argv):
         ("version", "Did you mean --version?"),
         ("write decision", "give --title and --why"),
         ("write --title A --why B", "decision, fact"),
-        ("setup", "claude-code, codex"),
+        ("setup nonesuch", "claude-code, codex"),
     ],
 )
 def test_a_first_mistake_names_the_way_on(direct, words, advice):

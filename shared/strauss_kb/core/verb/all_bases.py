@@ -79,8 +79,8 @@ def _work_trees(request: Request) -> list[Request]:
 
 
 def bases_below(request: Request, folders: list[Path]) -> list[Path]:
-    found = (base for tree in _work_trees(request) for base in bases_in_tree(tree))
-    return [base for base in found if any(map(base.is_relative_to, folders))]
+    found = (base for tree in _work_trees(request) for base in tracked_bases(tree))
+    return [b for b in found if any(map(b.is_relative_to, folders)) and os.path.isdir(b)]
 
 
 def _in_submodules(request: Request, since: str | None) -> Iterator[tuple[Path, str | None]]:
@@ -126,9 +126,8 @@ def tracked_bases(request: Request) -> list[Path]:
 
 
 def name_the_others(request: Request) -> None:
-    tracked = (base for tree in _work_trees(request) for base in tracked_bases(tree))
-    found = {*request.bases_around(request.workspace), *tracked}
-    if others := sorted(filter(os.path.isdir, found - {request.bundle(None)})):
+    found = {*request.bases_around(request.workspace), *bases_below(request, [request.top])}
+    if others := sorted(found - {request.bundle(None)}):
         names = few([name_of(request, base) for base in others])
         request.notice(f"other bases were left out: {names}; --all-bases covers them")
 

@@ -10,6 +10,7 @@ from strauss_kb.core.drift.governing import Governing, governing
 from strauss_kb.core.drift.notes import alternative_of, clipped, note_of
 from strauss_kb.core.drift.snapshot import DriftSnapshot, FailingPlace, packed_versions
 from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import counted, few, flatten, headline
 from strauss_kb.core.verb.bases import OpenBase
@@ -122,7 +123,13 @@ def drift_line(base: OpenBase, drift: Drift, found: Assessment | None = None) ->
     if found and found.what_happened != "has changed":
         what += f" (it {found.what_happened})"
     record = base.snapshot.graph.records.get(place.concept_id)
-    what = what if drift.stamp else f"source-changed: {place.file}"
+    if record and not drift.stamp:
+        changed = (
+            each
+            for each in base.checker.changed_sources(record)
+            if canonical(each.resource) == place.file
+        )
+        what = f"source-changed: {next(changed, place.file)}"
     return _line(base, record, what) if record else flatten(f"- {place.concept_id} · {what}")
 
 

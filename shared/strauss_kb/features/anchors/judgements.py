@@ -8,7 +8,7 @@ from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.drift.stamping import carried, stamped
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.compose import NewLink, RecordInput, compose
-from strauss_kb.core.format.fingerprints import Baseline, as_fields, baselines
+from strauss_kb.core.format.fingerprints import Baseline, as_fields, baselines, stamps_of
 from strauss_kb.core.format.record import Authorship, Record
 from strauss_kb.core.format.shapes import convert, plain
 from strauss_kb.core.format.text import flatten, slugify
@@ -54,6 +54,14 @@ class Judge:
                 labels = [each.anchor.label for each in restamps.values()]
                 judged.append(Judged(concept_id, "moved" if grade == "moved" else "holds", labels))
         return judged
+
+    def explain(self, records: Iterable[Record], reason: str) -> list[Judged]:
+        """For code that was accepted without a reason. The stamps stay as they are."""
+        stamps = {record.id: stamps_of(record) for record in records if stamps_of(record)}
+        with self._request.transaction(self._bundle) as change:
+            for concept_id, own in stamps.items():
+                restamp(change, concept_id, {each: each for each in own}, reason)
+        return [Judged(id_, "holds", [s.anchor.label for s in own]) for id_, own in stamps.items()]
 
     def point(self, findings: Iterable[Assessment], place: Anchor, reason: str) -> list[Judged]:
         there, groups = self._resolved(place), grouped((f.record.id, f) for f in findings)

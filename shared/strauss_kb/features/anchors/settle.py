@@ -16,6 +16,7 @@ from strauss_kb.core.format.anchor import Anchor, Text
 from strauss_kb.core.format.fingerprints import Baseline, baselines
 from strauss_kb.core.format.log import stamps_settled
 from strauss_kb.core.format.paths import covers
+from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import few
 from strauss_kb.core.store.log_reader import LogReader, Wanted
 from strauss_kb.core.store.snapshot import Snapshot
@@ -205,6 +206,17 @@ def _misplaced(
     return [each for each in found if each.check.state == "unresolved"] or found
 
 
+def _restamped(request: Request, snapshot: Snapshot, params: Settle) -> list[Record]:
+    """Those that the branch has touched, and whose stamps all hold."""
+    checker = request.checker(snapshot, params.repo_root)
+    branch = BranchChanges(checker.codebase, snapshot.path, params.since or "", request.notice)
+    records = (snapshot.record(id_) for id_ in params.concept_ids if branch.touched_record(id_))
+    found = [record for record in records if record.live and not checker.notable(record)]
+    if not found:
+        request.notice(f"this branch has not changed {few(params.concept_ids)}")
+    return found
+
+
 def _anchored_place(request: Request, checker: RecordChecker, word: str) -> Anchor:
     """A slip of the keys must not pass for "nothing to settle"."""
     place, codebase = parse_anchor(request, word), checker.codebase
@@ -253,6 +265,8 @@ def _answer(
         return judge.replace(ids.pop(), params.title or "", params.why or "", place or None), []
     if params.retire and records:
         return judge.retire(records, reason), []
+    if not findings and params.holds and reason and params.since and params.concept_ids:
+        return judge.explain(_restamped(request, snapshot, params), reason), []
     if not findings:
         if params.concept_ids or params.at:
             request.notice(

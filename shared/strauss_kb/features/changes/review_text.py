@@ -95,7 +95,11 @@ def _facts(record: ReviewedRecord, text: Callable[[str], str]) -> Iterator[str]:
     if record.fate == "unsettled":
         is_light = all(change.grade == "light" for change in record.changes)
         step = f"strauss-kb settle {'--light --holds' if is_light else record.concept_id}"
-        yield f"Next: `{aimed(step, record.bundle_path).replace('`', '')}`"
+    elif record.fate == "restamped":
+        step = f"strauss-kb settle {record.concept_id} --holds --since REF --reason WHY"
+    else:
+        return
+    yield f"Next: `{aimed(step, record.bundle_path).replace('`', '')}`"
 
 
 def _diffs(record: ReviewedRecord, shown: dict[str, str]) -> Iterator[tuple[str, str]]:
