@@ -162,10 +162,11 @@ def measure(bench, project, files, stamping):
     switch(bench, "after")
     yield "`check`, first after the switch", seconds(run("check")), "F"
     yield "`check`, the same again", repeated(run("check")), "P"
+    yield "The daemon's peak so far", bench.daemon_megabytes("VmHWM"), "MB"
     for words in ("settle --list", "review --since before", "match --git before..after"):
         yield f"`{words}`, first", seconds(run(*words.split())), "F"
         yield f"`{words}`, again", seconds(run(*words.split())), "P"
-    yield "The daemon at its largest", bench.daemon_megabytes("VmHWM"), "MB"
+    yield "The daemon's peak after those", bench.daemon_megabytes("VmHWM"), "MB"
     yield from without_daemon(", after the switch")
     switch(bench, "before")
     bench.cli("daemon", "stop")

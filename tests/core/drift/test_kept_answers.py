@@ -156,3 +156,13 @@ def test_what_is_said_of_unstamped_anchors_follows_their_files(direct, repo, mon
     (repo / "src/a.py").unlink()
     shown = direct.text("check")
     assert shown.count("points at nothing") == 50 and "10 more, which --json lists" in shown
+
+
+def test_a_stamp_that_held_needs_no_read_until_its_file_changes(project, repo, monkeypatch):
+    monkeypatch.setattr(stamps, "SETTLING_NS", 0)
+    engine, read, plain = Engine(resident=True), [], worktree.SourceCache.source
+    assert checked(project, engine) == EXPECTED
+    monkeypatch.setattr(worktree.SourceCache, "source", lambda *a: read.append(a[1]) or plain(*a))
+    assert checked(project, engine) == EXPECTED and "m2.py" not in read
+    repo.write("m2.py", CODE.format(2).replace("* rate", "* rate * 2"))
+    assert checked(project, engine) == [*EXPECTED, ("changed", None)]

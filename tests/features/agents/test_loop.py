@@ -2,11 +2,14 @@
 
 import json
 import re
+import threading
 import time
 
 import pytest
 
 from strauss_kb.core.drift import comparer
+from strauss_kb.core.store.base import Base
+from strauss_kb.engine import Engine
 from strauss_kb.features.agents import hook
 from strauss_kb.features.agents.shell import files_named
 from support import DirectKb, Repo
@@ -255,6 +258,19 @@ def test_a_hook_that_runs_out_of_time_says_so_and_tells_the_rest_later(agent, mo
     read = {"tool_name": "Read", "tool_input": {"file_path": "pay.py"}}
     assert "pay.py#charge: changed" in agent.event("PreToolUse", **read)["additionalContext"]
     assert "* 4" in agent.stop()
+
+
+def test_a_base_that_is_slow_to_read_gives_its_context_at_the_next_event(agent, monkeypatch):
+    agent.kb.json("pin")
+    agent.kb.engine, go_on, snapshot = Engine(resident=True), threading.Event(), Base.snapshot
+    with monkeypatch.context() as slow:
+        slow.setattr(hook, "PATIENCE_SECONDS", 0)
+        slow.setattr(Base, "snapshot", lambda base: go_on.wait() and snapshot(base))
+        assert "still being read" in agent.event("SessionStart")["additionalContext"]
+        go_on.set()
+    edit(agent)
+    assert "Knowledge bases (pinned)" in agent.ran()
+    assert "pay.py#charge: changed" in agent.ran()
 
 
 @pytest.mark.parametrize(

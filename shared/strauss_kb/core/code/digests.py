@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 import zlib
 from collections.abc import Iterable
 
@@ -42,4 +43,4 @@ def may_hold(marks: frozenset[str], sketched: str) -> bool:
 
 
 def _mark(word: str) -> str:
-    return f"{checksum(word) & 0xFFFF:04x}"
+    return sys.intern(f"{checksum(word) & 0xFFFF:04x}")  # thousands of files share each

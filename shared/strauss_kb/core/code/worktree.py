@@ -4,7 +4,7 @@ import os
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from stat import S_ISLNK, S_ISREG
 from typing import Any, TypeVar
@@ -20,6 +20,7 @@ from strauss_kb.core.format.paths import canonical, spellings
 MAX_FILE_BYTES = 1_048_576
 # Of text. With its lines and definitions a file takes several times that.
 MAX_CACHED_BYTES = 32 * 1_048_576
+MAX_QUIET_FILES = 50_000
 _ENTRY_BYTES = 1024
 _TICK_NS = 10_000_000  # by which a file's time may lag the clock
 
@@ -42,6 +43,8 @@ class SourceCache:
         self._fixed: OrderedDict[Hashable, Any] = OrderedDict()
         self._room, self._fixed_room = most_bytes, most_bytes // 2
         self._lock = threading.Lock()
+        # By file, its stamp and the anchors' stamps that hold in it. This outlives its text.
+        self.quiet: dict[str, tuple[FileStamp, set[Hashable]]] = {}
         self.witnesses: dict[str, str] = {}  # a file that each folder or glob last took in
 
     def source(self, path: str, real: str, status: os.stat_result) -> SourceFile | Unresolved:
@@ -97,6 +100,7 @@ class WorkTree:
         self._prefix = os.path.join(os.path.normpath(root), "")
         self._real_folders: dict[str, str] = {}
         self._sources: dict[str, SourceFile | Unresolved] = {}
+        self._stamps: dict[str, FileStamp | str | None] = {}  # as last seen, and before any read
         self.has_stumbled = False  # a file could not be read, which may pass
 
     @cached_property
@@ -105,9 +109,32 @@ class WorkTree:
 
     def source(self, path: str) -> SourceFile | Unresolved:
         if path not in self._sources and (path := canonical(path)) not in self._sources:
-            found = self._open(path, lambda real, status: self._cache.source(path, real, status))
-            self._sources[path] = found
+            self._sources[path] = self._open(path, partial(self._read_source, path))
         return self._sources[path]
+
+    def _read_source(self, path: str, real: str, status: os.stat_result) -> SourceFile | Unresolved:
+        self._stamps[path] = settled_stamp(status)
+        return self._cache.source(path, real, status)
+
+    def note_quiet(self, path: str, what: Hashable) -> None:
+        """There is nothing to say of `what` in the file as this request read it."""
+        quiet = self._cache.quiet
+        if isinstance(stamp := self._stamps.get(path), tuple):
+            if len(quiet) > MAX_QUIET_FILES:
+                quiet.clear()
+            known = quiet.get(self._prefix + path)
+            if not known or known[0] != stamp:
+                known = quiet[self._prefix + path] = stamp, set()
+            known[1].add(what)
+
+    def is_quiet(self, path: str, what: Hashable) -> bool:
+        """As an earlier request noted. It takes no read, so it costs the same for any size."""
+        known = self._cache.quiet.get(self._prefix + path)
+        if not (known and what in known[1]):
+            return False
+        if path not in self._stamps:
+            self._stamps[path] = self.stamp(path)
+        return known[0] == self._stamps[path]
 
     def locate(self, anchor: Anchor) -> Located | Unresolved:
         return locate(self.source(anchor.path), anchor)

@@ -15,6 +15,7 @@ from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.likeness import WORD, Unit, likeness, units_in, whole
 from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.git.process import GitError
+from strauss_kb.core.graph.index import grouped
 
 MAX_FILES_PARSED = 6  # for one search
 _SHARE_OF_WORDS = 0.35
@@ -29,7 +30,7 @@ class Side:
 
     def __init__(self, files: dict[str, SourceFile], others: dict[str, SourceFile]) -> None:
         self.files, self._others = files, others
-        self._rows: dict[str, list[tuple[int, set[str]]]] = {}
+        self._rows: dict[str, dict[str, list[int]]] = {}
         self.own_lines = {
             path: list(_lines(source) - _lines(others.get(path))) for path, source in files.items()
         }
@@ -76,28 +77,28 @@ class Side:
         )
         best = nlargest(MAX_FILES_PARSED, enough, key=shared.__getitem__)
         reach = _REACH * (unit.text.count("\n") + 1)
-        return [p for p in best if not unit.chain or self._densest(p, rarities, reach) >= least]
+        return [p for p in best if not unit.chain or self._has_together(p, rarities, reach, least)]
 
-    def _densest(self, path: str, rarities: dict[str, float], reach: int) -> float:
-        """The most that any stretch of the file's own lines has. A large diff has most words."""
-        last_seen: dict[str, int] = {}
-        most = 0.0
-        for row, words in self._own_rows(path):
-            if found := words & rarities.keys():
-                last_seen |= dict.fromkeys(found, row)
-                near = (rarities[word] for word, at in last_seen.items() if row - at < reach)
-                most = max(most, fsum(near))
-        return most
+    def _has_together(
+        self, path: str, rarities: dict[str, float], reach: int, least: float
+    ) -> bool:
+        """Whether one stretch of its own lines has enough of the words. A large diff has most."""
+        rows, last_seen = self._rows_by_word(path), {}
+        for row, word in sorted((at, w) for w in rarities for at in rows.get(w, ())):
+            last_seen[word] = row
+            if fsum([rarities[w] for w, at in last_seen.items() if row - at < reach]) >= least:
+                return True
+        return False
 
-    def _own_rows(self, path: str) -> list[tuple[int, set[str]]]:
+    def _rows_by_word(self, path: str) -> dict[str, list[int]]:
         if path not in self._rows:
-            own, lines = (
-                set(self.own_lines[path]),
-                map(str.strip, self.files[path].text.split("\n")),
+            own, lines = set(self.own_lines[path]), self.files[path].text.split("\n")
+            self._rows[path] = grouped(
+                (word, row)
+                for row, line in enumerate(lines)
+                if line.strip() in own
+                for word in {*WORD.findall(line)}
             )
-            self._rows[path] = [
-                (row, set(WORD.findall(line))) for row, line in enumerate(lines) if line in own
-            ]
         return self._rows[path]
 
     def uses(self, unit: Unit, path: str, naming: str = "") -> set[str]:

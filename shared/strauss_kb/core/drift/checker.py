@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.drift.sources import Reported, change_in, current_hash
-from strauss_kb.core.format.fingerprints import stamps_of
+from strauss_kb.core.format.fingerprints import Baseline, stamps_of
 from strauss_kb.core.format.record import Citation, Record
 from strauss_kb.core.graph.derived import records_where
 from strauss_kb.core.graph.graph import Graph
@@ -105,24 +105,32 @@ class RecordChecker:
     def studied(self, records: Iterable[Record]) -> list[Record]:
         """Pass many records through this before checking them, and no file is parsed twice."""
         listed = [*records]
-        self.codebase.study(stamp for record in listed for stamp in stamps_of(record))
+        self.codebase.study(stamp for record in listed for stamp in self._in_doubt(record))
         return listed
+
+    def _in_doubt(self, record: Record) -> list[Baseline]:
+        """Its stamps, less those that held in a file which has not changed since."""
+        is_quiet = self.codebase.tree.is_quiet
+        return [each for each in stamps_of(record) if not is_quiet(each.anchor.path, each)]
 
     def checks(self, record: Record) -> list[AnchorCheck]:
         """Of its stamped anchors."""
-        found = map(self.codebase.check, stamps_of(record))
+        return self._checked(stamps_of(record))
+
+    def _checked(self, stamps: Iterable[Baseline]) -> list[AnchorCheck]:
         return [
             check._replace(state="unchecked", reason=WRONG_ROOT) if self._excused(check) else check
-            for check in found
+            for check in map(self.codebase.check, stamps)
         ]
 
     def failing(self, record: Record) -> list[AnchorCheck]:
         """Those that do not match. A wrong root is said once, and not for each of them."""
-        return [c for c in self.checks(record) if c.state != "match" and c.reason != WRONG_ROOT]
+        return [c for c in self.notable(record) if c.state != "match"]
 
     def notable(self, record: Record) -> list[AnchorCheck]:
         """Also those that match, and of which something is to be said."""
-        return [c for c in self.checks(record) if not c.is_quiet and c.reason != WRONG_ROOT]
+        found = self._checked(self._in_doubt(record))
+        return [c for c in found if not c.is_quiet and c.reason != WRONG_ROOT]
 
     @cached_property
     def moves(self) -> "Moves":
@@ -131,7 +139,7 @@ class RecordChecker:
         return Moves(self.codebase)
 
     def drifted(self, record: Record) -> list[AnchorCheck]:
-        return [check for check in self.checks(record) if check.has_drifted]
+        return [check for check in self.notable(record) if check.has_drifted]
 
     def drifted_records(self) -> list[Record] | None:
         """Retired ones too, as `stamp` counts them. None when the code is not here to check."""

@@ -69,6 +69,8 @@ class Codebase:
         if is_area(self.tree, anchor):
             return self._check_area(baseline)
         found = self.comparer.compare(baseline, self.tree.source(anchor.path))
+        if found.is_quiet and not anchor.repo:
+            self.tree.note_quiet(anchor.path, baseline)
         if found.reason == "file-missing" and self.is_left_out(self.path_of(anchor)):
             return AnchorCheck(baseline, "unchecked", reason=NOT_CHECKED_OUT)
         return found
@@ -84,11 +86,11 @@ class Codebase:
             paths = sorted(self.changed_since("HEAD", family))
             contents = [(p, getattr(s := self.tree.source(p), "identity", s)) for p in paths]
             skipped = sorted(path for path in self.absentees.skipped if family_of(path) == family)
-            self._states[family] = key_of(self._history, contents, skipped)
+            self._states[family] = key_of(self.history_mark, contents, skipped)
         return self._states[family]
 
     @cached_property
-    def _history(self) -> str | None:
+    def history_mark(self) -> str | None:
         return self.git.history_mark()
 
     def changed_since(self, commit: str, family: str) -> frozenset[str]:

@@ -54,7 +54,8 @@ class Comparer:
 
         def work() -> str:
             found = check.current_fingerprint
-            return key_of(found and (found.value, found.context)).hex()
+            helpers = found and check.state == "match" and found.uses
+            return key_of(found and (found.value, found.context, helpers)).hex()
 
         if not (check.source and check.located):
             return None

@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -18,27 +17,33 @@ class Pace:
         self._deadline = time.monotonic() + seconds
 
     @property
-    def is_late(self) -> bool:
-        return self._deadline is not None and time.monotonic() >= self._deadline
+    def has_a_deadline(self) -> bool:
+        return self._deadline is not None
 
     def in_time(self, work: Callable[[], T]) -> T | None:
         """None if it is not done by the deadline. It goes on, and what it learns is kept."""
         if self._deadline is None or _is_in_background():
             return work()
         done: list[T] = []
+        failed: list[Exception] = []
 
         def run() -> None:
-            with suppress(Exception):  # a request with no deadline will meet it, and say so
+            try:
                 done.append(work())
+            except Exception as error:
+                failed.append(error)
 
         thread = threading.Thread(target=run, name=_BACKGROUND, daemon=True)
         thread.start()
         thread.join(max(0, self._deadline - time.monotonic()))
+        if failed:
+            raise failed[0]
         return next(iter(done), None)
 
     @property
     def must_hurry(self) -> bool:
-        return self.is_late and not _is_in_background()
+        is_late = self._deadline is not None and time.monotonic() >= self._deadline
+        return is_late and not _is_in_background()
 
 
 _BACKGROUND = "past any deadline"

@@ -90,11 +90,8 @@ class BranchChanges:
                 return True
             codebase, start, path = codebase.within(submodule), pointer, path[len(submodule) + 1 :]
         before = codebase.comparer.compare(now.baseline, codebase.source_at(start, path))
-        if before.state != now.state or (now.state == "match" and before.nearby != now.nearby):
-            return True
-        if now.state == "match":
-            return _identity(before) != _identity(now)
-        return codebase.comparer.form(before) != codebase.comparer.form(now)
+        form = codebase.comparer.form
+        return before.state != now.state or form(before) != form(now)
 
     def _touched_anchor(self, anchor: Anchor) -> bool:
         if anchor.hash == AREA_HASH:
@@ -102,8 +99,3 @@ class BranchChanges:
                 covers(anchor.path, p) for p in self._paths
             )
         return self.touched_file(self._codebase.path_of(anchor))
-
-
-def _identity(check: AnchorCheck) -> object:
-    found = check.current_fingerprint
-    return found and (found.value, found.context, found.uses)

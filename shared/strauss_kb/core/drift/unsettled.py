@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
-from typing import NamedTuple, get_args
+from functools import cache, partial
+from typing import Any, NamedTuple, get_args
 
 from msgspec import Struct
 
+from strauss_kb.core.code.answers import key_of
 from strauss_kb.core.drift.assessment import Assessment, Assessor, Grade
+from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.diffs import code_of, diff_of, shortened
 from strauss_kb.core.drift.summary import summed_up
 from strauss_kb.core.format.anchor import Span
@@ -17,6 +19,8 @@ from strauss_kb.core.format.vocabulary import Standing
 from strauss_kb.core.graph.index import grouped
 
 UNKNOWN = "The code that was stamped is not in this clone's history, so there is no diff."
+MAX_KEPT_DIFF = 20_000  # characters
+_LINES: Any = list[str] | None
 _WEIGHTY_TYPES = ("risk", "constraint")
 _NAME_OR_LITERAL = re.compile(r"\d+(?:\.\d+)?|[^\W\d]\w{2,}")
 # Words that code and prose share by chance.
@@ -67,10 +71,19 @@ class Unsettled(NamedTuple):
 def changes_behind(assessor: Assessor, findings: Iterable[Assessment]) -> list[Unsettled]:
     """What most needs a reader comes first."""
 
+    codebase = assessor.checker.codebase
+
     @cache
     def diffed(found: Assessment) -> tuple[str, ...] | None:
-        assessor.checker.codebase.pace.progress(f"comparing {found.check.anchor.label}")
-        lines = diff_of(assessor.history, found)
+        codebase.pace.progress(f"comparing {found.check.anchor.label}")
+        work = partial(diff_of, assessor.history, found)
+        if not codebase.in_work_tree(found.check.anchor) or found.check.anchor.ref:
+            lines = work()
+        else:
+            code = (each.source and each.source.identity for each in (found.check, found.now))
+            about = found.kind, found.check.baseline, found.now.baseline, *code
+            key = key_of("diff", codebase.history_mark, about)
+            lines = codebase.answers.recall(key, _LINES, work, partial(_is_worth_keeping, codebase))
         return None if lines is None else tuple(lines)
 
     first: dict[object, Assessment] = {}  # thousands of records may share one stamp
@@ -84,6 +97,10 @@ def changes_behind(assessor: Assessor, findings: Iterable[Assessment]) -> list[U
         Unsettled(_described(assessor, group, key[-1]), group) for key, group in groups.items()
     ]
     return sorted(found, key=_urgency)
+
+
+def _is_worth_keeping(codebase: Codebase, lines: list[str] | None) -> bool:
+    return not codebase.has_stumbled and sum(map(len, lines or ())) <= MAX_KEPT_DIFF
 
 
 def _described(

@@ -70,6 +70,7 @@ class Request:
         self.is_for_a_person = False  # its answer is drawn on a terminal
         self._base: Path | None = None
         self._around: dict[Path, list[Path]] = {}
+        self._codebases: dict[Path, Codebase] = {}
         self._in_own_process = in_own_process
         self.pace = Pace(self.progress)
         self._progress_due = time.monotonic() + PROGRESS_SECONDS
@@ -280,7 +281,11 @@ class Request:
         if repo_root and not root.is_dir():
             raise KbError("not-found", f"--repo-root: {repo_root} is not a directory")
         kept = self.caches.sources, self.caches.answers(root, self.cache)
-        codebase = Codebase(git_in(root, self.caller), *kept, self.pace)
+        codebase = self._codebases.get(root) or Codebase(
+            git_in(root, self.caller), *kept, self.pace
+        )
+        if self.pace.has_a_deadline:  # it writes no code, and has no time to read any twice
+            self._codebases[root] = codebase
         if any(map(codebase.is_foreign, fetching)):
             self.needs_own_process()
             return Codebase(codebase.git, *kept, self.pace, fetch=True)

@@ -41,11 +41,14 @@ def hook(request: Request, params: Hook) -> str:
     event = runtime.read_event(params.event)
     request = request.moved_to(event.cwd) if event.cwd and event.cwd[0] == "/" else request
     visit, moment = Visit(request, params.runtime, event), event.hook_event_name
-    if moment == "PreToolUse" and (
-        reason := _objection(request, params, event) or (params.guard and _unseen_rules(visit))
-    ):
+    if moment == "PreToolUse" and (reason := _objection(request, params, event)):
         return runtime.deny(event, reason)
-    if moment in ("Stop", "SubagentStop") and (reason := _unfinished(visit)):
+    is_a_stop = moment in ("Stop", "SubagentStop") and not event.stop_hook_active
+    if (is_a_stop or moment in _HANDLERS) and not visit.has_read_the_records():
+        return (runtime.block if is_a_stop else runtime.inform)(event, news.STILL_READING)
+    if moment == "PreToolUse" and params.guard and (reason := _unseen_rules(visit)):
+        return runtime.deny(event, reason)
+    if is_a_stop and (reason := _unfinished(visit)):
         return runtime.block(event, reason)
     if moment not in _HANDLERS:
         return runtime.inform(event, "")
@@ -53,6 +56,8 @@ def hook(request: Request, params: Hook) -> str:
         if moment == "UserPromptSubmit":
             visit.look(_who_was_at_work(event), None, [])
         return runtime.inform(event, "")
+    if moment.startswith(("PostToolUse", "UserPrompt")) and visit.is_owed_the_context():
+        return runtime.inform(event, _block(request, "session-start"))  # it fills an answer
     parts = _HANDLERS[moment](visit)
     if request.notices and event.tool_name:
         with visit.memory() as memory:
@@ -85,7 +90,7 @@ def _unseen_rules(visit: Visit) -> str:
 
 
 def _unfinished(visit: Visit) -> str:
-    if visit.event.stop_hook_active or not visit.event.session_id:
+    if not visit.event.session_id:
         return ""
     owed, unread = visit.owed()
     if not owed:

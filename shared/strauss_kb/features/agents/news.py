@@ -19,6 +19,10 @@ from strauss_kb.core.verb.request import Request
 from strauss_kb.features.agents.runtimes.runtime import MAX_ANSWER
 from strauss_kb.features.agents.session import Drift, SessionMemory, SessionRecords
 
+STILL_READING = (
+    "strauss-kb: the team's records are still being read, so nothing was checked. You will be "
+    "told later; kb_brief and kb_check wait for the whole answer."
+)
 MAX_PROBLEMS = 20
 _MOST_GRADED = 40
 _ROOM_FOR_NOTICES = 600

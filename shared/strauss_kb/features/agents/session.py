@@ -25,6 +25,8 @@ class SessionMemory(Struct):
     shown: dict[str, bytes] = {}  # a record, and the version of it that was shown
     rules_shown: set[str] = set()  # which a compaction does not take back
     notices: set[str] = set()
+    was_too_slow: bool = False  # to read the records, so the next hook takes the time
+    lacks_context: bool = False
     records: dict[str, bytes] = {}  # by base, a mark of what `SessionRecords` holds
 
 

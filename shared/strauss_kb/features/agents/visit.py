@@ -10,6 +10,7 @@ from strauss_kb.core.drift.snapshot import records_mark
 from strauss_kb.core.verb.all_bases import tracked_bases
 from strauss_kb.core.verb.bases import OpenBase, for_file, open_bases
 from strauss_kb.core.verb.request import Request
+from strauss_kb.errors import KbError
 from strauss_kb.features.agents import news
 from strauss_kb.features.agents.ledger import Look, changed_and_waiting, ledger_of, take_in
 from strauss_kb.features.agents.runtimes.event import Event
@@ -55,6 +56,25 @@ class Visit:
 
     def _drift(self) -> AbstractContextManager[SessionDrift]:
         return remembered(self.request.cache, self._session, SessionDrift)
+
+    def has_read_the_records(self) -> bool:
+        """Thousands of them, read for the first time, can take longer than a hook has."""
+        try:
+            base = self.request.cached(None).base
+            is_read = base.latest.exists or not self._own
+            if is_read or self.request.pace.in_time(base.snapshot) is not None:
+                return True
+        except (OSError, KbError):  # whatever opens it next says why
+            return True
+        with self.memory() as memory, self._drift():  # which notes when the session began
+            is_second_try, memory.was_too_slow = memory.was_too_slow, True
+            memory.lacks_context |= self.event.hook_event_name.endswith("Start")
+        return is_second_try
+
+    def is_owed_the_context(self) -> bool:
+        with self.memory() as memory:
+            is_owed, memory.lacks_context = memory.lacks_context, False
+        return is_owed
 
     def files(self, given: list[str]) -> list[Path]:
         return spelled_both_ways(self.request, given)
