@@ -20,7 +20,7 @@ from strauss_kb.features.agents.visit import Visit, spelled_both_ways
 from strauss_kb.features.pins.api import context_block
 
 # With the start of a process and the answer, a hook stays under two seconds.
-PATIENCE_SECONDS = 1.2
+PATIENCE_SECONDS = 1.0
 
 
 class Hook(Params, kw_only=True):
