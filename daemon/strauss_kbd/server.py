@@ -17,10 +17,10 @@ from strauss_kb.engine import Engine
 from strauss_kb_clients.address import mcp_mark, peer_is_us
 from strauss_kb_clients.connection import FINISHING_SECONDS
 from strauss_kb_clients.version import VERSION
-from strauss_kbd import jsonrpc, watchdog
+from strauss_kbd import jsonrpc, memory, watchdog
 from strauss_kbd.errands import Errands
 from strauss_kbd.framing import Framer
-from strauss_kbd.lifetime import Lifetime
+from strauss_kbd.lifetime import Activity, Lifetime
 from strauss_kbd.methods import URGENT, Service
 from strauss_kbd.subscriptions import Subscriptions
 
@@ -67,7 +67,7 @@ class Server:
             async with anyio.create_task_group() as background:
                 background.start_soon(self._stop_on, signals)
                 background.start_soon(self._stop_when_due)
-                background.start_soon(_feed_watchdog)
+                background.start_soon(_keep_house, self._lifetime.activity)
                 background.start_soon(self._catch_up_on_changes)
                 if os.path.exists(mcp_mark(self._endpoint.path)):
                     background.start_soon(anyio.to_thread.run_sync, _warm_up_mcp)
@@ -212,9 +212,12 @@ class Server:
             connection.cancel_scope.cancel()
 
 
-async def _feed_watchdog() -> None:
+async def _keep_house(activity: Activity) -> None:
+    tidied = activity.counts()
     while True:
         watchdog.feed()
+        if not activity.holds("request") and tidied != (tidied := activity.counts()):
+            memory.give_back()
         await anyio.sleep(watchdog.FEED_SECONDS)
 
 

@@ -9,9 +9,9 @@ import signal
 from contextlib import suppress
 from pathlib import Path
 
-FEED_SECONDS = 1.0
-# Of CPU, so that neither a pause nor a busy machine counts. Each core can add one between feeds.
-STALL_SECONDS = 15 + (os.cpu_count() or 1)
+FEED_SECONDS = 4
+# Of CPU, so that neither a pause nor a busy machine counts. Every core can run between feeds.
+STALL_SECONDS = 15 + FEED_SECONDS * (os.cpu_count() or 1)
 
 
 def log_stacks_to(log_file: Path | None) -> None:
