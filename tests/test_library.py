@@ -65,20 +65,13 @@ def test_the_default_base_is_the_workspaces_and_outside_edits_are_seen(direct, m
     assert base.notices == []
 
 
-# Each needs a terminal, a session or files outside a base, or has a method that does its job.
-LEFT_OUT = [
-    "suggest",
-    "init", "setup", "hook", "usage", "pin", "unpin", "pins", "context", "stamp",
-    "sync-instructions", "report", "annotate", "capture", "import", "export", "promote", "sweep",
-    "mirror-links", "index", "catalog", "symbols", "classify", "validate-source", "types", "schema",
-    "write-decision", "no-decision", "fold-log", "merge-driver", "setup search",
-]  # fmt: skip
+# Git, an editor or an agent runtime calls these, or another method does their job.
+LEFT_OUT = {"hook", "merge-driver", "annotate", "write-decision", "state-read", "state-write"}
 
 
 def test_every_verb_is_a_method_or_is_left_out_on_purpose():
-    methods = {name.replace("_", "-").removesuffix("-to-diff") for name in dir(KnowledgeBase)}
-    verbs = {verb for verb in table.MODULES if not verb.startswith("state")}
-    assert verbs - methods == set(LEFT_OUT)
+    methods = {name.rstrip("_").replace("_", "-") for name in dir(KnowledgeBase)}
+    assert {verb.replace(" ", "-") for verb in table.MODULES} - methods == LEFT_OUT
 
 
 def test_a_record_lives_its_whole_life(repo, monkeypatch):
@@ -123,3 +116,49 @@ def test_a_method_shows_its_parameters_and_takes_one_word_for_a_list(repo, monke
     base.remember("One is enough", anchors="a.py")
     assert [note.title for note in base.brief("a.py").in_force] == ["One is enough"]
     assert all(each.ok for each in base.anchor_resolve(all=True))
+
+
+def test_a_base_in_a_package_is_checked_against_that_packages_code(repo, monkeypatch):
+    repo.commit({"a.py": "def f(): return 0\n", "web/a.py": "def f(): return 1\n"})
+    monkeypatch.chdir(repo.path / "web")
+    base = open_base(".strauss/kb")
+    base.init()
+    base.remember("It returns one", anchors="a.py#f")
+    base.anchor_resolve(all=True)
+    monkeypatch.chdir(repo)
+    base = open_base("web/.strauss/kb")
+    assert base.check().ok and [w.kind for w in base.query("one")[0].warnings] == ["unverified"]
+    repo.write("web/a.py", "def f(): return 2\n")
+    assert not base.check().ok
+
+
+def test_pins_import_and_set_up(repo, monkeypatch):
+    monkeypatch.chdir(repo)
+    adr = "# 1. Use Postgres\n\n## Status\n\nAccepted\n\n## Decision\n\nWe use Postgres.\n"
+    repo.commit({"adr/0001-use-postgres.md": adr, "a.py": "def connect(): pass\n"})
+    base = open_base(actor="human:me")
+    assert base.init().created
+    base.import_(path=repo.path / "adr")
+    assert "Use Postgres" in base.catalog()
+    assert len(base.export(format="madr", to="out").exported) == 1
+    assert base.pin(frozen=True).frozen and len(base.pins()) == 1
+    assert "Use Postgres" in base.context()
+    with pytest.raises(KbError, match="frozen"):
+        base.remember("Nothing new")
+    base.unpin()
+    assert base.pins() == [] and base.stamp()[0].record_count == 1
+    assert [each.file for each in base.symbols(name="connect")] == ["a.py"]
+    base.setup("claude-code")
+    assert "strauss-kb" in (repo.path / ".mcp.json").read_text()
+
+
+def test_workflow_state(repo, monkeypatch):
+    monkeypatch.chdir(repo)
+    base = open_base(actor="agent:one")
+    assert base.state_init().created
+    base.state_put(kind="task", id="a", data={"title": "Write it"})
+    assert base.state_set("task", "a", "title", "Ship it").data["title"] == "Ship it"
+    assert base.state_claim(kind="task", id="a").data["claimed_by"] == "agent:one"
+    assert base.state_transition("task", "a", "done").status == "done"
+    assert base.state_set("whereami", None, "branch", "main").data["branch"] == "main"
+    assert base.state_validate() == []

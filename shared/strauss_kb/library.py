@@ -13,18 +13,37 @@ from strauss_kb.core.format import shapes
 from strauss_kb.core.format.draft import Draft
 from strauss_kb.core.format.vocabulary import RelName, TypeName
 from strauss_kb.core.graph.walks import EdgeKind
-from strauss_kb.core.verb.command import Command, P, Selection
+from strauss_kb.core.verb.command import BaseParams, Command, P, Params, Selection
 from strauss_kb.engine import Engine
+from strauss_kb.features.agents import setup, usage
 from strauss_kb.features.anchors import anchor_set, reassess, resolve, settle
-from strauss_kb.features.briefing import brief
-from strauss_kb.features.changes import check, match, review
-from strauss_kb.features.reading import log, pack
+from strauss_kb.features.briefing import brief, symbols
+from strauss_kb.features.changes import check, classify, diffing, match, review
+from strauss_kb.features.exchange import capture, export, importing, promote
+from strauss_kb.features.pins import context, instructions, stamp
+from strauss_kb.features.pins import pins as pinning
+from strauss_kb.features.reading import catalog, describe, log, pack
 from strauss_kb.features.reading import records as reading
 from strauss_kb.features.reading import walks as walking
 from strauss_kb.features.reading.edges import Backlink
+from strauss_kb.features.report import report
 from strauss_kb.features.search import query
-from strauss_kb.features.upkeep import doctor, validate
-from strauss_kb.features.writing import api, edit, forget, lifecycle, remember
+from strauss_kb.features.search import setup as search_setup
+from strauss_kb.features.state.verbs import common as state
+from strauss_kb.features.state.verbs import deriving, migrate
+from strauss_kb.features.state.verbs import reading as state_reading
+from strauss_kb.features.state.verbs import writing as state_writing
+from strauss_kb.features.suggesting import suggest
+from strauss_kb.features.upkeep import doctor, fold_log, mirror, sweep, validate
+from strauss_kb.features.writing import (
+    api,
+    edit,
+    forget,
+    init,
+    lifecycle,
+    remember,
+    validate_source,
+)
 from strauss_kb.features.writing import write as writing
 
 R = TypeVar("R")
@@ -45,7 +64,7 @@ def _method(
         lone = {name: [given[name]] for name in lists if isinstance(given.get(name), str)}
         return self._run(command, **given | lone)
 
-    method.__name__, method.__doc__ = command.name.replace("-", "_"), command.help
+    method.__name__, method.__doc__ = command.run.__name__, command.help
     own = [each for each in signature(shape).parameters.values() if each.name != "bundle_path"]
     vars(method)["__signature__"] = Signature([Parameter("self", Parameter.POSITIONAL_ONLY), *own])
     return method
@@ -54,6 +73,7 @@ def _method(
 class KnowledgeBase:
     """One base, kept warm in this process. Every call sees the files as they are now.
 
+    Pins, state, symbols and set-up are those of the workspace that was current when it was opened.
     Refusals raise KbError. `notices` holds what the last call skipped or cut.
     """
 
@@ -154,6 +174,18 @@ class KnowledgeBase:
         given = {"reason": reason, "anchors": anchors}
         return self._run(anchor_set.anchor_set, conceptId=concept_id, input=given, resolve=resolve)
 
+    def state_set(self, kind: str, id: str | None, field: str, value: str) -> state.State:
+        """A kind with one file has no id. `value` is read as JSON, unless the field is text."""
+        return self._run(state_writing.state_set, kind=kind, words=[id or kind, field, value])
+
+    def state_transition(
+        self, kind: str, id: str | None, status: str, *, force: bool = False
+    ) -> state.State:
+        words = [id or kind, status]
+        return self._run(state_writing.state_transition, kind=kind, words=words, force=force)
+
+    init = _method(init.Init, init.init)
+    suggest = _method(suggest.Suggest, suggest.suggest)
     remember = _method(remember.Remember, remember.remember)
     edit = _method(edit.Edit, edit.edit)
     forget = _method(forget.Forget, forget.forget)
@@ -170,12 +202,57 @@ class KnowledgeBase:
     doctor = _method(doctor.Doctor, doctor.doctor)
     brief = _method(brief.AskBrief, brief.brief)
     log = _method(log.ReadLog, log.log)
+    index = _method(BaseParams, catalog.index)
+    catalog = _method(Selection, catalog.catalog)
     list = _method(Selection, reading.list_)
+    symbols = _method(symbols.SymbolsParams, symbols.symbols)
+    match = _method(match.Match, match.match)
+    classify = _method(diffing.ChangeParams, classify.classify)
+    report = _method(report.Report, report.report)
+    usage = _method(usage.AskUsage, usage.usage)
+    types = _method(Params, describe.types)
+    schema = _method(Params, describe.schema)
+
+    no_decision = _method(writing.NoDecision, writing.no_decision)
+    validate_source = _method(validate_source.ValidateSource, validate_source.validate_source)
+    capture = _method(capture.Capture, capture.capture)
+    import_ = _method(importing.Import, importing.import_)
+    export = _method(export.Export, export.export)
+    promote = _method(promote.Promote, promote.promote)
+    mirror_links = _method(mirror.Mirror, mirror.mirror_links)
+    sweep = _method(sweep.Sweep, sweep.sweep)
+    fold_log = _method(BaseParams, fold_log.fold_log)
+
+    pin = _method(pinning.Pinning, pinning.pin)
+    unpin = _method(pinning.Unpin, pinning.unpin)
+    pins = _method(Params, pinning.pins)
+    context = _method(context.Context, context.context)
+    stamp = _method(stamp.Stamping, stamp.stamp)
+    sync_instructions = _method(instructions.Sync, instructions.sync_instructions)
+    setup = _method(setup.Setup, setup.setup)
+    setup_search = _method(search_setup.SetupSearch, search_setup.setup_search)
+
+    state_init = _method(Params, state_writing.state_init)
+    state_kinds = _method(Params, state_reading.state_kinds)
+    state_schema = _method(state_reading.OneKind, state_reading.state_schema)
+    state_get = _method(state.One, state_reading.state_get)
+    state_list = _method(state_reading.ListState, state_reading.state_list)
+    state_validate = _method(Params, state_reading.state_validate)
+    state_put = _method(state_writing.Put, state_writing.state_put)
+    state_claim = _method(state.One, state_writing.state_claim)
+    state_release = _method(state_writing.Release, state_writing.state_release)
+    state_fire = _method(state_writing.Fire, state_writing.state_fire)
+    state_compliance = _method(deriving.Recent, deriving.state_compliance)
+    state_instantiate = _method(deriving.Instantiate, deriving.state_instantiate)
+    state_recompute = _method(deriving.Recompute, deriving.state_recompute)
+    state_migrate = _method(migrate.Migrate, migrate.state_migrate)
 
     def _run(self, command: Command[P, R], **arguments: object) -> R:
-        arguments["bundlePath"] = str(self.path)
         with self._engine.request(self._caller) as request:
             self.notices = request.notices
+            if "bundle_path" in command.params.__struct_fields__:
+                arguments["bundlePath"] = str(self.path)
+                request.aim_at(str(self.path))
             return command.run(request, shapes.convert(arguments, command.params, command.name))
 
 
