@@ -18,6 +18,8 @@ from strauss_kbd.memory import tune_allocator
 
 IDLE_SECONDS = 30 * 60
 CHECK_SECONDS = 3
+# Beside a busy thread, each system call waits this long for the GIL, and a hook makes hundreds.
+SWITCH_SECONDS = 0.0001
 
 
 def main() -> None:
@@ -29,6 +31,7 @@ def main() -> None:
     for name in INLINE_GIT_CONFIG:  # whoever started it does not speak for its callers
         os.environ.pop(name, None)
     tune_allocator()
+    sys.setswitchinterval(SWITCH_SECONDS)
     try:
         with ActivatedEndpoint() if _activated() else Endpoint(path, options.lock_fd) as endpoint:
             path, log_file = endpoint.path, start_logging(wanted_log)

@@ -2,6 +2,9 @@
 
 import json
 
+import pytest
+
+from strauss_kb.core.drift import moved_in
 from support import DirectKb, Repo
 
 ADD = "int add(int a, int b)\n{\n    int sum = a + b;\n    return sum;\n}\n"
@@ -70,3 +73,18 @@ def test_stamp_reports_new_drift_in_a_record_that_had_some(direct, repo, tmp_pat
     repo.write("b.py", "def b(): return 2\n")
     repo.write("n.md", "other\n")
     assert direct.json(*words, "--since", earlier)[0]["newlyDrifted"] == [noted, two]
+
+
+@pytest.mark.parametrize("many_files", [0, moved_in.MANY_FILES])
+def test_match_follows_moved_code_however_many_files_changed(direct, repo, monkeypatch, many_files):
+    monkeypatch.setattr(moved_in, "MANY_FILES", many_files)
+    repo.write("old.c", ADD)
+    repo.write("kept.c", "int one(void) { return 1; }\n")
+    id_ = stamp(direct, "adds", {"file": "old.c", "symbol": "add"})
+    stamp(direct, "one", {"file": "kept.c", "symbol": "one"})
+    repo.commit()
+    repo.git("mv", "old.c", "new.c")
+    repo.commit()
+    repo.write("new.c", ADD.replace("a + b", "b + a"))
+    (row,) = direct.json("match", "--uncommitted", "--json")
+    assert (row["filePath"], row["records"][0]["conceptId"]) == ("new.c", id_)

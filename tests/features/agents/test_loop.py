@@ -8,9 +8,10 @@ import time
 import pytest
 
 from strauss_kb.core.drift import comparer
+from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.store.base import Base
 from strauss_kb.engine import Engine
-from strauss_kb.features.agents import hook
+from strauss_kb.features.agents import hook, ledger
 from strauss_kb.features.agents.shell import files_named
 from support import DirectKb, Repo
 
@@ -257,6 +258,18 @@ def test_a_hook_that_runs_out_of_time_says_so_and_tells_the_rest_later(agent, mo
             assert agent.stop() == ""
     read = {"tool_name": "Read", "tool_input": {"file_path": "pay.py"}}
     assert "pay.py#charge: changed" in agent.event("PreToolUse", **read)["additionalContext"]
+    assert "* 4" in agent.stop()
+
+
+def test_drift_that_is_slow_to_trace_is_told_at_a_later_event(agent, monkeypatch):
+    go_on, source_at = threading.Event(), Codebase.source_at
+    with monkeypatch.context() as slow:
+        slow.setattr(ledger, "FEW_TO_TRACE", 0)
+        slow.setattr(Codebase, "source_at", lambda *given: go_on.wait() and source_at(*given))
+        edit(agent)
+        assert "1 anchored file could not be checked in time" in agent.ran()
+        go_on.set()
+    assert "pay.py#charge: changed" in agent.ran()
     assert "* 4" in agent.stop()
 
 

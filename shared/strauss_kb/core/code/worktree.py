@@ -146,6 +146,11 @@ class WorkTree:
             return settled_stamp(status)
         return FOLDER if status else NO_FILE
 
+    def is_as_read(self, path: str) -> bool:
+        """Whether it is surely still what this request saw."""
+        stamp = self.stamp(path)
+        return stamp is not None and stamp == self._stamps.get(path, NO_FILE)
+
     def is_unchanged_since(self, path: str, moment_ns: int) -> bool:
         if not (status := self._status(path)):
             return False

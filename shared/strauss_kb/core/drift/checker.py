@@ -49,7 +49,8 @@ class RecordChecker:
         self.graph, self.now, self.codebase = graph, now, codebase
         self._doubt_root = doubt_root
         self._base_is_elsewhere = base_is_elsewhere
-        self.in_place: set[tuple[str, int]] = set()  # anchors known not to have left their file
+        # By the file that their code went to, once every anchor that is gone has been followed.
+        self.lost_to: dict[str, list[tuple[Record, AnchorCheck]]] | None = None
         self.doubt: str | None = None  # set once missing files have been excused for that
 
     def warnings(self, record: Record, reported: Reported | None = None) -> list[RecordWarning]:

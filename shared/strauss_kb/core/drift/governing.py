@@ -111,11 +111,12 @@ def taken_from(checker: RecordChecker, path: str) -> list[Record]:
 
 
 def records_on(checker: RecordChecker, paths: Iterable[str]) -> list[Record]:
+    """Those that name the files. Code that has moved into them is not followed."""
     found = {
         record.id: record
         for path in paths
         for record in (
-            *(each.record for each in bearing_on(checker, path)),
+            *(each.record for each in anchored_in(checker, path)),
             *taken_from(checker, path),
         )
     }

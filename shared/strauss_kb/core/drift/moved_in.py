@@ -6,7 +6,7 @@ from posixpath import basename
 from strauss_kb.core.code.digests import marks_in, may_hold, sketch
 from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.code.source import SourceFile
-from strauss_kb.core.drift.checker import RecordChecker
+from strauss_kb.core.drift.checker import RecordChecker, stamped_records
 from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.format.fingerprints import Baseline, baselines
 from strauss_kb.core.format.paths import canonical
@@ -16,28 +16,48 @@ from strauss_kb.core.graph.index import grouped
 from strauss_kb.core.graph.pages import Page
 
 MAX_SHARING_A_MARK = 40  # a word that more anchors have says nothing about any of them
+MANY_FILES = 100  # for more, checking every anchor once is quicker than sifting them for each
 
 
 def moved_into(
     checker: RecordChecker, path: str
 ) -> Iterator[tuple[Record, AnchorCheck, AnchorCheck]]:
     """Each record, with its check at the old address and at the new."""
-    codebase, path, records = checker.codebase, canonical(path), checker.graph.records
+    if checker.codebase.pace.must_hurry:
+        return
+    path, known = canonical(path), checker.lost_to
+    for record, check in _suspects(checker, path) if known is None else known.get(path, ()):
+        arrival = checker.moves.arrival(check) if check.drift_class == "gone" else None
+        if arrival and check.anchor.path != path == arrival.anchor.path:
+            yield record, check, arrival
+
+
+def expect_files(checker: RecordChecker, count: int) -> None:
+    """Call it before asking about many."""
+    if count <= MANY_FILES:
+        return
+    from strauss_kb.core.drift.search_party import search_ahead
+
+    live = checker.studied(each for each in stamped_records(checker.graph) if each.live)
+    lost = [(r, check) for r in live for check in checker.notable(r) if check.drift_class == "gone"]
+    search_ahead(checker.moves, (check for _, check in lost))
+    checker.lost_to = grouped(
+        (arrival.anchor.path, (record, check))
+        for record, check in lost
+        if (arrival := checker.moves.arrival(check))
+    )
+
+
+def _suspects(checker: RecordChecker, path: str) -> Iterator[tuple[Record, AnchorCheck]]:
+    codebase, records = checker.codebase, checker.graph.records
     indexes = [index for page in records.pages if (index := _by_mark(page).get(family_of(path)))]
     if not (indexes and isinstance(source := codebase.tree.source(path), SourceFile)):
         return
     marks = source.marks | {basename(path)}
     suspects = {each for index in indexes for mark in index.keys() & marks for each in index[mark]}
     for id_, number, words in sorted(suspects):
-        if (id_, number) in checker.in_place or not may_hold(marks, words):
-            continue
-        if records[id_].meta.anchors[number].path != path:
-            check = codebase.check(baselines(records[id_])[number])
-            if check.drift_class != "gone":
-                checker.in_place.add((id_, number))
-            arrival = checker.moves.arrival(check) if check.drift_class == "gone" else None
-            if arrival and arrival.anchor.path == path:
-                yield records[id_], check, arrival
+        if may_hold(marks, words) and records[id_].meta.anchors[number].path != path:
+            yield records[id_], codebase.check(baselines(records[id_])[number])
 
 
 @once_per_page

@@ -20,7 +20,7 @@ class Pace:
     def has_a_deadline(self) -> bool:
         return self._deadline is not None
 
-    def in_time(self, work: Callable[[], T]) -> T | None:
+    def in_time(self, work: Callable[[], T], at_least: float = 0) -> T | None:
         """None if it is not done by the deadline. It goes on, and what it learns is kept."""
         if self._deadline is None or _is_in_background():
             return work()
@@ -35,7 +35,7 @@ class Pace:
 
         thread = threading.Thread(target=run, name=_BACKGROUND, daemon=True)
         thread.start()
-        thread.join(max(0, self._deadline - time.monotonic()))
+        thread.join(max(at_least, self._deadline - time.monotonic()))
         if failed:
             raise failed[0]
         return next(iter(done), None)

@@ -82,7 +82,8 @@ def doubts(
         for change in checker.changed_sources(record):
             file = canonical(change.resource)
             found[FailingPlace(record.id, file, f"source {change.resource}")] = change
-    return {place: why for place, why in found.items() if paths is None or place.file in paths}
+    wanted = {*(paths or ())}
+    return {place: why for place, why in found.items() if paths is None or place.file in wanted}
 
 
 def mark_of_all(checker: RecordChecker) -> bytes | None:

@@ -4,16 +4,22 @@ import time
 from functools import cached_property
 from typing import NamedTuple
 
+from strauss_kb.core.code.answers import key_of
 from strauss_kb.core.code.digests import digest
 from strauss_kb.core.code.outlines.table import family_of
+from strauss_kb.core.disk.workers import cores_to_oneself
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparer import STILL_CHECKING, Comparer
 from strauss_kb.core.drift.comparison import AnchorCheck
+from strauss_kb.core.drift.governing import records_on
 from strauss_kb.core.drift.snapshot import FailingPlace, doubts, files_to_watch, mark_of_all
 from strauss_kb.core.git import reflog
 from strauss_kb.core.graph.warnings import SourceChange
 from strauss_kb.core.verb.bases import OpenBase
 from strauss_kb.features.agents.session import Drift, Ledger, SessionDrift
+
+FEW_TO_TRACE = 10
+TRACING_SECONDS = 0.25  # even past the deadline, so that every event gets further
 
 
 class Look(NamedTuple):
@@ -37,33 +43,35 @@ def take_in(base: OpenBase, ledger: Ledger, look: Look) -> list[Drift]:
     mark = mark_of_all(checker) if look.files is None else None
     if mark and mark == ledger.mark:
         return []
-    if ledger.is_partial and look.files is None:
-        doubts(checker, changed_and_waiting(base, ledger))  # these matter most, so they go first
+    if ledger.is_partial and look.files is None:  # these matter most, so they go first
+        checker.studied(records_on(checker, changed_and_waiting(base, ledger)))
     found = doubts(checker, look.files)
     unread = {p.file for p, why in found.items() if why.reason == STILL_CHECKING}
-    known = {each.place: each for each in ledger.drift}
+    seen = [
+        (Drift(place, why.baseline.mark if isinstance(why, AnchorCheck) else "", _code(why)), why)
+        for place, why in found.items()
+        if place.file not in unread and _is_unsettled(why)
+    ]
+    known = {(each.place, each.stamp): each for each in ledger.drift}
+    owned = ledger.owned if look.by is not None else {}
+    new = [(d, why) for d, why in seen if (d.place, d.stamp) not in known and d.change not in owned]
+    is_the_agents = _Origins(checker.codebase, ledger, look).traced(new)
+    unread |= {drift.place.file for drift, _ in new if drift.place not in is_the_agents}
     kept = [
         each
         for each in ledger.drift
         if each.place.file in unread
         or (look.files is not None and each.place.file not in look.files)
     ]
-    origins, fresh = _Origins(checker.codebase, ledger, look), []
-    for place, why in found.items():
-        if place.file in unread or not _is_unsettled(why):
-            continue
-        stamp = why.baseline.mark if isinstance(why, AnchorCheck) else ""
-        drift, before = Drift(place, stamp, _code(why), None), known.get(place)
-        if before and before.stamp == stamp:
+    fresh = []
+    for drift in (drift for drift, _ in seen if drift.place.file not in unread):
+        if before := known.get((drift.place, drift.stamp)):
             drift.by, drift.is_known = before.by, before.is_known
             if look.after_an_edit and drift.by is not None:
                 drift.by = look.by  # another agent's step may have come upon it first
-        elif drift.change in ledger.owned and look.by is not None:
-            fresh.append(drift)
-            drift.by = ledger.owned[drift.change]
         else:
             fresh.append(drift)
-            drift.by = look.by if origins.is_the_agents(drift, why) else None
+            drift.by = look.by if is_the_agents.get(drift.place) else owned.get(drift.change)
         if drift.by is None:
             ledger.excused.add(drift.change)
         else:
@@ -109,7 +117,27 @@ class _Origins:
     def __init__(self, codebase: Codebase, ledger: Ledger, look: Look) -> None:
         self._codebase, self._ledger, self._look = codebase, ledger, look
 
-    def is_the_agents(self, drift: Drift, why: AnchorCheck | SourceChange) -> bool:
+    def traced(
+        self, new: list[tuple[Drift, AnchorCheck | SourceChange]]
+    ) -> dict[FailingPlace, bool]:
+        """Whether each is the agent's, for as many as there is time for. Each may take a parse."""
+        found: dict[FailingPlace, bool] = {}
+
+        def trace() -> None:
+            for drift, why in new:
+                found[drift.place] = self._is_the_agents(drift, why)
+
+        def trace_in_turn() -> None:
+            with cores_to_oneself:
+                trace()
+
+        if len(new) <= FEW_TO_TRACE or self._look.by is None:
+            trace()
+        else:
+            self._codebase.pace.in_time(trace_in_turn, at_least=TRACING_SECONDS)
+        return found.copy()
+
+    def _is_the_agents(self, drift: Drift, why: AnchorCheck | SourceChange) -> bool:
         ledger, look = self._ledger, self._look
         if look.by is None or not isinstance(why, AnchorCheck) or drift.change in ledger.excused:
             return False
@@ -138,15 +166,22 @@ class _Origins:
     def _is_uncommitted(self, drift: Drift, check: AnchorCheck) -> bool:
         return self._code_at(None, drift.place, check) != drift.code
 
-    def _code_at(self, commit: str | None, place: FailingPlace, check: AnchorCheck) -> str:
+    def _code_at(self, revision: str | None, place: FailingPlace, check: AnchorCheck) -> str:
         """None stands for HEAD."""
         codebase, path = self._codebase, place.file
         if submodule := codebase.submodule_of(path):
             codebase, path = codebase.within(submodule), path[len(submodule) + 1 :]
-        if not (commit := commit or codebase.git.head):
+        if not (commit := revision or codebase.git.head):
             return ""
-        if path not in codebase.changed_since(commit, family_of(path)):
-            return _code(check)
-        return _code(
-            Comparer(codebase.answers).compare(check.baseline, codebase.source_at(commit, path))
-        )
+
+        def work() -> str:
+            if path not in codebase.changed_since(commit, family_of(path)):
+                return _code(check)
+            then = codebase.source_at(commit, path)
+            return _code(Comparer(codebase.answers).compare(check.baseline, then))
+
+        def is_lasting(_: str) -> bool:
+            return codebase.tree.is_as_read(path) and not codebase.has_stumbled
+
+        key = key_of("code at", commit, path, check.baseline, _code(check))
+        return codebase.answers.recall(key, str, work, is_lasting)

@@ -34,7 +34,7 @@ class Drift(Struct):
     place: FailingPlace
     stamp: str
     code: str  # a digest of what is there now
-    by: str | None  # the agent whose doing it is, if any
+    by: str | None = None  # the agent whose doing it is, if any
     is_known: bool = False  # to the main agent
 
     @property

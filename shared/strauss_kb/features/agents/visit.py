@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 
-from strauss_kb.core.drift.governing import records_on
+from strauss_kb.core.drift.governing import bearing_on, taken_from
 from strauss_kb.core.drift.snapshot import records_mark
 from strauss_kb.core.verb.all_bases import tracked_bases
 from strauss_kb.core.verb.bases import OpenBase, for_file, open_bases
@@ -29,6 +29,10 @@ def spelled_both_ways(request: Request, given: list[str]) -> list[Path]:
     """By the name given, and by the real one if that is a symlink."""
     named = [request.path(path) for path in given if "\0" not in path]
     return [*dict.fromkeys([*named, *(Path(os.path.realpath(path)) for path in named)])]
+
+
+def _has_records(base: OpenBase, path: str) -> bool:
+    return bool(taken_from(base.checker, path)) or any(bearing_on(base.checker, path))
 
 
 def _is_a_first_stop(base: OpenBase, ledger: Ledger, drift: Drift) -> bool:
@@ -87,7 +91,7 @@ class Visit:
             files = [path for each, path in owners if each.workspace == own.workspace]
             files = [path for path in files if path.is_relative_to(own.top)]
             for base in open_bases(own, over=files, or_default=False) if files else ():
-                if (spelled := base.spelled(files)) and records_on(base.checker, spelled):
+                if any(_has_records(base, path) for path in base.spelled(files)):
                     found.setdefault(base.snapshot.path, base)
         return [*found.values()]
 

@@ -10,6 +10,7 @@ from strauss_kb.core.code.locators.located import Located
 from strauss_kb.core.code.locators.table import locate
 from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.governing import Anchored, anchored_in, bearing_on, place_of
+from strauss_kb.core.drift.moved_in import expect_files
 from strauss_kb.core.format.anchor import Anchor, Positive, Text
 from strauss_kb.core.format.fingerprints import baseline_of
 from strauss_kb.core.format.paths import canonical
@@ -70,6 +71,7 @@ class Placer:
         checker, new = self._checker, self._diff.new
         found = [e for change in self._diff.files for e in anchored_in(checker, change.path)]
         checker.studied({each.record for each in found})
+        expect_files(checker, len(self._diff.files))
         placed = [each for each in found if self._resolving and each.anchor.side != "old"]
         placed = [each for each in placed if each.anchor.symbol or each.anchor.span]
         if new.revision and new.revision != INDEX:
