@@ -34,6 +34,8 @@ POST = """\
         return total;
     }
 """
+VOID = POST.replace("post", "cancel").replace("add", "remove")
+FIELD, SHOW = "    private int id = 0;\n", "    void show() { print(ledger.id(), out); }\n"
 
 
 def java(header, *members):
@@ -44,7 +46,7 @@ def pay(text):
     return {"pay.py": text}
 
 
-LEDGER = java("Ledger", GETTER, POST)
+LEDGER, BOOK = java("Ledger", GETTER, POST), java("Book", SHOW * 9)
 ON_CHARGE, ON_POST = "pay.py#charge", "Ledger.java#Ledger.post(int)"
 ON_GETTER = "Ledger.java#Ledger.id"
 # The files before, the anchor, the files after, and the finding's class and `now`.
@@ -115,6 +117,29 @@ WITH_HISTORY = {
         java("A") | java("B", "    B(int id) { this.id = id; }\n")
         | java("Main", "A a = new B(1);\n"),
         "gone", None,
+    ),
+    "another getter, with a field declared as its own was": (
+        java("Ledger", FIELD, GETTER, POST), f"{ON_GETTER}()",
+        java("Ledger", FIELD.replace("id", "age"), GETTER.replace("id", "age"), POST), "gone", None,
+    ),
+    "a getter renamed with its calls": (
+        java("Ledger", GETTER, SHOW), ON_GETTER,
+        java("Ledger", GETTER.replace("id()", "key()"), SHOW.replace("id()", "key()")),
+        "moved", "Ledger.java#Ledger.key",
+    ),
+    "the only one of its name, rewritten": (
+        LEDGER, ON_POST, java("Ledger", GETTER, "    void post(Entry e) { queue.offer(e); }\n"),
+        "changed", "Ledger.java#Ledger.post",
+    ),
+    "one overload deleted, and an unlike one added": (
+        java("Ledger", POST, "    void post() { flush(); }\n"), ON_POST,
+        java("Ledger", "    void post() { flush(); }\n    void post(Entry e) { offer(e); }\n"),
+        "gone", None,
+    ),
+    "its class was merged into another": (
+        java("Ledger", GETTER, POST, VOID) | BOOK, ON_GETTER,
+        java("Book", SHOW * 9, GETTER.replace("return id", "return key.value"), POST, VOID),
+        "changed", "Book.java#Book.id",
     ),
     "enum members on one line": (
         {"E.java": "enum E { A, B, C, D, F, G, H, I, J, K, L, M }\n"}, "E.java#E.B",

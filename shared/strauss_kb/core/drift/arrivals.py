@@ -56,7 +56,7 @@ class Side:
                 for each in ours:
                     # Code that is pulled up often takes the place of an abstract namesake.
                     twin = theirs.get(each.identity)
-                    if not twin or (each.name == unit.name and likeness(each, twin) < _REWRITTEN):
+                    if not twin or (each.name == unit.name and _replaces(each, twin)):
                         yield each
             elif source and not other:
                 yield whole(source)
@@ -103,7 +103,8 @@ class Side:
 
     def uses(self, unit: Unit, path: str, naming: str = "") -> set[str]:
         """The file's own lines that name it, with the name and what qualifies it taken out."""
-        name = re.compile(rf"(?<![\w.])(?:\w*(?:\.|::|->))*{re.escape(unit.name)}(?!\w)")
+        end = r"(?=\()" if unit.own_words == {unit.name} else r"(?!\w)"  # a getter, not its field
+        name = re.compile(rf"(?<![\w.])(?:\w*(?:\.|::|->))*{re.escape(unit.name)}{end}")
         lines = (
             each for each in self.own_lines[path] if unit.name in each and naming in each.lower()
         )
@@ -150,6 +151,11 @@ class Arrivals:
             and bool(self.old.uses(gone, gone.path))
             and not self.new.uses(new, gone.path)
         )
+
+
+def _replaces(unit: Unit, namesake: Unit) -> bool:
+    was_a_stub = unit.own_words and not namesake.own_words
+    return bool(was_a_stub) or likeness(unit, namesake) < _REWRITTEN
 
 
 def _lines(source: SourceFile | None) -> Counter[str]:

@@ -76,12 +76,12 @@ class Unit:
             set(WORD.findall(body))
         ) >= _SUBSTANTIAL_WORDS
 
-    @property
-    def own_words(self) -> int:
-        """How many words of a function's body say anything. A stub has none, and a getter one."""
+    @cached_property
+    def own_words(self) -> set[str]:
+        """The words of a function's body that say anything. A stub has none, and a getter one."""
         body = re.split(r"[{:]|=>?", self.code.partition(")")[2], maxsplit=1)[-1]
-        words = set(WORD.findall(body)) if self.nature == "function" else ()
-        return sum(not _FILLER.fullmatch(word) for word in words)
+        words = set(WORD.findall(body)) if self.nature == "function" else set()
+        return {word for word in words if not _FILLER.fullmatch(word)}
 
     @property
     def size(self) -> int:

@@ -6,6 +6,7 @@ from math import inf
 
 from strauss_kb.core.drift.arrivals import Arrivals
 from strauss_kb.core.drift.likeness import Unit, likeness, units_in, whole
+from strauss_kb.core.graph.index import grouped
 
 Home = tuple[str, tuple[str, ...]]  # a file, and the scopes in it
 
@@ -19,6 +20,7 @@ _MOVED_AND_SMALL = 0.65
 _MOVED_FAR = 0.55
 _RENAMED = 0.5
 _RENAMED_AND_MOVED = 0.65
+_WITNESSES = 2  # methods that show by their code where their class went
 _DOUBT = 5  # features: the smaller a unit is, the less of it may differ
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
@@ -26,7 +28,7 @@ _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 class Successors:
     def __init__(self, changes: Arrivals) -> None:
         self._changes = changes
-        self.of = cache(self._successor)
+        self.of, self._heir = cache(self._successor), cache(self._find_heir)
 
     def _successor(self, gone: Unit) -> Unit | None:
         """The clear winner among those to which nothing else has as good a claim."""
@@ -39,7 +41,8 @@ class Successors:
                 return carried[0] if len(carried) == 1 else None
         if gone.nature == "data":  # a key's name and place are all that it is
             return None
-        arrived = new.units_like(gone, gone.path, *(home[:1] if home else ()))
+        likeliest = home or self._merged_into(gone)
+        arrived = new.units_like(gone, gone.path, *(likeliest[:1] if likeliest else ()))
         claims = {each: self._claim(gone, each, home) for each in arrived}
         free = [e for e in claims if claims[e] > -CLEAR_LEAD and not self._is_taken(e, gone)]
         best = max(free, key=claims.__getitem__, default=None)
@@ -73,7 +76,8 @@ class Successors:
         return alike - self._needed(gone, new, home, is_equal=alike == 1)
 
     def _needed(self, gone: Unit, new: Unit, home: Home | None, *, is_equal: bool) -> float:
-        at_home = home == (new.path, new.chain[:-1])
+        there = new.path, new.chain[:-1]
+        at_home = home == there
         doubt = 0 if is_equal else _DOUBT / (gone.size or 1)
         if gone.is_constructor or new.is_constructor:  # it goes only where its class goes
             goes_along = gone.is_constructor == new.is_constructor and at_home
@@ -81,7 +85,10 @@ class Successors:
                 return inf
         if _has_its_name(gone, new):
             if at_home:
-                return _CARRIED if gone.types == new.types else _NEW_PARAMETERS
+                is_itself = gone.types == new.types or self._are_alone(gone, new)
+                return _CARRIED if is_itself else _NEW_PARAMETERS
+            if gone.types == new.types and not home and self._merged_into(gone) == there:
+                return _CARRIED
             if not gone.chain:
                 return _SAME_USERS
             if self._are_related(gone, new):
@@ -89,16 +96,56 @@ class Successors:
             if self._changes.took_over_a_use(gone, new):
                 return _MOVED
             is_extracted = gone.types == new.types and new.path not in self._changes.old.files
-            is_telling = gone.is_substantial or (is_extracted and gone.own_words > 2)
+            is_telling = gone.is_substantial or (is_extracted and len(gone.own_words) > 2)
             return doubt + _MOVED_FAR if is_telling else inf
+        if new.chain and self._arrived_beside(new, gone.name):
+            return inf  # a name outranks a likeness
         if self._changes.took_over_a_use(gone, new):
             return _SAME_USERS if at_home or gone.nature != "function" else _MOVED
         if is_equal and not gone.chain and gone.size:
             return _RENAMED
-        is_telling = gone.is_substantial or (is_equal and at_home and gone.own_words > 0)
+        says_more_than_its_name = bool(gone.own_words - {gone.name})
+        is_telling = gone.is_substantial or (is_equal and at_home and says_more_than_its_name)
         if not is_telling or self._is_a_sibling(gone, new):
             return inf
         return doubt + (_RENAMED if at_home or not gone.chain else _RENAMED_AND_MOVED)
+
+    def _are_alone(self, gone: Unit, new: Unit) -> bool:
+        """Whether neither has an overload, so that its name is all the address that it needs."""
+        old, now = self._changes.old.files[gone.path], self._changes.new.files[new.path]
+        return all(
+            sum(each.chain == unit.chain for each in units_in(source).values()) == 1
+            for unit, source in ((gone, old), (new, now))
+        )
+
+    def _arrived_beside(self, new: Unit, name: str) -> bool:
+        before = units_in(self._changes.old.files.get(new.path))
+        return any(
+            each.chain == (*new.chain[:-1], name) and each.nature == new.nature
+            for key, each in units_in(self._changes.new.files[new.path]).items()
+            if key not in before
+        )
+
+    def _merged_into(self, gone: Unit) -> Home | None:
+        is_a_method = gone.nature == "function" and len(gone.chain) > 1
+        return self._heir(gone.path, gone.chain[:-1]) if is_a_method else None
+
+    def _find_heir(self, path: str, scopes: tuple[str, ...]) -> Home | None:
+        """The one class that took in many of the methods of a class that has no successor."""
+        old = units_in(self._changes.old.files[path]).values()
+        methods = [each for each in old if each.chain[:-1] == scopes and each.nature == "function"]
+        taken = grouped(
+            ((new.path, new.chain[:-1]), each.is_substantial and likeness(each, new) >= _MOVED_FAR)
+            for each in methods
+            for new in self._changes.new.units_like(each)
+            if (each.name, each.types) == (new.name, new.types)
+        )
+        heirs = [
+            home
+            for home, alike in taken.items()
+            if sum(alike) >= _WITNESSES and 3 * len(alike) >= len(methods)
+        ]
+        return heirs[0] if len(heirs) == 1 else None
 
     def _are_related(self, gone: Unit, new: Unit) -> bool:
         """Whether either's file names the other's class, as when code is pulled up or extracted."""
