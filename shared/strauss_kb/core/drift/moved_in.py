@@ -1,6 +1,8 @@
 """Which anchors' code has moved into one file. A hook asks, so it must not check them all."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from operator import attrgetter
 from posixpath import basename
 
 from strauss_kb.core.code.digests import marks_in, may_hold, sketch
@@ -17,6 +19,14 @@ from strauss_kb.core.graph.pages import Page
 
 MAX_SHARING_A_MARK = 40  # a word that more anchors have says nothing about any of them
 MANY_FILES = 100  # for more, checking every anchor once is quicker than sifting them for each
+
+
+@dataclass(eq=False, slots=True)
+class _Stamp:
+    record: Record
+    number: int
+    baseline: Baseline
+    path: str
 
 
 def moved_into(
@@ -55,22 +65,24 @@ def _suspects(checker: RecordChecker, path: str) -> Iterator[tuple[Record, Ancho
         return
     marks = source.marks | {basename(path)}
     suspects = {each for index in indexes for mark in index.keys() & marks for each in index[mark]}
-    for id_, number, words in sorted(suspects):
-        if may_hold(marks, words) and records[id_].meta.anchors[number].path != path:
-            yield records[id_], codebase.check(baselines(records[id_])[number])
+    is_quiet = codebase.tree.is_quiet
+    in_doubt = (each for each in suspects if not is_quiet(each.path, each.baseline))
+    for each in sorted(in_doubt, key=attrgetter("record.id", "number")):
+        if each.path != path and may_hold(marks, _words(each.baseline)):
+            yield each.record, codebase.check(each.baseline)
 
 
 @once_per_page
-def _by_mark(page: Page) -> dict[str, dict[str, list[tuple[str, int, str]]]]:
+def _by_mark(page: Page) -> dict[str, dict[str, list[_Stamp]]]:
     """For each family of files."""
     entries = grouped(
-        ((family_of(baseline.anchor.path), mark), (record.id, number, words))
+        ((family_of(stamp.path), mark), stamp)
         for record in page
         if record.live and record.meta.anchors
         for number, baseline in enumerate(baselines(record))
         if baseline.anchor.hash and baseline.anchor.side != "old"
-        for words in [_words(baseline)]
-        for mark in set(marks_in(words)) or [basename(baseline.anchor.path)]
+        for stamp in [_Stamp(record, number, baseline, baseline.anchor.path)]
+        for mark in set(marks_in(_words(baseline))) or [basename(stamp.path)]
     )
     telling = (
         (family, (mark, holders))
