@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck
@@ -51,6 +51,7 @@ class RecordChecker:
         self._base_is_elsewhere = base_is_elsewhere
         # By the file that their code went to, once every anchor that is gone has been followed.
         self.lost_to: dict[str, list[tuple[Record, AnchorCheck]]] | None = None
+        self.graded: dict[Baseline, Literal["light", "moved"]] = {}  # of code found elsewhere
         self.doubt: str | None = None  # set once missing files have been excused for that
 
     def warnings(self, record: Record, reported: Reported | None = None) -> list[RecordWarning]:
@@ -198,5 +199,5 @@ class RecordChecker:
             remote_state=check.remote_state,
             drift_class=check.drift_class,
             candidates=check.candidates,
-            grade="light" if check.light else None,
+            grade="light" if check.light else self.graded.get(check.baseline),
         )

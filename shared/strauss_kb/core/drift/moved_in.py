@@ -39,6 +39,8 @@ def moved_into(
     for record, check in _suspects(checker, path) if known is None else known.get(path, ()):
         arrival = checker.moves.arrival(check) if check.drift_class == "gone" else None
         if arrival and check.anchor.path != path == arrival.anchor.path:
+            if arrival.state == "match" or arrival.light:
+                checker.graded[check.baseline] = "light" if arrival.light else "moved"
             yield record, check, arrival
 
 

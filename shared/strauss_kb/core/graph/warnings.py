@@ -46,7 +46,7 @@ class AnchorDrift(Struct, frozen=True, kw_only=True, rename="camel", omit_defaul
     remote_state: str | None = None
     drift_class: str | None = field(default=None, name="class")
     candidates: tuple[str, ...] = ()
-    grade: Literal["light", None] = None  # any other is as its class says
+    grade: Literal["light", "moved", None] = None  # any other is as its class says
 
     def __str__(self) -> str:
         what = self.grade or self.reason or self.remote_state or self.drift_class
