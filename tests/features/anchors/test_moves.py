@@ -35,6 +35,8 @@ POST = """\
     }
 """
 VOID = POST.replace("post", "cancel").replace("add", "remove")
+RECORD, ZERO = POST.replace("post", "record"), "    public int id() { return 0; }\n"
+CLOSE = "    void close() { out.flush(); out.getFD().sync(); open = false; }\n"
 FIELD, SHOW = "    private int id = 0;\n", "    void show() { print(ledger.id(), out); }\n"
 
 
@@ -130,6 +132,23 @@ WITH_HISTORY = {
     "the only one of its name, rewritten": (
         LEDGER, ON_POST, java("Ledger", GETTER, "    void post(Entry e) { queue.offer(e); }\n"),
         "changed", "Ledger.java#Ledger.post",
+    ),
+    "renamed, with its name taken by something else": (
+        LEDGER, ON_POST, java("Ledger", GETTER, RECORD, "    void post(String s) { log(s); }\n"),
+        "moved", "Ledger.java#Ledger.record",
+    ),
+    "its body was extracted, and it still calls that": (
+        LEDGER, ON_POST, java("Ledger", GETTER, RECORD, "    void post(E e) { record(e.n); }\n"),
+        "changed", "Ledger.java#Ledger.post",
+    ),
+    "pulled up over a stub that looks like it": (
+        java("Base", ZERO) | java("Ledger extends Base", ZERO.replace("0", "id"), POST), ON_GETTER,
+        java("Base", ZERO.replace("0", "id")) | java("Ledger extends Base", POST),
+        "moved", "Base.java#Base.id",
+    ),
+    "its class was merged into one with an unlike namesake": (
+        java("Ledger", POST, VOID, CLOSE) | BOOK, "Ledger.java#Ledger.close",
+        java("Book", SHOW * 9, POST, VOID, "    void close() { db.rollback(); }\n"), "gone", None,
     ),
     "one overload deleted, and an unlike one added": (
         java("Ledger", POST, "    void post() { flush(); }\n"), ON_POST,

@@ -13,7 +13,8 @@ Home = tuple[str, tuple[str, ...]]  # a file, and the scopes in it
 CLEAR_LEAD = 0.1
 # How alike two units must be, by what else speaks for their being one.
 _CARRIED = -1.0  # with its class or file, under the same name and parameters
-_NEW_PARAMETERS = 0.3
+_ONLY_NAMESAKE = 0.0  # in its class, with other parameters
+_NEW_PARAMETERS = _MERGED = 0.3
 _SAME_USERS = 0.35
 _MOVED = 0.45
 _MOVED_AND_SMALL = 0.65
@@ -84,11 +85,12 @@ class Successors:
             if not goes_along and gone.chain != new.chain:
                 return inf
         if _has_its_name(gone, new):
-            if at_home:
-                is_itself = gone.types == new.types or self._are_alone(gone, new)
-                return _CARRIED if is_itself else _NEW_PARAMETERS
-            if gone.types == new.types and not home and self._merged_into(gone) == there:
+            if at_home and gone.types == new.types:
                 return _CARRIED
+            if at_home:
+                return _ONLY_NAMESAKE if self._are_alone(gone, new) else _NEW_PARAMETERS
+            if gone.types == new.types and not home and self._merged_into(gone) == there:
+                return _MERGED
             if not gone.chain:
                 return _SAME_USERS
             if self._are_related(gone, new):
@@ -98,8 +100,8 @@ class Successors:
             is_extracted = gone.types == new.types and new.path not in self._changes.old.files
             is_telling = gone.is_substantial or (is_extracted and len(gone.own_words) > 2)
             return doubt + _MOVED_FAR if is_telling else inf
-        if new.chain and self._arrived_beside(new, gone.name):
-            return inf  # a name outranks a likeness
+        if new.chain and self._is_outranked(gone, new):
+            return inf
         if self._changes.took_over_a_use(gone, new):
             return _SAME_USERS if at_home or gone.nature != "function" else _MOVED
         if is_equal and not gone.chain and gone.size:
@@ -118,12 +120,14 @@ class Successors:
             for unit, source in ((gone, old), (new, now))
         )
 
-    def _arrived_beside(self, new: Unit, name: str) -> bool:
+    def _is_outranked(self, gone: Unit, new: Unit) -> bool:
+        """Whether a namesake arrived beside it, and resembles the old code or hands over to it."""
         before = units_in(self._changes.old.files.get(new.path))
         return any(
-            each.chain == (*new.chain[:-1], name) and each.nature == new.nature
+            new.name in each.words or likeness(gone, each) >= _NEW_PARAMETERS
             for key, each in units_in(self._changes.new.files[new.path]).items()
             if key not in before
+            and (each.chain, each.nature) == ((*new.chain[:-1], gone.name), new.nature)
         )
 
     def _merged_into(self, gone: Unit) -> Home | None:
