@@ -130,6 +130,22 @@ def test_a_base_in_a_package_is_checked_against_that_packages_code(repo, monkeyp
     assert base.check().ok and [w.kind for w in base.query("one")[0].warnings] == ["unverified"]
     repo.write("web/a.py", "def f(): return 2\n")
     assert not base.check().ok
+    written = base.remember("It has no arguments", anchors="web/a.py#f")
+    assert base.show(written.concept_id).anchors[0].file == "a.py"
+
+
+def test_the_default_base_sees_a_monorepos_others_as_the_command_line_does(repo, monkeypatch):
+    repo.commit({"web/a.py": "def f(): return 1\n"})
+    monkeypatch.chdir(repo)
+    base, web = open_base(), open_base("web/.strauss/kb")
+    base.remember("It is a monorepo")
+    web.remember("It returns one", anchors="web/a.py#f")
+    web.anchor_resolve(all=True)
+    repo.commit()
+    repo.write("web/a.py", "def f(): return 2\n")
+    assert base.check().ok and not base.check(all_bases=True).ok
+    assert len(base.match(uncommitted=True)) == len(base.brief("web/a.py").in_force) == 1
+    assert open_base(".strauss/kb").match(uncommitted=True) == []
 
 
 def test_pins_import_and_set_up(repo, monkeypatch):
@@ -145,8 +161,9 @@ def test_pins_import_and_set_up(repo, monkeypatch):
     assert "Use Postgres" in base.context()
     with pytest.raises(KbError, match="frozen"):
         base.remember("Nothing new")
+    assert base.stamp()[0].record_count == 1
     base.unpin()
-    assert base.pins() == [] and base.stamp()[0].record_count == 1
+    assert base.pins() == []
     assert [each.file for each in base.symbols(name="connect")] == ["a.py"]
     base.setup("claude-code")
     assert "strauss-kb" in (repo.path / ".mcp.json").read_text()
@@ -162,3 +179,6 @@ def test_workflow_state(repo, monkeypatch):
     assert base.state_transition("task", "a", "done").status == "done"
     assert base.state_set("whereami", None, "branch", "main").data["branch"] == "main"
     assert base.state_validate() == []
+    base.state_put(kind="task", id="task", data={"title": "Keep it"})
+    with pytest.raises(KbError, match="give ID FIELD VALUE"):
+        base.state_set("task", None, "title", "Lose it")

@@ -82,6 +82,7 @@ class KnowledgeBase:
         self._caller = Caller(os.getcwd(), actor, _umask(), env=dict(os.environ))
         with self._engine.request(self._caller) as request:
             self.path: Path = request.bundle(None if path is None else os.fspath(path))
+        self._is_named = path is not None
         self.notices: list[str] = []
 
     def compose(self, type: TypeName, input: Mapping[str, Any]) -> Draft:
@@ -157,6 +158,7 @@ class KnowledgeBase:
         """The records on each hunk. `files` and `symbol_ranges` are as `kb_match` takes them."""
         return self._run(
             match.match,
+            bundlePath=str(self.path),
             files=files,
             symbolRanges=symbol_ranges,
             repoRoot=None if repo_root is None else os.fspath(repo_root),
@@ -176,12 +178,12 @@ class KnowledgeBase:
 
     def state_set(self, kind: str, id: str | None, field: str, value: str) -> state.State:
         """A kind with one file has no id. `value` is read as JSON, unless the field is text."""
-        return self._run(state_writing.state_set, kind=kind, words=[id or kind, field, value])
+        return self._run(state_writing.state_set, kind=kind, words=_addressed(id, field, value))
 
     def state_transition(
         self, kind: str, id: str | None, status: str, *, force: bool = False
     ) -> state.State:
-        words = [id or kind, status]
+        words = _addressed(id, status)
         return self._run(state_writing.state_transition, kind=kind, words=words, force=force)
 
     init = _method(init.Init, init.init)
@@ -250,7 +252,9 @@ class KnowledgeBase:
     def _run(self, command: Command[P, R], **arguments: object) -> R:
         with self._engine.request(self._caller) as request:
             self.notices = request.notices
-            if "bundle_path" in command.params.__struct_fields__:
+            # Naming the default base would hide a monorepo's others from `brief` and its like.
+            is_default = not self._is_named and request.bundle(None) == self.path
+            if "bundle_path" in command.params.__struct_fields__ and not is_default:
                 arguments["bundlePath"] = str(self.path)
                 request.aim_at(str(self.path))
             return command.run(request, shapes.convert(arguments, command.params, command.name))
@@ -266,6 +270,10 @@ def open_base(
 def match_to_diff(files: Sequence[Mapping[str, Any]], **options: Any) -> list[match.MatchedHunk]:
     """`KnowledgeBase.match_to_diff` on the workspace's own base."""
     return open_base().match_to_diff(files, **options)
+
+
+def _addressed(id: str | None, *words: str) -> list[str]:
+    return [*words] if id is None else [id, *words]
 
 
 def _umask() -> int:
