@@ -85,8 +85,25 @@ def test_match_follows_moved_code_however_many_files_changed(direct, repo, monke
     repo.commit()
     repo.git("mv", "old.c", "new.c")
     repo.commit()
-    assert "drifted: old.c#add (moved)" in direct.text("brief", "new.c")
     repo.write("new.c", ADD.replace("a + b", "b + a"))
-    assert "(moved)" not in direct.text("brief", "new.c")
     (row,) = direct.json("match", "--uncommitted", "--json")
     assert (row["filePath"], row["records"][0]["conceptId"]) == ("new.c", id_)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "grade"),
+    [
+        ("", "", "moved"),
+        ("x * 2", "x * 300", "nearby"),
+        ("total", "result", "light"),
+        ("+ 1", "- 1", "changed"),
+    ],
+)
+def test_a_brief_grades_code_that_moved_into_the_file(direct, repo, old, new, grade):
+    code = "def rate(x):\n    return x * 2\n\n\n"
+    code += "def charge(amount):\n    total = rate(amount) + 1\n    return total\n"
+    repo.commit({"old.py": code})
+    stamp(direct, "charges", {"file": "old.py", "symbol": "charge"})
+    repo.git("mv", "old.py", "new.py")
+    repo.write("new.py", code.replace(old, new))
+    assert f"old.py#charge ({grade})" in direct.text("brief", "new.py")

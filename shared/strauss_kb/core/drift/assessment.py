@@ -14,13 +14,13 @@ from strauss_kb.core.format.finding import Severity
 from strauss_kb.core.format.fingerprints import baselines
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import few, flatten, headline
+from strauss_kb.core.graph.warnings import Grade
 
 if TYPE_CHECKING:
     from strauss_kb.core.drift.since import BranchChanges
 
 DriftClass = Literal["moved", "cosmetic", "gone", "changed"]
 Kind = DriftClass | Literal["unchecked", "nearby", "overloaded", "wrong-code"]
-Grade = Literal["changed", "gone", "wrong-code", "nearby", "light", "moved", "unchecked"]
 
 _FOR_ALL = {"light": "--light --holds", "moved": "--moved"}
 

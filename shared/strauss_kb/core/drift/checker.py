@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck
@@ -13,7 +13,7 @@ from strauss_kb.core.format.record import Citation, Record
 from strauss_kb.core.graph.derived import records_where
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.provenance import by_hashed_file
-from strauss_kb.core.graph.warnings import AnchorDrift, RecordWarning, SourceChange, warnings
+from strauss_kb.core.graph.warnings import AnchorDrift, Grade, RecordWarning, SourceChange, warnings
 
 if TYPE_CHECKING:
     from strauss_kb.core.drift.moves import Moves
@@ -51,7 +51,7 @@ class RecordChecker:
         self._base_is_elsewhere = base_is_elsewhere
         # By the file that their code went to, once every anchor that is gone has been followed.
         self.lost_to: dict[str, list[tuple[Record, AnchorCheck]]] | None = None
-        self.graded: dict[Baseline, Literal["light", "moved"]] = {}  # of code found elsewhere
+        self.graded: dict[Baseline, Grade] = {}  # of code found elsewhere
         self.doubt: str | None = None  # set once missing files have been excused for that
 
     def warnings(self, record: Record, reported: Reported | None = None) -> list[RecordWarning]:

@@ -16,6 +16,7 @@ from strauss_kb.core.format.record import Record
 from strauss_kb.core.graph.derived import once_per_page
 from strauss_kb.core.graph.index import grouped
 from strauss_kb.core.graph.pages import Page
+from strauss_kb.core.graph.warnings import Grade
 
 MAX_SHARING_A_MARK = 40  # a word that more anchors have says nothing about any of them
 MANY_FILES = 100  # for more, checking every anchor once is quicker than sifting them for each
@@ -39,9 +40,14 @@ def moved_into(
     for record, check in _suspects(checker, path) if known is None else known.get(path, ()):
         arrival = checker.moves.arrival(check) if check.drift_class == "gone" else None
         if arrival and check.anchor.path != path == arrival.anchor.path:
-            if arrival.state == "match" or arrival.light:
-                checker.graded[check.baseline] = "light" if arrival.light else "moved"
+            checker.graded[check.baseline] = _grade(arrival)
             yield record, check, arrival
+
+
+def _grade(arrival: AnchorCheck) -> Grade:
+    if arrival.state == "match":
+        return "nearby" if arrival.nearby else "moved"
+    return "light" if arrival.light else "changed"
 
 
 def expect_files(checker: RecordChecker, count: int) -> None:

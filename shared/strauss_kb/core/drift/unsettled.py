@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, get_args
 from msgspec import Struct
 
 from strauss_kb.core.code.answers import key_of
-from strauss_kb.core.drift.assessment import Assessment, Assessor, Grade
+from strauss_kb.core.drift.assessment import Assessment, Assessor
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.diffs import code_of, diff_of, shortened
 from strauss_kb.core.drift.summary import summed_up
@@ -17,6 +17,7 @@ from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import few
 from strauss_kb.core.format.vocabulary import Standing
 from strauss_kb.core.graph.index import grouped
+from strauss_kb.core.graph.warnings import Grade
 
 UNKNOWN = "The code that was stamped is not in this clone's history, so there is no diff."
 MAX_KEPT_DIFF = 20_000  # characters

@@ -36,6 +36,9 @@ Kind = Literal[
 ]
 
 
+Grade = Literal["changed", "gone", "wrong-code", "nearby", "light", "moved", "unchecked"]
+
+
 class AnchorDrift(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
     file: str
     symbol: str | None = None
@@ -46,7 +49,7 @@ class AnchorDrift(Struct, frozen=True, kw_only=True, rename="camel", omit_defaul
     remote_state: str | None = None
     drift_class: str | None = field(default=None, name="class")
     candidates: tuple[str, ...] = ()
-    grade: Literal["light", "moved", None] = None  # any other is as its class says
+    grade: Grade | None = None  # where it says more than the class
 
     def __str__(self) -> str:
         what = self.grade or self.reason or self.remote_state or self.drift_class

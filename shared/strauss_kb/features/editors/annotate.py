@@ -13,7 +13,7 @@ from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.code.worktree import MAX_FILE_BYTES
 from strauss_kb.core.disk.files import printable
 from strauss_kb.core.drift import governing
-from strauss_kb.core.drift.assessment import Assessment, Assessor, Grade
+from strauss_kb.core.drift.assessment import Assessment, Assessor
 from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import compare
@@ -27,6 +27,7 @@ from strauss_kb.core.format.text import flatten, headline
 from strauss_kb.core.format.vocabulary import Standing
 from strauss_kb.core.graph.chains import heads
 from strauss_kb.core.graph.index import grouped
+from strauss_kb.core.graph.warnings import Grade
 from strauss_kb.core.store.snapshot import Snapshot
 from strauss_kb.core.verb.bases import bases_over, for_file
 from strauss_kb.core.verb.command import NOT_A_FLAG, BaseParams, PathText, Result, arg, command
