@@ -5,9 +5,9 @@ the hash, an entry follows a pointer that another tool moves and goes inert when
 """
 
 from collections.abc import Iterable
-from functools import lru_cache
 from hashlib import sha256
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import msgspec
 from msgspec import Struct, field, structs
@@ -71,9 +71,15 @@ class Baseline(NamedTuple):
         return Baseline(place, found)
 
 
-@lru_cache(maxsize=20_000)
+# Weak, or a daemon would keep every past version of a record that is edited.
+_stamps = WeakKeyDictionary[Record, tuple[Baseline, ...]]()
+
+
 def stamps_of(record: Record) -> tuple[Baseline, ...]:
-    return tuple(baseline_of(record, anchor) for anchor in record.meta.anchors if anchor.hash)
+    if (known := _stamps.get(record)) is None:
+        stamped = (anchor for anchor in record.meta.anchors if anchor.hash)
+        known = _stamps[record] = tuple(baseline_of(record, anchor) for anchor in stamped)
+    return known
 
 
 def baseline_of(record: Record, anchor: Anchor) -> Baseline:

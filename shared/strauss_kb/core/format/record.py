@@ -97,7 +97,7 @@ _TEXT_KEYS = {
 } - {"lines", "strauss_assumption"}
 
 
-class Record(Struct, frozen=True, gc=False):
+class Record(Struct, frozen=True, weakref=True):
     id: str
     meta: Frontmatter
     body: str
