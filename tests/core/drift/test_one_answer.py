@@ -85,7 +85,9 @@ def test_match_follows_moved_code_however_many_files_changed(direct, repo, monke
     repo.commit()
     repo.git("mv", "old.c", "new.c")
     repo.commit()
+    assert "drifted: old.c#add (moved)" in direct.text("brief", "new.c")
     repo.write("new.c", ADD.replace("a + b", "b + a"))
+    assert "(moved)" not in direct.text("brief", "new.c")
     (row,) = direct.json("match", "--uncommitted", "--json")
     assert (row["filePath"], row["records"][0]["conceptId"]) == ("new.c", id_)
 
