@@ -8,15 +8,14 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from inotify_simple import INotify, flags
-
+from strauss_kb.core.disk.inotify import Inotify, Watch
+from strauss_kb.core.disk.installation import ENGINE_PACKAGES, installed_files
 from strauss_kbd.endpoint import Endpoint
 
-PACKAGES = ("strauss_kb", "strauss_kb_clients", "strauss_kb_grammars", "strauss_kbd")
+PACKAGES = (*ENGINE_PACKAGES, "strauss_kb_clients", "strauss_kbd")
 
 CALLS_PER_LOOK = 10
 # A request that has run for this long is taken to be stuck, perhaps with a lock.
@@ -29,15 +28,8 @@ class Installation:
     """Our own files, as they were before the code in them was loaded."""
 
     def __init__(self, *, watched: bool = False) -> None:
-        specs = filter(None, map(find_spec, PACKAGES))
-        folders = [Path(each) for spec in specs for each in spec.submodule_search_locations or ()]
         # A file that is added matters only once one of these is changed to use it.
-        self._files = [sys.executable] + [
-            str(path)
-            for folder in folders
-            for path in folder.rglob("*")
-            if path.suffix in (".py", ".scm", ".json", ".toml") and not path.name.startswith(".")
-        ]
+        self._files = [sys.executable, *installed_files(*PACKAGES)]
         self._stamps = self._look()
         self._has_changed = False
         self._calls = itertools.count()
@@ -53,7 +45,7 @@ class Installation:
     def was_seen_to_change(self) -> bool:
         """Quick enough for each greeting, so that an edit is never served by the old code."""
         with self._guard:
-            has_news = self._events is not None and self._events.read(timeout=0)
+            has_news = self._events is not None and self._events.changed() != set()
             return self._compare() if has_news else self._has_changed
 
     def _compare(self) -> bool:
@@ -69,19 +61,10 @@ class Installation:
             return None
 
 
-def _watch(folders: set[str]) -> INotify | None:
-    if sys.platform != "linux":
-        return None
-    events = None
-    try:
-        events = INotify()
-        for folder in folders:
-            events.add_watch(folder, flags.MODIFY | flags.ATTRIB | flags.DELETE | flags.MOVED_TO)
-    except OSError:
-        if events:
-            events.close()
-        return None
-    return events
+def _watch(folders: set[str]) -> Watch | None:
+    first, *others = sorted(map(os.path.realpath, folders))
+    watch = Inotify().watch(Path(first))
+    return watch if watch and all(map(watch.include, others)) else None
 
 
 class Activity:

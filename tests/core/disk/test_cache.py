@@ -67,9 +67,10 @@ def test_racing_writers_leave_one_whole_value(cache):
 
 
 def test_code_is_known_by_its_content_and_not_its_times(tmp_path, monkeypatch):
-    file = tmp_path / "site/strauss_kb/core/disk/cache.py"
+    file = tmp_path / "site/a_build/core/disk/cache.py"
     file.parent.mkdir(parents=True)
-    monkeypatch.setattr(module, "__file__", str(file))
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    monkeypatch.setattr(module, "ENGINE_PACKAGES", ["a_build"])
 
     def installed(text):
         file.unlink(missing_ok=True)

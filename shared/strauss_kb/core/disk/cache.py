@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -11,8 +11,8 @@ from typing import TypeVar
 
 import msgspec
 
-import strauss_kb_grammars
 from strauss_kb.core.disk.files import read_regular
+from strauss_kb.core.disk.installation import ENGINE_PACKAGES, installed_files
 
 MAX_CACHE_BYTES = 256 * 1_048_576
 MAX_ENTRIES = 2_000
@@ -90,20 +90,8 @@ def _checksum(data: bytes | memoryview) -> bytes:
 @cache
 def _installed_code() -> int:
     """By content, as an installer moves the times and inodes of files that it has not changed."""
-    sums = [
-        (name, _crc_of(f"{folder}/{name}"))
-        for package in (Path(__file__).parents[2], Path(strauss_kb_grammars.__file__).parent)
-        for folder, names in _source_folders(package)
-        for name in names
-        if name.endswith((".py", ".toml", ".scm")) and not name.startswith(".")
-    ]
+    sums = [(os.path.basename(path), _crc_of(path)) for path in installed_files(*ENGINE_PACKAGES)]
     return zlib.crc32(repr(sorted(sums)).encode())
-
-
-def _source_folders(package: Path) -> Iterator[tuple[str, list[str]]]:
-    for folder, inside, names in os.walk(package):
-        inside[:] = [each for each in inside if each != "__pycache__"]
-        yield folder, names
 
 
 def _crc_of(path: str) -> int:

@@ -32,12 +32,24 @@ class Assessment(NamedTuple):
     arrival: AnchorCheck | None = None  # at the code's new address
     light: bool = False
 
+    @classmethod
+    def of_arrival(cls, record: Record, check: AnchorCheck, arrival: AnchorCheck) -> "Assessment":
+        kind: Kind = "moved" if arrival.state == "match" else "changed"
+        return cls(record, check, kind, arrival, arrival.light)
+
     @property
     def grade(self) -> Grade:
         """What it takes to settle it."""
         if self.light or self.kind == "cosmetic":
             return "light"
         return "moved" if self.kind == "overloaded" else self.kind
+
+    @property
+    def gravest(self) -> Grade:
+        """For a reader with room for one word: moved code may also use a helper that changed."""
+        return (
+            "nearby" if self.grade == "moved" and self.arrival and self.now.nearby else self.grade
+        )
 
     @property
     def next_step(self) -> str:
@@ -166,8 +178,7 @@ class Assessor:
         if check.state == "match":
             return Assessment(record, check, "wrong-code" if check.remark else "nearby")
         if arrival := self.moves.free_arrival(check, baselines(record)):
-            kind: Kind = "moved" if arrival.state == "match" else "changed"
-            return Assessment(record, check, kind, arrival, arrival.light)
+            return Assessment.of_arrival(record, check, arrival)
         regraded = self._as_if_stamped_today(check)
         if regraded.state == "match":
             return Assessment(record, check, "cosmetic")

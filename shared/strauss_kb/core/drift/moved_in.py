@@ -8,6 +8,7 @@ from posixpath import basename
 from strauss_kb.core.code.digests import marks_in, may_hold, sketch
 from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.code.source import SourceFile
+from strauss_kb.core.drift.assessment import Assessment
 from strauss_kb.core.drift.checker import RecordChecker, stamped_records
 from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.format.fingerprints import Baseline, baselines
@@ -16,7 +17,6 @@ from strauss_kb.core.format.record import Record
 from strauss_kb.core.graph.derived import once_per_page
 from strauss_kb.core.graph.index import grouped
 from strauss_kb.core.graph.pages import Page
-from strauss_kb.core.graph.warnings import Grade
 
 MAX_SHARING_A_MARK = 40  # a word that more anchors have says nothing about any of them
 MANY_FILES = 100  # for more, checking every anchor once is quicker than sifting them for each
@@ -40,14 +40,8 @@ def moved_into(
     for record, check in _suspects(checker, path) if known is None else known.get(path, ()):
         arrival = checker.moves.arrival(check) if check.drift_class == "gone" else None
         if arrival and check.anchor.path != path == arrival.anchor.path:
-            checker.graded[check.baseline] = _grade(arrival)
+            checker.graded[check.baseline] = Assessment.of_arrival(record, check, arrival).gravest
             yield record, check, arrival
-
-
-def _grade(arrival: AnchorCheck) -> Grade:
-    if arrival.state == "match":
-        return "nearby" if arrival.nearby else "moved"
-    return "light" if arrival.light else "changed"
 
 
 def expect_files(checker: RecordChecker, count: int) -> None:

@@ -1,9 +1,11 @@
 """Merging two versions of a value, given what both began from."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
 import msgspec
+
+from strauss_kb.core.format.text import headline
 
 Side = Literal["base", "ours", "theirs"]
 Rule = Callable[[Any, Any, Any], Any]
@@ -15,6 +17,12 @@ class Clash(NamedTuple):
     base: Any
     ours: Any
     theirs: Any
+
+    def in_words(self, name: str) -> str:
+        if any(isinstance(each, dict | list | tuple) for each in self[1:]):
+            return f"the two sides give it a different {headline(name)}"
+        one, other = ("absent" if e in (None, "") else f"“{headline(str(e))}”" for e in self[1:])
+        return f"its {headline(name)} is {one} on one side and {other} on the other"
 
 
 class Merged(NamedTuple):
@@ -58,4 +66,20 @@ def identity(value: object) -> bytes:
 
 
 def seen_from(side: Side, fields: Mapping[str, Any]) -> dict[str, Any]:
-    return {k: getattr(v, side) if isinstance(v, Clash) else v for k, v in fields.items()}
+    """With each clash, at any depth, settled for that side."""
+    seen = {}
+    for key, value in fields.items():
+        if not isinstance(value, Clash):
+            seen[key] = seen_from(side, value) if isinstance(value, dict) else value
+        elif getattr(value, side) is not None:
+            seen[key] = getattr(value, side)
+    return seen
+
+
+def clashes_in(fields: Mapping[str, Any]) -> Iterator[tuple[str, Clash]]:
+    """Each with its dotted path."""
+    for key, value in fields.items():
+        if isinstance(value, Clash):
+            yield key, value
+        elif isinstance(value, dict):
+            yield from ((f"{key}.{path}", clash) for path, clash in clashes_in(value))

@@ -1,6 +1,5 @@
 """Merging two versions of a record by what they mean."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -11,13 +10,13 @@ from strauss_kb.core.format.markers import sides_of
 from strauss_kb.core.format.outline import Outline
 from strauss_kb.core.format.record import Record, parse_record
 from strauss_kb.core.format.shapes import plain
-from strauss_kb.core.format.text import headline
 from strauss_kb.core.format.three_way import (
     Clash,
     Merged,
     Rule,
     as_set,
     by_key,
+    clashes_in,
     identity,
     keyed,
     listed,
@@ -38,7 +37,7 @@ def merged_record(git: Git, id_: str, base: bytes, ours: bytes, theirs: bytes) -
     one, other = parse_record(id_, ours), parse_record(id_, theirs)
     body = merged_prose(git, then.body if then else "", one.body, other.body)
     fields = _merged_fields(then, one, other, same_words=body.is_clean)
-    clashes = {key: value for key, value in fields.items() if isinstance(value, Clash)}
+    clashes = dict(clashes_in(fields))
     draft = _with_fields(Draft(one, ours), seen_from("ours", fields))
     if then and (added := _comments_added(base, theirs)):
         draft = _with_comments(git, draft, added, Draft(then, base), Draft(other, theirs))
@@ -52,7 +51,7 @@ def merged_record(git: Git, id_: str, base: bytes, ours: bytes, theirs: bytes) -
         parts = parts._replace(head=git.merge_text(before, parts.head, after)[0])
     if body.text != one.body:
         parts = parts.with_body(body.text.replace("\n", parts.newline))
-    said = [*_in_words(clashes)]
+    said = [c.in_words(_WORDS.get(key, key.removeprefix("strauss_"))) for key, c in clashes.items()]
     if not body.is_clean and "strauss_answered" not in clashes:
         said.append("both sides changed the same sentence" if then else "their texts differ")
     return Merged(parts.encode(), said)
@@ -139,13 +138,3 @@ _RULES: dict[str, Rule] = {
     "sources": _sources,
     "generated": _earlier,
 }
-
-
-def _in_words(clashes: dict[str, Clash]) -> Iterator[str]:
-    for key, (_, ours, theirs) in clashes.items():
-        name = _WORDS.get(key, key.removeprefix("strauss_"))
-        if all(isinstance(each, str | None) for each in (ours, theirs)):
-            one, other = (f"“{headline(each)}”" if each else "absent" for each in (ours, theirs))
-            yield f"its {name} is {one} on one side and {other} on the other"
-        else:
-            yield f"the two sides give it a different {name}"

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
-from posixpath import basename, dirname, join, normpath
+from posixpath import dirname, join, normpath
 
+from strauss_kb.core.codemap.definitions import only_definition
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.text import flatten
 from strauss_kb.features.suggesting.claims import Claim, gives_reason, sentences_of, title_of
@@ -14,7 +15,6 @@ from strauss_kb.features.suggesting.lead import Lead
 from strauss_kb.features.suggesting.project import Project
 
 MAX_ANCHORS = 3
-MAX_FILES_PARSED = 12  # for each symbol that a rule names
 _WORTH, _WORTH_WITH_REASON = 7.0, 9.0
 
 _GUIDE = re.compile(
@@ -79,19 +79,5 @@ def _symbol(project: Project, name: str) -> Anchor | None:
     ):
         return None
     chain = tuple(re.split(r"\.|::", bare))
-    holders = [project.source(p) for p in project.code if chain[-1] in project.source(p).text]
-    declared = re.compile(
-        rf"^(?![ \t]*(?:import|from|use|return)\b)[\w \t*()]*\b{chain[-1]}\b", re.M
-    )
-    keyword = re.compile(rf"\b(?:def|class|func|fn|function|struct|type|const) {chain[-1]}\b")
-    likely = sorted(
-        (each for each in holders if declared.search(each.text)),
-        key=lambda each: not (keyword.search(each.text) or chain[-1] in basename(each.path)),
-    )
-    found = {
-        Anchor(source.path, symbol.address)
-        for source in likely[:MAX_FILES_PARSED]
-        for symbol in project.map.symbols(source.path)
-        if symbol.chain[-len(chain) :] == chain and not symbol.local
-    }
-    return found.pop() if len(found) == 1 else None
+    sources = map(project.source, project.code)
+    return only_definition(chain, [each for each in sources if chain[-1] in each.text])
