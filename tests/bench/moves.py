@@ -2,8 +2,9 @@
 
     python tests/bench/moves.py real|seeded STEP... [--show]
 
-No truth comes from the scorer. `real` takes it from doc comments, which the scorer never reads, and
-from the model-labelled sample in moves-labels.json. `seeded` refactors the later release itself.
+No truth comes from the scorer. `real` takes it from doc comments, which the scorer is then kept
+from reading, and from the model-labelled sample in moves-labels.json. `seeded` refactors the later
+release itself. Steps whose names start with `tune-` were used to write the rules.
 """
 
 import argparse
@@ -26,6 +27,7 @@ from strauss_kb.core.code.outlines.outline import FUNCTIONS
 from strauss_kb.core.code.outlines.table import outlined
 from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.code.worktree import SourceCache
+from strauss_kb.core.drift.arrivals import Arrivals
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import compare
 from strauss_kb.core.drift.moves import Moves
@@ -55,14 +57,27 @@ STEPS = {
     "tune-foreign": jdk(21, 25, "java.base/jdk/internal/foreign"),
     "tune-pylint": ("pypi:pylint==2.13.9:pylint", "pypi:pylint==2.17.7:pylint", ".py"),
     "tune-rxjs": ("npm:rxjs@6.6.7:src", "npm:rxjs@7.8.1:src", ".ts"),
-    "javac": jdk(21, 25, "jdk.compiler"),
-    "security": jdk(21, 25, "java.base/sun/security"),
-    "http": jdk(21, 25, "java.net.http"),
-    "lang": jdk(21, 25, "java.base/java/lang"),
-    "xml": jdk(21, 25, "java.xml"),
-    "astroid": ("pypi:astroid==2.9.3:astroid", "pypi:astroid==3.3.5:astroid", ".py"),
-    "scrapy": ("pypi:scrapy==2.5.1:scrapy", "pypi:scrapy==2.13.3:scrapy", ".py"),
+    "tune-javac": jdk(21, 25, "jdk.compiler"),
+    "tune-security-25": jdk(21, 25, "java.base/sun/security"),
+    "tune-http-25": jdk(21, 25, "java.net.http"),
+    "tune-lang": jdk(21, 25, "java.base/java/lang"),
+    "tune-xml": jdk(21, 25, "java.xml"),
+    "tune-astroid": ("pypi:astroid==2.9.3:astroid", "pypi:astroid==3.3.5:astroid", ".py"),
+    "tune-scrapy": ("pypi:scrapy==2.5.1:scrapy", "pypi:scrapy==2.13.3:scrapy", ".py"),
+    **{f"jdk-{release}": jdk(release - 1, release, "") for release in range(22, 26)},
+    "pytest": ("pypi:pytest==7.4.4:_pytest", "pypi:pytest==8.0.0:_pytest", ".py"),
+    "sqlalchemy": (
+        "pypi:sqlalchemy==1.4.54:sqlalchemy",
+        "pypi:sqlalchemy==2.0.0:sqlalchemy",
+        ".py",
+    ),
 }
+# A step over the whole JDK leaves out every folder that was tuned on, and generated tables.
+LEFT_OUT = (
+    *(f"{old.partition(':src/')[2]}/" for step, (old, *_) in STEPS.items() if "tune-" in step),
+    "jdk.localedata/",
+    "jdk.charsets/",
+)
 LABELS = Path(__file__).with_name("moves-labels.json")
 MAX_FILE_BYTES = 100_000
 _DOC_ABOVE = re.compile(r"/\*\*((?:(?!/\*\*).)*?)\*/\s*(?:@\w+[^\n]*\s*)*\Z", re.S)
@@ -112,6 +127,7 @@ def releases(step):
         path
         for path in sorted(old.keys() | new.keys())
         if old.get(path) != new.get(path)
+        and not (step.startswith("jdk-") and path.startswith(LEFT_OUT))
         and max(len(old.get(path, "")), len(new.get(path, ""))) < MAX_FILE_BYTES
     ]
     return ({path: side[path] for path in differing if path in side} for side in (old, new))
@@ -145,8 +161,6 @@ def real(step, old, new):
             len(gone.doc) >= 40 and len(before[gone.doc]) == len(heirs) == 1 and {*heirs} <= arrived
         ):
             yield "same doc comment", gone, [heirs[0].label]
-        else:
-            yield "unlabelled", gone, []
 
 
 def without(text, method):
@@ -253,11 +267,10 @@ def run(step, make_cases, show):
         outcome = (
             "none" if not arrival else "found" if any(is_at(arrival, n) for n in now) else "wrong"
         )
-        if kind != "unlabelled":
-            if show and outcome != ("found" if now else "none"):
-                got = arrival and (arrival.anchor.label, arrival.state)
-                print(f"  {outcome} ({kind}): {gone.label}\n    is {now}\n    got {got}")
-            yield kind, outcome
+        if show and outcome != ("found" if now else "none"):
+            got = arrival and (arrival.anchor.label, arrival.state)
+            print(f"  {outcome} ({kind}): {gone.label}\n    is {now}\n    got {got}")
+        yield kind, outcome
 
 
 def main():
@@ -266,6 +279,8 @@ def main():
     parser.add_argument("steps", nargs="+", choices=STEPS)
     parser.add_argument("--show", action="store_true", help="list the misses")
     given = parser.parse_args()
+    if given.truth == "real":
+        Arrivals.took_over_its_doc = lambda *_: False
     make_cases = real if given.truth == "real" else seeded
     counts = Counter(each for step in given.steps for each in run(step, make_cases, given.show))
     print("| Kind | Cases | Found | No new place | Wrong |\n|---|---|---|---|---|")

@@ -38,6 +38,18 @@ VOID = POST.replace("post", "cancel").replace("add", "remove")
 RECORD, ZERO = POST.replace("post", "record"), "    public int id() { return 0; }\n"
 CLOSE = "    void close() { out.flush(); out.getFD().sync(); open = false; }\n"
 FIELD, SHOW = "    private int id = 0;\n", "    void show() { print(ledger.id(), out); }\n"
+DOC = "    /** Returns the number by which the bank knows this account. */\n"
+DOCUMENTED = CHARGE.replace(
+    ":\n", ':\n    """Take it from the balance, at the rate of the day."""\n', 1
+)
+ALL = POST.replace("post", "postAllEntries")
+MAYBE = """\
+    @Override
+    public Optional<Value> NAME() {
+        return NAME == null ? Optional.empty()
+                            : Optional.of(NAME);
+    }
+"""
 
 
 def java(header, *members):
@@ -159,6 +171,50 @@ WITH_HISTORY = {
         java("Ledger", GETTER, POST, VOID) | BOOK, ON_GETTER,
         java("Book", SHOW * 9, GETTER.replace("return id", "return key.value"), POST, VOID),
         "changed", "Book.java#Book.id",
+    ),
+    "a getter renamed under its doc comment": (
+        java("Ledger", DOC, GETTER, POST), ON_GETTER,
+        java("Ledger", DOC, GETTER.replace("id()", "key()"), POST),
+        "moved", "Ledger.java#Ledger.key",
+    ),
+    "a doc comment that two had": (
+        java("Ledger", DOC, GETTER, DOC, POST), ON_GETTER,
+        java("Ledger", DOC, GETTER.replace("id()", "key()"), DOC, POST), "gone", None,
+    ),
+    "rewritten and renamed under its docstring": (
+        pay(DOCUMENTED), ON_CHARGE, pay(DOCUMENTED.replace("charge", "bill")
+        .replace("total", "due").replace("account", "wallet")),
+        "changed", "pay.py#bill",
+    ),
+    "another class's override with a copy of the comment": (
+        java("Ledger", DOC, CLOSE, POST), "Ledger.java#Ledger.close",
+        java("Ledger", POST) | java("Book", DOC, "    void close() { db.rollback(tx, now()); }\n"),
+        "gone", None,
+    ),
+    "an interface that was folded into a new class": (
+        java("Base", "    abstract long postAllEntries(int cents);\n", GETTER),
+        "Base.java#Base.postAllEntries",
+        java("Base", GETTER) | java("Book", "    Base base;\n", ALL),
+        "changed", "Book.java#Book.postAllEntries",
+    ),
+    "a constructor whose class took its interface's name": (
+        java("LedgerImpl", "    LedgerImpl(int id) { this.id = id; }\n") | java("Ledger", GETTER),
+        "LedgerImpl.java#LedgerImpl.LedgerImpl(int)",
+        java("Ledger", "    Ledger(int id) { this.id = id; }\n", GETTER),
+        "moved", "Ledger.java#Ledger.Ledger",
+    ),
+    "its caller calls it by a new name, with other arguments": (
+        pay(CHARGE + "def run(a):\n    charge(a, 1)\n"), ON_CHARGE,
+        pay(BILL.replace("cents)", "cents, day)") + "def run(a):\n    bill(a, 1, today())\n"),
+        "changed", "pay.py#bill",
+    ),
+    "renamed in place, now that nothing beside it calls it": (
+        pay(CHARGE + "charge(house, 1)\n"), ON_CHARGE, pay(BILL), "moved", "pay.py#bill",
+    ),
+    "another getter that has its field's name": (
+        java("Ledger", MAYBE.replace("NAME()", "owner()").replace("NAME", "theOwner"), POST),
+        "Ledger.java#Ledger.owner", java("Ledger", MAYBE.replace("NAME", "limit"), POST),
+        "gone", None,
     ),
     "enum members on one line": (
         {"E.java": "enum E { A, B, C, D, F, G, H, I, J, K, L, M }\n"}, "E.java#E.B",

@@ -144,6 +144,31 @@ class Arrivals:
         owner = "".join(new.chain[-2:-1]).lower() if gone.name == new.name else ""
         return any(self.old.uses(gone, was) & self.new.uses(new, now, owner) for was, now in pairs)
 
+    def took_over_a_caller(self, gone: Unit, new: Unit) -> bool:
+        """Whether a function beside it has stopped naming the one, and begun to name the other."""
+        now = units_in(self.new.files.get(gone.path))
+        return any(
+            gone.name in was.words - is_now.words and new.name in is_now.words - was.words
+            for key, was in units_in(self.old.files[gone.path]).items()
+            if was.nature == "function" and gone.name in was.text and (is_now := now.get(key))
+        )
+
+    def took_over_its_doc(self, gone: Unit, new: Unit) -> bool:
+        """Whether a doc comment that only the one had, only the other has now."""
+        return (
+            bool(gone.doc)
+            and gone.doc == new.doc
+            and all(
+                sum(
+                    e.doc == gone.doc and e.nature == gone.nature
+                    for path in {gone.path, new.path}
+                    for e in units_in(side.files.get(path)).values()
+                )
+                == 1
+                for side in (self.old, self.new)
+            )
+        )
+
     def left_its_users_behind(self, gone: Unit, new: Unit) -> bool:
         """Whether its file has stopped using the one, and has not begun to use the other."""
         return (

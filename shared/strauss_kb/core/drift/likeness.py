@@ -20,6 +20,8 @@ _TOKEN = re.compile(r"""\w+|[^\w\s'"`,;{}]""")  # less what formatters add and t
 _STRING_OR_COMMENT = re.compile(
     r'"""(?:.*?"""|.*)|/\*(?:.*?\*/|.*)|(?://|(?<!\S)#[\s#])[^\n]*|("(?:\\.|[^"\\\n])*"?)', re.S
 )
+_DOCSTRING = re.compile(r':\s*r?"""(.*?)"""', re.S)
+_COMMENT_STARTS = ("*", "/*", "//", "# ", "-- ")
 _PARENTHESES = re.compile(r"\([^()]*\)")
 _FILLER = re.compile(
     r"\d|return|pass|raise|throw|new|end|self|this|super|true|false|null|nil|none|undefined|ok"
@@ -27,6 +29,7 @@ _FILLER = re.compile(
     re.I,
 )
 _SUBSTANTIAL_STATEMENTS, _SUBSTANTIAL_WORDS = 3, 12
+_TELLING_DOC_WORDS = 8
 
 
 @dataclass(eq=False)
@@ -41,6 +44,7 @@ class Unit:
     text: str
     has_comments: bool
     shares_its_line: bool = False  # so its text says more about its neighbours than about it
+    comment: str = ""  # the lines just above it
 
     @property
     def place(self) -> tuple[str, Identity]:
@@ -54,6 +58,16 @@ class Unit:
     def is_constructor(self) -> bool:
         return self.nature == "function" and self.chain[-2:-1] == (self.name,)
 
+    @property
+    def is_abstract(self) -> bool:
+        return self.nature == "function" and self.code.endswith(";") and "{" not in self.code
+
+    @property
+    def is_named_after_a_field(self) -> bool:
+        """As a getter can be."""
+        name, rest = self.name, self.code.partition(self.name)[2]
+        return self.nature == "function" and bool(re.search(rf"\b{re.escape(name)}\b(?!\()", rest))
+
     @cached_property
     def code(self) -> str:
         """Less its comments, unless it has nothing else."""
@@ -61,6 +75,13 @@ class Unit:
             return self.name
         code = _STRING_OR_COMMENT.sub(r"\1", self.text) if self.has_comments else ""
         return code.strip() or self.text
+
+    @cached_property
+    def doc(self) -> tuple[str, ...]:
+        """The words of its docstring or of the comment above it, if they are many."""
+        inside = _DOCSTRING.search(self.text) if self.has_comments else None
+        words = WORD.findall(inside[1] if inside else self.comment)
+        return tuple(words) if len(words) >= _TELLING_DOC_WORDS and self.chain else ()
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -158,11 +179,26 @@ def _units_in(path: str, text: str) -> dict[Identity, Unit]:
         own = "\n".join(outline.rows[each.start - 1 : each.end])
         identity, chain = _identity(outline, each), each.short[each.namespaces :] or each.short
         if identity not in units or len(own) > len(units[identity].text):  # a body, not a prototype
-            nature = _nature(outline, each)
+            nature, above = _nature(outline, each), _comment_above(outline, each)
             units[identity] = Unit(
-                path, identity, chain, each.name, nature, own, outline.is_code, shares_its_line
+                path,
+                identity,
+                chain,
+                each.name,
+                nature,
+                own,
+                outline.is_code,
+                shares_its_line,
+                above,
             )
     return units
+
+
+def _comment_above(outline: Outline, defined: Definition) -> str:
+    rows, first = outline.rows, defined.start - 1
+    while first and outline.is_code and rows[first - 1].lstrip().startswith(_COMMENT_STARTS):
+        first -= 1
+    return "\n".join(rows[first : defined.start - 1])
 
 
 def _identity(outline: Outline, defined: Definition) -> Identity:

@@ -14,6 +14,7 @@ CLEAR_LEAD = 0.1
 # How alike two units must be, by what else speaks for their being one.
 _CARRIED = -1.0  # with its class or file, under the same name and parameters
 _ONLY_NAMESAKE = 0.0  # in its class, with other parameters
+_SAME_DOC = 0.1
 _NEW_PARAMETERS = _MERGED = 0.3
 _SAME_USERS = 0.35
 _MOVED = 0.45
@@ -21,7 +22,9 @@ _MOVED_AND_SMALL = 0.65
 _MOVED_FAR = 0.55
 _RENAMED = 0.5
 _RENAMED_AND_MOVED = 0.65
+_HARDLY_EDITED = 0.9
 _WITNESSES = 2  # methods that show by their code where their class went
+_TELLING_SIGNATURE = 4  # words of a name, and parameters
 _DOUBT = 5  # features: the smaller a unit is, the less of it may differ
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
@@ -72,18 +75,26 @@ class Successors:
     def _claim(self, gone: Unit, new: Unit, home: Home | None) -> float:
         """Below zero, it is no claim."""
         alike = likeness(gone, new)
+        if self._changes.took_over_its_doc(gone, new):
+            # In another class, it may be a sibling's override with a copy of the comment.
+            enough = _SAME_DOC if home == (new.path, new.chain[:-1]) else _MERGED
+            return alike - min(enough, self._needed(gone, new, home, alike))
         if alike < _NEW_PARAMETERS - CLEAR_LEAD and not _has_its_name(gone, new):
             return -inf
-        return alike - self._needed(gone, new, home, is_equal=alike == 1)
+        return alike - self._needed(gone, new, home, alike)
 
-    def _needed(self, gone: Unit, new: Unit, home: Home | None, *, is_equal: bool) -> float:
+    def _needed(self, gone: Unit, new: Unit, home: Home | None, alike: float) -> float:
+        is_equal = alike == 1
         there = new.path, new.chain[:-1]
         at_home = home == there
         doubt = 0 if is_equal else _DOUBT / (gone.size or 1)
         if gone.is_constructor or new.is_constructor:  # it goes only where its class goes
-            goes_along = gone.is_constructor == new.is_constructor and at_home
+            was_merged = not home and gone.types == new.types and _is_short_for(new.name, gone.name)
+            goes_along = gone.is_constructor == new.is_constructor and (at_home or was_merged)
             if not goes_along and gone.chain != new.chain:
                 return inf
+            if goes_along and was_merged:
+                return _MERGED
         if _has_its_name(gone, new):
             if at_home and gone.types == new.types:
                 return _CARRIED
@@ -93,6 +104,8 @@ class Successors:
                 return _MERGED
             if not gone.chain:
                 return _SAME_USERS
+            if _is_its_implementation(gone, new) and self._knows_its_class(gone, new):
+                return _ONLY_NAMESAKE
             if self._are_related(gone, new):
                 return _MOVED if gone.is_substantial else _MOVED_AND_SMALL
             if self._changes.took_over_a_use(gone, new):
@@ -100,15 +113,18 @@ class Successors:
             is_extracted = gone.types == new.types and new.path not in self._changes.old.files
             is_telling = gone.is_substantial or (is_extracted and len(gone.own_words) > 2)
             return doubt + _MOVED_FAR if is_telling else inf
-        if new.chain and self._is_outranked(gone, new):
+        is_in_place = at_home and gone.types == new.types and alike >= _HARDLY_EDITED
+        if new.chain and self._is_outranked(gone, new, is_in_place=is_in_place):
             return inf
         if self._changes.took_over_a_use(gone, new):
             return _SAME_USERS if at_home or gone.nature != "function" else _MOVED
+        if gone.is_substantial and gone.chain and self._changes.took_over_a_caller(gone, new):
+            return _MOVED if at_home else _MOVED_FAR
         if is_equal and not gone.chain and gone.size:
             return _RENAMED
         says_more_than_its_name = bool(gone.own_words - {gone.name})
         is_telling = gone.is_substantial or (is_equal and at_home and says_more_than_its_name)
-        if not is_telling or self._is_a_sibling(gone, new):
+        if not is_telling or self._is_a_sibling(gone, new, is_in_place=is_in_place):
             return inf
         return doubt + (_RENAMED if at_home or not gone.chain else _RENAMED_AND_MOVED)
 
@@ -120,11 +136,11 @@ class Successors:
             for unit, source in ((gone, old), (new, now))
         )
 
-    def _is_outranked(self, gone: Unit, new: Unit) -> bool:
+    def _is_outranked(self, gone: Unit, new: Unit, *, is_in_place: bool) -> bool:
         """Whether a namesake arrived beside it, and resembles the old code or hands over to it."""
         before = units_in(self._changes.old.files.get(new.path))
         return any(
-            new.name in each.words or likeness(gone, each) >= _NEW_PARAMETERS
+            new.name in each.words or (not is_in_place and likeness(gone, each) >= _NEW_PARAMETERS)
             for key, each in units_in(self._changes.new.files[new.path]).items()
             if key not in before
             and (each.chain, each.nature) == ((*new.chain[:-1], gone.name), new.nature)
@@ -151,6 +167,9 @@ class Successors:
         ]
         return heirs[0] if len(heirs) == 1 else None
 
+    def _knows_its_class(self, gone: Unit, new: Unit) -> bool:
+        return "".join(gone.chain[-2:-1]) in whole(self._changes.new.files[new.path]).words
+
     def _are_related(self, gone: Unit, new: Unit) -> bool:
         """Whether either's file names the other's class, as when code is pulled up or extracted."""
         if len(gone.chain) == 1 or len(new.chain) == 1 or gone.chain == new.chain:
@@ -166,14 +185,16 @@ class Successors:
             was in line and is_now in line for line in now[new.path].lines
         )
 
-    def _is_a_sibling(self, gone: Unit, new: Unit) -> bool:
+    def _is_a_sibling(self, gone: Unit, new: Unit, *, is_in_place: bool) -> bool:
         """Whether it was written after the same pattern, for another purpose."""
-        if _body_echoes_name(gone, new) and _body_echoes_name(new, gone):
+        only_in_length = _is_short_for(gone.name, new.name) or _is_short_for(new.name, gone.name)
+        echoes = _body_echoes_name(gone, new) and _body_echoes_name(new, gone)
+        if echoes and not (is_in_place and only_in_length):
             return True  # as `readInt` and `readLong`, whose bodies differ as their names do
         if not gone.chain:
             return False
         alike, stayed = likeness(gone, new), units_in(self._changes.new.files.get(gone.path))
-        return self._changes.left_its_users_behind(gone, new) or any(
+        return (not is_in_place and self._changes.left_its_users_behind(gone, new)) or any(
             each.nature == gone.nature and key in stayed and likeness(each, new) >= alike
             for key, each in units_in(self._changes.old.files[gone.path]).items()
         )
@@ -183,7 +204,8 @@ class Successors:
         for rival in self._changes.old.units_like(new, gone.path, new.path):
             if rival.place in (gone.place, new.place):
                 continue
-            if likeness(rival, new) < _NEW_PARAMETERS and not _has_its_name(rival, new):
+            is_unlike = likeness(rival, new) < _NEW_PARAMETERS and not _has_its_name(rival, new)
+            if is_unlike and not self._changes.took_over_its_doc(rival, new):
                 continue
             # Never a deeper one's, so that this recursion ends.
             home = self._home(rival) if len(rival.chain) <= len(gone.chain) else None
@@ -192,6 +214,8 @@ class Successors:
                 and len(gone.chain) > 1
                 and home != (new.path, new.chain[:-1])
             ) or (gone.chain and (rival.name, rival.code) == (gone.name, gone.code))
+            if are_merged and any(_is_its_implementation(each, new) for each in (gone, rival)):
+                continue  # a method and its declaration can end up as one
             theirs = self._claim(rival, new, home)
             if theirs > ours + CLEAR_LEAD if are_merged else theirs >= ours:
                 return True
@@ -200,6 +224,16 @@ class Successors:
 
 def _has_its_name(gone: Unit, new: Unit) -> bool:
     return gone.name == new.name or (gone.is_constructor and new.is_constructor)
+
+
+def _is_its_implementation(gone: Unit, new: Unit) -> bool:
+    """Of an abstract method, whose signature is all that it has, and is too long for chance."""
+    is_telling = len(_parts(gone.name)) + len(gone.types or ()) >= _TELLING_SIGNATURE
+    return gone.is_abstract and is_telling and (gone.name, gone.types) == (new.name, new.types)
+
+
+def _is_short_for(name: str, other: str) -> bool:
+    return _parts(name) < _parts(other)
 
 
 def _is_carried(gone: Unit, new: Unit, home: Home) -> bool:
@@ -212,7 +246,8 @@ def _body_echoes_name(one: Unit, other: Unit) -> bool:
     own = _parts(one.name) - _parts(other.name)
     if not own:
         return _parts(one.name) != _parts(other.name)
-    return any(own & _parts(word) for word in one.words - other.words - {one.name})
+    words = one.words - other.words - (set() if one.is_named_after_a_field else {one.name})
+    return any(own & _parts(word) for word in words)
 
 
 def _parts(name: str) -> set[str]:
