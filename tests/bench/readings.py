@@ -12,8 +12,9 @@ from pathlib import Path
 from published import fetch
 
 _FUNCTIONS = ast.FunctionDef, ast.AsyncFunctionDef
+# By a decorator's full name. Typer's commands read annotations, and click's never look at them.
 _READS_ANNOTATIONS = re.compile(
-    r"register|validat|command|callback|\.(get|post|put|patch|delete)\("
+    r"(?!click\.).*(register|validat|command|callback|\.(get|post|put|patch|delete)$)"
 )
 
 
@@ -26,15 +27,16 @@ def readings(files):
 
 
 def _python(text):
-    found = {}
-    for name, node in _functions(ast.parse(text), ""):
+    found, tree = {}, ast.parse(text)
+    erase = _Erase(_imports(tree))
+    for name, node in _functions(tree, ""):
         for each in ast.walk(node):
             if (
                 isinstance(each, (*_FUNCTIONS, ast.ClassDef))
                 and ast.get_docstring(each) is not None
             ):
                 del each.body[0]
-        three = ast.dump(node), ast.dump(_Erase().visit(node)), ast.dump(_renamed(node))
+        three = ast.dump(node), ast.dump(erase.visit(node)), ast.dump(_renamed(node))
         found[name] = [a + b for a, b in zip(found.get(name, [""] * 3), three, strict=True)]
     return found
 
@@ -48,13 +50,30 @@ def _functions(node, prefix):
             yield from _functions(each, f"{prefix}{each.name}." if is_class else prefix)
 
 
+def _imports(tree):
+    """The full name of each name that an import binds."""
+    found = {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            found |= {each.asname: each.name for each in node.names if each.asname}
+        elif isinstance(node, ast.ImportFrom):
+            module = "." * node.level + (node.module or "")
+            found |= {each.asname or each.name: f"{module}.{each.name}" for each in node.names}
+    return found
+
+
 def _selects(annotation):
     return annotation and any(isinstance(each, ast.Call) for each in ast.walk(annotation))
 
 
 class _Erase(ast.NodeTransformer):
-    def __init__(self):
-        self._in_class = False
+    def __init__(self, imports):
+        self._imports, self._in_class = imports, False
+
+    def _reads_annotations(self, decorator):
+        called = decorator.func if isinstance(decorator, ast.Call) else decorator
+        first, dot, rest = ast.unparse(called).partition(".")
+        return _READS_ANNOTATIONS.match(self._imports.get(first, first) + dot + rest)
 
     def _within(self, node):
         outer, self._in_class = self._in_class, isinstance(node, ast.ClassDef)
@@ -63,7 +82,7 @@ class _Erase(ast.NodeTransformer):
         return node
 
     def visit_FunctionDef(self, node):
-        if any(_READS_ANNOTATIONS.search(ast.unparse(each)) for each in node.decorator_list):
+        if any(map(self._reads_annotations, node.decorator_list)):
             return node
         node.returns = node.returns if _selects(node.returns) else None
         return self._within(node)

@@ -18,6 +18,7 @@ LIGHT = [
     ("py", "class f:\n  @property\n  def g(self)«¦ -> int»:\n    x«¦: int» = 1"),
     ("py", "@d\nclass A:\n  def f(a«¦: int»): pass"),
     ("py", "@functools.lru_cache(3)\ndef f(a«¦: int»): pass"),
+    ("py", "@click.command()\n@click.option('-a', callback=g)\ndef f(a: «List¦list»): pass"),
     ("py", "def f(a):\n  @ = a.x\n  return g('x', f'{@}', x=@)"),
     ("py", "def f(a): return [@ for @ in a if @]"),
     ("py", "def f(a):\n  for @, b in a: g(lambda: @)"),
@@ -55,6 +56,8 @@ CHANGED = [
     ("py", "@beartype\nclass A:\n  def f(a: «int¦str»): pass"),
     ("py", "@g.register\ndef f(a: «int¦str»): pass"),
     ("py", "@cache\n@app.get('/')\ndef f(a: «int¦str»): pass"),
+    ("py", "@app.command()\ndef f(a: «int¦str»): pass"),
+    ("py", "def f(self):\n  self.a: «int¦str»"),  # stored shapes hold this annotation
     ("py", "from «a¦b» import T\ndef f(a«¦: T»): return T"),
     ("py", "def f(a«¦: int»): return (1 +)"),
     ("py", "def f():\n  a = b = 1\n  c = 2\n  return «a¦c»"),
