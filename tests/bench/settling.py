@@ -91,8 +91,12 @@ class Replay:
         for grade, argv in FOR_ALL.items():
             if any(change["grade"] == grade for change in changes):
                 self._settle(grade, *argv)
-        for change in (change for change in changes if change["grade"] not in FOR_ALL):
-            self._judge(change)
+        for change in changes:
+            if change["grade"] not in FOR_ALL:
+                self._judge(change)
+            elif change.get("helpers"):  # a second change, which no answer for all may accept
+                self.alarms["nearby"] += 1
+                self._judge(change | {"grade": "nearby"})
         for change in self._changes():
             self.problems.append(f"{version}: {change['anchor']} is still {change['grade']}")
             self._judge(change, "again")

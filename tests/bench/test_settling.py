@@ -29,3 +29,13 @@ def test_a_decorator_reads_annotations_by_what_it_is(settling, head, only_annota
     files = [("a.py", f"{head}\ndef f(a: {kind}): pass") for kind in ("int", "str")]
     old, new = (each["f"][1] for each in settling.readings(files))
     assert (old == new) == only_annotations
+
+
+def test_a_helper_behind_a_light_change_is_an_alarm_of_its_own(settling, tmp_path):
+    run, code = settling.Replay(tmp_path, 1), "A = 1\ndef f(a): return A\n"
+    run.commit("1", {"a.py": code})
+    run.anchor_up_to(2)
+    run.commit("2", {"a.py": code.replace("1", "2").replace("(a)", "(a: int)")})
+    run.clear("2")
+    assert run.alarms == run.commands == {"changed": 1, "light": 1, "nearby": 1}
+    assert run.problems == []

@@ -152,6 +152,64 @@ def test_a_helper_that_changed_is_a_warning_and_no_light_answer_accepts_it(direc
     assert listed(direct) == []
 
 
+@pytest.mark.parametrize(
+    ("edit", "answer"),
+    [(("(tries)", "(tries: int)"), "--light --holds"), (("locked_out", "barred"), "--moved")],
+)
+def test_a_helper_behind_a_harmless_change_is_named_before_and_after(kb, repo, base, edit, answer):
+    base(kb, a="locked_out")
+    repo.write("pay.py", PAY.replace("= 5", "= 5000").replace(*edit))
+    (change,) = kb.json("settle", "--list", "--json")["changes"]
+    assert change["helpers"] == ["MAX_TRIES"]
+    done = kb.run("settle", *answer.split())
+    assert done.code == 0
+    assert "uses MAX_TRIES, whose change is still to judge" in done.stderr
+    assert "`strauss-kb settle fact.a`" in done.stderr
+    assert [grade for _, grade, _ in listed(kb)] == ["nearby"]
+
+
+HELPED = """\
+Cents = NewType("Cents", int)
+
+
+class Card:
+    def fee(): return 1
+
+
+class Cash:
+    def fee(): return 2
+
+
+def tax(): return 3
+
+
+def charge(cents: Cents):
+    return cents + Card.fee() + Cash.fee() + tax()
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "helpers"),
+    [
+        ("", "", []),
+        ("return 1", "return 9", ["Card.fee"]),
+        ("return 2", "return 9", ["Cash.fee"]),
+        ("def tax(): return 3", "", ["tax"]),
+        ('Cents = NewType("Cents", int)', "", []),
+        ('"Cents", int', '"Cents", float', []),
+    ],
+)
+def test_a_light_answer_leaves_just_the_helpers_that_changed(direct, repo, base, old, new, helpers):
+    repo.write("pay.py", HELPED)
+    base(direct, a="charge")
+    repo.write("pay.py", HELPED.replace(": Cents", ": int").replace(old, new))
+    (change,) = direct.json("settle", "--list", "--json")["changes"]
+    assert (change["grade"], change.get("helpers", [])) == ("light", helpers)
+    assert bool(direct.run("settle", "--light", "--holds").stderr) == bool(helpers)
+    left = direct.json("settle", "--list", "--json")["changes"]
+    assert [name for each in left for name in each["helpers"]] == helpers
+
+
 def test_the_diff_of_a_nearby_change_is_the_helpers(direct, repo, base):
     base(direct, a="locked_out")
     repo.commit({"pay.py": PAY.replace("= 5", "= 5000")})

@@ -142,10 +142,18 @@ def carried(arrival: AnchorCheck) -> Baseline:
         return arrival.baseline
     (anchor, now), then = stamped(arrival, None), arrival.baseline.fingerprint
     if now and then:
-        had = {name.rpartition(".")[2]: value for name, value in then.uses.items()}
-        uses = {name: had.get(name.rpartition(".")[2], value) for name, value in now.uses.items()}
+        uses = _as_last_read(then.uses, now.uses, arrival.nearby)
         now = structs.replace(now, uses=uses, text=now.text if uses == now.uses else "")
     return Baseline(anchor, now)
+
+
+def _as_last_read(
+    then: dict[str, str], now: dict[str, str], changed: tuple[str, ...]
+) -> dict[str, str]:
+    """A helper is known by its address, or by its own name if its class has a new one."""
+    renamed = {name.rpartition(".")[2]: value for name, value in then.items() if name not in now}
+    uses = {name: renamed.get(name.rpartition(".")[2], value) for name, value in now.items()}
+    return uses | {name: value for name, value in then.items() if name in now or name in changed}
 
 
 def _took(check: AnchorCheck) -> Took | None:

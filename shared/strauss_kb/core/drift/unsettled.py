@@ -56,6 +56,7 @@ class CodeChange(_Part, kw_only=True):
     grade: Grade
     what: str
     now: str | None = None
+    helpers: tuple[str, ...] = ()  # that changed; a light or moved answer leaves them to judge
     urgent: str | None = None  # why it comes first
     diff: str | None
     note: str | None = None
@@ -124,6 +125,7 @@ def _described(
         grade=found.grade,
         what=found.what_happened,
         now=found.destination.label if found.destination else None,
+        helpers=found.now.nearby,
         urgent=_why_first(group, records) if found.grade in ("changed", "gone", "nearby") else None,
         diff=None if diff is None else shortened([*diff]),
         note=UNKNOWN if diff is None and found.kind != "wrong-code" else None,

@@ -11,7 +11,7 @@ from strauss_kb.core.format.compose import NewLink, RecordInput, compose
 from strauss_kb.core.format.fingerprints import Baseline, as_fields, baselines, stamps_of
 from strauss_kb.core.format.record import Authorship, Record
 from strauss_kb.core.format.shapes import convert, plain
-from strauss_kb.core.format.text import flatten, slugify
+from strauss_kb.core.format.text import few, flatten, slugify
 from strauss_kb.core.format.vocabulary import RELS, TYPES
 from strauss_kb.core.graph.index import grouped
 from strauss_kb.core.store.transaction import Transaction
@@ -53,6 +53,12 @@ class Judge:
                 restamp(change, concept_id, restamps, why, None if reason else grade)
                 labels = [each.anchor.label for each in restamps.values()]
                 judged.append(Judged(concept_id, "moved" if grade == "moved" else "holds", labels))
+        for found in (each for group in groups.values() for each in group):
+            if found.now.nearby and _is_unread(found, reason):
+                self._request.notice(
+                    f"{found.now.anchor.label} uses {few(found.now.nearby)}, whose change is still "
+                    f"to judge; run `strauss-kb settle {found.record.id}`"
+                )
         return judged
 
     def explain(self, records: Iterable[Record], reason: str) -> list[Judged]:
@@ -128,9 +134,12 @@ def _as_harmless(found: Assessment) -> str | None:
     return found.grade if found.grade in _OWN_REASONS else None
 
 
+def _is_unread(found: Assessment, reason: str | None) -> bool:
+    return found.only_moved or (found.grade == "light" and not reason)
+
+
 def _accepted(found: Assessment, at: str, reason: str | None) -> Baseline:
-    is_unread = found.only_moved or (found.grade == "light" and not reason)
-    return carried(found.now) if is_unread else stamped(found.now, at)
+    return carried(found.now) if _is_unread(found, reason) else stamped(found.now, at)
 
 
 def _live(change: Transaction, concept_id: str) -> Record:

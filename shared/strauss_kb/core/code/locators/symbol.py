@@ -1,5 +1,6 @@
 """An anchor on what a name defines."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from strauss_kb.core.code.digests import digest, sketch
@@ -84,7 +85,14 @@ def judge(
     if not stored.shape or _shape(outline, found, renames).digest != stored.shape:
         return Verdict(located)
     shifts, nearby = _around(names, found, stored)
+    nearby = tuple(name for name in nearby if _still_names(outline, found, name))
     return Verdict(located, nearby=nearby, light=_is_light(outline, found, stored, shifts, renames))
+
+
+def _still_names(outline: Outline, found: list[Definition], helper: str) -> bool:
+    """A type alias is no helper once the annotation that named it has gone."""
+    written = {word for each in found for word in re.findall(r"\w+", outline.text_of(each))}
+    return written.issuperset(re.findall(r"\w+", helper.rpartition(".")[2])[:1])
 
 
 def _is_light(
