@@ -14,7 +14,7 @@ from strauss_kb.features.suggesting.lead import ORIGIN_DIGITS, Lead, origin_key,
 from strauss_kb.features.suggesting.project import Project, lies_under
 from strauss_kb.features.suggesting.result import Suggestion
 
-_CROWDING = 0.9  # what each suggestion from a file leaves of the next one's rank
+_CROWDING = 0.95  # what each suggestion from a file leaves of the next one's rank
 _SAME_CLAIM = 0.6  # the share of their words that two titles have in common
 
 
