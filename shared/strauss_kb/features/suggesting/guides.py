@@ -15,27 +15,34 @@ from strauss_kb.features.suggesting.lead import Lead
 from strauss_kb.features.suggesting.project import Project
 
 MAX_ANCHORS = 3
-_WORTH, _WORTH_WITH_REASON = 7.0, 9.0
+_WORTH, _WORTH_WITH_REASON = 8.0, 10.0
 
 _GUIDE = re.compile(
-    r"(?:^|/)(?:(?:agents?|claude|gemini|contributing|conventions|hacking|develop(?:ing|ers|ment)"
+    # Below the root, an `agents.md` in small letters is a page of the product's manual.
+    r"^(?:agents?|claude|gemini)\.md$|(?:^|/)(?:(?:(?-i:AGENTS?|CLAUDE|GEMINI)"
+    r"|contributing|conventions|hacking|develop(?:ing|ers|ment)"
     r"|architecture|style(?:[_-]?guide)?|[\w-]+[.-]instructions)(?:\.(?:md|markdown|rst|txt|adoc))?"
     r"|\.(?:cursor|windsurf|cline)rules|\.(?:cursor|claude|windsurf)/rules/.+\.mdc?)$",
     re.I,
 )
 _NAMED = re.compile(r"`+([^`\s]+)`+|\]\(([^)#\s]+)|(?<![\w/.:])([\w.-]*\w(?:/[\w./-]+|\.[a-z]+\b))")
 _SYMBOL = re.compile(r"[A-Za-z_]\w*(?:(?:\.|::)\w+)*")
-_EMPHASIS_OR_LINK = re.compile(r"\*\*(.+?)\*\*|\[([^\]]+)\]\([^)]*\)")
+_BOLD = re.compile(r"(?<![\w/`])\*\*(.+?)\*\*")
+_LINK = re.compile(r"\[([^\]]+)\]\([^)]*\)")
+# What a rule only mentions: an example, or a page to read.
+_MENTION = re.compile(
+    r"\(e\.g\.[^)]*\)|\[[^\]]+\]\([^)]*\.(?:md|rst)\b[^)]*\)|(?<!\S)[\w/-]+\.md\b"
+)
 
 
 def from_guides(project: Project, path: str) -> Iterator[Lead]:
     if not _GUIDE.search(path):
         return
     for line, paragraph in _paragraphs(project.source(path).text.removeprefix("\ufeff")):
-        written = sentences_of(paragraph)
-        plain = [_EMPHASIS_OR_LINK.sub(r"\1\2", each) for each in written]
+        written = sentences_of(_BOLD.sub(r"\1", paragraph))
+        plain = [_LINK.sub(r"\1", each) for each in written]
         for at, sentence in enumerate(plain):
-            names = ["".join(groups) for groups in _NAMED.findall(written[at])]
+            names = ["".join(groups) for groups in _NAMED.findall(_MENTION.sub("", written[at]))]
             title = title_of(sentence, least_words=3)
             if not (names and title and (RULE.search(title) or INSTRUCTION.search(title))):
                 continue
