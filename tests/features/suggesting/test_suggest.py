@@ -59,6 +59,42 @@ def places(suggestions):
             "Every key has to hold the name of its region",
             f"Because {'so very ' * 20}many differ.",
         ),
+        (
+            "The driver reuses its buffer, so we have to copy each row.",
+            "fact",
+            "The driver reuses its buffer, so we have to copy each row",
+            "The driver reuses its buffer",
+        ),
+        (
+            "To avoid a deadlock with the sweeper, take the locks by name.",
+            "fact",
+            "To avoid a deadlock with the sweeper, take the locks by name",
+            "To avoid a deadlock with the sweeper",
+        ),
+        (
+            "We walk with a stack instead of recursion. Deep trees would overflow.",
+            "decision",
+            "We walk with a stack instead of recursion",
+            "Deep trees would overflow.",
+        ),
+        (
+            "The header must be written in one piece. The footer has a bug of its own.",
+            "constraint",
+            "The header must be written in one piece",
+            "The header must be written in one piece.",
+        ),
+        (
+            'The spec says "send it once." Each retry of a request must carry a new id.',
+            "constraint",
+            "Each retry of a request must carry a new id",
+            "Each retry of a request must carry a new id.",
+        ),
+        (
+            "Sort the keys by their bytes. This is needed for stable hashes.",
+            "fact",
+            "Sort the keys by their bytes",
+            "This is needed for stable hashes.",
+        ),
     ],
 )
 def test_a_claim_is_made_of_its_source(passage, type, title, why):
@@ -73,10 +109,60 @@ def test_a_claim_is_made_of_its_source(passage, type, title, why):
         "This is needed because of the case above.",
         "TODO: maybe we must sort the rows here first?",
         "If the user is known, greet them by name. Otherwise, say hello.",
+        "There were no trailers, so send an empty frame.",
+        "Second, the sum must be cast to avoid an overflow in `total()` on Windows.",
+        "If it is, the reader must wait, because `peek()` would hang on Windows.",
+        "FIXME: `flush()` must run before `close()`, because it would leak on Windows.",
+        "A crash on Windows got me to drop `flush()` to avoid breaking old readers.",
     ],
 )
 def test_narration_and_doubt_are_no_claims(passage):
     assert claim_in(passage) is None
+
+
+PLAIN = "Copy the rows of each open invoice {}because the printer {} them."
+
+
+@pytest.mark.parametrize(
+    ("sign", "claim", "grounds"),
+    [
+        (+1, "instead of sharing ", "sorts"),
+        (+1, "before the sweep ", "sorts"),
+        (+1, "with `deep_copy` ", "sorts"),
+        (+1, "and be sure of the count ", "sorts"),
+        (+1, "", "would sort"),
+        (+1, "", "corrupts"),
+        (+1, "", "on Windows sorts"),
+        (-1, "in the next step ", "sorts"),
+        (-1, "like this ", "sorts"),
+        (-1, "anyway ", "sorts"),
+        (-1, "that we got ", "sorts"),
+        (-1, "", "only needs"),
+    ],
+)
+def test_what_raises_and_lowers_a_claim(sign, claim, grounds):
+    plain, varied = claim_in(PLAIN.format("", "sorts")), claim_in(PLAIN.format(claim, grounds))
+    assert sign * ((varied.worth if varied else 0) - plain.worth) > 0
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "to make sure that",
+        "in order to see that",
+        "as the printer checks that",
+        "but this would mean that",
+        "which breaks unless",
+    ],
+)
+def test_ways_to_give_a_reason(words):
+    claim = claim_in(f"Copy the rows of each invoice, {words} totals match.")
+    assert claim.why.lower() == f"{words} totals match."
+
+
+def test_a_sentence_that_runs_on_ranks_lower():
+    short, long = (PLAIN.format("for the day ", "sorts, " * n) for n in (14, 30))
+    assert claim_in(short).worth > claim_in(long).worth
 
 
 def test_a_comment_is_anchored_to_what_it_is_about(direct, repo):
@@ -174,6 +260,57 @@ def test_commits_that_explain_code_that_is_still_there(direct, repo):
     assert (found[1]["title"], found[1]["why"]) == ('undone: Revert "Fix speed"', why)
     (kept,) = direct.json("suggest", "--accept", found[1]["key"])["accepted"]
     assert direct.frontmatter(kept["conceptId"])["sources"][0]["resource"] == f"git:{revert}"
+
+
+OVERFLOW = "A name of more than 255 bytes could overflow the header\n(which is fixed in size)."
+
+
+@pytest.mark.parametrize(
+    ("message", "title"),
+    [
+        (f"Fix long names.\n\n{OVERFLOW}\n\nBug: https://example.com/1", "pack: Fix long names"),
+        (f"wire: Stop an overflow\n\n{OVERFLOW}", "wire: Stop an overflow"),
+        (f"Fix long names\n\nPorted-by: T <t@example.com>\n * {OVERFLOW}", None),
+        ("Fix long names\n\nThanks to all who took the time to report.", None),
+        (f"Tidy long names\n\n{OVERFLOW}", None),
+    ],
+)
+def test_a_fix_is_its_subject_and_what_went_wrong(direct, repo, message, title):
+    repo.commit({"wire.py": "def pack():\n    return 0\n"})
+    repo.commit({"wire.py": "def pack():\n    return 1\n"}, message)
+    why = OVERFLOW.replace("\n", " ")
+    found = [(s["title"], s["why"], s["quote"].endswith(why)) for s in offered(direct)]
+    assert found == ([(title, why, True)] if title else [])
+
+
+def test_a_fix_to_several_definitions_is_named_after_none(direct, repo):
+    code = "def pack():\n    return {0}\n\n\ndef unpack():\n    return -{0}\n"
+    repo.commit({"wire.py": code.format(1)})
+    repo.commit({"wire.py": code.format(2)}, f"Fix long names\n\n{OVERFLOW}")
+    assert [each["title"] for each in offered(direct)] == ["Fix long names"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "title"),
+    [
+        ("agents.md", "Never edit `pay.py` by hand.", "Never edit `pay.py` by hand"),
+        ("docs/AGENTS.md", "Never edit `pay.py` by hand.", "Never edit `pay.py` by hand"),
+        ("docs/agents.md", "Never edit `pay.py` by hand.", None),
+        ("AGENTS.md", "**Money.** Never edit `pay.py` by hand.", "Never edit `pay.py` by hand"),
+        (
+            "AGENTS.md",
+            "Never edit `a/**`, `b/**` or `pay.py`",
+            "Never edit `a/**`, `b/**` or `pay.py`",
+        ),
+        ("AGENTS.md", "You should also read NOTES.md first.", None),
+        ("AGENTS.md", "You should also read [the notes](NOTES.md) first.", None),
+        ("AGENTS.md", "Keep examples out of `NOTES.md`.", "Keep examples out of `NOTES.md`"),
+        ("AGENTS.md", "Always use short names (e.g., `pay.py`).", None),
+    ],
+)
+def test_what_a_guide_only_mentions_is_no_rule(direct, repo, path, text, title):
+    repo.commit({path: text, "pay.py": "", "NOTES.md": ""})
+    assert [each["title"] for each in offered(direct)] == ([title] if title else [])
 
 
 def test_rules_that_name_a_file_or_symbol(direct, repo):
