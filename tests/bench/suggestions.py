@@ -23,6 +23,8 @@ from published import fetch, files_in
 from support.environment import hermetic_env, program
 
 LABELS = json.loads(Path(__file__).with_name("suggestions-labels.json").read_text())
+# Tuning on one of these takes it out of the list.
+HELD_OUT = ("deb:librust-cargo-dev", "deb:puppet-agent", "npm:mongodb@6.8.0:src")
 LARGE, LARGE_FILES = "conda:openjdk=17:src", 5_000
 
 
@@ -39,14 +41,15 @@ def suggest_in(root, scratch):
 
 
 def precision(package, scratch, show):
-    done, *_ = suggest_in(shutil.copytree(fetch(package), scratch / "code"), scratch)
+    done, *_ = suggest_in(shutil.copytree(fetch(package), scratch / "code", symlinks=True), scratch)
     found, labels = json.loads(done.stdout)["suggestions"], LABELS.get(package, {})
     verdicts = [labels.get(each["key"], "unlabelled") for each in found]
     for each, verdict in zip(found, verdicts, strict=True) if show else ():
         print(f"{each['key']} {verdict} {each['source']} {each['anchors'][0].get('symbol', '')}")
         print(f"  {each['title']}\n  why: {each['why']}")
     kept, unlabelled = verdicts.count("keep"), verdicts.count("unlabelled")
-    print(f"{package}: {kept} of {len(found)} worth keeping, {unlabelled} unlabelled")
+    use = "held out" if package in HELD_OUT else "tuning"
+    print(f"{package} ({use}): {kept} of {len(found)} worth keeping, {unlabelled} unlabelled")
 
 
 def speed(scratch):
@@ -54,9 +57,8 @@ def speed(scratch):
         copy = scratch / "code" / file.relative_to(fetch(LARGE))
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(file, copy)
-    done, seconds, cpu = suggest_in(scratch / "code", scratch)
-    shown = len(done.stderr.splitlines())
-    print(f"{LARGE_FILES:,} files: {seconds:.1f} s, {cpu:.1f} s of CPU, {shown} lines of progress")
+    _, seconds, cpu = suggest_in(scratch / "code", scratch)
+    print(f"{LARGE_FILES:,} files: {seconds:.1f} s, {cpu:.1f} s of CPU")
 
 
 def main():
