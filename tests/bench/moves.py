@@ -72,12 +72,9 @@ STEPS = {
         ".py",
     ),
 }
-# A step over the whole JDK leaves out every folder that was tuned on, and generated tables.
-LEFT_OUT = (
-    *(f"{old.partition(':src/')[2]}/" for step, (old, *_) in STEPS.items() if "tune-" in step),
-    "jdk.localedata/",
-    "jdk.charsets/",
-)
+# A step over the whole JDK takes no case from a folder that was tuned on, though code may go there.
+TUNED_ON = tuple(f"{old.partition(':src/')[2]}/" for s, (old, *_) in STEPS.items() if "tune-" in s)
+GENERATED = "jdk.localedata/", "jdk.charsets/"
 LABELS = Path(__file__).with_name("moves-labels.json")
 MAX_FILE_BYTES = 100_000
 _DOC_ABOVE = re.compile(r"/\*\*((?:(?!/\*\*).)*?)\*/\s*(?:@\w+[^\n]*\s*)*\Z", re.S)
@@ -127,7 +124,7 @@ def releases(step):
         path
         for path in sorted(old.keys() | new.keys())
         if old.get(path) != new.get(path)
-        and not (step.startswith("jdk-") and path.startswith(LEFT_OUT))
+        and not path.startswith(GENERATED)
         and max(len(old.get(path, "")), len(new.get(path, ""))) < MAX_FILE_BYTES
     ]
     return ({path: side[path] for path in differing if path in side} for side in (old, new))
@@ -246,7 +243,8 @@ def is_at(arrival, label):
 
 def run(step, make_cases, show):
     old, new = releases(step)
-    cases = list(make_cases(step, old, new))
+    left_out = TUNED_ON if step.startswith("jdk-") else ()
+    cases = [each for each in make_cases(step, old, new) if not each[1].path.startswith(left_out)]
     source = cache(lambda path: SourceFile(path, old[path]))
     stamps = [
         stamped(
