@@ -64,8 +64,9 @@ STEPS = {
     "tune-xml": jdk(21, 25, "java.xml"),
     "tune-astroid": ("pypi:astroid==2.9.3:astroid", "pypi:astroid==3.3.5:astroid", ".py"),
     "tune-scrapy": ("pypi:scrapy==2.5.1:scrapy", "pypi:scrapy==2.13.3:scrapy", ".py"),
-    **{f"jdk-{release}": jdk(release - 1, release, "") for release in range(22, 26)},
-    "pytest": ("pypi:pytest==7.4.4:_pytest", "pypi:pytest==8.0.0:_pytest", ".py"),
+    **{f"tune-jdk-{release}": jdk(release - 1, release, "") for release in range(22, 26)},
+    "jdk-20": jdk(17, 20, ""),
+    "jdk-21": jdk(20, 21, ""),
     "sqlalchemy": (
         "pypi:sqlalchemy==1.4.54:sqlalchemy",
         "pypi:sqlalchemy==2.0.0:sqlalchemy",
@@ -73,7 +74,8 @@ STEPS = {
     ),
 }
 # A step over the whole JDK takes no case from a folder that was tuned on, though code may go there.
-TUNED_ON = tuple(f"{old.partition(':src/')[2]}/" for s, (old, *_) in STEPS.items() if "tune-" in s)
+_TUNED = (old.partition(":src/")[2] for step, (old, *_) in STEPS.items() if "tune-" in step)
+TUNED_ON = tuple(f"{folder}/" for folder in _TUNED if folder)
 GENERATED = "jdk.localedata/", "jdk.charsets/"
 LABELS = Path(__file__).with_name("moves-labels.json")
 MAX_FILE_BYTES = 100_000
@@ -243,7 +245,7 @@ def is_at(arrival, label):
 
 def run(step, make_cases, show):
     old, new = releases(step)
-    left_out = TUNED_ON if step.startswith("jdk-") else ()
+    left_out = TUNED_ON if "jdk-" in step else ()
     cases = [each for each in make_cases(step, old, new) if not each[1].path.startswith(left_out)]
     source = cache(lambda path: SourceFile(path, old[path]))
     stamps = [

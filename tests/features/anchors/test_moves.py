@@ -216,6 +216,18 @@ WITH_HISTORY = {
         "Ledger.java#Ledger.owner", java("Ledger", MAYBE.replace("NAME", "limit"), POST),
         "gone", None,
     ),
+    "folded into an overload that was there": (
+        java("Ledger", POST, "    long post() { return post(1); }\n"), ON_POST,
+        java("Ledger", POST.replace("int cents", "").replace("cents", "1")), "gone", None,
+    ),
+    "its name in another case, rewritten": (
+        LEDGER, ON_POST, java("Ledger", GETTER, "    void POST(Entry e) { queue.offer(e); }\n"),
+        "changed", "Ledger.java#Ledger.POST",
+    ),
+    "a name in another case that was there": (
+        java("Ledger", POST, "    void POST(int n) { send(n); }\n"), ON_POST,
+        java("Ledger", "    void POST(int n) { send(n); }\n"), "gone", None,
+    ),
     "enum members on one line": (
         {"E.java": "enum E { A, B, C, D, F, G, H, I, J, K, L, M }\n"}, "E.java#E.B",
         {"E.java": "enum E { A, Z, C, D, F, G, H, I, J, K, L, M }\n"}, "gone", None,

@@ -56,7 +56,9 @@ class Side:
                 for each in ours:
                     # Code that is pulled up often takes the place of an abstract namesake.
                     twin = theirs.get(each.identity)
-                    if not twin or (each.name == unit.name and _replaces(each, twin)):
+                    is_an_overload = (each.path, each.chain) == (unit.path, unit.chain)
+                    may_replace = each.name == unit.name and not is_an_overload
+                    if not twin or (may_replace and _replaces(each, twin)):
                         yield each
             elif source and not other:
                 yield whole(source)

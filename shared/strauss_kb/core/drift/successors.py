@@ -223,7 +223,7 @@ class Successors:
 
 
 def _has_its_name(gone: Unit, new: Unit) -> bool:
-    return gone.name == new.name or (gone.is_constructor and new.is_constructor)
+    return gone.name.lower() == new.name.lower() or (gone.is_constructor and new.is_constructor)
 
 
 def _is_its_implementation(gone: Unit, new: Unit) -> bool:
@@ -238,7 +238,7 @@ def _is_short_for(name: str, other: str) -> bool:
 
 def _is_carried(gone: Unit, new: Unit, home: Home) -> bool:
     same = (gone.nature, gone.types, home[1]) == (new.nature, new.types, new.chain[:-1])
-    return same and _has_its_name(gone, new)
+    return same and (gone.name == new.name or (gone.is_constructor and new.is_constructor))
 
 
 def _body_echoes_name(one: Unit, other: Unit) -> bool:
