@@ -96,6 +96,13 @@ def test_workers_search_for_what_is_gone(project, monkeypatch):
     assert checked(project) == EXPECTED
 
 
+def test_a_search_begins_while_files_are_still_compared(project, monkeypatch):
+    monkeypatch.setattr(comparer, "WORTH_SPREADING", 0)
+    monkeypatch.setattr(Moves, "_search", lambda *_: pytest.fail("it searched by itself"))
+    assert checked(project) == EXPECTED  # though too few are gone for a party of their own
+    assert workers.cores_to_oneself._is_owned() is False
+
+
 def test_a_kept_search_sees_past_what_git_overlooks(project, repo):
     repo.commit()
     repo.git("sparse-checkout", "set", "--no-cone", "/*", "!moved.py")

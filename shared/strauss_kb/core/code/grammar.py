@@ -169,7 +169,7 @@ def _parse_text(language: str, text: str) -> Tree:
 
 
 # A tree is dozens of times the size of its text, so few large ones are kept.
-_parse_small = lru_cache(maxsize=32)(_parse_text)
+_parse_small = lru_cache(maxsize=12)(_parse_text)
 _parse_large = lru_cache(maxsize=2)(_parse_text)
 
 

@@ -1,7 +1,7 @@
 """One version of one file."""
 
 from collections.abc import Callable, Hashable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from posixpath import basename
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -13,6 +13,12 @@ T = TypeVar("T")
 class Unresolved(NamedTuple):
     reason: str
     candidates: tuple[str, ...] = ()
+
+
+# Lines take several times the room of their text, and a request may hold thousands of files.
+@lru_cache(maxsize=16)
+def _lines_of(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n")
 
 
 class SourceFile:
@@ -49,7 +55,7 @@ class SourceFile:
 
     @property
     def lines(self) -> list[str]:
-        return self.once("lines", lambda: self.text.removesuffix("\n").split("\n"))
+        return _lines_of(self.text)
 
     def text_of(self, start: int, end: int) -> str:
         return "\n".join(self.lines[start - 1 : end])

@@ -8,6 +8,8 @@ from difflib import SequenceMatcher
 from posixpath import splitext
 from typing import NamedTuple
 
+from msgspec import msgpack
+
 from strauss_kb.core.code.outlines.addresses import split_signature
 from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.code.symbols import Symbol, symbols_in
@@ -23,8 +25,20 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+")
 
 
 class Parsed(NamedTuple):
+    """Packed, as a large repository's symbols would take hundreds of megabytes as objects."""
+
     checksum: int
-    symbols: list[Symbol] | None  # none without a tree
+    names: str  # one on each line
+    packed: bytes | None  # none without a tree
+
+    @classmethod
+    def of(cls, checksum: int, symbols: list[Symbol] | None) -> "Parsed":
+        names = "\n".join(dict.fromkeys(each.chain[-1] for each in symbols or ()))
+        return cls(checksum, names, None if symbols is None else msgpack.encode(symbols))
+
+    @property
+    def symbols(self) -> list[Symbol]:
+        return msgpack.decode(self.packed, type=list[Symbol]) if self.packed else []
 
 
 def symbols_of(tree: WorkTree, path: str) -> list[Symbol] | None:
@@ -47,7 +61,7 @@ class SymbolIndex:
             due = [path for path in sums if path not in known or known[path].checksum != sums[path]]
             fresh: dict[str, Parsed] = {}
             for path, symbols in _parse_all(tree, due):
-                fresh[path] = Parsed(sums[path], symbols)
+                fresh[path] = Parsed.of(sums[path], symbols)
                 progress(f"read {len(fresh)} of {len(due)} files")
                 if len(fresh) % _SAVE_AFTER_FILES == 0:
                     cache.save("symbols", key, _lasting(known | fresh))
@@ -70,7 +84,7 @@ def _parse_all(tree: WorkTree, paths: list[str]) -> Iterator[tuple[str, list[Sym
 
 def _lasting(parsed: dict[str, Parsed]) -> dict[str, Parsed]:
     """A file that could not be read or parsed is tried again."""
-    return {path: each for path, each in parsed.items() if each.symbols is not None}
+    return {path: each for path, each in parsed.items() if each.packed}
 
 
 class _Likeness:
@@ -111,7 +125,8 @@ def nearest(
     of_name, of_scope = _Likeness(name), _Likeness(scope.rpartition(".")[2])
     near = []
     for path, file in parsed.items():
-        for symbol in file.symbols or ():
+        has_one = any(of_name(each) >= MIN_LIKENESS for each in file.names.split("\n"))
+        for symbol in file.symbols if has_one else ():
             if (likeness := of_name(symbol.chain[-1])) >= MIN_LIKENESS:
                 if scope:
                     holder = "".join(symbol.chain[-2:-1]) or splitext(path)[0].rpartition("/")[2]

@@ -5,50 +5,83 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from queue import Empty, SimpleQueue
+from typing import Any, Generic, Self, TypeVar
 
 MAX_WORKERS = 6
 WORTH_SPREADING = 250_000  # characters of code; less is parsed sooner than a worker starts
 # Without -P, a folder in the user's repository could stand in for one of our packages.
 _COMMAND = (sys.executable, "-P", "-c", f"from {__name__} import serve; serve()")
 
-cores_to_oneself = threading.Lock()  # the request that waited for it finds its work done
+cores_to_oneself = threading.RLock()  # the request that waited for it finds its work done
 
 J = TypeVar("J")
 R = TypeVar("R")
 
 
-def spread(function: Callable[[J], R], jobs: Sequence[J]) -> Iterator[tuple[J, R]]:
-    """As they finish. A job whose worker failed is left out, for the caller to do itself."""
-    import pickle
-    from collections import deque
-    from queue import SimpleQueue
-    from subprocess import DEVNULL, PIPE, Popen
+class Crew(Generic[J, R]):
+    """Workers that run one function. A job whose worker failed is left for the caller to do."""
 
-    waiting, done = deque(jobs), SimpleQueue[tuple[J, R] | None]()
+    def __init__(self, function: Callable[[J], R]) -> None:
+        self._function, self._size = function, 0
+        self._waiting, self._done = SimpleQueue[J | None](), SimpleQueue[tuple[J, R] | None]()
 
-    def feed() -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Jobs that have not begun are dropped."""
+        with suppress(Empty):
+            while True:
+                self._waiting.get_nowait()
+        self._dismiss()
+
+    @property
+    def backlog(self) -> int:
+        return self._waiting.qsize()
+
+    def give(self, job: J) -> None:
+        self._waiting.put(job)
+
+    def grow_to(self, size: int) -> None:
+        while self._size < min(size, _cores(), MAX_WORKERS) and self.backlog:
+            self._size += 1
+            threading.Thread(target=self._feed, daemon=True).start()
+
+    def results(self) -> Iterator[tuple[J, R]]:
+        """As they finish. No job can be given after this."""
+        self._dismiss()
+        for _ in range(self._size):
+            yield from iter(self._done.get, None)
+
+    def _dismiss(self) -> None:
+        for _ in range(self._size):
+            self._waiting.put(None)
+
+    def _feed(self) -> None:
+        import pickle
+        from subprocess import DEVNULL, PIPE, Popen
+
         try:
             with (
-                suppress(OSError, EOFError, IndexError, pickle.PickleError),
+                suppress(OSError, EOFError, pickle.PickleError),
                 Popen(_COMMAND, stdin=PIPE, stdout=PIPE, stderr=DEVNULL) as worker,
             ):
                 assert worker.stdin and worker.stdout
-                while True:
-                    pickle.dump((function, job := waiting.popleft()), worker.stdin)
+                while (job := self._waiting.get()) is not None:
+                    pickle.dump((self._function, job), worker.stdin)
                     worker.stdin.flush()
-                    done.put((job, pickle.load(worker.stdout)))
+                    self._done.put((job, pickle.load(worker.stdout)))
         finally:
-            done.put(None)
+            self._done.put(None)
 
-    count = min(_cores(), MAX_WORKERS, len(jobs))
-    for _ in range(count):
-        threading.Thread(target=feed, daemon=True).start()
-    try:
-        for _ in range(count):
-            yield from iter(done.get, None)
-    finally:
-        waiting.clear()
+
+def spread(function: Callable[[J], R], jobs: Sequence[J]) -> Iterator[tuple[J, R]]:
+    with Crew(function) as crew:
+        for job in jobs:
+            crew.give(job)
+        crew.grow_to(len(jobs))
+        yield from crew.results()
 
 
 def serve() -> None:

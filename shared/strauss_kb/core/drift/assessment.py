@@ -157,14 +157,16 @@ class Assessor:
         self, records: Iterable[Record], branch: "BranchChanges | None" = None
     ) -> list[Assessment]:
         """Of the live ones. With a branch, only what it answers for."""
-        from strauss_kb.core.drift.search_party import search_ahead
+        from strauss_kb.core.drift.search_party import SearchParty
 
-        live = self.checker.studied(record for record in records if record.live)
-        found = [(record, check) for record in live for check in self.checker.notable(record)]
-        if branch:
-            branch.study(check for _, check in found)
-            found = [pair for pair in found if branch.answers_for(*pair)]
-        search_ahead(self.moves, (check for _, check in found))
+        with SearchParty(self.moves) as party:
+            scout = None if branch else party.scout
+            live = self.checker.studied((record for record in records if record.live), scout)
+            found = [(record, check) for record in live for check in self.checker.notable(record)]
+            if branch:
+                branch.study(check for _, check in found)
+                found = [pair for pair in found if branch.answers_for(*pair)]
+            party.finish(check for _, check in found)
         return [self.assess(*pair) for pair in found]
 
     def assess(self, record: Record, check: AnchorCheck) -> Assessment:

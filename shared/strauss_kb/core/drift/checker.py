@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from strauss_kb.core.drift.codebase import Codebase
+from strauss_kb.core.drift.comparer import Scout
 from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.drift.sources import Reported, change_in, current_hash
 from strauss_kb.core.format.fingerprints import Baseline, stamps_of
@@ -104,10 +105,10 @@ class RecordChecker:
         ]
         return [warning for warning in found if warning.anchors]
 
-    def studied(self, records: Iterable[Record]) -> list[Record]:
+    def studied(self, records: Iterable[Record], scout: Scout | None = None) -> list[Record]:
         """Pass many records through this before checking them, and no file is parsed twice."""
         listed = [*records]
-        self.codebase.study(stamp for record in listed for stamp in self._in_doubt(record))
+        self.codebase.study((stamp for each in listed for stamp in self._in_doubt(each)), scout)
         return listed
 
     def _in_doubt(self, record: Record) -> list[Baseline]:

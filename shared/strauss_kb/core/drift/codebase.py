@@ -10,7 +10,7 @@ from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.code.worktree import SourceCache, WorkTree
 from strauss_kb.core.drift.areas import is_area
-from strauss_kb.core.drift.comparer import Comparer
+from strauss_kb.core.drift.comparer import Comparer, Scout
 from strauss_kb.core.drift.comparison import AnchorCheck, compare
 from strauss_kb.core.drift.pace import Pace
 from strauss_kb.core.format.anchor import Anchor
@@ -75,10 +75,10 @@ class Codebase:
             return AnchorCheck(baseline, "unchecked", reason=NOT_CHECKED_OUT)
         return found
 
-    def study(self, baselines: Iterable[Baseline]) -> None:
+    def study(self, baselines: Iterable[Baseline], scout: Scout | None = None) -> None:
         """Call it before checking many."""
         ours = (each for each in baselines if self.in_work_tree(each.anchor))
-        self.comparer.study((each, self.tree.source(each.anchor.path)) for each in ours)
+        self.comparer.study(((each, self.tree.source(each.anchor.path)) for each in ours), scout)
 
     def state_of(self, family: str) -> bytes:
         """It differs whenever git's history does, or any file of that family."""

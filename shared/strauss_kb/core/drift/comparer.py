@@ -1,6 +1,6 @@
 """Comparing stamps with code, so that each comparison is made once."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,7 @@ from strauss_kb.core.format.fingerprints import Baseline
 STILL_CHECKING = "still-being-checked"
 
 Job = tuple[SourceFile, list[Baseline]]
+Scout = Callable[[Iterable[Baseline]], None]  # told early of stamps whose code was not found
 
 
 class Comparer:
@@ -61,16 +62,23 @@ class Comparer:
             return None
         return self._answers.recall(key_of("form", _key(check.baseline, check.source)), str, work)
 
-    def study(self, pairs: Iterable[tuple[Baseline, SourceFile | Unresolved]]) -> None:
+    def study(
+        self, pairs: Iterable[tuple[Baseline, SourceFile | Unresolved]], scout: Scout | None = None
+    ) -> None:
         """Get ready for many comparisons. Each file is parsed once, and on any core."""
         by_file: dict[SourceFile, list[Baseline]] = {}
+        fileless = []
         for baseline, source in pairs:
-            if isinstance(source, SourceFile) and baseline not in source.outcomes:
+            if isinstance(source, Unresolved):
+                fileless.append(baseline)
+            elif baseline not in source.outcomes:
                 by_file.setdefault(source, []).append(baseline)
         jobs = self._unknown(by_file.items())
         most = WORTH_SPREADING // 8 if self._pace.must_hurry else WORTH_SPREADING
         if sum(len(source.text) for source, _ in jobs) > most:
-            self._pace.in_time(lambda: self._spread(jobs))
+            if scout:
+                scout(fileless)
+            self._pace.in_time(lambda: self._spread(jobs, scout))
             return
         for source, baselines in jobs:
             for baseline in baselines:
@@ -83,12 +91,14 @@ class Comparer:
             if (unknown := [b for b in {*baselines} if _key(b, source) not in self._answers])
         ]
 
-    def _spread(self, jobs: list[Job]) -> None:
+    def _spread(self, jobs: list[Job], scout: Scout | None) -> None:
         with cores_to_oneself:
             jobs = sorted(self._unknown(jobs), key=lambda job: -len(job[0].text))
             for done, ((source, baselines), outcomes) in enumerate(spread(_outcomes, jobs), 1):
                 for number, outcome in outcomes.items():
                     self._answers.keep(_key(baselines[number], source), outcome)
+                if scout:
+                    scout(baselines[n] for n, each in outcomes.items() if not each.located)
                 self._pace.progress(f"read {done} of {len(jobs)} anchored files")
 
 

@@ -48,11 +48,12 @@ def expect_files(checker: RecordChecker, count: int) -> None:
     """Call it before asking about many."""
     if count <= MANY_FILES:
         return
-    from strauss_kb.core.drift.search_party import search_ahead
+    from strauss_kb.core.drift.search_party import SearchParty
 
-    live = checker.studied(each for each in stamped_records(checker.graph) if each.live)
-    lost = [(r, check) for r in live for check in checker.notable(r) if check.drift_class == "gone"]
-    search_ahead(checker.moves, (check for _, check in lost))
+    with SearchParty(checker.moves) as party:
+        live = checker.studied((r for r in stamped_records(checker.graph) if r.live), party.scout)
+        lost = [(r, c) for r in live for c in checker.notable(r) if c.drift_class == "gone"]
+        party.finish(check for _, check in lost)
     checker.lost_to = grouped(
         (arrival.anchor.path, (record, check))
         for record, check in lost

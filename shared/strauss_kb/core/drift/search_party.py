@@ -1,11 +1,12 @@
-"""Searching for many anchors' code at once, on all cores."""
+"""Searching for many anchors' code in workers, starting while others are still being compared."""
 
 from collections.abc import Iterable
+from contextlib import ExitStack
 from functools import lru_cache
 from pathlib import Path
 
 from strauss_kb.core.code.worktree import SourceCache
-from strauss_kb.core.disk.workers import cores_to_oneself, spread
+from strauss_kb.core.disk.workers import Crew, cores_to_oneself
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.drift.moves import Moves
@@ -15,21 +16,48 @@ from strauss_kb.core.graph.index import grouped
 
 # Each worker first reads all that changed, which a few searches do not repay.
 WORTH_A_PARTY = 8  # files that have lost anchored code
+FILES_FOR_EACH_WORKER = 16
 
 Place = tuple[Path, tuple[tuple[str, str], ...]]  # a root, and the caller's environment
 
 
-def search_ahead(moves: Moves, checks: Iterable[AnchorCheck]) -> None:
-    codebase, checks = moves.codebase, [*checks]
-    if len({each.anchor.path for each in moves.unsearched(checks)}) < WORTH_A_PARTY:
-        return
-    with cores_to_oneself:
-        place = codebase.root, tuple(codebase.git.env.items())
-        by_file = grouped((each.anchor.path, each.baseline) for each in moves.unsearched(checks))
-        jobs = [(place, by_file[path]) for path in sorted(by_file)]
-        for done, (_, learned) in enumerate(spread(_search, jobs), 1):
-            codebase.answers.take_in(learned)
-            codebase.pace.progress(f"searched for the code that left {done} of {len(jobs)} files")
+class SearchParty(ExitStack):
+    """What it finds goes into the kept answers."""
+
+    def __init__(self, moves: Moves) -> None:
+        super().__init__()
+        self._moves, self._codebase = moves, moves.codebase
+        self._crew = self.enter_context(Crew(_search))
+        self._sent: set[AnchorCheck] = set()
+
+    def scout(self, baselines: Iterable[Baseline]) -> None:
+        """One worker begins on those whose code is gone."""
+        if not self._codebase.pace.has_a_deadline:
+            self._send(self._unsent(map(self._codebase.check, baselines)))
+
+    def finish(self, checks: Iterable[AnchorCheck]) -> None:
+        due = self._unsent(checks)
+        if not self._sent:
+            if len({each.anchor.path for each in due}) < WORTH_A_PARTY:
+                return
+            self.enter_context(cores_to_oneself)
+        self._send(self._unsent(due))  # whoever had the cores may have searched for them
+        self._crew.grow_to(1 + self._crew.backlog // FILES_FOR_EACH_WORKER)
+        for done, (_, learned) in enumerate(self._crew.results(), 1):
+            self._codebase.answers.take_in(learned)
+            self._codebase.pace.progress(f"searched for the code that left {done} files")
+
+    def _unsent(self, checks: Iterable[AnchorCheck]) -> list[AnchorCheck]:
+        return self._moves.unsearched(each for each in checks if each not in self._sent)
+
+    def _send(self, checks: list[AnchorCheck]) -> None:
+        place = self._codebase.root, tuple(self._codebase.git.env.items())
+        by_file = grouped((each.anchor.path, each.baseline) for each in checks)
+        for path in sorted(by_file):
+            self.enter_context(cores_to_oneself)
+            self._crew.give((place, by_file[path]))
+            self._crew.grow_to(1)
+        self._sent.update(checks)
 
 
 def _search(job: tuple[Place, list[Baseline]]) -> dict[bytes, bytes]:

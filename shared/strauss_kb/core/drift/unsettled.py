@@ -88,12 +88,16 @@ def changes_behind(assessor: Assessor, findings: Iterable[Assessment]) -> list[U
             lines = codebase.answers.recall(key, _LINES, work, partial(_is_worth_keeping, codebase))
         return None if lines is None else tuple(lines)
 
+    findings = [each for each in findings if each.kind != "unchecked"]
     first: dict[object, Assessment] = {}  # thousands of records may share one stamp
+    for each in findings:
+        first.setdefault((each.check, each.kind), each)
+    for each in sorted(first.values(), key=lambda each: each.check.anchor.path):
+        diffed(each)  # file by file, while its tree is still kept
     groups = grouped(
         ((each.check.anchor.address, each.grade, each.what_happened, diffed(same)), each)
         for each in findings
-        if each.kind != "unchecked"
-        for same in [first.setdefault((each.check, each.kind), each)]
+        for same in [first[each.check, each.kind]]
     )
     found = [
         Unsettled(_described(assessor, group, key[-1]), group) for key, group in groups.items()

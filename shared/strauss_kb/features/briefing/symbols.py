@@ -45,7 +45,7 @@ def symbols(request: Request, params: SymbolsParams) -> list[Definition]:
     """
     code_map = code_map_of(request)
     parsed = code_map.all_symbols(request.progress)
-    unparsed = [path for path, file in parsed.items() if file.symbols is None]
+    unparsed = [path for path, file in parsed.items() if not file.packed]
     if missed := sorted(code_map.skipped() + unparsed):
         request.notice(f"not searched, as too large or unreadable: {few(missed)}")
     best, count = nearest(parsed, params.name, params.limit)

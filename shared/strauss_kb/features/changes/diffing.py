@@ -40,25 +40,30 @@ class ChangeParams(BaseParams, kw_only=True):
 
 @contextmanager
 def diffed(
-    verb: str, params: ChangeParams, codebase: Codebase, known: Diff | None = None
+    verb: str,
+    params: ChangeParams,
+    codebase: Codebase,
+    known: Diff | None = None,
+    *,
+    with_lines: bool = True,
 ) -> Iterator[Diff]:
     """The change. Its files are read from git on demand, so git may fail within the block too."""
     try:
-        yield known or _diff(verb, params, codebase)
+        yield known or _diff(verb, params, codebase, with_lines)
     except GitError as error:
         raise KbError("invalid-input", f"{verb}: cannot diff: {error}") from None
 
 
-def _diff(verb: str, params: ChangeParams, codebase: Codebase) -> Diff:
+def _diff(verb: str, params: ChangeParams, codebase: Codebase, with_lines: bool) -> Diff:
     git, tree = codebase.git, codebase.tree
     if params.staged or params.uncommitted:
         is_range = ".." in (params.git or "")
         if params.staged + params.uncommitted + is_range + (params.files is not None) > 1:
             problem = "give only one of a range, --staged, --uncommitted and --stdin (files)"
             raise KbError("invalid-input", f"{verb}: {problem}")
-        return pending(git, tree, params.git, staged=params.staged)
+        return pending(git, tree, params.git, staged=params.staged, with_lines=with_lines)
     if params.git:
-        return of_range(git, tree, params.git)
+        return of_range(git, tree, params.git, with_lines=with_lines)
     if params.files is None:
         problem = "say what changed: --git A..B, --staged, --uncommitted or --stdin (files)"
         raise KbError("invalid-input", f"{verb}: {problem}")

@@ -71,7 +71,7 @@ def match(request: Request, params: Match) -> list[MatchedHunk]:
     if params.bundle_path or params.repo_root:
         return _match(request, params)
     here, default = request.workspace, request.bundle(None)
-    with diffed("match", params, request.codebase(None)) as diff:
+    with diffed("match", params, request.codebase(None), with_lines=False) as diff:
         files = [here / path for change in diff.files for path in (change.path, change.old_path)]
     folders = dict.fromkeys(f.parent for f in map(request.path, map(str, files)))
     inside = (folder for folder in folders if folder.is_relative_to(here))
@@ -128,7 +128,7 @@ def _match(request: Request, params: Match, known: Diff | None = None) -> list[M
 
     rows = []
     left_out: set[str] = set()
-    with diffed("match", params, checker.codebase, known) as diff:
+    with diffed("match", params, checker.codebase, known, with_lines=False) as diff:
         stories = _stories(request, params, checker, diff)
         if unwatched := _as_they_were(stories):
             checker = RecordChecker(

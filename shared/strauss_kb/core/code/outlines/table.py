@@ -76,5 +76,5 @@ def _outlined(kind: str | None, text: str) -> Addresses:
 
 
 # A tree is dozens of times the size of its text, so few large ones are kept.
-_small = lru_cache(maxsize=32)(_outlined)
+_small = lru_cache(maxsize=12)(_outlined)
 _large = lru_cache(maxsize=2)(_outlined)
