@@ -76,7 +76,8 @@ STEPS = {
 # A step over the whole JDK takes no case from a folder that was tuned on, though code may go there.
 _TUNED = (old.partition(":src/")[2] for step, (old, *_) in STEPS.items() if "tune-" in step)
 TUNED_ON = tuple(f"{folder}/" for folder in _TUNED if folder)
-GENERATED = "jdk.localedata/", "jdk.charsets/"
+# Generated tables, and a module whose files all changed folder, which would flatter the result.
+LEFT_OUT = "jdk.localedata/", "jdk.charsets/", "jdk.internal.vm.ci/"
 LABELS = Path(__file__).with_name("moves-labels.json")
 MAX_FILE_BYTES = 100_000
 _DOC_ABOVE = re.compile(r"/\*\*((?:(?!/\*\*).)*?)\*/\s*(?:@\w+[^\n]*\s*)*\Z", re.S)
@@ -126,7 +127,7 @@ def releases(step):
         path
         for path in sorted(old.keys() | new.keys())
         if old.get(path) != new.get(path)
-        and not path.startswith(GENERATED)
+        and not path.startswith(LEFT_OUT)
         and max(len(old.get(path, "")), len(new.get(path, ""))) < MAX_FILE_BYTES
     ]
     return ({path: side[path] for path in differing if path in side} for side in (old, new))

@@ -131,7 +131,7 @@ def _overdue() -> Callable[..., bool]:
 
 def _would_crash(row: Grammar, text: str) -> bool:
     """Errs towards yes, without parsing."""
-    if row.indents:
+    if row.indents and any(each in text for each in ("\t", "\\\n", " " * MAX_SCANNER_DEPTH)):
         indents = set(re.findall(r"[\n\r\f]((?:[ \t]|\\\n)++)", text))
         if len(indents) > MAX_SCANNER_DEPTH:
             return True

@@ -4,7 +4,7 @@ import os
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from hashlib import sha256
 from pathlib import Path
 from typing import TypeVar
@@ -26,7 +26,7 @@ class Cache:
     def __init__(self, env: Mapping[str, str], home: Path) -> None:
         self._chosen, self._home = env.get("XDG_CACHE_HOME", ""), home
 
-    @property
+    @cached_property
     def folder(self) -> Path:
         root = Path(self._chosen) if os.path.isabs(self._chosen) else self._home / ".cache"
         return root / "strauss-kb"
@@ -34,7 +34,7 @@ class Cache:
     def path(self, kind: str, key: str) -> Path:
         """`kind` names a folder; `key` is any text. Nothing is created."""
         name = sha256(key.encode(errors="surrogatepass")).hexdigest()[:32]
-        return self.folder / kind / f"{name}{_SUFFIX}"
+        return self.folder / f"{kind}/{name}{_SUFFIX}"
 
     def load(self, kind: str, key: str, type: type[T]) -> T | None:
         with suppress(OSError, ValueError, msgspec.MsgspecError):

@@ -22,8 +22,10 @@ R = TypeVar("R")
 class Crew(Generic[J, R]):
     """Workers that run one function. A job whose worker failed is left for the caller to do."""
 
-    def __init__(self, function: Callable[[J], R]) -> None:
+    def __init__(self, function: Callable[[J], R], *, is_urgent: bool = False) -> None:
         self._function, self._size = function, 0
+        # Below the daemon, as a hook that waits for a worker must still get its answer out.
+        self._niceness = "2" if is_urgent else "5"
         self._waiting, self._done = SimpleQueue[J | None](), SimpleQueue[tuple[J, R] | None]()
 
     def __enter__(self) -> Self:
@@ -65,7 +67,9 @@ class Crew(Generic[J, R]):
         try:
             with (
                 suppress(OSError, EOFError, pickle.PickleError),
-                Popen(_COMMAND, stdin=PIPE, stdout=PIPE, stderr=DEVNULL) as worker,
+                Popen(
+                    (*_COMMAND, self._niceness), stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+                ) as worker,
             ):
                 assert worker.stdin and worker.stdout
                 while (job := self._waiting.get()) is not None:
@@ -90,7 +94,7 @@ def serve() -> None:
     import pickle
 
     gc.set_threshold(100_000, 2)
-    os.nice(5)  # a hook that is waiting for it must still get its answer out
+    os.nice(int(sys.argv[1]))
     with suppress(EOFError):
         while True:
             function, job = pickle.load(sys.stdin.buffer)

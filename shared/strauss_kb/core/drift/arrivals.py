@@ -28,12 +28,14 @@ _ONLY_LISTS_NAMES = re.compile(r"(?:import|from|use|using|export \{|__all__)\W|[
 class Side:
     """The changed files as they were, or as they are, beside their other version."""
 
-    def __init__(self, files: dict[str, SourceFile], others: dict[str, SourceFile]) -> None:
-        self.files, self._others = files, others
+    def __init__(
+        self,
+        files: dict[str, SourceFile],
+        others: dict[str, SourceFile],
+        own_lines: dict[str, list[str]],
+    ) -> None:
+        self.files, self._others, self.own_lines = files, others, own_lines
         self._rows: dict[str, dict[str, list[int]]] = {}
-        self.own_lines = {
-            path: list(_lines(source) - _lines(others.get(path))) for path, source in files.items()
-        }
 
     @cached_property
     def _paths_by_word(self) -> dict[str, list[str]]:
@@ -48,22 +50,25 @@ class Side:
 
     def units_like(self, unit: Unit, *also_in: str) -> Iterator[Unit]:
         """Those that only this side has. Only files whose own lines have its words are parsed."""
-        for path in dict.fromkeys((*also_in, *self._likeliest_paths(unit))):
-            source, other = self.files.get(path), self._others.get(path)
-            if source and unit.chain:
-                ours = [each for each in units_in(source).values() if each.nature == unit.nature]
-                theirs = units_in(other)
-                for each in ours:
-                    # Code that is pulled up often takes the place of an abstract namesake.
-                    twin = theirs.get(each.identity)
-                    is_an_overload = (each.path, each.chain) == (unit.path, unit.chain)
-                    may_replace = each.name == unit.name and not is_an_overload
-                    if not twin or (may_replace and _replaces(each, twin)):
-                        yield each
-            elif source and not other:
-                yield whole(source)
+        for path in dict.fromkeys((*also_in, *self.likeliest_paths(unit))):
+            yield from self.units_of_its_nature(unit, path)
 
-    def _likeliest_paths(self, unit: Unit) -> list[str]:
+    def units_of_its_nature(self, unit: Unit, path: str) -> Iterator[Unit]:
+        source, other = self.files.get(path), self._others.get(path)
+        if source and unit.chain:
+            ours = [each for each in units_in(source).values() if each.nature == unit.nature]
+            theirs = units_in(other)
+            for each in ours:
+                # Code that is pulled up often takes the place of an abstract namesake.
+                twin = theirs.get(each.identity)
+                is_an_overload = (each.path, each.chain) == (unit.path, unit.chain)
+                may_replace = each.name == unit.name and not is_an_overload
+                if not twin or (may_replace and _replaces(each, twin)):
+                    yield each
+        elif source and not other:
+            yield whole(source)
+
+    def likeliest_paths(self, unit: Unit) -> list[str]:
         shared: dict[str, float] = defaultdict(float)
         rarities = {}
         for word in sorted({*unit.words, unit.name, *unit.chain[-2:]}):
@@ -134,7 +139,12 @@ class Arrivals:
                     old[canonical(path)] = SourceFile.of(canonical(path), data)
                 if isinstance(found, SourceFile):
                     new[canonical(path)] = found
-        self.old, self.new = Side(old, new), Side(new, old)
+        removed, added = {}, {}
+        for path in old | new:
+            before, after = _lines(old.get(path)), _lines(new.get(path))
+            removed[path], added[path] = _beyond(before, after), _beyond(after, before)
+        self.old = Side(old, new, {path: removed[path] for path in old})
+        self.new = Side(new, old, {path: added[path] for path in new})
 
     def took_over_a_use(self, gone: Unit, new: Unit) -> bool:
         """Whether a line that named the one is now the same but for naming the other."""
@@ -183,6 +193,10 @@ class Arrivals:
 def _replaces(unit: Unit, namesake: Unit) -> bool:
     was_a_stub = unit.own_words and not namesake.own_words
     return bool(was_a_stub) or likeness(unit, namesake) < _REWRITTEN
+
+
+def _beyond(these: Counter[str], those: Counter[str]) -> list[str]:
+    return [line for line, count in these.items() if count > those.get(line, 0)]
 
 
 def _lines(source: SourceFile | None) -> Counter[str]:

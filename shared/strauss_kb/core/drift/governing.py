@@ -12,7 +12,7 @@ from strauss_kb.core.format.fingerprints import baseline_of
 from strauss_kb.core.format.paths import canonical, covers, is_glob
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.graph.chains import heads
-from strauss_kb.core.graph.derived import once_per_page
+from strauss_kb.core.graph.derived import once_per_graph, once_per_page
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.index import grouped
 from strauss_kb.core.graph.pages import Page
@@ -101,6 +101,7 @@ def _globs_on(page: Page) -> set[str]:
     return {a.path for record in page for a in record.meta.anchors if is_glob(a.file)}
 
 
+@once_per_graph
 def _globs(graph: Graph) -> list[str]:
     return sorted(set[str]().union(*map(_globs_on, graph.records.pages)))
 

@@ -14,7 +14,8 @@ from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.format.fingerprints import Baseline, baselines
 from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.format.record import Record
-from strauss_kb.core.graph.derived import once_per_page
+from strauss_kb.core.graph.derived import once_per_graph, once_per_page
+from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.index import grouped
 from strauss_kb.core.graph.pages import Page
 
@@ -62,8 +63,7 @@ def expect_files(checker: RecordChecker, count: int) -> None:
 
 
 def _suspects(checker: RecordChecker, path: str) -> Iterator[tuple[Record, AnchorCheck]]:
-    codebase, records = checker.codebase, checker.graph.records
-    indexes = [index for page in records.pages if (index := _by_mark(page).get(family_of(path)))]
+    codebase, indexes = checker.codebase, _indexes(checker.graph, family_of(path))
     if not (indexes and isinstance(source := codebase.tree.source(path), SourceFile)):
         return
     marks = source.marks | {basename(path)}
@@ -73,6 +73,11 @@ def _suspects(checker: RecordChecker, path: str) -> Iterator[tuple[Record, Ancho
     for each in sorted(in_doubt, key=attrgetter("record.id", "number")):
         if each.path != path and may_hold(marks, _words(each.baseline)):
             yield each.record, codebase.check(each.baseline)
+
+
+@once_per_graph
+def _indexes(graph: Graph, family: str) -> list[dict[str, list[_Stamp]]]:
+    return [index for page in graph.records.pages if (index := _by_mark(page).get(family))]
 
 
 @once_per_page

@@ -27,7 +27,7 @@ class SearchParty(ExitStack):
     def __init__(self, moves: Moves) -> None:
         super().__init__()
         self._moves, self._codebase = moves, moves.codebase
-        self._crew = self.enter_context(Crew(_search))
+        self._crew = self.enter_context(Crew(_search, is_urgent=True))  # or it would finish last
         self._sent: set[AnchorCheck] = set()
 
     def scout(self, baselines: Iterable[Baseline]) -> None:

@@ -154,17 +154,26 @@ class Successors:
         """The one class that took in many of the methods of a class that has no successor."""
         old = units_in(self._changes.old.files[path]).values()
         methods = [each for each in old if each.chain[:-1] == scopes and each.nature == "function"]
-        taken = grouped(
-            ((new.path, new.chain[:-1]), each.is_substantial and likeness(each, new) >= _MOVED_FAR)
+        now = self._changes.new
+
+        def are_enough(witnesses: list[bool]) -> bool:
+            return sum(witnesses) >= _WITNESSES and 3 * len(witnesses) >= len(methods)
+
+        hopes = grouped(
+            (path, each)
             for each in methods
-            for new in self._changes.new.units_like(each)
+            for path in now.likeliest_paths(each)
+            if each.name in now.files[path].text
+        )
+        taken = grouped(
+            ((path, new.chain[:-1]), each.is_substantial and likeness(each, new) >= _MOVED_FAR)
+            for path, hoped_for in hopes.items()
+            if are_enough([each.is_substantial for each in hoped_for])  # or it is not parsed
+            for each in hoped_for
+            for new in now.units_of_its_nature(each, path)
             if (each.name, each.types) == (new.name, new.types)
         )
-        heirs = [
-            home
-            for home, alike in taken.items()
-            if sum(alike) >= _WITNESSES and 3 * len(alike) >= len(methods)
-        ]
+        heirs = [home for home, witnesses in taken.items() if are_enough(witnesses)]
         return heirs[0] if len(heirs) == 1 else None
 
     def _knows_its_class(self, gone: Unit, new: Unit) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import flatten, link_text
@@ -11,12 +12,19 @@ HEADING = "# KB Index"
 
 def index_line(record: Record) -> str:
     meta = record.meta
-    parts = [flatten(meta.type), meta.status]
-    if meta.tags:
-        parts.append(f"tags: {flatten(', '.join(meta.tags))}")
-    if meta.description:
-        parts.append(flatten(meta.description))
-    return f"- [{link_text(meta.title or record.id)}]({record.id}.md) — {' · '.join(parts)}"
+    return _line(record.id, meta.title, meta.type, meta.status, (*meta.tags,), meta.description)
+
+
+@lru_cache(maxsize=1024)  # each write asks again for the hundreds of lines around its own
+def _line(
+    id_: str, title: str | None, type_: str, status: str, tags: tuple[str, ...], why: str | None
+) -> str:
+    parts = [flatten(type_), status]
+    if tags:
+        parts.append(f"tags: {flatten(', '.join(tags))}")
+    if why:
+        parts.append(flatten(why))
+    return f"- [{link_text(title or id_)}]({id_}.md) — {' · '.join(parts)}"
 
 
 def index_lines(records: Iterable[Record]) -> bytes:

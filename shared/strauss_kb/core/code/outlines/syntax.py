@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from heapq import merge
 from typing import TYPE_CHECKING
 from weakref import proxy
@@ -33,7 +33,7 @@ from strauss_kb.core.code.outlines.outline import (
     Outline,
     Shape,
 )
-from strauss_kb.core.code.outlines.rules import query_for, rules_for
+from strauss_kb.core.code.outlines.rules import OutlineRules, query_for, rules_for
 from strauss_kb.core.code.outlines.shapes import Shapes
 from strauss_kb.core.code.outlines.soundness import misread_bodies, soundly_parsed
 from strauss_kb.core.code.outlines.surroundings import Surroundings, tightened
@@ -229,13 +229,8 @@ class SyntaxOutline(Outline):
 
     @cached_property
     def _surroundings(self) -> Surroundings:
-        return Surroundings(self._matches, self.text, self._data, self.rules, self._wording)
-
-    def _wording(self, node: Node) -> str:
-        """On one line, and the same however it is laid out."""
-        form = Canonicaliser(self.rules, self._data).form(*piece_at(node))
-        text = " ".join(token.text for _, token in tokens_in([form] if form else []))
-        return tightened(text)
+        wording = partial(_wording, self.rules, self._data)  # no cycle holds a tree
+        return Surroundings(self._matches, self.text, self._data, self.rules, wording)
 
     def _mentions(self, defined: Definition) -> list[Mention]:
         return mentions_in(self._forms(defined), self.rules)
@@ -269,6 +264,12 @@ class SyntaxOutline(Outline):
             )
         )
         return [each for each in dict.fromkeys(found) if not _overlap(own, each.content.node)]
+
+
+def _wording(rules: OutlineRules, data: bytes, node: Node) -> str:
+    """On one line, and the same however it is laid out."""
+    form = Canonicaliser(rules, data).form(*piece_at(node))
+    return tightened(" ".join(token.text for _, token in tokens_in([form] if form else [])))
 
 
 def _line(leaf: Leaf) -> int:
