@@ -63,7 +63,7 @@ class Installation:
 
 def _watch(folders: set[str]) -> Watch | None:
     first, *others = sorted(map(os.path.realpath, folders))
-    watch = Inotify().watch(Path(first))
+    watch = Inotify().watch(Path(first), as_a_hint=True)  # a look now and then sees the rest
     return watch if watch and all(map(watch.include, others)) else None
 
 

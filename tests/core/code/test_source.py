@@ -5,6 +5,7 @@ import pytest
 from strauss_kb.core.code import grammar
 from strauss_kb.core.code.legacy.stamps import hash_before_grammar, hashed
 from strauss_kb.core.code.locators.located import Located
+from strauss_kb.core.code.outlines.addresses import without_scopes
 from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.code.symbols import symbols_in
 from strauss_kb.core.format.anchor import Anchor
@@ -101,3 +102,10 @@ def test_a_binary_file_has_no_symbols(path):
 def test_no_line_or_symbol_makes_the_regex_crawl(symbol, filler):
     source = SourceFile("a.txt", filler * 50_000)
     assert locate(source, symbol).reason == "symbol-not-found"
+
+
+@pytest.mark.parametrize(
+    ("symbol", "own"), [("put", "put"), ("A.B.put", "put"), ("A.put(Map.Entry)", "put(Map.Entry)")]
+)
+def test_a_dot_among_parameters_is_no_scope(symbol, own):
+    assert without_scopes(symbol) == own

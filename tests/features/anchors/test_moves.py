@@ -42,6 +42,10 @@ DOC = "    /** Returns the number by which the bank knows this account. */\n"
 DOCUMENTED = CHARGE.replace(
     ":\n", ':\n    """Take it from the balance, at the rate of the day."""\n', 1
 )
+WRAPPER = "def charge(account, cents):\n    return 0 if account.vip else {}(account, cents)\n"
+LICENCE = "# You may not use this file except as the terms of the licence allow.\n"
+DIRECTIVE = "    // eslint-disable-next-line @typescript-eslint/no-explicit-any, no-var\n"
+TEXT_POST = "    void post(String s) { log(s); }\n"
 ALL = POST.replace("post", "postAllEntries")
 MAYBE = """\
     @Override
@@ -77,6 +81,11 @@ UNCHANGED = {
     "a stub": (pay(STUB), "pay.py#Store.load", pay(STUB.replace("load", "drop")), "gone", None),
     "a getter's twin in another class": (
         LEDGER, ON_GETTER, java("Ledger", POST) | java("User", GETTER), "gone", None,
+    ),
+    "its body was extracted by one of two overloads": (
+        java("Ledger", POST, TEXT_POST), ON_POST,
+        java("Ledger", RECORD, TEXT_POST, "    void post(E e, Day d) { if (d.ok) record(e.n); }\n"),
+        "gone", None,
     ),
     "two copies": (pay(CHARGE), ON_CHARGE, {"a.py": CHARGE, "b.py": CHARGE}, "gone", None),
     "a key is never renamed": (
@@ -228,6 +237,28 @@ WITH_HISTORY = {
         java("Ledger", POST, "    void POST(int n) { send(n); }\n"), ON_POST,
         java("Ledger", "    void POST(int n) { send(n); }\n"), "gone", None,
     ),
+    "its body and docstring were extracted, and what calls them was edited": (
+        pay(DOCUMENTED), ON_CHARGE,
+        {"b.py": DOCUMENTED.replace("charge", "_capped") + WRAPPER.format("_capped")},
+        "changed", "b.py#charge",
+    ),
+    "it now wraps its name in another case": (
+        pay(CHARGE), ON_CHARGE,
+        {"b.py": CHARGE.replace("charge", "Charge") + WRAPPER.format("Charge")},
+        "changed", "b.py#charge",
+    ),
+    "a constant under the same licence": (
+        pay(LICENCE + "RETRIES = 3\n"), "pay.py#RETRIES",
+        pay(OTHER) | {"b.py": LICENCE + "COLUMNS = 3\n"}, "gone", None,
+    ),
+    "a getter under the same directive": (
+        java("Ledger", DIRECTIVE, GETTER, POST), ON_GETTER,
+        java("Ledger", DIRECTIVE, GETTER.replace("id()", "key()"), POST), "gone", None,
+    ),
+    "a constant in another case and file": (
+        pay("Timeout = 30\n"), "pay.py#Timeout", pay(OTHER) | {"b.py": "timeout = 30\n"},
+        "gone", None,
+    ),
     "enum members on one line": (
         {"E.java": "enum E { A, B, C, D, F, G, H, I, J, K, L, M }\n"}, "E.java#E.B",
         {"E.java": "enum E { A, Z, C, D, F, G, H, I, J, K, L, M }\n"}, "gone", None,
@@ -256,14 +287,25 @@ def findings(kb, called, **options):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_code_is_followed_or_is_gone(direct, repo, name):
+def test_code_is_followed_or_is_gone(direct, repo, monkeypatch, name):
     before, anchor, after, called, now = CASES[name]
     repo.commit(before)
     stamp(direct, anchor)
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2090-01-01T00:00:00Z")  # history goes on after it
+    repo.commit()
     replace(repo, before, after)
     assert findings(direct, called) == [(called, now)]
     repo.commit()
     assert findings(direct, called) == [(called, now)]
+
+
+def test_code_is_followed_to_a_copy_that_was_made_in_an_earlier_commit(direct, repo, monkeypatch):
+    repo.commit(pay(CHARGE))
+    stamp(direct, ON_CHARGE)
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2090-01-01T00:00:00Z")
+    repo.commit({"b.py": CHARGE})
+    repo.commit(pay(OTHER))
+    assert findings(direct, "moved") == [("moved", "b.py#charge")]
 
 
 @pytest.mark.parametrize("name", UNCHANGED)

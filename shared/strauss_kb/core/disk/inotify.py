@@ -72,11 +72,11 @@ class Inotify:
         self._kernel: INotify | None = None
         self._watches: dict[int, WeakKeyDictionary[Watch, str]] = {}  # to a prefix for names
 
-    def watch(self, path: Path) -> Watch | None:
+    def watch(self, path: Path, *, as_a_hint: bool = False) -> Watch | None:
         """None where events cannot be had or trusted, as when the watch limit is reached."""
         with self._guard, suppress(OSError):
             watch = Watch(self, path)
-            if _is_local(path):
+            if _is_local(path) or (as_a_hint and sys.platform == "linux"):
                 self._kernel = kernel = self._kernel or INotify()
                 self._drain(kernel)
                 self._release_unused(kernel)

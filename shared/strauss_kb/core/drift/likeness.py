@@ -20,8 +20,10 @@ _TOKEN = re.compile(r"""\w+|[^\w\s'"`,;{}]""")  # less what formatters add and t
 _STRING_OR_COMMENT = re.compile(
     r'"""(?:.*?"""|.*)|/\*(?:.*?\*/|.*)|(?://|(?<!\S)#[\s#])[^\n]*|("(?:\\.|[^"\\\n])*"?)', re.S
 )
-_DOCSTRING = re.compile(r':\s*r?"""(.*?)"""', re.S)
+_DOCSTRING = re.compile(r'(?:(?!:\n).)*+:\s*r?"""(.*?)"""', re.S)  # right after its header
+_PROSE_WORD = re.compile(r"(?<!\S)\w+(?=[.,:;]?(?!\S))")  # a directive to a linter has few
 _COMMENT_STARTS = ("*", "/*", "//", "# ", "-- ")
+_BODY = re.compile(r"\{|=")
 _PARENTHESES = re.compile(r"\([^()]*\)")
 _FILLER = re.compile(
     r"\d|return|pass|raise|throw|new|end|self|this|super|true|false|null|nil|none|undefined|ok"
@@ -60,7 +62,7 @@ class Unit:
 
     @property
     def is_abstract(self) -> bool:
-        return self.nature == "function" and self.code.endswith(";") and "{" not in self.code
+        return self.nature == "function" and self.code.endswith(";") and not _BODY.search(self.code)
 
     @property
     def is_named_after_a_field(self) -> bool:
@@ -79,8 +81,8 @@ class Unit:
     @cached_property
     def doc(self) -> tuple[str, ...]:
         """The words of its docstring or of the comment above it, if they are many."""
-        inside = _DOCSTRING.search(self.text) if self.has_comments else None
-        words = WORD.findall(inside[1] if inside else self.comment)
+        inside = _DOCSTRING.match(self.text) if self.has_comments else None
+        words = _PROSE_WORD.findall(inside[1] if inside else self.comment)
         return tuple(words) if len(words) >= _TELLING_DOC_WORDS and self.chain else ()
 
     @cached_property
@@ -198,7 +200,7 @@ def _comment_above(outline: Outline, defined: Definition) -> str:
     rows, first = outline.rows, defined.start - 1
     while first and outline.is_code and rows[first - 1].lstrip().startswith(_COMMENT_STARTS):
         first -= 1
-    return "\n".join(rows[first : defined.start - 1])
+    return "\n".join(rows[first : defined.start - 1]) if first else ""  # or it is the file's own
 
 
 def _identity(outline: Outline, defined: Definition) -> Identity:

@@ -152,7 +152,9 @@ class Moves:
         stamped_on = self.history.head_when_stamped(baseline)
         if stamped_on in (None, seen.ref) or self.history.at(stamped_on, baseline).located is None:
             return None
-        return self._only_copy(check, unless_at=stamped_on)
+        copy = self._only_copy(check, unless_at=stamped_on)
+        # One that is newer has just been weighed, and refused.
+        return copy if copy and self.history.at(seen.ref, copy.baseline).located else None
 
     def _only_copy(self, check: AnchorCheck, unless_at: str | None = None) -> AnchorCheck | None:
         """With no history to compare, only the very code will do."""
@@ -177,10 +179,13 @@ class Moves:
                 yield from (_at(baseline, source, each) for each in _addresses(source, chain[-1]))
             is_own = source is check.source
             class_is_gone = is_own and all(unit.chain != chain[:-1] for unit in units)
+            # If what has its name now calls a copy, then only its body was extracted.
+            called = {w for unit in units if unit.chain == chain for w in unit.words} - {chain[-1]}
             addresses = {
                 likeness.address_of(source, unit, with_overloads=together)
                 for unit in units
                 if _may_be(unit, chain, class_is_gone, words if is_own else None)
+                and unit.name not in called
                 for together in (False, True)
             }
             # An overload that matches alone also matches as one of all that have its name.

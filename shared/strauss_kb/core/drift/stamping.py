@@ -6,6 +6,7 @@ from msgspec import UNSET, Struct, UnsetType, structs
 
 from strauss_kb.core.code.locators.located import Located
 from strauss_kb.core.code.locators.table import hash_of
+from strauss_kb.core.code.outlines.addresses import without_scopes
 from strauss_kb.core.code.source import Unresolved
 from strauss_kb.core.drift.areas import AREA_HASH
 from strauss_kb.core.drift.comparison import UNCHECKED_REASONS, AnchorCheck
@@ -151,8 +152,8 @@ def _as_last_read(
     then: dict[str, str], now: dict[str, str], changed: tuple[str, ...]
 ) -> dict[str, str]:
     """A helper is known by its address, or by its own name if its class has a new one."""
-    renamed = {name.rpartition(".")[2]: value for name, value in then.items() if name not in now}
-    uses = {name: renamed.get(name.rpartition(".")[2], value) for name, value in now.items()}
+    renamed = {without_scopes(name): value for name, value in then.items() if name not in now}
+    uses = {name: renamed.get(without_scopes(name), value) for name, value in now.items()}
     return uses | {name: value for name, value in then.items() if name in now or name in changed}
 
 

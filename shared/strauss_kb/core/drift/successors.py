@@ -75,13 +75,17 @@ class Successors:
     def _claim(self, gone: Unit, new: Unit, home: Home | None) -> float:
         """Below zero, it is no claim."""
         alike = likeness(gone, new)
-        if self._changes.took_over_its_doc(gone, new):
-            # In another class, it may be a sibling's override with a copy of the comment.
-            enough = _SAME_DOC if home == (new.path, new.chain[:-1]) else _MERGED
-            return alike - min(enough, self._needed(gone, new, home, alike))
-        if alike < _NEW_PARAMETERS - CLEAR_LEAD and not _has_its_name(gone, new):
+        at_home = home == (new.path, new.chain[:-1])
+        may_go_by_doc = gone.is_substantial or (at_home and gone.nature == "function")
+        has_its_doc = may_go_by_doc and self._changes.took_over_its_doc(gone, new)
+        if alike < _NEW_PARAMETERS - CLEAR_LEAD and not (has_its_doc or _has_its_name(gone, new)):
             return -inf
-        return alike - self._needed(gone, new, home, alike)
+        if gone.name != new.name and any(new.name in e.words for e in self._namesakes(gone, new)):
+            return -inf  # its body was extracted, and what calls that is the successor
+        needed = self._needed(gone, new, home, alike)
+        if has_its_doc:  # in another class, it may be an override with a copy of the comment
+            needed = min(needed, _SAME_DOC if at_home else _MERGED)
+        return alike - needed
 
     def _needed(self, gone: Unit, new: Unit, home: Home | None, alike: float) -> float:
         is_equal = alike == 1
@@ -114,7 +118,8 @@ class Successors:
             is_telling = gone.is_substantial or (is_extracted and len(gone.own_words) > 2)
             return doubt + _MOVED_FAR if is_telling else inf
         is_in_place = at_home and gone.types == new.types and alike >= _HARDLY_EDITED
-        if new.chain and self._is_outranked(gone, new, is_in_place=is_in_place):
+        rivals = () if is_in_place else self._namesakes(gone, new)
+        if any(likeness(gone, each) >= _NEW_PARAMETERS for each in rivals):
             return inf
         if self._changes.took_over_a_use(gone, new):
             return _SAME_USERS if at_home or gone.nature != "function" else _MOVED
@@ -136,15 +141,17 @@ class Successors:
             for unit, source in ((gone, old), (new, now))
         )
 
-    def _is_outranked(self, gone: Unit, new: Unit, *, is_in_place: bool) -> bool:
-        """Whether a namesake arrived beside it, and resembles the old code or hands over to it."""
+    def _namesakes(self, gone: Unit, new: Unit) -> list[Unit]:
+        """Those that arrived beside the new one, under the old one's name."""
+        if not new.chain:
+            return []
         before = units_in(self._changes.old.files.get(new.path))
-        return any(
-            new.name in each.words or (not is_in_place and likeness(gone, each) >= _NEW_PARAMETERS)
+        return [
+            each
             for key, each in units_in(self._changes.new.files[new.path]).items()
             if key not in before
             and (each.chain, each.nature) == ((*new.chain[:-1], gone.name), new.nature)
-        )
+        ]
 
     def _merged_into(self, gone: Unit) -> Home | None:
         is_a_method = gone.nature == "function" and len(gone.chain) > 1
@@ -232,7 +239,9 @@ class Successors:
 
 
 def _has_its_name(gone: Unit, new: Unit) -> bool:
-    return gone.name.lower() == new.name.lower() or (gone.is_constructor and new.is_constructor)
+    if gone.name == new.name or (gone.is_constructor and new.is_constructor):
+        return True
+    return gone.name.lower() == new.name.lower() and gone.is_substantial
 
 
 def _is_its_implementation(gone: Unit, new: Unit) -> bool:

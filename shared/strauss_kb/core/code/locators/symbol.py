@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from strauss_kb.core.code.digests import digest, sketch
 from strauss_kb.core.code.locators import by_pattern
 from strauss_kb.core.code.locators.located import Located, Shift, Verdict, agrees
-from strauss_kb.core.code.outlines.addresses import Addresses
+from strauss_kb.core.code.outlines.addresses import Addresses, without_scopes
 from strauss_kb.core.code.outlines.outline import (
     AROUND,
     NO_RENAMES,
@@ -92,7 +92,7 @@ def judge(
 def _still_names(outline: Outline, found: list[Definition], helper: str) -> bool:
     """A type alias is no helper once the annotation that named it has gone."""
     written = {word for each in found for word in re.findall(r"\w+", outline.text_of(each))}
-    return written.issuperset(re.findall(r"\w+", helper.rpartition(".")[2])[:1])
+    return written.issuperset(re.findall(r"\w+", without_scopes(helper))[:1])
 
 
 def _is_light(

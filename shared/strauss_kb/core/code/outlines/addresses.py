@@ -161,6 +161,11 @@ def split_signature(symbol: str) -> tuple[str, list[str] | None]:
     return symbol, None
 
 
+def without_scopes(symbol: str) -> str:
+    """`Store.put(Map.Entry)` gives `put(Map.Entry)`."""
+    return symbol[split_signature(symbol)[0].rfind(".") + 1 :]
+
+
 def without_arguments(name: str) -> str:
     """`Map<K, List<V>>` gives `Map`."""
     while (shorter := re.sub(r"(?<=\w)(?<!operator)\s*(?:<[^<>]*>|\[[^\[\]]+])", "", name)) != name:
