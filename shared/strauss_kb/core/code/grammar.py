@@ -125,8 +125,9 @@ def node_text(node: Node, encoded: bytes) -> str:
 
 
 def _overdue() -> Callable[..., bool]:
-    deadline = time.thread_time() + MAX_PARSE_SECONDS
-    return lambda *_: time.thread_time() > deadline
+    earliest, deadline = (now() + MAX_PARSE_SECONDS for now in (time.monotonic, time.thread_time))
+    # It is asked thousands of times, and only the second clock takes a system call.
+    return lambda *_: time.monotonic() > earliest and time.thread_time() > deadline
 
 
 def _would_crash(row: Grammar, text: str) -> bool:

@@ -1,5 +1,6 @@
 """Comparing stamps with code, so that each comparison is made once."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
@@ -76,9 +77,7 @@ class Comparer:
         jobs = self._unknown(by_file.items())
         most = WORTH_SPREADING // 8 if self._pace.must_hurry else WORTH_SPREADING
         if sum(len(source.text) for source, _ in jobs) > most:
-            if scout:
-                scout(fileless)
-            self._pace.in_time(lambda: self._spread(jobs, scout))
+            self._pace.in_time(lambda: self._spread(jobs, scout, fileless))
             return
         for source, baselines in jobs:
             for baseline in baselines:
@@ -91,18 +90,26 @@ class Comparer:
             if (unknown := [b for b in {*baselines} if _key(b, source) not in self._answers])
         ]
 
-    def _spread(self, jobs: list[Job], scout: Scout | None) -> None:
+    def _spread(self, jobs: list[Job], scout: Scout | None, lost: list[Baseline]) -> None:
         with cores_to_oneself:
-            jobs = sorted(self._unknown(jobs), key=lambda job: -len(job[0].text))
+            jobs = sorted(self._unknown(jobs), key=_turn)
             for done, ((source, baselines), outcomes) in enumerate(spread(_outcomes, jobs), 1):
                 for number, outcome in outcomes.items():
                     self._answers.keep(_key(baselines[number], source), outcome)
                 if scout:
-                    scout(baselines[n] for n, each in outcomes.items() if not each.located)
+                    scout([*lost, *(baselines[n] for n, e in outcomes.items() if not e.located)])
+                    lost = []
                 self._pace.progress(f"read {done} of {len(jobs)} anchored files")
 
 
 _SIZE: Any = int | None
+
+
+def _turn(job: Job) -> tuple[bool, int]:
+    """First what seems to have lost code, as the search for that takes longest; then the large."""
+    source, baselines = job
+    names = (name for each in baselines for name in re.findall(r"\w+", each.anchor.symbol or ""))
+    return all(name in source.text for name in names), -len(source.text)
 
 
 def _outcomes(job: Job) -> dict[int, Outcome]:
