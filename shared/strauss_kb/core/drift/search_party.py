@@ -53,10 +53,11 @@ class SearchParty(ExitStack):
     def _send(self, checks: list[AnchorCheck]) -> None:
         place = self._codebase.root, tuple(self._codebase.git.env.items())
         by_file = grouped((each.anchor.path, each.baseline) for each in checks)
-        for path in sorted(by_file):
+        if checks and not self._sent:
             self.enter_context(cores_to_oneself)
+        for path in sorted(by_file):
             self._crew.give((place, by_file[path]))
-            self._crew.grow_to(1)
+        self._crew.grow_to(1)
         self._sent.update(checks)
 
 

@@ -239,9 +239,12 @@ class Successors:
 
 
 def _has_its_name(gone: Unit, new: Unit) -> bool:
-    if gone.name == new.name or (gone.is_constructor and new.is_constructor):
-        return True
-    return gone.name.lower() == new.name.lower() and gone.is_substantial
+    differs_in_case = gone.name.lower() == new.name.lower() and gone.is_substantial
+    return _has_its_very_name(gone, new) or differs_in_case
+
+
+def _has_its_very_name(gone: Unit, new: Unit) -> bool:
+    return gone.name == new.name or (gone.is_constructor and new.is_constructor)
 
 
 def _is_its_implementation(gone: Unit, new: Unit) -> bool:
@@ -256,7 +259,7 @@ def _is_short_for(name: str, other: str) -> bool:
 
 def _is_carried(gone: Unit, new: Unit, home: Home) -> bool:
     same = (gone.nature, gone.types, home[1]) == (new.nature, new.types, new.chain[:-1])
-    return same and (gone.name == new.name or (gone.is_constructor and new.is_constructor))
+    return same and _has_its_very_name(gone, new)
 
 
 def _body_echoes_name(one: Unit, other: Unit) -> bool:

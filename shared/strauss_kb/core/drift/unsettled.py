@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache, partial
+from functools import partial
 from typing import Any, NamedTuple, get_args
 
 from msgspec import Struct
@@ -75,7 +75,6 @@ def changes_behind(assessor: Assessor, findings: Iterable[Assessment]) -> list[U
 
     codebase = assessor.checker.codebase
 
-    @cache
     def diffed(found: Assessment) -> tuple[str, ...] | None:
         codebase.pace.progress(f"comparing {found.check.anchor.label}")
         work = partial(diff_of, assessor.history, found)
@@ -92,12 +91,12 @@ def changes_behind(assessor: Assessor, findings: Iterable[Assessment]) -> list[U
     first: dict[object, Assessment] = {}  # thousands of records may share one stamp
     for each in findings:
         first.setdefault((each.check, each.kind), each)
-    for each in sorted(first.values(), key=lambda each: each.check.anchor.path):
-        diffed(each)  # file by file, while its tree is still kept
+    # File by file, while its tree is still kept.
+    in_turn = sorted(first.values(), key=lambda each: each.check.anchor.path)
+    diffs = {(each.check, each.kind): diffed(each) for each in in_turn}
     groups = grouped(
-        ((each.check.anchor.address, each.grade, each.what_happened, diffed(same)), each)
-        for each in findings
-        for same in [first[each.check, each.kind]]
+        ((e.check.anchor.address, e.grade, e.what_happened, diffs[e.check, e.kind]), e)
+        for e in findings
     )
     found = [
         Unsettled(_described(assessor, group, key[-1]), group) for key, group in groups.items()

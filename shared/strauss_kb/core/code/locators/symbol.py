@@ -85,14 +85,18 @@ def judge(
     if not stored.shape or _shape(outline, found, renames).digest != stored.shape:
         return Verdict(located)
     shifts, nearby = _around(names, found, stored)
-    nearby = tuple(name for name in nearby if _still_names(outline, found, name))
+    nearby = _still_named(outline, found, nearby)
     return Verdict(located, nearby=nearby, light=_is_light(outline, found, stored, shifts, renames))
 
 
-def _still_names(outline: Outline, found: list[Definition], helper: str) -> bool:
+def _still_named(
+    outline: Outline, found: list[Definition], helpers: tuple[str, ...]
+) -> tuple[str, ...]:
     """A type alias is no helper once the annotation that named it has gone."""
     written = {word for each in found for word in re.findall(r"\w+", outline.text_of(each))}
-    return written.issuperset(re.findall(r"\w+", without_scopes(helper))[:1])
+    return tuple(
+        h for h in helpers if written.issuperset(re.findall(r"\w+", without_scopes(h))[:1])
+    )
 
 
 def _is_light(
