@@ -41,6 +41,10 @@ def jdk(old, new, folder):
     return f"conda:openjdk={old}:src/{folder}", f"conda:openjdk={new}:src/{folder}", ".java"
 
 
+def react_native(minor):
+    return f"npm:react-native@0.{minor}.0:ReactAndroid/src/main/java"
+
+
 STEPS = {
     "tune-javadoc": jdk(17, 21, "jdk.javadoc"),
     "tune-http": jdk(17, 21, "java.net.http"),
@@ -67,6 +71,10 @@ STEPS = {
     **{f"tune-jdk-{release}": jdk(release - 1, release, "") for release in range(22, 26)},
     "jdk-20": jdk(17, 20, ""),
     "jdk-21": jdk(20, 21, ""),
+    **{
+        f"react-native-{minor}": (react_native(minor - 1), react_native(minor), ".java")
+        for minor in range(60, 73)
+    },
     "sqlalchemy": (
         "pypi:sqlalchemy==1.4.54:sqlalchemy",
         "pypi:sqlalchemy==2.0.0:sqlalchemy",
