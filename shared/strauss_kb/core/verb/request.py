@@ -230,7 +230,9 @@ class Request:
 
     def known_bases(self) -> list[Path]:
         """The default base if it exists, then every pinned one, each once."""
-        default = [self.bundle(None)] if os.path.isdir(self.bundle(None)) else []
+        default = [own] if os.path.isdir(own := self.bundle(None)) else []
+        if not self.pins.winners:
+            return default
         bases: dict[str, Path] = {}
         for base in (*default, *(pin.absolute for pin in self.pins.winners)):
             bases.setdefault(os.path.realpath(base), base)

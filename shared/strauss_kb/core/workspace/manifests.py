@@ -38,7 +38,7 @@ class Layer(NamedTuple):
 
     @property
     def file(self) -> Path:
-        return self.root / FOLDER / (LOCAL_PINS if self.name == "local" else PINS)
+        return self.root.joinpath(FOLDER, LOCAL_PINS if self.name == "local" else PINS)
 
     def resolve(self, stored: str) -> Path:
         return Path(os.path.normpath(self.root / stored))
@@ -79,8 +79,10 @@ def layers_of(workspace: Path, caller: Caller) -> list[Layer]:
 
 
 def read_manifest(layer: Layer) -> Manifest:
-    name = printable(str(layer.file))
+    name = printable(file := str(layer.file))
     try:
+        if not _exists(file):
+            return Manifest(layer, {})
         raw = _bytes_of(layer)
     except OSError as error:
         return Manifest(layer, {}, f"{name} cannot be read ({error.strerror})", True)
@@ -93,11 +95,16 @@ def read_manifest(layer: Layer) -> Manifest:
     return Manifest(layer, data)
 
 
-def _bytes_of(layer: Layer) -> bytes:
+def _exists(file: str) -> bool:
+    """Unlike `lexists`, it does not take a folder that may not be read for an empty one."""
     try:
-        os.lstat(layer.file)
+        os.lstat(file)
     except (FileNotFoundError, NotADirectoryError):
-        return b"{}"
+        return False
+    return True
+
+
+def _bytes_of(layer: Layer) -> bytes:
     if layer.tree:
         raw = read_inside(layer.file, layer.tree, MAX_MANIFEST_BYTES + 1)
     else:

@@ -55,8 +55,9 @@ class Pins:
         self._freezes: dict[str, tuple[Pin, Layer]] = {}  # by the base's real path
         self._first: dict[str, Pin] = {}
         self._profiles: list[dict[str, dict[str, Any]]] = []
-        for layer in layers:
-            self._add(read_manifest(layer))
+        for manifest in map(read_manifest, layers):
+            if manifest.data or manifest.fault:
+                self._add(manifest)
         for real in self._freezes.keys() & self._first.keys():
             self._first[real] = self._first[real]._replace(frozen=True)
         self.winners = list(self._first.values())

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -19,16 +18,17 @@ MAX_PLACES = 50
 _OWNED = {name.lower() for name in (INDEX, LOG, LOG_FOLDER, ATTRIBUTES, ".index.sqlite")}
 
 
-def base_holding(path: Path, known: Sequence[Path]) -> Path | None:
+def base_holding(request: Request, path: Path) -> Path | None:
     """The base that a file lies directly in, pinned or named as bases are."""
     folder = Path(os.path.realpath(path)).parent
     by_name = folder.name == ".kb" or folder.parts[-2:] == (".strauss", "kb")
-    return folder if by_name or str(folder) in map(os.path.realpath, known) else None
+    is_base = by_name or str(folder) in map(os.path.realpath, request.known_bases())
+    return folder if is_base else None
 
 
-def why_not_edit(path: Path, known: Sequence[Path]) -> str | None:
+def why_not_edit(request: Request, path: Path) -> str | None:
     owned = path.parent if path.parent.name == LOG_FOLDER else path
-    if owned.name.lower() in _OWNED and base_holding(owned, known):
+    if owned.name.lower() in _OWNED and base_holding(request, owned):
         return (
             f"{path.name} is kept by strauss-kb, and an edit would be lost or would damage its "
             "history. Change records with the kb_ tools or the strauss-kb command."
@@ -36,8 +36,8 @@ def why_not_edit(path: Path, known: Sequence[Path]) -> str | None:
     return None
 
 
-def why_not_read(path: Path, known: Sequence[Path]) -> str | None:
-    if base_holding(path, known) or base_holding(path / "any", known):
+def why_not_read(request: Request, path: Path) -> str | None:
+    if base_holding(request, path) or base_holding(request, path / "any"):
         return (
             "In its file, a superseded record reads like a current one. Use kb_show, kb_query or "
             "kb_catalog, which say whether each record still holds."

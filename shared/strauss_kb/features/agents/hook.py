@@ -75,7 +75,7 @@ def _objection(request: Request, params: Hook, event: Event) -> str | None:
             return reason
     why_not = guard.why_not_edit if event.edits else guard.why_not_read
     if event.edits or (params.deny_reads and (event.reads or event.searches)):
-        reasons = (why_not(request.path(path), request.known_bases()) for path in event.paths)
+        reasons = (why_not(request, request.path(path)) for path in event.paths)
         return next(filter(None, reasons), None)
     return None
 
@@ -195,7 +195,7 @@ def _validation(request: Request, event: Event) -> str:
 def _record_problems(request: Request, event: Event) -> str:
     edited = [request.path(path) for path in event.paths if path.lower().endswith(".md")]
     for path in edited:
-        if base := guard.base_holding(path, request.known_bases()):
+        if base := guard.base_holding(request, path):
             return news.problems_after_edit(request, base, [each.stem for each in edited])
     return ""
 
