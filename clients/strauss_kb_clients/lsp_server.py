@@ -8,6 +8,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any, TypeVar
@@ -35,6 +36,7 @@ from strauss_kb_clients.version import VERSION
 
 T = TypeVar("T")
 POLL_SECONDS = 0.3
+SECOND_LOOK_SECONDS = 2.0
 
 
 class Server(LanguageServer):
@@ -50,6 +52,7 @@ class Server(LanguageServer):
         self._engine = Engine()
         self._watchers: dict[tuple[str, str], threading.Thread] = {}
         self._last_failure = ""
+        self._shown: dict[str, list[lsp.Diagnostic]] = {}
 
     def ask(self, tool: str, result: type[T], cwd: str, **arguments: Any) -> T:
         value, notices = tools.call(self._engine, tool, arguments, describe_caller("lsp", cwd))
@@ -93,13 +96,19 @@ class Server(LanguageServer):
             return None
         return View(found, lines, self.workspace.position_codec.client_num_units)
 
-    def publish(self, uri: str) -> None:
+    def publish(self, uri: str, *, only_if_new: bool = False) -> None:
         view = self.view(uri)
         if view:
             for bundle in view.found.bundle_paths:
                 self._watch(view.found.workspace, bundle)
         diagnostics = view.diagnostics() if view else []
-        self.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, diagnostics))
+        if is_new := diagnostics != self._shown.get(uri, []):
+            # The daemon tells nothing of a change that was undone before it looked.
+            second_look = partial(self.publish, uri, only_if_new=True)
+            asyncio.get_running_loop().call_later(SECOND_LOOK_SECONDS, second_look)
+        if is_new or not only_if_new:
+            self._shown[uri] = diagnostics
+            self.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, diagnostics))
 
     def refresh(self) -> None:
         """Every open file, since saving a record changes what code shows, and the reverse."""
@@ -198,7 +207,7 @@ def _saving(ls: Server, params: lsp.WillSaveTextDocumentParams) -> None:
 def _closed(ls: Server, params: lsp.DidCloseTextDocumentParams) -> None:
     if question := ls.question_at(params.text_document.uri):
         _take_reason(ls, question)
-    ls.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(params.text_document.uri, []))
+    ls.publish(params.text_document.uri)  # which clears it
 
 
 def _lenses(ls: Server, params: lsp.CodeLensParams) -> list[lsp.CodeLens] | None:

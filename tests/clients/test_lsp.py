@@ -117,6 +117,22 @@ async def test_the_daemon_tells_of_changes_made_elsewhere(env, through_daemon, c
         await diagnostics(client, code, 0)
 
 
+async def test_a_change_that_is_undone_unannounced_does_not_leave_its_diagnostic(env, code):
+    async with editor(env | {"STRAUSS_KB_DAEMON": "off"}) as client:
+        code.write_text(EDITED)
+        await opened(client, code, 1)
+        code.write_text(CODE)
+        assert not await diagnostics(client, code, 0)
+
+
+async def test_closing_a_file_clears_its_diagnostics(env, code):
+    async with editor(env | {"STRAUSS_KB_DAEMON": "off"}) as client:
+        code.write_text(EDITED)
+        await opened(client, code, 1)
+        client.text_document_did_close(lsp.DidCloseTextDocumentParams(named(code)))
+        assert not await diagnostics(client, code, 0)
+
+
 async def test_lenses_and_hovers_follow_unsaved_text_and_stay_text(env, route, code, direct):
     async with editor(env | route) as client:
         await opened(client, code, 0, text="\n\n" + CODE)
