@@ -33,6 +33,7 @@ PUBLISHING_CHECK_SECONDS = 0.1
 LAST_REPLIES_SECONDS = 2.0
 ACCEPT_RETRY_SECONDS = 0.1
 GATHER_SECONDS = 0.05  # so that a file written without pause cannot keep the daemon busy
+LONG_REQUEST_SECONDS = 1.0  # one that frees much as it goes, and will not notice a pause
 # A subscriber whose socket stays full for this long is dropped.
 DEAF_SECONDS = 5.0
 
@@ -216,7 +217,8 @@ async def _keep_house(activity: Activity) -> None:
     tidied = activity.counts()
     while True:
         watchdog.feed()
-        if not activity.holds("request") and tidied != (tidied := activity.counts()):
+        has_finished = not activity.holds("request") and tidied != (tidied := activity.counts())
+        if has_finished or activity.longest_request_seconds() > LONG_REQUEST_SECONDS:
             memory.give_back()
         await anyio.sleep(watchdog.FEED_SECONDS)
 

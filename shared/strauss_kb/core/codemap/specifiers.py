@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from sys import intern
 
 _QUOTED = r""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
 _C_COMMENT = r"//[^\n]*+|/\*.*?(?:\*/|\Z)"
@@ -87,4 +88,4 @@ def specifiers(language: str | None, data: bytes) -> tuple[str, ...]:
     if language not in _SCANNERS:
         return ()
     text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    return tuple(dict.fromkeys(_SCANNERS[language](text)))
+    return tuple(map(intern, dict.fromkeys(_SCANNERS[language](text))))  # most files share them

@@ -3,8 +3,10 @@
 import heapq
 import re
 import threading
+import zlib
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
+from pathlib import Path
 from posixpath import splitext
 from typing import NamedTuple
 
@@ -13,7 +15,7 @@ from msgspec import msgpack
 from strauss_kb.core.code.outlines.addresses import split_signature
 from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.code.symbols import Symbol, symbols_in
-from strauss_kb.core.code.worktree import WorkTree
+from strauss_kb.core.code.worktree import SourceCache, WorkTree
 from strauss_kb.core.codemap.files import Files
 from strauss_kb.core.disk.cache import Cache
 from strauss_kb.core.disk.workers import WORTH_SPREADING, spread
@@ -34,11 +36,14 @@ class Parsed(NamedTuple):
     @classmethod
     def of(cls, checksum: int, symbols: list[Symbol] | None) -> "Parsed":
         names = "\n".join(dict.fromkeys(each.chain[-1] for each in symbols or ()))
-        return cls(checksum, names, None if symbols is None else msgpack.encode(symbols))
+        packed = None if symbols is None else zlib.compress(msgpack.encode(symbols), 1)
+        return cls(checksum, names, packed)
 
     @property
     def symbols(self) -> list[Symbol]:
-        return msgpack.decode(self.packed, type=list[Symbol]) if self.packed else []
+        if not self.packed:
+            return []
+        return msgpack.decode(zlib.decompress(self.packed), type=list[Symbol])
 
 
 def symbols_of(tree: WorkTree, path: str) -> list[Symbol] | None:
@@ -60,8 +65,8 @@ class SymbolIndex:
             sums = {path: f.checksum for path, f in files.items() if f.checksum is not None}
             due = [path for path in sums if path not in known or known[path].checksum != sums[path]]
             fresh: dict[str, Parsed] = {}
-            for path, symbols in _parse_all(tree, due):
-                fresh[path] = Parsed.of(sums[path], symbols)
+            for path, each in _parse_all(tree.root, {path: sums[path] for path in due}, files):
+                fresh[path] = each
                 progress(f"read {len(fresh)} of {len(due)} files")
                 if len(fresh) % _SAVE_AFTER_FILES == 0:
                     cache.save("symbols", key, _lasting(known | fresh))
@@ -72,14 +77,19 @@ class SymbolIndex:
             return parsed
 
 
-def _parse_all(tree: WorkTree, paths: list[str]) -> Iterator[tuple[str, list[Symbol] | None]]:
-    left = {path: tree.source(path) for path in paths}
-    sources = {each: path for path, each in left.items() if isinstance(each, SourceFile)}
-    if sum(len(each.text) for each in sources) > WORTH_SPREADING:
-        for source, symbols in spread(symbols_in, [*sources]):
-            del left[sources[source]]
-            yield sources[source], symbols
-    yield from ((path, symbols_of(tree, path)) for path in left)
+def _parse_all(root: Path, sums: dict[str, int], files: Files) -> Iterator[tuple[str, Parsed]]:
+    left = {path: (root, path, checksum) for path, checksum in sums.items()}
+    if sum(files[path].size for path in left) > WORTH_SPREADING:
+        for (_, path, _), parsed in spread(_parse, [*left.values()]):
+            del left[path]
+            yield path, parsed
+    yield from ((path, _parse(job)) for path, job in left.items())
+
+
+def _parse(job: tuple[Path, str, int]) -> Parsed:
+    """It reads the file itself, so that nobody holds the text of a whole repository."""
+    root, path, checksum = job
+    return Parsed.of(checksum, symbols_of(WorkTree(root, SourceCache()), path))
 
 
 def _lasting(parsed: dict[str, Parsed]) -> dict[str, Parsed]:

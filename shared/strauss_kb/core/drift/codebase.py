@@ -19,6 +19,7 @@ from strauss_kb.core.format.paths import canonical, covers, spellings
 from strauss_kb.core.git.layout import Absentees, absentees, endings_of
 from strauss_kb.core.git.process import GitError, for_another_repository
 from strauss_kb.core.git.repository import Git
+from strauss_kb.core.graph.index import grouped
 
 if TYPE_CHECKING:
     from strauss_kb.core.git.remotes import Remotes
@@ -45,6 +46,7 @@ class Codebase:
         self._submodules: dict[str, Codebase] = {}
         self._states: dict[str, bytes] = {}
         self._changed: dict[tuple[str, str], frozenset[str]] = {}
+        self._past: dict[tuple[str, str], SourceFile | Unresolved] = {}
 
     @cached_property
     def remotes(self) -> "Remotes":
@@ -132,16 +134,19 @@ class Codebase:
 
     def read_ahead(self, commit: str, paths: Iterable[str]) -> None:
         """So that `source_at` needs no process for each of them."""
-        self.git.read_ahead(
-            commit, (p for p in paths if not self._cache.has((self.root, commit, p)))
-        )
+        known = grouped((self._cache.has((self.root, commit, path)), path) for path in paths)
+        for path in known.get(True, ()):  # or the others might push it out before its turn
+            self.source_at(commit, path)
+        self.git.read_ahead(commit, known.get(False, ()))
 
     def source_at(self, commit: str, path: str) -> SourceFile | Unresolved:
         """`commit` is an id, never a name."""
-        read = partial(self.git.source_at, commit, path)
-        return self._cache.fixed(
-            (self.root, commit, path), read, lambda found: isinstance(found, SourceFile)
-        )
+        if (commit, path) not in self._past:
+            read = partial(self.git.source_at, commit, path)
+            self._past[commit, path] = self._cache.fixed(
+                (self.root, commit, path), read, lambda found: isinstance(found, SourceFile)
+            )
+        return self._past[commit, path]
 
     def versions(self, path: str, most: int) -> list[str]:
         """Deepening a shallow clone gives one HEAD more history, so that is asked afresh."""

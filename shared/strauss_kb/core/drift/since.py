@@ -90,8 +90,9 @@ class BranchChanges:
                 return True
             codebase, start, path = codebase.within(submodule), pointer, path[len(submodule) + 1 :]
         before = codebase.comparer.compare(now.baseline, codebase.source_at(start, path))
-        form = codebase.comparer.form
-        return before.state != now.state or form(before) != form(now)
+        if before.state != now.state or (now.state == "match" and before.nearby != now.nearby):
+            return True
+        return codebase.comparer.form(before) != codebase.comparer.form(now)  # this takes a parse
 
     def _touched_anchor(self, anchor: Anchor) -> bool:
         if anchor.hash == AREA_HASH:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from strauss_kb.core.code.digests import hash_text
@@ -131,18 +132,20 @@ def _tokenised(source: SourceFile, defined: Definition) -> Hashed | Unresolved:
 
 def _by_name(source: SourceFile) -> dict[str, list[Definition]] | None:
     """None if the file has a language, yet no tree can be had."""
+    try:
+        language = language_of(source.path)
+        return _index(language, source.text) if language else {}
+    except GrammarUnavailable:
+        return None
 
-    def work() -> dict[str, list[Definition]] | None:
-        index: dict[str, list[Definition]] = {}
-        try:
-            if language := language_of(source.path):
-                for each in find_definitions(language, source.text):
-                    index.setdefault(each.name, []).append(each)
-        except GrammarUnavailable:
-            return None
-        return index
 
-    return source.once("tags", work)
+# It takes more room than the text, and a request may hold thousands of files.
+@lru_cache(maxsize=16)
+def _index(language: str, text: str) -> dict[str, list[Definition]]:
+    index: dict[str, list[Definition]] = {}
+    for each in find_definitions(language, text):
+        index.setdefault(each.name, []).append(each)
+    return index
 
 
 def _rivals(source: SourceFile, symbol: str) -> list[Definition]:
