@@ -26,7 +26,7 @@ from published import fetch
 from strauss_kb.core.code.outlines.outline import FUNCTIONS
 from strauss_kb.core.code.outlines.table import outlined
 from strauss_kb.core.code.source import SourceFile
-from strauss_kb.core.code.worktree import SourceCache
+from strauss_kb.core.code.worktree import MAX_FILE_BYTES, SourceCache
 from strauss_kb.core.drift.arrivals import Arrivals
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import compare
@@ -87,7 +87,6 @@ TUNED_ON = tuple(f"{folder}/" for folder in _TUNED if folder)
 # Generated tables, and a module whose files all changed folder, which would flatter the result.
 LEFT_OUT = "jdk.localedata/", "jdk.charsets/", "jdk.internal.vm.ci/"
 LABELS = Path(__file__).with_name("moves-labels.json")
-MAX_FILE_BYTES = 100_000
 _DOC_ABOVE = re.compile(r"/\*\*((?:(?!/\*\*).)*?)\*/\s*(?:@\w+[^\n]*\s*)*\Z", re.S)
 _DOC_INSIDE = re.compile(r':\s*"""(.*?)"""', re.S)
 

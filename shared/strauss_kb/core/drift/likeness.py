@@ -24,6 +24,8 @@ _DOCSTRING = re.compile(r'(?:(?!:\n).)*+:\s*r?"""(.*?)"""', re.S)  # right after
 _PROSE_WORD = re.compile(r"(?<!\S)\w+(?=[.,:;]?(?!\S))")  # a directive to a linter has few
 _COMMENT_STARTS = ("*", "/*", "//", "# ", "-- ")
 _BODY = re.compile(r"\{|=")
+_BODY_BEGINS = re.compile(r"\{|\bpermits\b|:\s*\n|\n(?=\s*(?:def|end)\b)")
+_TYPE_ARGUMENTS = re.compile(r"<[^<>]*>|\[[^][]*\]")
 _PARENTHESES = re.compile(r"\([^()]*\)")
 _FILLER = re.compile(
     r"\d|return|pass|raise|throw|new|end|self|this|super|true|false|null|nil|none|undefined|ok"
@@ -90,6 +92,12 @@ class Unit:
         return frozenset(WORD.findall(self.code))
 
     @cached_property
+    def header_words(self) -> frozenset[str]:
+        """Those of a class, from its name to its body. Type arguments are left out."""
+        header = _BODY_BEGINS.split(self.code.partition(self.name)[2], maxsplit=1)[0]
+        return frozenset(WORD.findall(_TYPE_ARGUMENTS.sub("", _TYPE_ARGUMENTS.sub("", header))))
+
+    @cached_property
     def is_substantial(self) -> bool:
         """Anything less, such as a stub, a getter or a number, is too easily written twice."""
         outer = _PARENTHESES.sub("", _PARENTHESES.sub("", self.code))
@@ -127,14 +135,17 @@ def _features(code: str, own_names: frozenset[str]) -> frozenset[int]:
     return frozenset(hash((each, nth)) for each, count in counts.items() for nth in range(count))
 
 
+def stem_of(path: str) -> str:
+    return basename(path).rpartition(".")[0] or basename(path)
+
+
 def whole(source: SourceFile) -> Unit:
     def work() -> Unit:
-        stem = basename(source.path).rpartition(".")[0] or basename(source.path)
         try:
             is_code = outlined(source.path, source.text).outline.is_code
         except GrammarUnavailable:
             is_code = False
-        return Unit(source.path, ((), None), (), stem, "file", source.text, is_code)
+        return Unit(source.path, ((), None), (), stem_of(source.path), "file", source.text, is_code)
 
     return source.once("as a unit", work)
 

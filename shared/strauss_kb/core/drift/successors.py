@@ -5,7 +5,7 @@ from functools import cache
 from math import inf
 
 from strauss_kb.core.drift.arrivals import Arrivals
-from strauss_kb.core.drift.likeness import Unit, likeness, units_in, whole
+from strauss_kb.core.drift.likeness import Unit, likeness, stem_of, units_in, whole
 from strauss_kb.core.graph.index import grouped
 
 Home = tuple[str, tuple[str, ...]]  # a file, and the scopes in it
@@ -46,7 +46,8 @@ class Successors:
         if gone.nature == "data":  # a key's name and place are all that it is
             return None
         likeliest = home or self._merged_into(gone)
-        arrived = new.units_like(gone, gone.path, *(likeliest[:1] if likeliest else ()))
+        parents = (p for p in new.paths_with(gone.name) if stem_of(p) in self._parents(gone))
+        arrived = new.units_like(gone, gone.path, *(likeliest[:1] if likeliest else ()), *parents)
         claims = {each: self._claim(gone, each, home) for each in arrived}
         free = [e for e in claims if claims[e] > -CLEAR_LEAD and not self._is_taken(e, gone)]
         best = max(free, key=claims.__getitem__, default=None)
@@ -108,9 +109,15 @@ class Successors:
                 return _MERGED
             if not gone.chain:
                 return _SAME_USERS
+            if self._was_pulled_up(gone, new):
+                return _ONLY_NAMESAKE if gone.types == new.types else _MERGED
+            if self._changed_only_its_folder(gone, new):
+                return _MERGED
             if _is_its_implementation(gone, new) and self._knows_its_class(gone, new):
                 return _ONLY_NAMESAKE
             if self._are_related(gone, new):
+                if _has_its_telling_signature(gone, new):
+                    return _SAME_USERS
                 return _MOVED if gone.is_substantial else _MOVED_AND_SMALL
             if self._changes.took_over_a_use(gone, new):
                 return _MOVED
@@ -183,6 +190,33 @@ class Successors:
         heirs = [home for home, witnesses in taken.items() if are_enough(witnesses)]
         return heirs[0] if len(heirs) == 1 else None
 
+    def _parents(self, gone: Unit) -> frozenset[str]:
+        """The names in its class's header, as that is now if the class is still there."""
+        files = (side.files.get(gone.path) for side in (self._changes.new, self._changes.old))
+        owners = (units_in(each).get((gone.identity[0][:-1], None)) for each in files)
+        owner = next(filter(None, owners), None) if gone.nature == "function" else None
+        return owner.header_words - {owner.name} if owner else frozenset()
+
+    def _was_pulled_up(self, gone: Unit, new: Unit) -> bool:
+        """So that whoever called the one now calls the other."""
+        is_inherited = "".join(new.chain[-2:-1]) in self._parents(gone) and gone.name == new.name
+        if not (is_inherited and len(gone.types or ()) == len(new.types or ())):
+            return False
+        old, now = self._changes.old.files, self._changes.new.files
+        if any(each.chain == gone.chain for each in units_in(now.get(gone.path)).values()):
+            return False
+        overridden = (e for e in units_in(old.get(new.path)).values() if e.chain == new.chain)
+        return all(gone.own_words and not each.own_words for each in overridden)
+
+    def _changed_only_its_folder(self, gone: Unit, new: Unit) -> bool:
+        is_replaced = gone.path not in self._changes.new.files
+        is_replaced &= new.path not in self._changes.old.files
+        return (
+            is_replaced
+            and len(gone.chain) > 1
+            and (gone.chain, gone.types) == (new.chain, new.types)
+        )
+
     def _knows_its_class(self, gone: Unit, new: Unit) -> bool:
         return "".join(gone.chain[-2:-1]) in whole(self._changes.new.files[new.path]).words
 
@@ -223,6 +257,8 @@ class Successors:
             is_unlike = likeness(rival, new) < _NEW_PARAMETERS and not _has_its_name(rival, new)
             if is_unlike and not self._changes.took_over_its_doc(rival, new):
                 continue
+            if self._was_pulled_up(gone, new) and self._was_pulled_up(rival, new):
+                continue
             # Never a deeper one's, so that this recursion ends.
             home = self._home(rival) if len(rival.chain) <= len(gone.chain) else None
             are_merged = (
@@ -248,9 +284,14 @@ def _has_its_very_name(gone: Unit, new: Unit) -> bool:
 
 
 def _is_its_implementation(gone: Unit, new: Unit) -> bool:
-    """Of an abstract method, whose signature is all that it has, and is too long for chance."""
+    """Of an abstract method, whose signature is all that it has."""
+    return gone.is_abstract and _has_its_telling_signature(gone, new)
+
+
+def _has_its_telling_signature(gone: Unit, new: Unit) -> bool:
+    """One that is too long for chance."""
     is_telling = len(_parts(gone.name)) + len(gone.types or ()) >= _TELLING_SIGNATURE
-    return gone.is_abstract and is_telling and (gone.name, gone.types) == (new.name, new.types)
+    return is_telling and (gone.name, gone.types) == (new.name, new.types)
 
 
 def _is_short_for(name: str, other: str) -> bool:
