@@ -45,6 +45,11 @@ def react_native(minor):
     return f"npm:react-native@0.{minor}.0:ReactAndroid/src/main/java"
 
 
+def held(name, package, folder, majors):
+    release = f"npm:{package}@{{}}.0.0:{folder}".format
+    return {f"held-{name}-{n}.0.0": (release(n - 1), release(n), ".java") for n in majors}
+
+
 STEPS = {
     "tune-javadoc": jdk(17, 21, "jdk.javadoc"),
     "tune-http": jdk(17, 21, "java.net.http"),
@@ -75,6 +80,10 @@ STEPS = {
         f"react-native-{minor}": (react_native(minor - 1), react_native(minor), ".java")
         for minor in range(60, 73)
     },
+    **held("capacitor", "@capacitor/android", "capacitor/src/main/java", range(2, 9)),
+    **held("cordova", "cordova-android", "framework/src", range(5, 15)),
+    **held("navigation", "react-native-navigation", "lib/android/app/src/main/java", range(4, 7)),
+    **held("svg", "react-native-svg", "android/src/main/java", range(7, 16)),
     "sqlalchemy": (
         "pypi:sqlalchemy==1.4.54:sqlalchemy",
         "pypi:sqlalchemy==2.0.0:sqlalchemy",
