@@ -74,10 +74,10 @@ STEPS = {
     "tune-astroid": ("pypi:astroid==2.9.3:astroid", "pypi:astroid==3.3.5:astroid", ".py"),
     "tune-scrapy": ("pypi:scrapy==2.5.1:scrapy", "pypi:scrapy==2.13.3:scrapy", ".py"),
     **{f"tune-jdk-{release}": jdk(release - 1, release, "") for release in range(22, 26)},
-    "jdk-20": jdk(17, 20, ""),
-    "jdk-21": jdk(20, 21, ""),
+    "tune-jdk-20": jdk(17, 20, ""),
+    "tune-jdk-21": jdk(20, 21, ""),
     **{
-        f"react-native-{minor}": (react_native(minor - 1), react_native(minor), ".java")
+        f"tune-react-native-{minor}": (react_native(minor - 1), react_native(minor), ".java")
         for minor in range(60, 73)
     },
     **held("capacitor", "@capacitor/android", "capacitor/src/main/java", range(2, 9)),
@@ -293,13 +293,15 @@ def run(step, make_cases, show):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("truth", choices=["real", "seeded"])
-    parser.add_argument("steps", nargs="+", choices=STEPS)
+    parser.add_argument("steps", nargs="+", help="names, or how they begin")
     parser.add_argument("--show", action="store_true", help="list the misses")
     given = parser.parse_args()
+    if not (steps := [step for step in STEPS if step.startswith(tuple(given.steps))]):
+        parser.error(f"no such step; there are {', '.join(STEPS)}")
     if given.truth == "real":
         Arrivals.took_over_its_doc = lambda *_: False
     make_cases = real if given.truth == "real" else seeded
-    counts = Counter(each for step in given.steps for each in run(step, make_cases, given.show))
+    counts = Counter(each for step in steps for each in run(step, make_cases, given.show))
     print("| Kind | Cases | Found | No new place | Wrong |\n|---|---|---|---|---|")
     for kind in sorted({kind for kind, _ in counts}):
         row = [counts[kind, outcome] for outcome in ("found", "none", "wrong")]

@@ -47,6 +47,8 @@ LICENCE = "# You may not use this file except as the terms of the licence allow.
 DIRECTIVE = "    // eslint-disable-next-line @typescript-eslint/no-explicit-any, no-var\n"
 TEXT_POST = "    void post(String s) { log(s); }\n"
 ALL = POST.replace("post", "postAllEntries")
+NATIVE = "    static native void postToMainBook(long cents);\n"
+SAME = "    boolean same(T that) { check(that); return compare((T) that) == 0 && open; }\n"
 MAYBE = """\
     @Override
     public Optional<Value> NAME() {
@@ -108,6 +110,35 @@ WITH_HISTORY = {
     "pulled up over an abstract method": (
         java("Ledger extends Base", POST) | java("Base", "    abstract long post(int cents);\n"),
         ON_POST, java("Ledger extends Base") | java("Base", POST), "moved", "Base.java#Base.post",
+    ),
+    "pulled up from two classes, and edited": (
+        java("A extends Base", SAME.replace("T", "A"), POST) | java("Base", GETTER)
+        | java("B extends Base", SAME.replace("T", "B"), POST), "A.java#A.same",
+        java("A extends Base", POST) | java("B extends Base", POST)
+        | java("Base", GETTER, "    boolean same(Base that) { return compare(that) == 0; }\n"),
+        "changed", "Base.java#Base.same",
+    ),
+    "an override dropped, while its parent's method was rewritten": (
+        java("Ledger extends Base", CLOSE, POST) | java("Base", "    void close() { x.end(); }\n"),
+        "Ledger.java#Ledger.close",
+        java("Ledger extends Base", POST) | java("Base", CLOSE.replace("out", "log(1).db")),
+        "gone", None,
+    ),
+    "its class rewritten in another folder": (
+        {"a/Tag.java": "class Tag extends Node {\n    Tag(Name name) { super(name); }\n}\n"},
+        "a/Tag.java#Tag.Tag",
+        {"b/Tag.java": f"class Tag {{\n    Tag(Name name) {{ id = name; }}\n{POST}{CLOSE}}}\n"},
+        "changed", "b/Tag.java#Tag.Tag",
+    ),
+    "a declaration with a long signature, in another class": (
+        java("Ledger", NATIVE, POST), "Ledger.java#Ledger.postToMainBook",
+        java("Ledger", POST) | java("Bridge", NATIVE), "moved", "Bridge.java#Bridge.postToMainBook",
+    ),
+    "a word added to each of two long names": (
+        java("Ledger", NATIVE, NATIVE.replace("Main", "Side"), POST),
+        "Ledger.java#Ledger.postToMainBook",
+        java("Ledger", (NATIVE + NATIVE.replace("Main", "Side")).replace("Book", "BookNow"), POST),
+        "moved", "Ledger.java#Ledger.postToMainBookNow",
     ),
     "pushed down": (
         LEDGER, ON_GETTER, java("Ledger", POST) | java("Sub extends Ledger", GETTER),

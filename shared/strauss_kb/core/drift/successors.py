@@ -15,6 +15,7 @@ CLEAR_LEAD = 0.1
 _CARRIED = -1.0  # with its class or file, under the same name and parameters
 _ONLY_NAMESAKE = 0.0  # in its class, with other parameters
 _SAME_DOC = 0.1
+_REWORDED = 0.2
 _NEW_PARAMETERS = _MERGED = 0.3
 _SAME_USERS = 0.35
 _MOVED = 0.45
@@ -22,7 +23,7 @@ _MOVED_AND_SMALL = 0.65
 _MOVED_FAR = 0.55
 _RENAMED = 0.5
 _RENAMED_AND_MOVED = 0.65
-_HARDLY_EDITED = 0.9
+_HARDLY_EDITED = 0.8
 _WITNESSES = 2  # methods that show by their code where their class went
 _TELLING_SIGNATURE = 4  # words of a name, and parameters
 _DOUBT = 5  # features: the smaller a unit is, the less of it may differ
@@ -109,9 +110,7 @@ class Successors:
                 return _MERGED
             if not gone.chain:
                 return _SAME_USERS
-            if self._was_pulled_up(gone, new):
-                return _ONLY_NAMESAKE if gone.types == new.types else _MERGED
-            if self._changed_only_its_folder(gone, new):
+            if self._was_pulled_up(gone, new) or self._changed_only_its_folder(gone, new):
                 return _MERGED
             if _is_its_implementation(gone, new) and self._knows_its_class(gone, new):
                 return _ONLY_NAMESAKE
@@ -121,6 +120,8 @@ class Successors:
                 return _MOVED if gone.is_substantial else _MOVED_AND_SMALL
             if self._changes.took_over_a_use(gone, new):
                 return _MOVED
+            if _is_its_implementation(gone, new) and new.is_abstract:
+                return _MOVED
             is_extracted = gone.types == new.types and new.path not in self._changes.old.files
             is_telling = gone.is_substantial or (is_extracted and len(gone.own_words) > 2)
             return doubt + _MOVED_FAR if is_telling else inf
@@ -128,6 +129,8 @@ class Successors:
         rivals = () if is_in_place else self._namesakes(gone, new)
         if any(likeness(gone, each) >= _NEW_PARAMETERS for each in rivals):
             return inf
+        if is_in_place and _differs_by_a_word(gone.name, new.name):
+            return _REWORDED
         if self._changes.took_over_a_use(gone, new):
             return _SAME_USERS if at_home or gone.nature != "function" else _MOVED
         if gone.is_substantial and gone.chain and self._changes.took_over_a_caller(gone, new):
@@ -296,6 +299,13 @@ def _has_its_telling_signature(gone: Unit, new: Unit) -> bool:
 
 def _is_short_for(name: str, other: str) -> bool:
     return _parts(name) < _parts(other)
+
+
+def _differs_by_a_word(name: str, other: str) -> bool:
+    """By one that was added to a long name, or taken from it."""
+    short, long = sorted(map(_NAME_PART.findall, (name, other)), key=len)
+    shortened = (long[:at] + long[at + 1 :] for at in range(len(long)))
+    return len(short) >= _TELLING_SIGNATURE and short in shortened
 
 
 def _is_carried(gone: Unit, new: Unit, home: Home) -> bool:
