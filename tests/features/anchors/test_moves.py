@@ -49,6 +49,7 @@ TEXT_POST = "    void post(String s) { log(s); }\n"
 ALL = POST.replace("post", "postAllEntries")
 NATIVE = "    static native void postToMainBook(long cents);\n"
 SAME = "    boolean same(T that) { check(that); return compare((T) that) == 0 && open; }\n"
+FIND = "    static int findEntryId(Db db, String name) { return db.entries().lookUp(name); }\n"
 MAYBE = """\
     @Override
     public Optional<Value> NAME() {
@@ -60,6 +61,11 @@ MAYBE = """\
 
 def java(header, *members):
     return {f"{header.split()[0]}.java": f"class {header} {{\n{''.join(members)}}}\n"}
+
+
+def shape(name, kind, value):
+    setters = (f"    void set{n}({kind} v) {{ m{n} = {value}; }}\n" for n in "XYR")
+    return java(name, *setters)
 
 
 def pay(text):
@@ -139,6 +145,41 @@ WITH_HISTORY = {
         "Ledger.java#Ledger.postToMainBook",
         java("Ledger", (NATIVE + NATIVE.replace("Main", "Side")).replace("Book", "BookNow"), POST),
         "moved", "Ledger.java#Ledger.postToMainBookNow",
+    ),
+    "pulled up into a grandparent, beside a nearer twin": (
+        java("A extends B", ZERO.replace("0", "id"), POST) | java("Base", POST)
+        | java("B extends Base", ZERO.replace("0", "id"), CLOSE), "A.java#A.id",
+        java("A extends B", "    Base root;\n", POST) | java("B extends Base", CLOSE)
+        | java("Base", ZERO.replace("0", "id"), POST),
+        "moved", "Base.java#Base.id",
+    ),
+    "one of two like classes, renamed and rewritten": (
+        shape("CircleNode", "String", "v") | shape("OvalNode", "String", "v"),
+        "CircleNode.java#CircleNode.setX(String)",
+        shape("CircleView", "Size", "parse(v, unit)") | shape("OvalView", "Size", "parse(v, unit)"),
+        "changed", "CircleView.java#CircleView.setX",
+    ),
+    "a class replaced by one with a like name and other members": (
+        shape("CircleNode", "String", "v"), "CircleNode.java#CircleNode.setX(String)",
+        java("CircleView", POST, VOID, CLOSE, "    void setX(Size s) { resize(s); }\n"),
+        "gone", None,
+    ),
+    "renamed as its class was": (
+        java("Whitelist", POST.replace("post", "postWhite").replace("entries", "whiteList"), CLOSE),
+        "Whitelist.java#Whitelist.postWhite",
+        java("AllowList", POST.replace("post", "postAllow").replace("entries", "allowList"), CLOSE),
+        "changed", "AllowList.java#AllowList.postAllow",
+    ),
+    "a one-line helper with a long signature, in a class that was there": (
+        java("Ledger", FIND, POST) | BOOK, "Ledger.java#Ledger.findEntryId",
+        java("Ledger", POST) | java("Book", SHOW * 9, FIND), "moved", "Book.java#Book.findEntryId",
+    ),
+    "another class's getter in a bare condition": (
+        java("App", "    boolean hasBack() { return back; }\n") | BOOK
+        | java("Main", "void run() {\nif (app.hasBack()) {\n}\n}\n"), "App.java#App.hasBack",
+        java("Book", SHOW * 9, "    boolean isOpen() { return open; }\n")
+        | java("Main", "void run() {\nif (book.isOpen()) {\n}\n}\n"),
+        "gone", None,
     ),
     "pushed down": (
         LEDGER, ON_GETTER, java("Ledger", POST) | java("Sub extends Ledger", GETTER),

@@ -146,7 +146,7 @@ class Arrivals:
         self.old = Side(old, new, {path: removed[path] for path in old})
         self.new = Side(new, old, {path: added[path] for path in new})
 
-    def took_over_a_use(self, gone: Unit, new: Unit) -> bool:
+    def took_over_a_use(self, gone: Unit, new: Unit, *, with_words: int = 0) -> bool:
         """Whether a line that named the one is now the same but for naming the other."""
         both = set(self.old.paths_with(gone.name)).intersection(self.new.paths_with(new.name))
         pairs = [(path, path) for path in both]
@@ -154,7 +154,11 @@ class Arrivals:
             pairs.append((gone.path, new.path))
         # Under the same name, `a.size()` becoming `b.size()` says nothing of which `size` it is.
         owner = "".join(new.chain[-2:-1]).lower() if gone.name == new.name else ""
-        return any(self.old.uses(gone, was) & self.new.uses(new, now, owner) for was, now in pairs)
+        return any(
+            len(WORD.findall(line)) >= with_words
+            for was, now in pairs
+            for line in self.old.uses(gone, was) & self.new.uses(new, now, owner)
+        )
 
     def took_over_a_caller(self, gone: Unit, new: Unit) -> bool:
         """Whether a function beside it has stopped naming the one, and begun to name the other."""

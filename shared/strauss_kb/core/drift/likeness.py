@@ -72,6 +72,9 @@ class Unit:
         name, rest = self.name, self.code.partition(self.name)[2]
         return self.nature == "function" and bool(re.search(rf"\b{re.escape(name)}\b(?!\()", rest))
 
+    def is_in(self, owner: "Unit") -> bool:
+        return self.chain[:-1] == owner.chain
+
     @cached_property
     def code(self) -> str:
         """Less its comments, unless it has nothing else."""

@@ -24,8 +24,10 @@ _MOVED_FAR = 0.55
 _RENAMED = 0.5
 _RENAMED_AND_MOVED = 0.65
 _HARDLY_EDITED = 0.8
+_MOST_MEMBERS = 0.5
 _WITNESSES = 2  # methods that show by their code where their class went
 _TELLING_SIGNATURE = 4  # words of a name, and parameters
+_TELLING_USE = 2  # words beside the name
 _DOUBT = 5  # features: the smaller a unit is, the less of it may differ
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
@@ -123,6 +125,7 @@ class Successors:
             if _is_its_implementation(gone, new) and new.is_abstract:
                 return _MOVED
             is_extracted = gone.types == new.types and new.path not in self._changes.old.files
+            is_extracted |= _has_its_telling_signature(gone, new) and alike >= _HARDLY_EDITED
             is_telling = gone.is_substantial or (is_extracted and len(gone.own_words) > 2)
             return doubt + _MOVED_FAR if is_telling else inf
         is_in_place = at_home and gone.types == new.types and alike >= _HARDLY_EDITED
@@ -131,8 +134,13 @@ class Successors:
             return inf
         if is_in_place and _differs_by_a_word(gone.name, new.name):
             return _REWORDED
-        if self._changes.took_over_a_use(gone, new):
-            return _SAME_USERS if at_home or gone.nature != "function" else _MOVED
+        if gone.nature == "type" and self._has_its_members(gone, new):
+            return _MERGED
+        # With a new name and a new class, a line such as `if (x()) {` is shared by chance.
+        is_far = gone.nature == "function" and not at_home
+        words = _TELLING_USE if is_far and not gone.is_substantial else 0
+        if self._changes.took_over_a_use(gone, new, with_words=words):
+            return _MOVED if is_far else _SAME_USERS
         if gone.is_substantial and gone.chain and self._changes.took_over_a_caller(gone, new):
             return _MOVED if at_home else _MOVED_FAR
         if is_equal and not gone.chain and gone.size:
@@ -150,6 +158,20 @@ class Successors:
             sum(each.chain == unit.chain for each in units_in(source).values()) == 1
             for unit, source in ((gone, old), (new, now))
         )
+
+    def _has_its_members(self, gone: Unit, new: Unit) -> bool:
+        """Whether a class has much of the other's name, and most of its members' names."""
+        was, now = _NAME_PART.findall(gone.name), _NAME_PART.findall(new.name)
+        is_akin = was[:1] == now[:1] or (len(was) > 1 and was[1:] == now[1:])
+        if not is_akin or gone.name in map(stem_of, self._changes.new.paths_with(gone.name)):
+            return False  # a file that has its very name has the better claim
+        these, those = (
+            {each.name for each in units_in(side.files[unit.path]).values() if each.is_in(unit)}
+            - {unit.name}
+            for unit, side in ((gone, self._changes.old), (new, self._changes.new))
+        )
+        shared = len(these & those)
+        return shared >= _WITNESSES and shared >= _MOST_MEMBERS * max(len(these), len(those))
 
     def _namesakes(self, gone: Unit, new: Unit) -> list[Unit]:
         """Those that arrived beside the new one, under the old one's name."""
@@ -242,7 +264,7 @@ class Successors:
         """Whether it was written after the same pattern, for another purpose."""
         only_in_length = _is_short_for(gone.name, new.name) or _is_short_for(new.name, gone.name)
         echoes = _body_echoes_name(gone, new) and _body_echoes_name(new, gone)
-        if echoes and not (is_in_place and only_in_length):
+        if echoes and not (is_in_place and (only_in_length or _follows_its_class(gone, new))):
             return True  # as `readInt` and `readLong`, whose bodies differ as their names do
         if not gone.chain:
             return False
@@ -260,7 +282,9 @@ class Successors:
             is_unlike = likeness(rival, new) < _NEW_PARAMETERS and not _has_its_name(rival, new)
             if is_unlike and not self._changes.took_over_its_doc(rival, new):
                 continue
-            if self._was_pulled_up(gone, new) and self._was_pulled_up(rival, new):
+            if self._was_pulled_up(rival, new) and (
+                rival.code == gone.code or self._was_pulled_up(gone, new)
+            ):
                 continue
             # Never a deeper one's, so that this recursion ends.
             home = self._home(rival) if len(rival.chain) <= len(gone.chain) else None
@@ -306,6 +330,13 @@ def _differs_by_a_word(name: str, other: str) -> bool:
     short, long = sorted(map(_NAME_PART.findall, (name, other)), key=len)
     shortened = (long[:at] + long[at + 1 :] for at in range(len(long)))
     return len(short) >= _TELLING_SIGNATURE and short in shortened
+
+
+def _follows_its_class(gone: Unit, new: Unit) -> bool:
+    """Whether the two names differ only by words in which their classes' names differ."""
+    was, now = ("".join(each.chain[-2:-1]).lower() for each in (gone, new))
+    lost, gained = _parts(gone.name) - _parts(new.name), _parts(new.name) - _parts(gone.name)
+    return was != now and all(part in was for part in lost) and all(part in now for part in gained)
 
 
 def _is_carried(gone: Unit, new: Unit, home: Home) -> bool:
