@@ -1,9 +1,9 @@
 """Which new definition or file a vanished one has become. A wrong guess is worse than none."""
 
-import re
 from functools import cache
 from math import inf
 
+from strauss_kb.core.drift import naming
 from strauss_kb.core.drift.arrivals import Arrivals
 from strauss_kb.core.drift.likeness import Unit, likeness, stem_of, units_in, whole
 from strauss_kb.core.graph.index import grouped
@@ -26,10 +26,8 @@ _RENAMED_AND_MOVED = 0.65
 _HARDLY_EDITED = 0.8
 _MOST_MEMBERS = 0.5
 _WITNESSES = 2  # methods that show by their code where their class went
-_TELLING_SIGNATURE = 4  # words of a name, and parameters
 _TELLING_USE = 2  # words beside the name
 _DOUBT = 5  # features: the smaller a unit is, the less of it may differ
-_NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
 class Successors:
@@ -82,7 +80,9 @@ class Successors:
         at_home = home == (new.path, new.chain[:-1])
         may_go_by_doc = gone.is_substantial or (at_home and gone.nature == "function")
         has_its_doc = may_go_by_doc and self._changes.took_over_its_doc(gone, new)
-        if alike < _NEW_PARAMETERS - CLEAR_LEAD and not (has_its_doc or _has_its_name(gone, new)):
+        if alike < _NEW_PARAMETERS - CLEAR_LEAD and not (
+            has_its_doc or naming.has_its_name(gone, new)
+        ):
             return -inf
         if gone.name != new.name and any(new.name in e.words for e in self._namesakes(gone, new)):
             return -inf  # its body was extracted, and what calls that is the successor
@@ -97,13 +97,15 @@ class Successors:
         at_home = home == there
         doubt = 0 if is_equal else _DOUBT / (gone.size or 1)
         if gone.is_constructor or new.is_constructor:  # it goes only where its class goes
-            was_merged = not home and gone.types == new.types and _is_short_for(new.name, gone.name)
+            was_merged = (
+                not home and gone.types == new.types and naming.is_short_for(new.name, gone.name)
+            )
             goes_along = gone.is_constructor == new.is_constructor and (at_home or was_merged)
             if not goes_along and gone.chain != new.chain:
                 return inf
             if goes_along and was_merged:
                 return _MERGED
-        if _has_its_name(gone, new):
+        if naming.has_its_name(gone, new):
             if at_home and gone.types == new.types:
                 return _CARRIED
             if at_home:
@@ -114,25 +116,25 @@ class Successors:
                 return _SAME_USERS
             if self._was_pulled_up(gone, new) or self._changed_only_its_folder(gone, new):
                 return _MERGED
-            if _is_its_implementation(gone, new) and self._knows_its_class(gone, new):
+            if naming.is_its_implementation(gone, new) and self._knows_its_class(gone, new):
                 return _ONLY_NAMESAKE
             if self._are_related(gone, new):
-                if _has_its_telling_signature(gone, new):
+                if naming.has_its_telling_signature(gone, new):
                     return _SAME_USERS
                 return _MOVED if gone.is_substantial else _MOVED_AND_SMALL
             if self._changes.took_over_a_use(gone, new):
                 return _MOVED
-            if _is_its_implementation(gone, new) and new.is_abstract:
+            if naming.is_its_implementation(gone, new) and new.is_abstract:
                 return _MOVED
             is_extracted = gone.types == new.types and new.path not in self._changes.old.files
-            is_extracted |= _has_its_telling_signature(gone, new) and alike >= _HARDLY_EDITED
+            is_extracted |= naming.has_its_telling_signature(gone, new) and alike >= _HARDLY_EDITED
             is_telling = gone.is_substantial or (is_extracted and len(gone.own_words) > 2)
             return doubt + _MOVED_FAR if is_telling else inf
         is_in_place = at_home and gone.types == new.types and alike >= _HARDLY_EDITED
         rivals = () if is_in_place else self._namesakes(gone, new)
         if any(likeness(gone, each) >= _NEW_PARAMETERS for each in rivals):
             return inf
-        if is_in_place and _differs_by_a_word(gone.name, new.name):
+        if is_in_place and naming.differs_by_a_word(gone.name, new.name):
             return _REWORDED
         if gone.nature == "type" and self._has_its_members(gone, new):
             return _MERGED
@@ -161,9 +163,9 @@ class Successors:
 
     def _has_its_members(self, gone: Unit, new: Unit) -> bool:
         """Whether a class has much of the other's name, and most of its members' names."""
-        was, now = _NAME_PART.findall(gone.name), _NAME_PART.findall(new.name)
-        is_akin = was[:1] == now[:1] or (len(was) > 1 and was[1:] == now[1:])
-        if not is_akin or gone.name in map(stem_of, self._changes.new.paths_with(gone.name)):
+        if not naming.are_akin(gone.name, new.name):
+            return False
+        if gone.name in map(stem_of, self._changes.new.paths_with(gone.name)):
             return False  # a file that has its very name has the better claim
         these, those = (
             {each.name for each in units_in(side.files[unit.path]).values() if each.is_in(unit)}
@@ -262,9 +264,11 @@ class Successors:
 
     def _is_a_sibling(self, gone: Unit, new: Unit, *, is_in_place: bool) -> bool:
         """Whether it was written after the same pattern, for another purpose."""
-        only_in_length = _is_short_for(gone.name, new.name) or _is_short_for(new.name, gone.name)
-        echoes = _body_echoes_name(gone, new) and _body_echoes_name(new, gone)
-        if echoes and not (is_in_place and (only_in_length or _follows_its_class(gone, new))):
+        only_in_length = naming.is_short_for(gone.name, new.name) or naming.is_short_for(
+            new.name, gone.name
+        )
+        echoes = naming.body_echoes_name(gone, new) and naming.body_echoes_name(new, gone)
+        if echoes and not (is_in_place and (only_in_length or naming.follows_its_class(gone, new))):
             return True  # as `readInt` and `readLong`, whose bodies differ as their names do
         if not gone.chain:
             return False
@@ -279,7 +283,9 @@ class Successors:
         for rival in self._changes.old.units_like(new, gone.path, new.path):
             if rival.place in (gone.place, new.place):
                 continue
-            is_unlike = likeness(rival, new) < _NEW_PARAMETERS and not _has_its_name(rival, new)
+            is_unlike = likeness(rival, new) < _NEW_PARAMETERS and not naming.has_its_name(
+                rival, new
+            )
             if is_unlike and not self._changes.took_over_its_doc(rival, new):
                 continue
             if self._was_pulled_up(rival, new) and (
@@ -293,7 +299,9 @@ class Successors:
                 and len(gone.chain) > 1
                 and home != (new.path, new.chain[:-1])
             ) or (gone.chain and (rival.name, rival.code) == (gone.name, gone.code))
-            if are_merged and any(_is_its_implementation(each, new) for each in (gone, rival)):
+            if are_merged and any(
+                naming.is_its_implementation(each, new) for each in (gone, rival)
+            ):
                 continue  # a method and its declaration can end up as one
             theirs = self._claim(rival, new, home)
             if theirs > ours + CLEAR_LEAD if are_merged else theirs >= ours:
@@ -301,57 +309,6 @@ class Successors:
         return False
 
 
-def _has_its_name(gone: Unit, new: Unit) -> bool:
-    differs_in_case = gone.name.lower() == new.name.lower() and gone.is_substantial
-    return _has_its_very_name(gone, new) or differs_in_case
-
-
-def _has_its_very_name(gone: Unit, new: Unit) -> bool:
-    return gone.name == new.name or (gone.is_constructor and new.is_constructor)
-
-
-def _is_its_implementation(gone: Unit, new: Unit) -> bool:
-    """Of an abstract method, whose signature is all that it has."""
-    return gone.is_abstract and _has_its_telling_signature(gone, new)
-
-
-def _has_its_telling_signature(gone: Unit, new: Unit) -> bool:
-    """One that is too long for chance."""
-    is_telling = len(_parts(gone.name)) + len(gone.types or ()) >= _TELLING_SIGNATURE
-    return is_telling and (gone.name, gone.types) == (new.name, new.types)
-
-
-def _is_short_for(name: str, other: str) -> bool:
-    return _parts(name) < _parts(other)
-
-
-def _differs_by_a_word(name: str, other: str) -> bool:
-    """By one that was added to a long name, or taken from it."""
-    short, long = sorted(map(_NAME_PART.findall, (name, other)), key=len)
-    shortened = (long[:at] + long[at + 1 :] for at in range(len(long)))
-    return len(short) >= _TELLING_SIGNATURE and short in shortened
-
-
-def _follows_its_class(gone: Unit, new: Unit) -> bool:
-    """Whether the two names differ only by words in which their classes' names differ."""
-    was, now = ("".join(each.chain[-2:-1]).lower() for each in (gone, new))
-    lost, gained = _parts(gone.name) - _parts(new.name), _parts(new.name) - _parts(gone.name)
-    return was != now and all(part in was for part in lost) and all(part in now for part in gained)
-
-
 def _is_carried(gone: Unit, new: Unit, home: Home) -> bool:
     same = (gone.nature, gone.types, home[1]) == (new.nature, new.types, new.chain[:-1])
-    return same and _has_its_very_name(gone, new)
-
-
-def _body_echoes_name(one: Unit, other: Unit) -> bool:
-    """Whether what sets its name apart from the other's, if anything, also sets its body apart."""
-    own = _parts(one.name) - _parts(other.name)
-    if not own:
-        return _parts(one.name) != _parts(other.name)
-    words = one.words - other.words - (set() if one.is_named_after_a_field else {one.name})
-    return any(own & _parts(word) for word in words)
-
-
-def _parts(name: str) -> set[str]:
-    return {part.lower() for part in _NAME_PART.findall(name)}
+    return same and naming.has_its_very_name(gone, new)
