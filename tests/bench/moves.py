@@ -18,6 +18,7 @@ import time
 from collections import Counter, defaultdict
 from difflib import SequenceMatcher
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,6 +49,15 @@ def react_native(minor):
 def held(name, package, folder, majors):
     release = f"npm:{package}@{{}}.0.0:{folder}".format
     return {f"held-{name}-{n}.0.0": (release(n - 1), release(n), ".java") for n in majors}
+
+
+def successive(name, release, runs):
+    """Commas part runs of successive releases. Between runs, little vanished or folders moved."""
+    return {
+        f"fresh-{name}-{new}": (release.format(old), release.format(new), ".java")
+        for run in runs.split(",")
+        for old, new in pairwise(run.split())
+    }
 
 
 STEPS = {
@@ -84,6 +94,40 @@ STEPS = {
     **held("cordova", "cordova-android", "framework/src", range(5, 15)),
     **held("navigation", "react-native-navigation", "lib/android/app/src/main/java", range(4, 7)),
     **held("svg", "react-native-svg", "android/src/main/java", range(7, 16)),
+    **successive(
+        "reanimated",
+        "npm:react-native-reanimated@{}.0:android/src/main/java",
+        "1.4 1.5, 2.10 2.11, 2.17 3.0, 3.1 3.2, 3.3 3.4 3.5 3.6 3.7 3.8 3.9, 3.15 3.16 3.17 3.18",
+    ),
+    **successive(
+        "maps",
+        "npm:react-native-maps@{}.0:lib/android/src/main/java",
+        "0.15 0.16, 0.17 0.19, 0.21 0.22 0.23, 0.24 0.25, 0.27 0.28 0.29 0.30",
+    ),
+    **successive(
+        "maps",
+        "npm:react-native-maps@{}.0:android/src/main/java",
+        "0.31 1.0, 1.2 1.3, 1.4 1.5, 1.6 1.7, 1.8 1.9, 1.12 1.13, 1.20 1.21",
+    ),
+    **successive(
+        "camera",
+        "npm:react-native-camera@{}.0:android/src",
+        "1.1 1.2, 1.3 1.5 1.6 1.8 1.9, 2.1 2.2 2.3, 3.2 3.3, 3.8 3.9 3.13, 3.19 3.20",
+    ),
+    **successive(
+        "video",
+        "npm:react-native-video@{}.0:android-exoplayer/src/main/java",
+        "2.2 3.0, 3.1 3.2, 4.2 4.3, 5.0 5.2",
+    ),
+    **successive(
+        "detox",
+        "npm:detox@{}.0:android/detox/src/main/java",
+        "8.1 11.0, 12.9 12.11 13.2 13.3, 14.3 14.4 14.5, 14.6 14.7 14.8 14.9",
+    ),
+    **successive(
+        "notifications", "npm:expo-notifications@{}.0:android/src/main/java", "0.4 0.5 0.9"
+    ),
+    **successive("jpype", "sdist:jpype1=={}:native/java", "0.7.0 1.0.1 1.1.1 1.2.0"),
     "sqlalchemy": (
         "pypi:sqlalchemy==1.4.54:sqlalchemy",
         "pypi:sqlalchemy==2.0.0:sqlalchemy",
