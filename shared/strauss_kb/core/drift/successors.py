@@ -3,9 +3,19 @@
 from functools import cache
 from math import inf
 
-from strauss_kb.core.drift import naming
 from strauss_kb.core.drift.arrivals import Arrivals
 from strauss_kb.core.drift.likeness import Unit, likeness, stem_of, units_in, whole
+from strauss_kb.core.drift.naming import (
+    are_akin,
+    body_echoes_name,
+    differs_by_a_word,
+    follows_its_class,
+    has_its_name,
+    has_its_telling_signature,
+    has_its_very_name,
+    is_its_implementation,
+    is_short_for,
+)
 from strauss_kb.core.graph.index import grouped
 
 Home = tuple[str, tuple[str, ...]]  # a file, and the scopes in it
@@ -80,9 +90,7 @@ class Successors:
         at_home = home == (new.path, new.chain[:-1])
         may_go_by_doc = gone.is_substantial or (at_home and gone.nature == "function")
         has_its_doc = may_go_by_doc and self._changes.took_over_its_doc(gone, new)
-        if alike < _NEW_PARAMETERS - CLEAR_LEAD and not (
-            has_its_doc or naming.has_its_name(gone, new)
-        ):
+        if alike < _NEW_PARAMETERS - CLEAR_LEAD and not (has_its_doc or has_its_name(gone, new)):
             return -inf
         if gone.name != new.name and any(new.name in e.words for e in self._namesakes(gone, new)):
             return -inf  # its body was extracted, and what calls that is the successor
@@ -92,49 +100,55 @@ class Successors:
         return alike - needed
 
     def _needed(self, gone: Unit, new: Unit, home: Home | None, alike: float) -> float:
-        is_equal = alike == 1
-        there = new.path, new.chain[:-1]
-        at_home = home == there
-        doubt = 0 if is_equal else _DOUBT / (gone.size or 1)
+        at_home = home == (new.path, new.chain[:-1])
         if gone.is_constructor or new.is_constructor:  # it goes only where its class goes
-            was_merged = (
-                not home and gone.types == new.types and naming.is_short_for(new.name, gone.name)
-            )
+            was_merged = not home and gone.types == new.types and is_short_for(new.name, gone.name)
             goes_along = gone.is_constructor == new.is_constructor and (at_home or was_merged)
             if not goes_along and gone.chain != new.chain:
                 return inf
             if goes_along and was_merged:
                 return _MERGED
-        if naming.has_its_name(gone, new):
-            if at_home and gone.types == new.types:
-                return _CARRIED
-            if at_home:
-                return _ONLY_NAMESAKE if self._are_alone(gone, new) else _NEW_PARAMETERS
-            if gone.types == new.types and not home and self._merged_into(gone) == there:
-                return _MERGED
-            if not gone.chain:
+        if has_its_name(gone, new):
+            return self._needed_of_a_namesake(gone, new, home, alike)
+        return self._needed_if_renamed(gone, new, alike, at_home=at_home)
+
+    def _needed_of_a_namesake(
+        self, gone: Unit, new: Unit, home: Home | None, alike: float
+    ) -> float:
+        there = new.path, new.chain[:-1]
+        at_home = home == there
+        if at_home and gone.types == new.types:
+            return _CARRIED
+        if at_home:
+            return _ONLY_NAMESAKE if self._are_alone(gone, new) else _NEW_PARAMETERS
+        if gone.types == new.types and not home and self._merged_into(gone) == there:
+            return _MERGED
+        if not gone.chain:
+            return _SAME_USERS
+        if self._was_pulled_up(gone, new) or self._went_with_its_class(gone, new):
+            return _MERGED
+        if is_its_implementation(gone, new) and self._knows_its_class(gone, new):
+            return _ONLY_NAMESAKE
+        if self._are_related(gone, new):
+            if has_its_telling_signature(gone, new):
                 return _SAME_USERS
-            if self._was_pulled_up(gone, new) or self._changed_only_its_folder(gone, new):
-                return _MERGED
-            if naming.is_its_implementation(gone, new) and self._knows_its_class(gone, new):
-                return _ONLY_NAMESAKE
-            if self._are_related(gone, new):
-                if naming.has_its_telling_signature(gone, new):
-                    return _SAME_USERS
-                return _MOVED if gone.is_substantial else _MOVED_AND_SMALL
-            if self._changes.took_over_a_use(gone, new):
-                return _MOVED
-            if naming.is_its_implementation(gone, new) and new.is_abstract:
-                return _MOVED
-            is_extracted = gone.types == new.types and new.path not in self._changes.old.files
-            is_extracted |= naming.has_its_telling_signature(gone, new) and alike >= _HARDLY_EDITED
-            is_telling = gone.is_substantial or (is_extracted and len(gone.own_words) > 2)
-            return doubt + _MOVED_FAR if is_telling else inf
+            return _MOVED if gone.is_substantial else _MOVED_AND_SMALL
+        if self._changes.took_over_a_use(gone, new):
+            return _MOVED
+        if is_its_implementation(gone, new) and new.is_abstract:
+            return _MOVED
+        is_extracted = gone.types == new.types and new.path not in self._changes.old.files
+        is_extracted |= has_its_telling_signature(gone, new) and alike >= _HARDLY_EDITED
+        is_telling = gone.is_substantial or (is_extracted and len(gone.own_words) > 2)
+        return _doubt(gone, alike) + _MOVED_FAR if is_telling else inf
+
+    def _needed_if_renamed(self, gone: Unit, new: Unit, alike: float, *, at_home: bool) -> float:
+        is_equal = alike == 1
         is_in_place = at_home and gone.types == new.types and alike >= _HARDLY_EDITED
         rivals = () if is_in_place else self._namesakes(gone, new)
         if any(likeness(gone, each) >= _NEW_PARAMETERS for each in rivals):
             return inf
-        if is_in_place and naming.differs_by_a_word(gone.name, new.name):
+        if is_in_place and differs_by_a_word(gone.name, new.name):
             return _REWORDED
         if gone.nature == "type" and self._has_its_members(gone, new):
             return _MERGED
@@ -151,7 +165,7 @@ class Successors:
         is_telling = gone.is_substantial or (is_equal and at_home and says_more_than_its_name)
         if not is_telling or self._is_a_sibling(gone, new, is_in_place=is_in_place):
             return inf
-        return doubt + (_RENAMED if at_home or not gone.chain else _RENAMED_AND_MOVED)
+        return _doubt(gone, alike) + (_RENAMED if at_home or not gone.chain else _RENAMED_AND_MOVED)
 
     def _are_alone(self, gone: Unit, new: Unit) -> bool:
         """Whether neither has an overload, so that its name is all the address that it needs."""
@@ -163,7 +177,7 @@ class Successors:
 
     def _has_its_members(self, gone: Unit, new: Unit) -> bool:
         """Whether a class has much of the other's name, and most of its members' names."""
-        if not naming.are_akin(gone.name, new.name):
+        if not are_akin(gone.name, new.name):
             return False
         if gone.name in map(stem_of, self._changes.new.paths_with(gone.name)):
             return False  # a file that has its very name has the better claim
@@ -235,7 +249,8 @@ class Successors:
         overridden = (e for e in units_in(old.get(new.path)).values() if e.chain == new.chain)
         return all(gone.own_words and not each.own_words for each in overridden)
 
-    def _changed_only_its_folder(self, gone: Unit, new: Unit) -> bool:
+    def _went_with_its_class(self, gone: Unit, new: Unit) -> bool:
+        """From a file that is gone to one that is new, however much the class has changed."""
         is_replaced = gone.path not in self._changes.new.files
         is_replaced &= new.path not in self._changes.old.files
         return (
@@ -264,11 +279,9 @@ class Successors:
 
     def _is_a_sibling(self, gone: Unit, new: Unit, *, is_in_place: bool) -> bool:
         """Whether it was written after the same pattern, for another purpose."""
-        only_in_length = naming.is_short_for(gone.name, new.name) or naming.is_short_for(
-            new.name, gone.name
-        )
-        echoes = naming.body_echoes_name(gone, new) and naming.body_echoes_name(new, gone)
-        if echoes and not (is_in_place and (only_in_length or naming.follows_its_class(gone, new))):
+        only_in_length = is_short_for(gone.name, new.name) or is_short_for(new.name, gone.name)
+        echoes = body_echoes_name(gone, new) and body_echoes_name(new, gone)
+        if echoes and not (is_in_place and (only_in_length or follows_its_class(gone, new))):
             return True  # as `readInt` and `readLong`, whose bodies differ as their names do
         if not gone.chain:
             return False
@@ -283,9 +296,7 @@ class Successors:
         for rival in self._changes.old.units_like(new, gone.path, new.path):
             if rival.place in (gone.place, new.place):
                 continue
-            is_unlike = likeness(rival, new) < _NEW_PARAMETERS and not naming.has_its_name(
-                rival, new
-            )
+            is_unlike = likeness(rival, new) < _NEW_PARAMETERS and not has_its_name(rival, new)
             if is_unlike and not self._changes.took_over_its_doc(rival, new):
                 continue
             if self._was_pulled_up(rival, new) and (
@@ -299,9 +310,7 @@ class Successors:
                 and len(gone.chain) > 1
                 and home != (new.path, new.chain[:-1])
             ) or (gone.chain and (rival.name, rival.code) == (gone.name, gone.code))
-            if are_merged and any(
-                naming.is_its_implementation(each, new) for each in (gone, rival)
-            ):
+            if are_merged and any(is_its_implementation(each, new) for each in (gone, rival)):
                 continue  # a method and its declaration can end up as one
             theirs = self._claim(rival, new, home)
             if theirs > ours + CLEAR_LEAD if are_merged else theirs >= ours:
@@ -309,6 +318,10 @@ class Successors:
         return False
 
 
+def _doubt(gone: Unit, alike: float) -> float:
+    return 0 if alike == 1 else _DOUBT / (gone.size or 1)
+
+
 def _is_carried(gone: Unit, new: Unit, home: Home) -> bool:
     same = (gone.nature, gone.types, home[1]) == (new.nature, new.types, new.chain[:-1])
-    return same and naming.has_its_very_name(gone, new)
+    return same and has_its_very_name(gone, new)
