@@ -102,12 +102,13 @@ class Server(LanguageServer):
             for bundle in view.found.bundle_paths:
                 self._watch(view.found.workspace, bundle)
         diagnostics = view.diagnostics() if view else []
-        if is_new := diagnostics != self._shown.get(uri, []):
+        if is_new := diagnostics != self._shown.pop(uri, []):
             # The daemon tells nothing of a change that was undone before it looked.
             second_look = partial(self.publish, uri, only_if_new=True)
             asyncio.get_running_loop().call_later(SECOND_LOOK_SECONDS, second_look)
-        if is_new or not only_if_new:
+        if diagnostics:
             self._shown[uri] = diagnostics
+        if is_new or not only_if_new:
             self.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, diagnostics))
 
     def refresh(self) -> None:

@@ -46,9 +46,9 @@ def react_native(minor):
     return f"npm:react-native@0.{minor}.0:ReactAndroid/src/main/java"
 
 
-def held(name, package, folder, majors):
+def majors(name, package, folder, numbers):
     release = f"npm:{package}@{{}}.0.0:{folder}".format
-    return {f"held-{name}-{n}.0.0": (release(n - 1), release(n), ".java") for n in majors}
+    return {f"tune-{name}-{n}.0.0": (release(n - 1), release(n), ".java") for n in numbers}
 
 
 def successive(name, release, runs):
@@ -90,10 +90,10 @@ STEPS = {
         f"tune-react-native-{minor}": (react_native(minor - 1), react_native(minor), ".java")
         for minor in range(60, 73)
     },
-    **held("capacitor", "@capacitor/android", "capacitor/src/main/java", range(2, 9)),
-    **held("cordova", "cordova-android", "framework/src", range(5, 15)),
-    **held("navigation", "react-native-navigation", "lib/android/app/src/main/java", range(4, 7)),
-    **held("svg", "react-native-svg", "android/src/main/java", range(7, 16)),
+    **majors("capacitor", "@capacitor/android", "capacitor/src/main/java", range(2, 9)),
+    **majors("cordova", "cordova-android", "framework/src", range(5, 15)),
+    **majors("navigation", "react-native-navigation", "lib/android/app/src/main/java", range(4, 7)),
+    **majors("svg", "react-native-svg", "android/src/main/java", range(7, 16)),
     **successive(
         "reanimated",
         "npm:react-native-reanimated@{}.0:android/src/main/java",

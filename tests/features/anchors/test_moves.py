@@ -49,7 +49,8 @@ TEXT_POST = "    void post(String s) { log(s); }\n"
 ALL = POST.replace("post", "postAllEntries")
 NATIVE = "    static native void postToMainBook(long cents);\n"
 SAME = "    boolean same(T that) { check(that); return compare((T) that) == 0 && open; }\n"
-FIND = "    static int findEntryId(Db db, String name) { return db.entries().lookUp(name); }\n"
+BOOKS = NATIVE + "    void run() {\n        postToMainBook(1);\n    }\n"
+BOOKS += BOOKS.replace("Main", "Side").replace("run", "walk")
 MAYBE = """\
     @Override
     public Optional<Value> NAME() {
@@ -136,15 +137,27 @@ WITH_HISTORY = {
         {"b/Tag.java": f"class Tag {{\n    Tag(Name name) {{ id = name; }}\n{POST}{CLOSE}}}\n"},
         "changed", "b/Tag.java#Tag.Tag",
     ),
-    "a declaration with a long signature, in another class": (
-        java("Ledger", NATIVE, POST), "Ledger.java#Ledger.postToMainBook",
-        java("Ledger", POST) | java("Bridge", NATIVE), "moved", "Bridge.java#Bridge.postToMainBook",
+    "an unrelated class gains the same declaration": (
+        java("Ledger", NATIVE, POST) | BOOK, "Ledger.java#Ledger.postToMainBook",
+        java("Ledger", POST) | java("Book", SHOW * 9, NATIVE), "gone", None,
     ),
-    "a word added to each of two long names": (
-        java("Ledger", NATIVE, NATIVE.replace("Main", "Side"), POST),
-        "Ledger.java#Ledger.postToMainBook",
-        java("Ledger", (NATIVE + NATIVE.replace("Main", "Side")).replace("Book", "BookNow"), POST),
+    "a word added to each of two long names, and to their calls": (
+        java("Ledger", BOOKS, POST), "Ledger.java#Ledger.postToMainBook",
+        java("Ledger", BOOKS.replace("Book", "BookNow"), POST),
         "moved", "Ledger.java#Ledger.postToMainBookNow",
+    ),
+    "a constant with one more word": (
+        pay("DEFAULT_HTTP_TIMEOUT_SECONDS = 30\n"), "pay.py#DEFAULT_HTTP_TIMEOUT_SECONDS",
+        pay("DEFAULT_HTTP_CACHE_TIMEOUT_SECONDS = 30\n"), "gone", None,
+    ),
+    "its twin was pulled up, in classes that it has nothing to do with": (
+        java("Base", GETTER) | java("Sub extends Base", POST) | java("Other", POST),
+        "Other.java#Other.post",
+        java("Base", GETTER, POST) | java("Sub extends Base") | java("Other"), "gone", None,
+    ),
+    "another of its family, with the same members": (
+        shape("CircleNode", "String", "v"), "CircleNode.java#CircleNode.setX(String)",
+        shape("OvalNode", "Size", "parse(v, unit)"), "gone", None,
     ),
     "pulled up into a grandparent, beside a nearer twin": (
         java("A extends B", ZERO.replace("0", "id"), POST) | java("Base", POST)
@@ -169,10 +182,6 @@ WITH_HISTORY = {
         "Whitelist.java#Whitelist.postWhite",
         java("AllowList", POST.replace("post", "postAllow").replace("entries", "allowList"), CLOSE),
         "changed", "AllowList.java#AllowList.postAllow",
-    ),
-    "a one-line helper with a long signature, in a class that was there": (
-        java("Ledger", FIND, POST) | BOOK, "Ledger.java#Ledger.findEntryId",
-        java("Ledger", POST) | java("Book", SHOW * 9, FIND), "moved", "Book.java#Book.findEntryId",
     ),
     "another class's getter in a bare condition": (
         java("App", "    boolean hasBack() { return back; }\n") | BOOK
@@ -369,6 +378,27 @@ def test_code_is_followed_or_is_gone(direct, repo, monkeypatch, name):
     assert findings(direct, called) == [(called, now)]
     repo.commit()
     assert findings(direct, called) == [(called, now)]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "parents"),
+    [
+        ("a.py", "class Cart(Base, Mixin[Item]):\n    x: Db\n", "Base Mixin"),
+        ("a.py", "class Cart:\n    x: Db = {}\n", ""),
+        ("a.rb", "class Cart < Base\n  has_one :db, class_name: 'Db'\nend\n", "Base"),
+        ("a.java", "@Of(Cart.class) @In({1})\nclass Cart<T>\n  extends Base<Db> {}", "Base"),
+        ("a.java", "record Cart(Db db) implements Base {}", "Base"),
+        ("a.java", "sealed interface Cart extends Base permits Sub {}", "Base"),
+        ("a.kt", "class Cart(val db: Db) {\n}\n", ""),
+        ("a.kt", "class Cart(val db: Db) : Base(db) {\n}\n", "Base"),
+        ("a.cs", "class Cart<T> : Base where T : Db\n{\n}\n", "Base"),
+        ("a.cs", "class Cart<T> where T : Db\n{\n}\n", ""),
+        ("a.ts", "export class Cart extends Base<Db> {\n}\n", "Base"),
+    ],
+)
+def test_only_what_a_class_inherits_from_is_its_parent(path, text, parents):
+    (unit,) = likeness.units_at(SourceFile(path, text), "Cart")
+    assert unit.parents == {*parents.split()}
 
 
 def test_code_is_followed_to_a_copy_that_was_made_in_an_earlier_commit(direct, repo, monkeypatch):

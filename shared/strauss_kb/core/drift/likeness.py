@@ -24,8 +24,13 @@ _DOCSTRING = re.compile(r'(?:(?!:\n).)*+:\s*r?"""(.*?)"""', re.S)  # right after
 _PROSE_WORD = re.compile(r"(?<!\S)\w+(?=[.,:;]?(?!\S))")  # a directive to a linter has few
 _COMMENT_STARTS = ("*", "/*", "//", "# ", "-- ")
 _BODY = re.compile(r"\{|=")
-_BODY_BEGINS = re.compile(r"\{|\bpermits\b|:\s*\n|\n(?=\s*(?:def|end)\b)")
-_TYPE_ARGUMENTS = re.compile(r"<[^<>]*>|\[[^][]*\]")
+_PARENTS = re.compile(
+    r"\(([^():]*)\):\s*\n"  # Python
+    r"|<\s*([\w:]+)"  # Ruby
+    r"|(?:\([^{]*?\)\s*)?(?:extends|implements|:(?!\s*\n))([^{]*?)(?:\{|\bwhere\b|\bpermits\b)"
+)
+_MAX_HEADER_LENGTH = 500
+_TYPE_ARGUMENTS = re.compile(r"<(?! )[^<>]*>|\[[^][]*\]")
 _PARENTHESES = re.compile(r"\([^()]*\)")
 _FILLER = re.compile(
     r"\d|return|pass|raise|throw|new|end|self|this|super|true|false|null|nil|none|undefined|ok"
@@ -95,10 +100,15 @@ class Unit:
         return frozenset(WORD.findall(self.code))
 
     @cached_property
-    def header_words(self) -> frozenset[str]:
-        """Those of a class, from its name to its body. Type arguments are left out."""
-        header = _BODY_BEGINS.split(self.code.partition(self.name)[2], maxsplit=1)[0]
-        return frozenset(WORD.findall(_TYPE_ARGUMENTS.sub("", _TYPE_ARGUMENTS.sub("", header))))
+    def parents(self) -> frozenset[str]:
+        """The names that a class says it extends or implements."""
+        named = re.search(rf"\b[a-z]+\s+{re.escape(self.name)}\b", self.code)
+        header = self.code[named.end() :][:_MAX_HEADER_LENGTH] if named else ""
+        found = _PARENTS.match(
+            _TYPE_ARGUMENTS.sub("", _TYPE_ARGUMENTS.sub("", header)).lstrip(" \n")
+        )
+        listed = _PARENTHESES.sub("", "".join(found.groups(""))) if found else ""
+        return frozenset(WORD.findall(listed)) - {self.name}
 
     @cached_property
     def is_substantial(self) -> bool:

@@ -32,10 +32,10 @@ def is_short_for(name: str, other: str) -> bool:
     return _parts(name) < _parts(other)
 
 
-def are_akin(name: str, other: str) -> bool:
-    """As `CircleNode` is to `CircleView`, and to `OvalNode`."""
-    these, those = _NAME_PART.findall(name), _NAME_PART.findall(other)
-    return these[:1] == those[:1] or (len(these) > 1 and these[1:] == those[1:])
+def begin_alike(name: str, other: str) -> bool:
+    """As `CircleNode` and `CircleView`. An ending is often shared by a whole family."""
+    first = _NAME_PART.findall(name)[:1]
+    return bool(first) and first == _NAME_PART.findall(other)[:1]
 
 
 def differs_by_a_word(name: str, other: str) -> bool:

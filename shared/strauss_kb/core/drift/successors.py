@@ -6,7 +6,7 @@ from math import inf
 from strauss_kb.core.drift.arrivals import Arrivals
 from strauss_kb.core.drift.likeness import Unit, likeness, stem_of, units_in, whole
 from strauss_kb.core.drift.naming import (
-    are_akin,
+    begin_alike,
     body_echoes_name,
     differs_by_a_word,
     follows_its_class,
@@ -25,8 +25,8 @@ CLEAR_LEAD = 0.1
 _CARRIED = -1.0  # with its class or file, under the same name and parameters
 _ONLY_NAMESAKE = 0.0  # in its class, with other parameters
 _SAME_DOC = 0.1
-_REWORDED = 0.2
-_NEW_PARAMETERS = _MERGED = 0.3
+_SAME_USERS_AND_WORDS = 0.2  # which tells twins apart
+_NEW_PARAMETERS = _MERGED = _PULLED_UP = _SAME_MEMBERS = _NEW_FOLDER = 0.3
 _SAME_USERS = 0.35
 _MOVED = 0.45
 _MOVED_AND_SMALL = 0.65
@@ -34,7 +34,7 @@ _MOVED_FAR = 0.55
 _RENAMED = 0.5
 _RENAMED_AND_MOVED = 0.65
 _HARDLY_EDITED = 0.8
-_MOST_MEMBERS = 0.5
+_MOST_MEMBERS, _FEW_MEMBERS = 0.75, 2
 _WITNESSES = 2  # methods that show by their code where their class went
 _TELLING_USE = 2  # words beside the name
 _DOUBT = 5  # features: the smaller a unit is, the less of it may differ
@@ -125,8 +125,10 @@ class Successors:
             return _MERGED
         if not gone.chain:
             return _SAME_USERS
-        if self._was_pulled_up(gone, new) or self._went_with_its_class(gone, new):
-            return _MERGED
+        if self._was_pulled_up(gone, new):
+            return _PULLED_UP
+        if self._went_with_its_file(gone, new):
+            return _NEW_FOLDER
         if is_its_implementation(gone, new) and self._knows_its_class(gone, new):
             return _ONLY_NAMESAKE
         if self._are_related(gone, new):
@@ -135,10 +137,7 @@ class Successors:
             return _MOVED if gone.is_substantial else _MOVED_AND_SMALL
         if self._changes.took_over_a_use(gone, new):
             return _MOVED
-        if is_its_implementation(gone, new) and new.is_abstract:
-            return _MOVED
         is_extracted = gone.types == new.types and new.path not in self._changes.old.files
-        is_extracted |= has_its_telling_signature(gone, new) and alike >= _HARDLY_EDITED
         is_telling = gone.is_substantial or (is_extracted and len(gone.own_words) > 2)
         return _doubt(gone, alike) + _MOVED_FAR if is_telling else inf
 
@@ -148,14 +147,14 @@ class Successors:
         rivals = () if is_in_place else self._namesakes(gone, new)
         if any(likeness(gone, each) >= _NEW_PARAMETERS for each in rivals):
             return inf
-        if is_in_place and differs_by_a_word(gone.name, new.name):
-            return _REWORDED
         if gone.nature == "type" and self._has_its_members(gone, new):
-            return _MERGED
+            return _SAME_MEMBERS
         # With a new name and a new class, a line such as `if (x()) {` is shared by chance.
         is_far = gone.nature == "function" and not at_home
         words = _TELLING_USE if is_far and not gone.is_substantial else 0
         if self._changes.took_over_a_use(gone, new, with_words=words):
+            if is_in_place and differs_by_a_word(gone.name, new.name):
+                return _SAME_USERS_AND_WORDS
             return _MOVED if is_far else _SAME_USERS
         if gone.is_substantial and gone.chain and self._changes.took_over_a_caller(gone, new):
             return _MOVED if at_home else _MOVED_FAR
@@ -176,8 +175,8 @@ class Successors:
         )
 
     def _has_its_members(self, gone: Unit, new: Unit) -> bool:
-        """Whether a class has much of the other's name, and most of its members' names."""
-        if not are_akin(gone.name, new.name):
+        """Whether two classes' names begin alike, and most of their members' names are the same."""
+        if not begin_alike(gone.name, new.name):
             return False
         if gone.name in map(stem_of, self._changes.new.paths_with(gone.name)):
             return False  # a file that has its very name has the better claim
@@ -187,7 +186,7 @@ class Successors:
             for unit, side in ((gone, self._changes.old), (new, self._changes.new))
         )
         shared = len(these & those)
-        return shared >= _WITNESSES and shared >= _MOST_MEMBERS * max(len(these), len(those))
+        return shared > _FEW_MEMBERS and shared >= _MOST_MEMBERS * max(len(these), len(those))
 
     def _namesakes(self, gone: Unit, new: Unit) -> list[Unit]:
         """Those that arrived beside the new one, under the old one's name."""
@@ -232,11 +231,11 @@ class Successors:
         return heirs[0] if len(heirs) == 1 else None
 
     def _parents(self, gone: Unit) -> frozenset[str]:
-        """The names in its class's header, as that is now if the class is still there."""
+        """Of its class, as that is now if it is still there."""
         files = (side.files.get(gone.path) for side in (self._changes.new, self._changes.old))
         owners = (units_in(each).get((gone.identity[0][:-1], None)) for each in files)
         owner = next(filter(None, owners), None) if gone.nature == "function" else None
-        return owner.header_words - {owner.name} if owner else frozenset()
+        return owner.parents if owner else frozenset()
 
     def _was_pulled_up(self, gone: Unit, new: Unit) -> bool:
         """So that whoever called the one now calls the other."""
@@ -249,14 +248,14 @@ class Successors:
         overridden = (e for e in units_in(old.get(new.path)).values() if e.chain == new.chain)
         return all(gone.own_words and not each.own_words for each in overridden)
 
-    def _went_with_its_class(self, gone: Unit, new: Unit) -> bool:
-        """From a file that is gone to one that is new, however much the class has changed."""
-        is_replaced = gone.path not in self._changes.new.files
-        is_replaced &= new.path not in self._changes.old.files
+    def _went_with_its_file(self, gone: Unit, new: Unit) -> bool:
+        """One that is named after its class, and has left one folder and appeared in another."""
+        old, now = self._changes.old.files, self._changes.new.files
         return (
-            is_replaced
-            and len(gone.chain) > 1
-            and (gone.chain, gone.types) == (new.chain, new.types)
+            (gone.chain, gone.types) == (new.chain, new.types)
+            and gone.chain[:-1][:1] == (stem_of(gone.path),) == (stem_of(new.path),)
+            and gone.path not in now
+            and new.path not in old
         )
 
     def _knows_its_class(self, gone: Unit, new: Unit) -> bool:
@@ -300,7 +299,8 @@ class Successors:
             if is_unlike and not self._changes.took_over_its_doc(rival, new):
                 continue
             if self._was_pulled_up(rival, new) and (
-                rival.code == gone.code or self._was_pulled_up(gone, new)
+                self._was_pulled_up(gone, new)
+                or (rival.code == gone.code and self._are_related(gone, new))
             ):
                 continue
             # Never a deeper one's, so that this recursion ends.
