@@ -177,6 +177,11 @@ WITH_HISTORY = {
         java("CircleView", POST, VOID, CLOSE, "    void setX(Size s) { resize(s); }\n"),
         "gone", None,
     ),
+    "a prefix dropped from every class": (
+        java("AirLedger", "    AirBank bank;\n", GETTER, POST, CLOSE),
+        "AirLedger.java#AirLedger.id", java("Ledger", "    Bank bank;\n", GETTER, POST, CLOSE),
+        "moved", "Ledger.java#Ledger.id",
+    ),
     "renamed as its class was": (
         java("Whitelist", POST.replace("post", "postWhite").replace("entries", "whiteList"), CLOSE),
         "Whitelist.java#Whitelist.postWhite",

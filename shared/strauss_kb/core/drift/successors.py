@@ -278,13 +278,15 @@ class Successors:
 
     def _is_a_sibling(self, gone: Unit, new: Unit, *, is_in_place: bool) -> bool:
         """Whether it was written after the same pattern, for another purpose."""
+        alike, stayed = likeness(gone, new), units_in(self._changes.new.files.get(gone.path))
         only_in_length = is_short_for(gone.name, new.name) or is_short_for(new.name, gone.name)
         echoes = body_echoes_name(gone, new) and body_echoes_name(new, gone)
-        if echoes and not (is_in_place and (only_in_length or follows_its_class(gone, new))):
+        # A class that is renamed often changes its file too, and so is not in place.
+        is_hardly_edited = is_in_place or (gone.nature == "type" and alike >= _HARDLY_EDITED)
+        if echoes and not (is_hardly_edited and (only_in_length or follows_its_class(gone, new))):
             return True  # as `readInt` and `readLong`, whose bodies differ as their names do
         if not gone.chain:
             return False
-        alike, stayed = likeness(gone, new), units_in(self._changes.new.files.get(gone.path))
         return (not is_in_place and self._changes.left_its_users_behind(gone, new)) or any(
             each.nature == gone.nature and key in stayed and likeness(each, new) >= alike
             for key, each in units_in(self._changes.old.files[gone.path]).items()
