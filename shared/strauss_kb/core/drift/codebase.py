@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from strauss_kb.core.git.remotes import Remotes
 
 NOT_CHECKED_OUT = "not-checked-out"
+_MISSING = Unresolved("file-missing")
 
 
 class Codebase:
@@ -80,7 +81,11 @@ class Codebase:
     def study(self, baselines: Iterable[Baseline], scout: Scout | None = None) -> None:
         """Call it before checking many."""
         ours = (each for each in baselines if self.in_work_tree(each.anchor))
-        self.comparer.study(((each, self.tree.source(each.anchor.path)) for each in ours), scout)
+        with self.pace.reserving_as_long():  # to go through them all again, after the wait
+            pairs = [(each, self.tree.source(each.anchor.path)) for each in ours]
+        if self.pace.has_a_deadline and any(source == _MISSING for _, source in pairs):
+            _ = self.absentees  # now, or the wait for git would come on top of the time allowed
+        self.comparer.study(pairs, scout)
 
     def state_of(self, family: str) -> bytes:
         """It differs whenever git's history does, or any file of that family."""

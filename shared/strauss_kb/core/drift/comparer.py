@@ -121,7 +121,7 @@ def _outcomes(job: Job) -> dict[int, Outcome]:
 def _key(baseline: Baseline, source: SourceFile) -> bytes:
     anchor, stored = baseline
     stamp = anchor.hash, anchor.hash_kind, anchor.resolver, stored
-    return key_of(source.identity, anchor.symbol, anchor.span, stamp)
+    return source.once(baseline, lambda: key_of(source.identity, anchor.symbol, anchor.span, stamp))
 
 
 def _is_lasting(source: SourceFile, outcome: Outcome) -> bool:

@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -19,6 +20,14 @@ class Pace:
     @property
     def has_a_deadline(self) -> bool:
         return self._deadline is not None
+
+    @contextmanager
+    def reserving_as_long(self) -> Iterator[None]:
+        """The deadline comes sooner by as long as the block takes."""
+        started = time.monotonic()
+        yield
+        if self._deadline is not None and not _is_in_background():
+            self._deadline -= time.monotonic() - started
 
     def in_time(self, work: Callable[[], T], at_least: float = 0) -> T | None:
         """None if it is not done by the deadline. It goes on, and what it learns is kept."""

@@ -19,7 +19,7 @@ from strauss_kb.core.verb.bases import OpenBase
 from strauss_kb.features.agents.session import Drift, Ledger, SessionDrift
 
 FEW_TO_TRACE = 10
-TRACING_SECONDS = 0.25  # even past the deadline, so that every event gets further
+TRACING_SECONDS = 0.15  # even past the deadline, so that every event gets further
 
 
 class Look(NamedTuple):
