@@ -1,20 +1,14 @@
 """Waiting until some files may have changed. Only a hint: whoever waits then reads the files."""
 
-import itertools
-import math
 import os
 import threading
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-# `watchfiles.watch` starts watching only as it starts waiting, and we must look in between.
-from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
+from strauss_kbd.events import Events, events_in
 
-# watchfiles has to be asked, so a shorter wait between two looks costs an idle daemon more.
-IDLE_SECONDS = 0.095
 # A save is over after a quiet moment, or after the longest wait if its folder is never quiet.
 SAVE_QUIET_SECONDS = 0.02
 LONGEST_SAVE_SECONDS = 0.06
@@ -31,7 +25,7 @@ class Pace(NamedTuple):
     share_of_a_core: float
 
 
-# watchfiles says nothing when its queue overflows, nor of another machine's writes.
+# No event tells of another machine's writes, nor does watchfiles say when its queue overflows.
 SAFETY = Pace(30.0, 0.0002)
 UNWATCHED = Pace(1.0, 0.05)
 
@@ -52,44 +46,31 @@ class _Plan(NamedTuple):
     watchable: set[str]
 
 
-class _Pauses:
-    """Stands in for watchfiles' stop event, which it asks at every step, to pause in its place.
-
-    It reports a change at the second step that sees it, so every other step takes no time.
-    """
-
-    def __init__(self, woken: threading.Event, seconds: float) -> None:
-        self._woken, self._pauses = woken, itertools.cycle((seconds, 0))
-
-    def is_set(self) -> bool:
-        if seconds := next(self._pauses):
-            time.sleep(seconds)
-        return self._woken.is_set()
-
-
 class Watcher:
     """For one thread at a time, `wake` aside."""
 
     def __init__(self) -> None:
         self._woken = threading.Event()
-        self._notify: RustNotify | None = None
+        self._events: Events | None = None
         self._targets: frozenset[Target] | None = None  # None when the watches need renewing
         self._plan = _plan(())
 
     def wake(self) -> None:
         self._woken.set()
+        if events := self._events:
+            events.interrupt()
 
     def close(self) -> None:
-        if self._notify:
-            self._notify.close()
-        self._notify = self._targets = None
+        if self._events:
+            self._events.close()
+        self._events = self._targets = None
 
     def wait(self, targets: frozenset[Target], look_seconds: float) -> None:
         """Return when it is time for a look, which last took `look_seconds`."""
         if targets != self._targets:
             self._watch(targets)  # and look at once, for what changed before the watches began
             return
-        complete = self._notify and all(self._covers(base) for base in self._plan.bases)
+        complete = self._events and all(self._covers(base) for base in self._plan.bases)
         pace = SAFETY if complete else UNWATCHED
         deadline = time.monotonic() + max(pace.seconds, look_seconds / pace.share_of_a_core)
         while not self._woken.is_set():
@@ -100,6 +81,8 @@ class Watcher:
             if self._targets is None or any(map(self._matters, paths)):
                 self._sit_out(paths)
                 return
+            if paths:  # so that a file written without pause cannot keep the daemon busy
+                self._woken.wait(LONGEST_SAVE_SECONDS)
         self._woken.clear()
 
     def _covers(self, base: str) -> bool:
@@ -125,25 +108,20 @@ class Watcher:
         return paths
 
     def _changes(self, seconds: float) -> set[str]:
-        """watchfiles drops a change that comes just as the time is up, so a look must follow."""
-        if not self._notify:
+        if not self._events:
             self._woken.wait(seconds)
             return set()
-        pauses = _Pauses(self._woken, min(seconds, IDLE_SECONDS))
-        try:
-            changes = self._notify.watch(0, 0, math.ceil(seconds * 1000), pauses)
-        except (OSError, WatchfilesRustInternalError):  # such as a name that is not UTF-8
-            self.close()
-            return set()
-        return set() if isinstance(changes, str) else {path for _, path in changes}
+        if (paths := self._events.changes(seconds)) is not None:
+            return paths
+        self.close()  # and listen again, as this may be the start of a burst
+        self._events = events_in(sorted(_watchable(self._plan.folders)), self._woken)
+        return self._plan.folders.copy()
 
     def _watch(self, targets: frozenset[Target]) -> None:
         self.close()
         self._plan = _plan(targets)
-        # At the system's limit on watches, looking at the UNWATCHED pace stands in. watchfiles'
-        # `ignore_permission_denied` would hide that error too.
-        with suppress(OSError, UnicodeError, WatchfilesRustInternalError):
-            self._notify = RustNotify(sorted(self._plan.watchable), False, False, 0, False, False)
+        # With none, looking at the UNWATCHED pace stands in.
+        self._events = events_in(sorted(self._plan.watchable), self._woken)
         # A folder may have come or gone before its parent's watch began.
         if _watchable(self._plan.folders) == self._plan.watchable:
             self._targets = targets

@@ -4,12 +4,13 @@ import json
 import os
 import shutil
 import subprocess
+import threading
 from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
 
-from strauss_kbd import watcher
+from strauss_kbd import events, watcher
 from strauss_kbd.watcher import Target, Watcher
 
 CODE = "def total(x):\n    return x + 1\n"
@@ -123,21 +124,43 @@ def test_no_folder_outside_the_workspace_is_watched(tmp_path):
     assert plan.watchable == {str(root), str(root / "src")}
 
 
-def test_a_look_is_due_in_time_even_with_no_event(tmp_path, monkeypatch):
+@pytest.fixture(params=["as on this system", "as on macOS"])
+def either_system(request, monkeypatch):
+    if request.param == "as on macOS":
+        monkeypatch.setattr(events, "_from_the_kernel", lambda _: None)
+
+
+@pytest.mark.parametrize("reason", ["a save", "a folder gone", "a wake"])
+def test_a_wait_ends_long_before_a_look_is_due(tmp_path, either_system, reason):
+    (code := tmp_path / "src/a.py").parent.mkdir()
+    (base := tmp_path / "kb").mkdir()
+    waiting, targets = Watcher(), frozenset({Target(base, tmp_path, frozenset({"src/a.py"}))})
+    waiting.wait(targets, 0)
+    thread = threading.Thread(target=waiting.wait, args=(targets, 0), daemon=True)
+    thread.start()
+    thread.join(0.1)
+    assert thread.is_alive()
+    {"a save": code.touch, "a folder gone": code.parent.rmdir, "a wake": waiting.wake}[reason]()
+    thread.join(watcher.SAFETY.seconds / 2)
+    assert not thread.is_alive()
+    waiting.close()
+
+
+def test_a_look_is_due_in_time_even_with_no_event(tmp_path, monkeypatch, either_system):
     monkeypatch.setattr(watcher, "SAFETY", watcher.Pace(0.05, 1))
     waiting, targets = Watcher(), frozenset({Target(tmp_path, tmp_path, frozenset())})
     waiting.wait(targets, 0)
-    first = waiting._notify
+    first = waiting._events
     waiting.wait(targets, 0)
-    assert waiting._notify not in (None, first)
+    assert waiting._events not in (None, first)
     waiting.close()
 
 
-def test_an_idle_wait_times_out_only_when_a_look_is_due(tmp_path, monkeypatch):
-    monkeypatch.setattr(watcher, "SAFETY", watcher.Pace(4 * watcher.IDLE_SECONDS, 1))
+def test_an_idle_wait_times_out_only_when_a_look_is_due(tmp_path, monkeypatch, either_system):
+    monkeypatch.setattr(watcher, "SAFETY", watcher.Pace(4 * events.IDLE_SECONDS, 1))
     waiting, targets = Watcher(), frozenset({Target(tmp_path, tmp_path, frozenset())})
     waiting.wait(targets, 0)
-    waiting._notify = notify = Mock(wraps=waiting._notify)
+    waiting._events = watched = Mock(wraps=waiting._events)
     waiting.wait(targets, 0)
     waiting.close()
-    assert notify.watch.call_count == 1  # each timeout can drop a change
+    assert watched.changes.call_count == 1  # each timeout can drop a change

@@ -100,6 +100,12 @@ class Inotify:
                 return int(self._kernel.fileno())
         return None
 
+    def close(self) -> None:
+        with self._guard:
+            if self._kernel:
+                self._kernel.close()
+            self._kernel = None
+
     def drain(self) -> None:
         with self._guard:
             if self._kernel:
