@@ -92,7 +92,9 @@ Events = KernelEvents | PolledEvents
 
 
 def events_in(folders: list[str], woken: threading.Event) -> Events | None:
-    """None at the system's limit on watches."""
+    """None if there is no folder, or at the system's limit on watches."""
+    if not folders:
+        return None
     with suppress(OSError, UnicodeError, WatchfilesRustInternalError):
         return _from_the_kernel(folders) or PolledEvents(folders, woken)
     return None
@@ -100,7 +102,7 @@ def events_in(folders: list[str], woken: threading.Event) -> Events | None:
 
 def _from_the_kernel(folders: list[str]) -> KernelEvents | None:
     queue = Inotify()
-    watch = queue.watch(Path(folders[0]), as_a_hint=True) if folders else None
+    watch = queue.watch(Path(folders[0]), as_a_hint=True)
     if watch and all(map(watch.include, folders[1:])):
         with suppress(OSError):
             return KernelEvents(queue, watch, folders[0])

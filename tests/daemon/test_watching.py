@@ -146,6 +146,17 @@ def test_a_wait_ends_long_before_a_look_is_due(tmp_path, either_system, reason):
     waiting.close()
 
 
+def test_a_workspace_that_is_gone_is_looked_for_at_the_unwatched_pace(tmp_path, monkeypatch):
+    monkeypatch.setattr(watcher, "UNWATCHED", watcher.Pace(0.05, 1))
+    root = tmp_path / "gone"
+    waiting, targets = Watcher(), frozenset({Target(root / ".strauss/kb", root, frozenset())})
+    waiting.wait(targets, 0)
+    thread = threading.Thread(target=waiting.wait, args=(targets, 0), daemon=True)
+    thread.start()
+    thread.join(watcher.SAFETY.seconds / 2)
+    assert not thread.is_alive()
+
+
 def test_a_look_is_due_in_time_even_with_no_event(tmp_path, monkeypatch, either_system):
     monkeypatch.setattr(watcher, "SAFETY", watcher.Pace(0.05, 1))
     waiting, targets = Watcher(), frozenset({Target(tmp_path, tmp_path, frozenset())})

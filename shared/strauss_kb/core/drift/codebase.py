@@ -83,7 +83,7 @@ class Codebase:
         ours = (each for each in baselines if self.in_work_tree(each.anchor))
         with self.pace.reserving_as_long():  # to go through them all again, after the wait
             pairs = [(each, self.tree.source(each.anchor.path)) for each in ours]
-        if self.pace.has_a_deadline and any(source == _MISSING for _, source in pairs):
+        if self.pace.can_cut_a_wait_short and any(source == _MISSING for _, source in pairs):
             _ = self.absentees  # now, or the wait for git would come on top of the time allowed
         self.comparer.study(pairs, scout)
 

@@ -10,8 +10,11 @@ T = TypeVar("T")
 
 
 class Pace:
-    def __init__(self, progress: Callable[[str], None] = lambda _: None) -> None:
+    def __init__(
+        self, progress: Callable[[str], None] = lambda _: None, *, in_a_daemon: bool = False
+    ) -> None:
         self.progress = progress
+        self._in_a_daemon = in_a_daemon
         self._deadline: float | None = None
 
     def allow(self, seconds: float) -> None:
@@ -21,12 +24,17 @@ class Pace:
     def has_a_deadline(self) -> bool:
         return self._deadline is not None
 
+    @property
+    def can_cut_a_wait_short(self) -> bool:
+        """Without a daemon, work ends with the request, and a shorter wait might get nowhere."""
+        return self.has_a_deadline and self._in_a_daemon and not _is_in_background()
+
     @contextmanager
     def reserving_as_long(self) -> Iterator[None]:
         """The deadline comes sooner by as long as the block takes."""
         started = time.monotonic()
         yield
-        if self._deadline is not None and not _is_in_background():
+        if self._deadline is not None and self.can_cut_a_wait_short:
             self._deadline -= time.monotonic() - started
 
     def in_time(self, work: Callable[[], T], at_least: float = 0) -> T | None:

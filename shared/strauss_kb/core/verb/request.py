@@ -72,7 +72,7 @@ class Request:
         self._around: dict[Path, list[Path]] = {}
         self._codebases: dict[Path, Codebase] = {}
         self._in_own_process = in_own_process
-        self.pace = Pace(self.progress)
+        self.pace = Pace(self.progress, in_a_daemon=not in_own_process)
         self._progress_due = time.monotonic() + PROGRESS_SECONDS
 
     def progress(self, text: str) -> None:
