@@ -80,7 +80,7 @@ def test_workers_parse_each_file_once_for_all_requests(project, repo, monkeypatc
     sent, engine = [], Engine(resident=True)
     monkeypatch.setattr(comparer, "WORTH_SPREADING", 0)
     monkeypatch.setattr(
-        comparer, "spread", lambda f, jobs: sent.extend(jobs) or workers.spread(f, jobs)
+        comparer, "spread", lambda f, jobs, m: sent.extend(jobs) or workers.spread(f, jobs, m)
     )
     checked_first = [("changed", None)]
     forbid_parsing(monkeypatch)

@@ -57,10 +57,13 @@ class Grammar(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 _FROM_THE_PACK = Grammar(indents=True)
 
 
+def data_file(name: str) -> str:
+    return (Path(strauss_kb_grammars.__file__).parent / name).read_text("utf-8")
+
+
 @cache
 def grammars() -> dict[str, Grammar]:
-    table = Path(strauss_kb_grammars.__file__).with_name("languages.toml")
-    return msgspec.toml.decode(table.read_bytes(), type=dict[str, Grammar])
+    return msgspec.toml.decode(data_file("languages.toml"), type=dict[str, Grammar])
 
 
 @cache
@@ -179,7 +182,9 @@ def parse(language: str, text: str) -> Tree:
     return (_parse_large if len(text) > _LARGE_TEXT else _parse_small)(language, text)
 
 
-def matches(query: Query, tree: Tree, encoded: bytes) -> list[tuple[int, dict[str, list[Node]]]]:
+def matches(
+    query: Query, tree: Tree, encoded: bytes, touching: Node | None = None
+) -> list[tuple[int, dict[str, list[Node]]]]:
     """The number of each pattern that matched, with its captures."""
     from tree_sitter import QueryCursor
 
@@ -194,6 +199,8 @@ def matches(query: Query, tree: Tree, encoded: bytes) -> list[tuple[int, dict[st
         return all((text in values) == wanted for text in texts)
 
     cursor = QueryCursor(query)
+    if touching:
+        cursor.set_byte_range(*touching.byte_range)
     overdue = _overdue()
     found = cursor.matches(tree.root_node, predicate=holds, progress_callback=overdue)
     if overdue():

@@ -1,8 +1,9 @@
 """Comparing stamps with code, so that each comparison is made once."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from strauss_kb.core.code.answers import Answers, key_of
@@ -15,7 +16,7 @@ from strauss_kb.core.format.fingerprints import Baseline
 STILL_CHECKING = "still-being-checked"
 
 Job = tuple[SourceFile, list[Baseline]]
-Scout = Callable[[Iterable[Baseline]], None]  # told early of stamps whose code was not found
+Scout = Callable[[Iterable[AnchorCheck]], None]  # told early of code that is, or seems, gone
 
 
 class Comparer:
@@ -71,7 +72,7 @@ class Comparer:
         fileless = []
         for baseline, source in pairs:
             if isinstance(source, Unresolved):
-                fileless.append(baseline)
+                fileless.append(compare(baseline, source))
             elif baseline not in source.outcomes:
                 by_file.setdefault(source, []).append(baseline)
         jobs = self._unknown(by_file.items())
@@ -90,26 +91,28 @@ class Comparer:
             if (unknown := [b for b in {*baselines} if _key(b, source) not in self._answers])
         ]
 
-    def _spread(self, jobs: list[Job], scout: Scout | None, lost: list[Baseline]) -> None:
+    def _spread(self, jobs: list[Job], scout: Scout | None, lost: list[AnchorCheck]) -> None:
         with cores_to_oneself:
-            jobs = sorted(self._unknown(jobs), key=_turn)
-            for done, ((source, baselines), outcomes) in enumerate(spread(_outcomes, jobs), 1):
+            jobs = sorted(self._unknown(jobs), key=lambda job: -len(job[0].text))
+            gone = chain(lost, *map(_seemingly_gone, jobs))
+            results = spread(_outcomes, jobs, lambda: scout and scout(gone))
+            for done, ((source, baselines), outcomes) in enumerate(results, 1):
                 for number, outcome in outcomes.items():
                     self._answers.keep(_key(baselines[number], source), outcome)
                 if scout:
-                    scout([*lost, *(baselines[n] for n, e in outcomes.items() if not e.located)])
-                    lost = []
+                    scout(e.of(baselines[n], source) for n, e in outcomes.items() if not e.located)
                 self._pace.progress(f"read {done} of {len(jobs)} anchored files")
 
 
 _SIZE: Any = int | None
 
 
-def _turn(job: Job) -> tuple[bool, int]:
-    """First what seems to have lost code, as the search for that takes longest; then the large."""
+def _seemingly_gone(job: Job) -> Iterator[AnchorCheck]:
+    """The search for it takes longest, so it should not wait for a parse."""
     source, baselines = job
-    names = (name for each in baselines for name in re.findall(r"\w+", each.anchor.symbol or ""))
-    return all(name in source.text for name in names), -len(source.text)
+    for each in baselines:
+        if any(name not in source.text for name in re.findall(r"\w+", each.anchor.symbol or "")):
+            yield AnchorCheck(each, "unresolved", source, reason="symbol-not-found")
 
 
 def _outcomes(job: Job) -> dict[int, Outcome]:

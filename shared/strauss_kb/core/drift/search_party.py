@@ -28,12 +28,12 @@ class SearchParty(ExitStack):
         super().__init__()
         self._moves, self._codebase = moves, moves.codebase
         self._crew = self.enter_context(Crew(_search, is_urgent=True))  # or it would finish last
-        self._sent: set[AnchorCheck] = set()
+        self._sent: set[Baseline] = set()
 
-    def scout(self, baselines: Iterable[Baseline]) -> None:
+    def scout(self, checks: Iterable[AnchorCheck]) -> None:
         """One worker begins on those whose code is gone."""
         if not self._codebase.pace.has_a_deadline:
-            self._send(self._unsent(map(self._codebase.check, baselines)))
+            self._send(self._unsent(checks))
 
     def finish(self, checks: Iterable[AnchorCheck]) -> None:
         due = self._unsent(checks)
@@ -48,7 +48,7 @@ class SearchParty(ExitStack):
             self._codebase.pace.progress(f"searched for the code that left {done} files")
 
     def _unsent(self, checks: Iterable[AnchorCheck]) -> list[AnchorCheck]:
-        return self._moves.unsearched(each for each in checks if each not in self._sent)
+        return self._moves.unsearched(each for each in checks if each.baseline not in self._sent)
 
     def _send(self, checks: list[AnchorCheck]) -> None:
         place = self._codebase.root, tuple(self._codebase.git.env.items())
@@ -58,7 +58,7 @@ class SearchParty(ExitStack):
         for path in sorted(by_file):
             self._crew.give((place, by_file[path]))
         self._crew.grow_to(1)
-        self._sent.update(checks)
+        self._sent.update(each.baseline for each in checks)
 
 
 def _search(job: tuple[Place, list[Baseline]]) -> dict[bytes, bytes]:

@@ -45,16 +45,16 @@ _FIELDS = (
 
 def pieces_of(node: Node, data: bytes, rules: Rules) -> list[Piece]:
     """The node, what wraps it and what is attached to it, without the others declared with it."""
-    pieces = [piece_at(node)]
+    pieces = [outermost := piece_at(node)]
     while True:
-        _, label, parent_label = piece_at(node)
+        node, label, parent_label = outermost
         parent = node.parent
         if parent and rules.wrappers(parent_label, label):
             family = [Piece(*child, parent_label) for child in labelled_children(parent)]
             index = [piece.node for piece in family].index(node)
             shared = _shared(family[:index], label), _shared(family[index + 1 :], label)
             pieces = [*shared[0], *_counted(node, data, rules), *pieces, *shared[1]]
-            node = parent
+            outermost = piece_at(parent)
         else:
             before = [*_counted(node, data, rules), *_leading(node, rules)]
             return [*before, *pieces, *_trailing(node, rules)]

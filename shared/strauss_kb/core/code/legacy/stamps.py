@@ -132,11 +132,20 @@ def _tokenised(source: SourceFile, defined: Definition) -> Hashed | Unresolved:
 
 def _by_name(source: SourceFile) -> dict[str, list[Definition]] | None:
     """None if the file has a language, yet no tree can be had."""
-    try:
-        language = language_of(source.path)
-        return _index(language, source.text) if language else {}
-    except GrammarUnavailable:
-        return None
+    if not (language := language_of(source.path)):
+        return {}
+
+    def has_a_tree() -> bool:
+        with suppress(GrammarUnavailable):
+            _index(language, source.text)
+            return True
+        return False
+
+    with suppress(GrammarUnavailable):
+        # A parse that hits its limit takes seconds, so it is tried once for all the symbols.
+        if source.once("has a tree", has_a_tree):
+            return _index(language, source.text)
+    return None
 
 
 # It takes more room than the text, and a request may hold thousands of files.

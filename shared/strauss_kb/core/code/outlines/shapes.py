@@ -50,7 +50,8 @@ class Shapes:
     ) -> Shape:
         if any(piece.node.has_error for piece in pieces):
             return Shape()
-        if any(self._is_annotated(piece.node) for piece in pieces):
+        nodes = [piece.node for piece in pieces]
+        if any(map(self._may_be_annotated, nodes)) and any(map(self._is_annotated, nodes)):
             pieces = [bare for piece in pieces if (bare := self._without_annotations(piece))]
             if not pieces or any(piece.node.has_error for piece in pieces):
                 return Shape()
@@ -94,6 +95,12 @@ class Shapes:
             and (self._rules.implicit_self or len(each.short) == each.namespaces + 1)
         }
         return names.union(*map(WORD.findall, re.findall(self._light.macros, self._outline.text)))
+
+    def _may_be_annotated(self, node: Node) -> bool:
+        """Much code has no annotations, and this finds that out without reading the whole file."""
+        if not self._light.annotations or "_blanked" in vars(self):
+            return True
+        return any(each.role in ("erased", "variable") for each in self._captures(node))
 
     def _is_annotated(self, node: Node) -> bool:
         reach = slice(node.start_byte, node.end_byte)
@@ -148,8 +155,8 @@ class Shapes:
                 if not re.search(self._light.selecting, text):
                     yield each
 
-    def _captures(self) -> Iterator[_Capture]:
-        for _, nodes in matches(_query(self._language), self._tree, self._data):
+    def _captures(self, touching: Node | None = None) -> Iterator[_Capture]:
+        for _, nodes in matches(_query(self._language), self._tree, self._data, touching):
             if first := nodes.get("from") or nodes.get("erased"):
                 role = "variable" if "variable" in nodes else "erased"
                 yield _Capture(first[0].start_byte, nodes.get("to", first)[0].end_byte, role)

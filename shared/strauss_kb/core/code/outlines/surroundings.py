@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _MAX_WORDING = 100
+_CAPTURES = frozenset({"import", "wildcard", "from.group", "guard", "constraint"})
 _DIRECTIVE = re.compile(
     r"/\*.*?\*/|//[^\n]*|\"(?:\\.|[^\"\\\n])*\""
     r"|^[ \t]*#[ \t]*(if\w*|el(?:se|if)\w*|endif|define)\b((?:\\\n|[^\n])*)",
@@ -47,8 +48,8 @@ class Surroundings:
         rules: OutlineRules,
         wording: Callable[[Node], str],
     ) -> None:
-        self._found, self._text, self._data, self._rules = found, text, data, rules
-        self._wording = wording
+        self._found = [match for match in found if not _CAPTURES.isdisjoint(match.captures)]
+        self._text, self._data, self._rules, self._wording = text, data, rules, wording
 
     def of(self, node: Node, name: str, names_used: Iterable[str]) -> dict[str, str]:
         context = {}
@@ -64,15 +65,16 @@ class Surroundings:
     @cached_property
     def _imports(self) -> dict[str, list[tuple[str, Node]]]:
         """By the name that each binds."""
-        groups = [
+        groups = sorted(
             (_Reach.of(group), self._path(match.nodes("from")[0]))
             for match in self._found
             for group in match.nodes("from.group")
-        ]
+        )
         imports: dict[str, list[tuple[str, Node]]] = {}
         for match in self._found:
             for node in (*match.nodes("import"), *match.nodes("wildcard")):
-                parts = [path for reach, path in sorted(groups) if reach.holds(node)]
+                start, end = node.byte_range
+                parts = [path for (first, last), path in groups if first <= start and end <= last]
                 parts.append(match.settings.get("imports") or self._path(node))
                 path = "".join(p if p.endswith(".") else f"{p}." for p in parts[:-1]) + parts[-1]
                 if match.nodes("wildcard"):
