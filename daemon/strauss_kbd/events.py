@@ -7,7 +7,6 @@ import select
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 
 # `watchfiles.watch` starts watching only as it starts waiting, and we must look in between.
 from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
@@ -102,8 +101,7 @@ def events_in(folders: list[str], woken: threading.Event) -> Events | None:
 
 def _from_the_kernel(folders: list[str]) -> KernelEvents | None:
     queue = Inotify()
-    watch = queue.watch(Path(folders[0]), as_a_hint=True)
-    if watch and all(map(watch.include, folders[1:])):
+    if watch := queue.hints_from(folders):
         with suppress(OSError):
             return KernelEvents(queue, watch, folders[0])
     queue.close()

@@ -8,7 +8,6 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from strauss_kb.core.disk.inotify import Inotify, Watch
@@ -62,9 +61,7 @@ class Installation:
 
 
 def _watch(folders: set[str]) -> Watch | None:
-    first, *others = sorted(map(os.path.realpath, folders))
-    watch = Inotify().watch(Path(first), as_a_hint=True)  # a look now and then sees the rest
-    return watch if watch and all(map(watch.include, others)) else None
+    return Inotify().hints_from(sorted(map(os.path.realpath, folders)))
 
 
 class Activity:

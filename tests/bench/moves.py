@@ -42,22 +42,18 @@ def jdk(old, new, folder):
     return f"conda:openjdk={old}:src/{folder}", f"conda:openjdk={new}:src/{folder}", ".java"
 
 
-def react_native(minor):
-    return f"npm:react-native@0.{minor}.0:ReactAndroid/src/main/java"
-
-
-def majors(name, package, folder, numbers):
-    release = f"npm:{package}@{{}}.0.0:{folder}".format
-    return {f"tune-{name}-{n}.0.0": (release(n - 1), release(n), ".java") for n in numbers}
-
-
 def successive(name, release, runs):
     """Commas part runs of successive releases. Between runs, little vanished or folders moved."""
     return {
-        f"fresh-{name}-{new}": (release.format(old), release.format(new), ".java")
+        f"{name}-{new}": (release.format(old), release.format(new), ".java")
         for run in runs.split(",")
         for old, new in pairwise(run.split())
     }
+
+
+def majors(name, package, folder, first, last):
+    releases = " ".join(f"{number}.0.0" for number in range(first, last + 1))
+    return successive(f"tune-{name}", f"npm:{package}@{{}}:{folder}", releases)
 
 
 STEPS = {
@@ -86,48 +82,49 @@ STEPS = {
     **{f"tune-jdk-{release}": jdk(release - 1, release, "") for release in range(22, 26)},
     "tune-jdk-20": jdk(17, 20, ""),
     "tune-jdk-21": jdk(20, 21, ""),
-    **{
-        f"tune-react-native-{minor}": (react_native(minor - 1), react_native(minor), ".java")
-        for minor in range(60, 73)
-    },
-    **majors("capacitor", "@capacitor/android", "capacitor/src/main/java", range(2, 9)),
-    **majors("cordova", "cordova-android", "framework/src", range(5, 15)),
-    **majors("navigation", "react-native-navigation", "lib/android/app/src/main/java", range(4, 7)),
-    **majors("svg", "react-native-svg", "android/src/main/java", range(7, 16)),
     **successive(
-        "reanimated",
+        "tune-react-native",
+        "npm:react-native@0.{}.0:ReactAndroid/src/main/java",
+        " ".join(map(str, range(59, 73))),
+    ),
+    **majors("capacitor", "@capacitor/android", "capacitor/src/main/java", 1, 8),
+    **majors("cordova", "cordova-android", "framework/src", 4, 14),
+    **majors("navigation", "react-native-navigation", "lib/android/app/src/main/java", 3, 6),
+    **majors("svg", "react-native-svg", "android/src/main/java", 6, 15),
+    **successive(
+        "fresh-reanimated",
         "npm:react-native-reanimated@{}.0:android/src/main/java",
         "1.4 1.5, 2.10 2.11, 2.17 3.0, 3.1 3.2, 3.3 3.4 3.5 3.6 3.7 3.8 3.9, 3.15 3.16 3.17 3.18",
     ),
     **successive(
-        "maps",
+        "fresh-maps",
         "npm:react-native-maps@{}.0:lib/android/src/main/java",
         "0.15 0.16, 0.17 0.19, 0.21 0.22 0.23, 0.24 0.25, 0.27 0.28 0.29 0.30",
     ),
     **successive(
-        "maps",
+        "fresh-maps",
         "npm:react-native-maps@{}.0:android/src/main/java",
         "0.31 1.0, 1.2 1.3, 1.4 1.5, 1.6 1.7, 1.8 1.9, 1.12 1.13, 1.20 1.21",
     ),
     **successive(
-        "camera",
+        "fresh-camera",
         "npm:react-native-camera@{}.0:android/src",
         "1.1 1.2, 1.3 1.5 1.6 1.8 1.9, 2.1 2.2 2.3, 3.2 3.3, 3.8 3.9 3.13, 3.19 3.20",
     ),
     **successive(
-        "video",
+        "fresh-video",
         "npm:react-native-video@{}.0:android-exoplayer/src/main/java",
         "2.2 3.0, 3.1 3.2, 4.2 4.3, 5.0 5.2",
     ),
     **successive(
-        "detox",
+        "fresh-detox",
         "npm:detox@{}.0:android/detox/src/main/java",
         "8.1 11.0, 12.9 12.11 13.2 13.3, 14.3 14.4 14.5, 14.6 14.7 14.8 14.9",
     ),
     **successive(
-        "notifications", "npm:expo-notifications@{}.0:android/src/main/java", "0.4 0.5 0.9"
+        "fresh-notifications", "npm:expo-notifications@{}.0:android/src/main/java", "0.4 0.5 0.9"
     ),
-    **successive("jpype", "sdist:jpype1=={}:native/java", "0.7.0 1.0.1 1.1.1 1.2.0"),
+    **successive("fresh-jpype", "sdist:jpype1=={}:native/java", "0.7.0 1.0.1 1.1.1 1.2.0"),
     "sqlalchemy": (
         "pypi:sqlalchemy==1.4.54:sqlalchemy",
         "pypi:sqlalchemy==2.0.0:sqlalchemy",

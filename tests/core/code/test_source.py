@@ -3,6 +3,7 @@ import random
 import pytest
 
 from strauss_kb.core.code import grammar
+from strauss_kb.core.code.legacy import stamps
 from strauss_kb.core.code.legacy.stamps import hash_before_grammar, hashed
 from strauss_kb.core.code.locators.located import Located
 from strauss_kb.core.code.outlines.addresses import without_scopes
@@ -87,6 +88,15 @@ def test_a_parse_that_runs_out_of_time_is_a_finding(monkeypatch):
     assert locate(SourceFile("a.c", "int late;\n" * 1000), "f") == Unresolved(
         "resolver-unavailable"
     )
+
+
+def test_a_parse_that_ran_out_of_time_is_not_tried_for_each_symbol(monkeypatch):
+    tries, parse = [], grammar.parse_encoded
+    monkeypatch.setattr(grammar, "MAX_PARSE_SECONDS", -1)
+    monkeypatch.setattr(grammar, "parse_encoded", lambda *a: tries.append(a) or parse(*a))
+    source = SourceFile("a.c", "int later;\n" * 1000)
+    found = {stamps.hashed(source, Anchor("a.c", name)) for name in "fgh"}
+    assert found == {Unresolved("resolver-unavailable")} and len(tries) == 1
 
 
 @pytest.mark.parametrize("path", ["a.py", "a.ts", "a.cpp", "a.bin"])

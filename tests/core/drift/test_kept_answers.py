@@ -1,9 +1,12 @@
 """What is learned of a file is learned once, and a failure that may pass is never kept."""
 
+import gc
+import os
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +14,7 @@ from strauss_kb.caller import Caller
 from strauss_kb.core.code import worktree
 from strauss_kb.core.code.outlines import table
 from strauss_kb.core.disk import stamps, workers
-from strauss_kb.core.drift import comparer, search_party
+from strauss_kb.core.drift import arrivals, comparer, likeness, search_party
 from strauss_kb.core.drift.moves import Moves
 from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError
@@ -101,6 +104,56 @@ def test_a_search_begins_while_files_are_still_compared(project, monkeypatch):
     monkeypatch.setattr(Moves, "_search", lambda *_: pytest.fail("it searched by itself"))
     assert checked(project) == EXPECTED  # though too few are gone for a party of their own
     assert workers.cores_to_oneself._is_owned() is False
+
+
+def test_a_search_parses_each_version_once_though_few_trees_are_kept(project, monkeypatch):
+    parsed = []
+    monkeypatch.setattr(arrivals, "units_in", lambda s: parsed.append(s) or likeness.units_in(s))
+    assert checked(project) == EXPECTED
+    files = [(source.path, source.text) for source in parsed if source]
+    assert files and len(files) == len(set(files))
+
+
+@pytest.mark.parametrize("verb", ["check", "settle --list", "review --since HEAD"])
+def test_a_request_leaves_no_code_for_the_cycle_collector(project, repo, verb):
+    repo.write("m2.py", CODE.format(2).replace("total", "amount"))
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        Engine().run_cli(verb.split(), caller(project))
+        gc.collect()
+        left = {type(each).__name__ for each in gc.garbage}
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()
+    assert left.isdisjoint({"Request", "Codebase", "SourceFile", "Form"})
+
+
+def test_crews_share_the_cores(monkeypatch, tmp_path):
+    monkeypatch.setattr(workers, "_cores", lambda: 2)
+    first, *others = pipes = [tmp_path / name for name in "abc"]
+    for pipe in pipes:
+        os.mkfifo(pipe)
+    with workers.Crew(Path.read_text) as early, workers.Crew(Path.read_text) as late:
+        early.give(first)
+        early.grow_to(1)
+        for pipe in others:
+            late.give(pipe)
+        late.grow_to(2)
+        sizes = [late.at_work]
+        first.write_text("done")
+        assert [*early.results()] == [(first, "done")]
+        late.grow_to(2)
+        sizes.append(late.at_work)
+        for pipe in others:
+            pipe.write_text("done")
+        assert dict(late.results()) == dict.fromkeys(others, "done")
+    assert sizes == [1, 2]
+
+
+def test_a_worker_that_fails_costs_only_its_own_job(monkeypatch):
+    monkeypatch.setattr(workers, "_cores", lambda: 2)
+    assert dict(workers.spread(int, ["1", "x", "2", "3"])) == {"1": 1, "2": 2, "3": 3}
 
 
 def test_a_kept_search_sees_past_what_git_overlooks(project, repo):

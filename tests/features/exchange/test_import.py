@@ -1,6 +1,7 @@
 """Importing ADR folders and OKF bundles."""
 
 import re
+import time
 
 import pytest
 
@@ -200,11 +201,12 @@ def test_export_then_import(direct):
     assert [[direct.frontmatter(r["conceptId"]).get(key) for key in keys] for r in rows] == before
 
 
-def test_progress_waits_a_second_between_lines(repo):
+def test_progress_waits_a_second_between_lines(repo, monkeypatch):
     lines = []
     with Errand(show=lines.append).running(), Engine().request(Caller(str(repo.path))) as request:
         request.progress("too early")
-        request._progress_due -= 2
+        later = time.monotonic() + 2
+        monkeypatch.setattr(time, "monotonic", lambda: later)
         request.progress("shown")
         request.progress("too soon")
     assert lines == ["shown"]

@@ -8,6 +8,7 @@ import os
 import re
 import sys
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -83,6 +84,11 @@ class Inotify:
                 self._hold(kernel.add_watch(path, _WATCHED), watch, "")
                 return watch
         return None
+
+    def hints_from(self, folders: Sequence[str]) -> Watch | None:
+        """One watch for several folders, for a caller that also looks now and then."""
+        watch = self.watch(Path(folders[0]), as_a_hint=True)
+        return watch if watch and all(map(watch.include, folders[1:])) else None
 
     def add(self, watch: Watch, path: Path, prefix: str) -> None:
         with self._guard:

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from heapq import nlargest
 from math import fsum, log
 
@@ -25,16 +25,20 @@ _MAX_LINE_LENGTH = 500
 _ONLY_LISTS_NAMES = re.compile(r"(?:import|from|use|using|export \{|__all__)\W|[^\w(]*\w+[^\w(]*$")
 
 
+class Version:
+    """Files, each of which is parsed once however many searches look into it."""
+
+    def __init__(self, files: dict[str, SourceFile]) -> None:
+        self.files = files
+        self.units = cache(lambda path: units_in(files.get(path)))
+
+
 class Side:
     """The changed files as they were, or as they are, beside their other version."""
 
-    def __init__(
-        self,
-        files: dict[str, SourceFile],
-        others: dict[str, SourceFile],
-        own_lines: dict[str, list[str]],
-    ) -> None:
-        self.files, self._others, self.own_lines = files, others, own_lines
+    def __init__(self, ours: Version, theirs: Version, own_lines: dict[str, list[str]]) -> None:
+        self.files, self.units, self.own_lines = ours.files, ours.units, own_lines
+        self._other = theirs
         self._rows: dict[str, dict[str, list[int]]] = {}
 
     @cached_property
@@ -54,10 +58,10 @@ class Side:
             yield from self.units_of_its_nature(unit, path)
 
     def units_of_its_nature(self, unit: Unit, path: str) -> Iterator[Unit]:
-        source, other = self.files.get(path), self._others.get(path)
+        source, other = self.files.get(path), self._other.files.get(path)
         if source and unit.chain:
-            ours = [each for each in units_in(source).values() if each.nature == unit.nature]
-            theirs = units_in(other)
+            ours = [each for each in self.units(path).values() if each.nature == unit.nature]
+            theirs = self._other.units(path)
             for each in ours:
                 # Code that is pulled up often takes the place of an abstract namesake.
                 twin = theirs.get(each.identity)
@@ -80,7 +84,7 @@ class Side:
         enough = (
             path
             for path, weight in shared.items()
-            if weight >= least and (unit.chain or path not in self._others)
+            if weight >= least and (unit.chain or path not in self._other.files)
         )
         best = nlargest(MAX_FILES_PARSED, enough, key=shared.__getitem__)
         reach = _REACH * (unit.text.count("\n") + 1)
@@ -90,10 +94,13 @@ class Side:
         self, path: str, rarities: dict[str, float], reach: int, least: float
     ) -> bool:
         """Whether one stretch of its own lines has enough of the words. A large diff has most."""
-        rows, last_seen = self._rows_by_word(path), {}
-        for row, word in sorted((at, w) for w in rarities for at in rows.get(w, ())):
-            last_seen[word] = row
-            if fsum([rarities[w] for w, at in last_seen.items() if row - at < reach]) >= least:
+        rows, near = self._rows_by_word(path), dict[str, int]()  # the least recent word first
+        for row, word in sorted([(at, w) for w in rarities for at in rows.get(w, ())]):
+            is_new = near.pop(word, None) is None
+            near[word] = row
+            while row - near[oldest := next(iter(near))] >= reach:
+                del near[oldest]
+            if is_new and fsum(map(rarities.__getitem__, near)) >= least:
                 return True
         return False
 
@@ -143,8 +150,9 @@ class Arrivals:
         for path in old | new:
             before, after = _lines(old.get(path)), _lines(new.get(path))
             removed[path], added[path] = _beyond(before, after), _beyond(after, before)
-        self.old = Side(old, new, {path: removed[path] for path in old})
-        self.new = Side(new, old, {path: added[path] for path in new})
+        then, now = Version(old), Version(new)
+        self.old = Side(then, now, {path: removed[path] for path in old})
+        self.new = Side(now, then, {path: added[path] for path in new})
 
     def took_over_a_use(self, gone: Unit, new: Unit, *, with_words: int = 0) -> bool:
         """Whether a line that named the one is now the same but for naming the other."""
@@ -153,7 +161,7 @@ class Arrivals:
         if gone.path not in self.new.files and gone.name != new.name:
             pairs.append((gone.path, new.path))
         # Under the same name, `a.size()` becoming `b.size()` says nothing of which `size` it is.
-        owner = "".join(new.chain[-2:-1]).lower() if gone.name == new.name else ""
+        owner = new.class_name.lower() if gone.name == new.name else ""
         return any(
             len(WORD.findall(line)) >= with_words
             for was, now in pairs
@@ -162,10 +170,10 @@ class Arrivals:
 
     def took_over_a_caller(self, gone: Unit, new: Unit) -> bool:
         """Whether a function beside it has stopped naming the one, and begun to name the other."""
-        now = units_in(self.new.files.get(gone.path))
+        now = self.new.units(gone.path)
         return any(
             gone.name in was.words - is_now.words and new.name in is_now.words - was.words
-            for key, was in units_in(self.old.files[gone.path]).items()
+            for key, was in self.old.units(gone.path).items()
             if was.nature == "function" and gone.name in was.text and (is_now := now.get(key))
         )
 
@@ -178,7 +186,7 @@ class Arrivals:
                 sum(
                     e.doc == gone.doc and e.nature == gone.nature
                     for path in {gone.path, new.path}
-                    for e in units_in(side.files.get(path)).values()
+                    for e in side.units(path).values()
                 )
                 == 1
                 for side in (self.old, self.new)

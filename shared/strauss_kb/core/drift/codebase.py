@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from strauss_kb.core.code.answers import Answers, key_of
 from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.code.source import SourceFile, Unresolved
-from strauss_kb.core.code.worktree import SourceCache, WorkTree
+from strauss_kb.core.code.worktree import MISSING, SourceCache, WorkTree
 from strauss_kb.core.drift.areas import is_area
 from strauss_kb.core.drift.comparer import Comparer, Scout
 from strauss_kb.core.drift.comparison import AnchorCheck, compare
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from strauss_kb.core.git.remotes import Remotes
 
 NOT_CHECKED_OUT = "not-checked-out"
-_MISSING = Unresolved("file-missing")
 
 
 class Codebase:
@@ -83,7 +82,7 @@ class Codebase:
         ours = (each for each in baselines if self.in_work_tree(each.anchor))
         with self.pace.reserving_as_long():  # to go through them all again, after the wait
             pairs = [(each, self.tree.source(each.anchor.path)) for each in ours]
-        if self.pace.can_cut_a_wait_short and any(source == _MISSING for _, source in pairs):
+        if self.pace.can_cut_a_wait_short and any(source == MISSING for _, source in pairs):
             _ = self.absentees  # now, or the wait for git would come on top of the time allowed
         self.comparer.study(pairs, scout)
 

@@ -8,6 +8,7 @@ from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck, compare
 from strauss_kb.core.format.fingerprints import Baseline
 from strauss_kb.core.format.times import parse_moment
+from strauss_kb.core.graph.derived import once_per_object
 
 MAX_COMMITS_SEARCHED = 30
 
@@ -23,8 +24,6 @@ class AnchorHistory:
         self._codebase = codebase
         self._versions = cache(codebase.versions)
         self._commits = cache(codebase.git.commits_touching)
-        # Thousands of records may share one anchor.
-        self.when_stamped, self.last_seen = cache(self._when_stamped), cache(self._last_seen)
 
     def at(self, commit: str, baseline: Baseline) -> AnchorCheck:
         path = self._codebase.path_of(baseline.anchor)
@@ -37,7 +36,8 @@ class AnchorHistory:
             next(iter(self._commits(*paths, before=at, most=1)), None) if parse_moment(at) else None
         )
 
-    def _when_stamped(self, baseline: Baseline) -> PastVersion | None:
+    @once_per_object  # thousands of records may share one anchor
+    def when_stamped(self, baseline: Baseline) -> PastVersion | None:
         """A version that the stamp fits, and never a guess."""
         fitting = None
         for version in self._past(baseline):
@@ -48,7 +48,8 @@ class AnchorHistory:
                 fitting = fitting or version
         return fitting
 
-    def _last_seen(self, baseline: Baseline) -> PastVersion | None:
+    @once_per_object
+    def last_seen(self, baseline: Baseline) -> PastVersion | None:
         """The newest version in which the address names anything."""
         past = (each for each in self._past(baseline) if each.origin == "history")
         return next((each for each in past if each.check.located), None)

@@ -64,6 +64,15 @@ class Unit:
         return self.identity[1]
 
     @property
+    def owner(self) -> Identity:
+        """That of its class, if it has one."""
+        return self.identity[0][:-1], None
+
+    @property
+    def class_name(self) -> str:
+        return "".join(self.chain[-2:-1])
+
+    @property
     def is_constructor(self) -> bool:
         return self.nature == "function" and self.chain[-2:-1] == (self.name,)
 
@@ -76,9 +85,6 @@ class Unit:
         """As a getter can be."""
         name, rest = self.name, self.code.partition(self.name)[2]
         return self.nature == "function" and bool(re.search(rf"\b{re.escape(name)}\b(?!\()", rest))
-
-    def is_in(self, owner: "Unit") -> bool:
-        return self.chain[:-1] == owner.chain
 
     @cached_property
     def code(self) -> str:

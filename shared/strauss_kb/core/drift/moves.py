@@ -29,6 +29,7 @@ from strauss_kb.core.drift.history import AnchorHistory, PastVersion
 from strauss_kb.core.drift.successors import Successors
 from strauss_kb.core.format.anchor import Anchor, Span
 from strauss_kb.core.format.fingerprints import Baseline
+from strauss_kb.core.graph.derived import once_per_object
 
 MAX_NAMESAKES = 5
 _NOT_THERE = ("file-missing", "symbol-not-found")
@@ -47,9 +48,6 @@ class Moves:
         self.codebase, self.history = codebase, AnchorHistory(codebase)
         self._successors = cache(lambda *since: Successors(Arrivals(codebase, *since)))
         self._files = cache(lambda family: [f for f in codebase.files if family_of(f) == family])
-        self._files_with = cache(self._find_files_with)
-        # Thousands of records may share one anchor.
-        self.arrival, self.namesakes = cache(self._arrival), cache(self._namesakes)
 
     def unsearched(self, checks: Iterable[AnchorCheck]) -> list[AnchorCheck]:
         """Those whose arrival would take a search."""
@@ -64,7 +62,8 @@ class Moves:
         there = (other for other in others if other.anchor.address == found.anchor.address)
         return found if all(self.arrival(self.codebase.check(each)) for each in there) else None
 
-    def _arrival(self, check: AnchorCheck) -> AnchorCheck | None:
+    @once_per_object  # thousands of records may share one anchor
+    def arrival(self, check: AnchorCheck) -> AnchorCheck | None:
         """The stamp held against its code's one new place. It matches if the code only moved."""
         if not self._may_have_moved(check):
             return None
@@ -116,7 +115,8 @@ class Moves:
             return []
         return [_Arrival(found.baseline, found.outcome, found.source.identity)]
 
-    def _namesakes(self, check: AnchorCheck) -> tuple[str, ...]:
+    @once_per_object
+    def namesakes(self, check: AnchorCheck) -> tuple[str, ...]:
         """Where a symbol that is gone may have gone to, when no place is a clear winner."""
         if check.drift_class != "gone" or not check.anchor.symbol:
             return ()
@@ -197,7 +197,8 @@ class Moves:
         sources = self._files_with(family_of(baseline.anchor.path), name)
         yield from (each for each in sources if not words or may_hold(each.marks, words))
 
-    def _find_files_with(self, family: str, name: str) -> list[SourceFile]:
+    @once_per_object
+    def _files_with(self, family: str, name: str) -> list[SourceFile]:
         sources = map(self.codebase.tree.source, self._files(family))
         return [each for each in sources if isinstance(each, SourceFile) and name in each.text]
 

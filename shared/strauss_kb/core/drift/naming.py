@@ -47,7 +47,7 @@ def differs_by_a_word(name: str, other: str) -> bool:
 
 def follows_its_class(gone: Unit, new: Unit) -> bool:
     """Whether the two names differ only by words in which their classes' names differ."""
-    was, now = ("".join(each.chain[-2:-1]).lower() for each in (gone, new))
+    was, now = (each.class_name.lower() for each in (gone, new))
     lost, gained = _parts(gone.name) - _parts(new.name), _parts(new.name) - _parts(gone.name)
     return was != now and all(part in was for part in lost) and all(part in now for part in gained)
 

@@ -1,10 +1,9 @@
 """Which new definition or file a vanished one has become. A wrong guess is worse than none."""
 
-from functools import cache
 from math import inf
 
 from strauss_kb.core.drift.arrivals import Arrivals
-from strauss_kb.core.drift.likeness import Unit, likeness, stem_of, units_in, whole
+from strauss_kb.core.drift.likeness import Unit, likeness, stem_of, whole
 from strauss_kb.core.drift.naming import (
     begin_alike,
     body_echoes_name,
@@ -16,6 +15,7 @@ from strauss_kb.core.drift.naming import (
     is_its_implementation,
     is_short_for,
 )
+from strauss_kb.core.graph.derived import once_per_object
 from strauss_kb.core.graph.index import grouped
 
 Home = tuple[str, tuple[str, ...]]  # a file, and the scopes in it
@@ -43,22 +43,23 @@ _DOUBT = 5  # features: the smaller a unit is, the less of it may differ
 class Successors:
     def __init__(self, changes: Arrivals) -> None:
         self._changes = changes
-        self.of, self._heir = cache(self._successor), cache(self._find_heir)
 
-    def _successor(self, gone: Unit) -> Unit | None:
+    @once_per_object
+    def of(self, gone: Unit) -> Unit | None:
         """The clear winner among those to which nothing else has as good a claim."""
         if gone.path not in self._changes.old.files:
             return None
         home, new = self._home(gone), self._changes.new
         if home and (home[1] or gone.nature == "data"):
-            beside = units_in(new.files.get(home[0])).values()
+            beside = new.units(home[0]).values()
             if carried := [each for each in beside if _is_carried(gone, each, home)]:
                 return carried[0] if len(carried) == 1 else None
         if gone.nature == "data":  # a key's name and place are all that it is
             return None
         likeliest = home or self._merged_into(gone)
-        parents = (p for p in new.paths_with(gone.name) if stem_of(p) in self._parents(gone))
-        arrived = new.units_like(gone, gone.path, *(likeliest[:1] if likeliest else ()), *parents)
+        parents = self._parents(gone)
+        above = (path for path in new.paths_with(gone.name) if stem_of(path) in parents)
+        arrived = new.units_like(gone, gone.path, *(likeliest[:1] if likeliest else ()), *above)
         claims = {each: self._claim(gone, each, home) for each in arrived}
         free = [e for e in claims if claims[e] > -CLEAR_LEAD and not self._is_taken(e, gone)]
         best = max(free, key=claims.__getitem__, default=None)
@@ -76,12 +77,11 @@ class Successors:
         """Where the class or file that held it is now."""
         if not gone.chain:
             return None
-        before, now = self._changes.old.files[gone.path], self._changes.new.files.get(gone.path)
-        scopes = gone.identity[0][:-1]
-        owner = units_in(before).get((scopes, None)) if gone.chain[:-1] else None
-        if now and (owner is None or owner.identity in units_in(now)):
+        old, new = self._changes.old, self._changes.new
+        owner = old.units(gone.path).get(gone.owner) if gone.chain[:-1] else None
+        if gone.path in new.files and (owner is None or owner.identity in new.units(gone.path)):
             return gone.path, gone.chain[:-1]
-        found = self.of(owner or whole(before))
+        found = self.of(owner or whole(old.files[gone.path]))
         return (found.path, found.chain or gone.chain[:-1]) if found else None
 
     def _claim(self, gone: Unit, new: Unit, home: Home | None) -> float:
@@ -168,10 +168,9 @@ class Successors:
 
     def _are_alone(self, gone: Unit, new: Unit) -> bool:
         """Whether neither has an overload, so that its name is all the address that it needs."""
-        old, now = self._changes.old.files[gone.path], self._changes.new.files[new.path]
         return all(
-            sum(each.chain == unit.chain for each in units_in(source).values()) == 1
-            for unit, source in ((gone, old), (new, now))
+            sum(each.chain == unit.chain for each in side.units(unit.path).values()) == 1
+            for unit, side in ((gone, self._changes.old), (new, self._changes.new))
         )
 
     def _has_its_members(self, gone: Unit, new: Unit) -> bool:
@@ -181,7 +180,7 @@ class Successors:
         if gone.name in map(stem_of, self._changes.new.paths_with(gone.name)):
             return False  # a file that has its very name has the better claim
         these, those = (
-            {each.name for each in units_in(side.files[unit.path]).values() if each.is_in(unit)}
+            {each.name for each in side.units(unit.path).values() if each.chain[:-1] == unit.chain}
             - {unit.name}
             for unit, side in ((gone, self._changes.old), (new, self._changes.new))
         )
@@ -192,10 +191,10 @@ class Successors:
         """Those that arrived beside the new one, under the old one's name."""
         if not new.chain:
             return []
-        before = units_in(self._changes.old.files.get(new.path))
+        before = self._changes.old.units(new.path)
         return [
             each
-            for key, each in units_in(self._changes.new.files[new.path]).items()
+            for key, each in self._changes.new.units(new.path).items()
             if key not in before
             and (each.chain, each.nature) == ((*new.chain[:-1], gone.name), new.nature)
         ]
@@ -204,9 +203,10 @@ class Successors:
         is_a_method = gone.nature == "function" and len(gone.chain) > 1
         return self._heir(gone.path, gone.chain[:-1]) if is_a_method else None
 
-    def _find_heir(self, path: str, scopes: tuple[str, ...]) -> Home | None:
+    @once_per_object
+    def _heir(self, path: str, scopes: tuple[str, ...]) -> Home | None:
         """The one class that took in many of the methods of a class that has no successor."""
-        old = units_in(self._changes.old.files[path]).values()
+        old = self._changes.old.units(path).values()
         methods = [each for each in old if each.chain[:-1] == scopes and each.nature == "function"]
         now = self._changes.new
 
@@ -232,20 +232,20 @@ class Successors:
 
     def _parents(self, gone: Unit) -> frozenset[str]:
         """Of its class, as that is now if it is still there."""
-        files = (side.files.get(gone.path) for side in (self._changes.new, self._changes.old))
-        owners = (units_in(each).get((gone.identity[0][:-1], None)) for each in files)
+        sides = self._changes.new, self._changes.old
+        owners = (side.units(gone.path).get(gone.owner) for side in sides)
         owner = next(filter(None, owners), None) if gone.nature == "function" else None
         return owner.parents if owner else frozenset()
 
     def _was_pulled_up(self, gone: Unit, new: Unit) -> bool:
         """So that whoever called the one now calls the other."""
-        is_inherited = "".join(new.chain[-2:-1]) in self._parents(gone) and gone.name == new.name
+        is_inherited = gone.name == new.name and new.class_name in self._parents(gone)
         if not (is_inherited and len(gone.types or ()) == len(new.types or ())):
             return False
-        old, now = self._changes.old.files, self._changes.new.files
-        if any(each.chain == gone.chain for each in units_in(now.get(gone.path)).values()):
+        old, now = self._changes.old, self._changes.new
+        if any(each.chain == gone.chain for each in now.units(gone.path).values()):
             return False
-        overridden = (e for e in units_in(old.get(new.path)).values() if e.chain == new.chain)
+        overridden = (each for each in old.units(new.path).values() if each.chain == new.chain)
         return all(gone.own_words and not each.own_words for each in overridden)
 
     def _went_with_its_file(self, gone: Unit, new: Unit) -> bool:
@@ -259,7 +259,7 @@ class Successors:
         )
 
     def _knows_its_class(self, gone: Unit, new: Unit) -> bool:
-        return "".join(gone.chain[-2:-1]) in whole(self._changes.new.files[new.path]).words
+        return gone.class_name in whole(self._changes.new.files[new.path]).words
 
     def _are_related(self, gone: Unit, new: Unit) -> bool:
         """Whether either's file names the other's class, as when code is pulled up or extracted."""
@@ -278,7 +278,7 @@ class Successors:
 
     def _is_a_sibling(self, gone: Unit, new: Unit, *, is_in_place: bool) -> bool:
         """Whether it was written after the same pattern, for another purpose."""
-        alike, stayed = likeness(gone, new), units_in(self._changes.new.files.get(gone.path))
+        alike, stayed = likeness(gone, new), self._changes.new.units(gone.path)
         only_in_length = is_short_for(gone.name, new.name) or is_short_for(new.name, gone.name)
         echoes = body_echoes_name(gone, new) and body_echoes_name(new, gone)
         # A class that is renamed often changes its file too, and so is not in place.
@@ -289,7 +289,7 @@ class Successors:
             return False
         return (not is_in_place and self._changes.left_its_users_behind(gone, new)) or any(
             each.nature == gone.nature and key in stayed and likeness(each, new) >= alike
-            for key, each in units_in(self._changes.old.files[gone.path]).items()
+            for key, each in self._changes.old.units(gone.path).items()
         )
 
     def _is_taken(self, new: Unit, gone: Unit) -> bool:

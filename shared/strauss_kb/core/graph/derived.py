@@ -29,6 +29,13 @@ def once_per_page(derive: Callable[[Page, *Rest], V]) -> Callable[[Page, *Rest],
     return lambda page, *rest: _kept(_capped(page.derived), (derive, rest), derive, page, *rest)
 
 
+def once_per_object(derive: Callable[[K, *Rest], V]) -> Callable[[K, *Rest], V]:
+    """For a method. `cache` around a bound one is a cycle, which keeps all that its object read."""
+    return lambda self, *rest: _kept(
+        vars(self).setdefault("_derived", {}), (derive, rest), derive, self, *rest
+    )
+
+
 def page_by_page(derive: Callable[[Graph, Page, *Rest], V]) -> Callable[[Graph, *Rest], list[V]]:
     """Each page's result, kept until one of its records changes or one of their neighbours does.
 

@@ -5,7 +5,7 @@ import os
 import re
 import time
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
@@ -72,14 +72,11 @@ class Request:
         self._around: dict[Path, list[Path]] = {}
         self._codebases: dict[Path, Codebase] = {}
         self._in_own_process = in_own_process
-        self.pace = Pace(self.progress, in_a_daemon=not in_own_process)
-        self._progress_due = time.monotonic() + PROGRESS_SECONDS
+        self.pace = Pace(_now_and_then(), in_a_daemon=not in_own_process)
 
     def progress(self, text: str) -> None:
         """Say how far long work has come. Call it freely: a quick run shows nothing."""
-        if (now := time.monotonic()) >= self._progress_due:
-            self._progress_due = now + PROGRESS_SECONDS
-            show_progress(flatten(text))
+        self.pace.progress(text)
 
     def notice(self, message: str) -> None:
         """Name something that the answer leaves out or could not do."""
@@ -319,6 +316,18 @@ class Request:
         ) as change:
             self.noticing(change.snapshot)
             yield change
+
+
+def _now_and_then() -> Callable[[str], None]:
+    due = time.monotonic() + PROGRESS_SECONDS
+
+    def show(text: str) -> None:
+        nonlocal due
+        if (now := time.monotonic()) >= due:
+            due = now + PROGRESS_SECONDS
+            show_progress(flatten(text))
+
+    return show
 
 
 def _fits_name(character: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from posixpath import dirname
 from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import structs
@@ -72,8 +73,8 @@ def match(request: Request, params: Match) -> list[MatchedHunk]:
         return _match(request, params)
     here, default = request.workspace, request.bundle(None)
     with diffed("match", params, request.codebase(None), with_lines=False) as diff:
-        files = [here / path for change in diff.files for path in (change.path, change.old_path)]
-    folders = dict.fromkeys(f.parent for f in map(request.path, map(str, files)))
+        paths = {dirname(path): None for c in diff.files for path in (c.path, c.old_path)}
+    folders = dict.fromkeys(request.path(str(here / path)) for path in paths)
     inside = (folder for folder in folders if folder.is_relative_to(here))
     around = dict.fromkeys(b for folder in inside for b in request.bases_around(folder))
     others = [base for base in around if base != default]
@@ -170,12 +171,8 @@ def _stories(
 ) -> dict[str, "Story"]:
     """What the change did to the records whose files it touches."""
     base = request.cached(params.bundle_path).base
-    files = (checker.codebase.root / change.old_path for change in diff.files)
-    ids = [
-        file.stem
-        for file in files
-        if file.parent == base.path and CONCEPT_ID.fullmatch(file.stem) and file.suffix == ".md"
-    ]
+    files = (checker.codebase.root / c.old_path for c in diff.files if c.old_path.endswith(".md"))
+    ids = [f.stem for f in files if f.parent == base.path and CONCEPT_ID.fullmatch(f.stem)]
     if not (ids and diff.old and diff.old.revision):
         return {}
     from strauss_kb.core.drift.assessment import Assessor

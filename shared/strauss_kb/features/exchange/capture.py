@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
-from functools import cache
 from itertools import islice
 from pathlib import PurePosixPath
 from typing import Annotated, Literal, TypeVar
@@ -32,6 +31,7 @@ from strauss_kb.core.git.changed_symbols import changed_symbols
 from strauss_kb.core.git.changes import of_commit
 from strauss_kb.core.git.process import GitError
 from strauss_kb.core.git.repository import Commit
+from strauss_kb.core.graph.derived import once_per_object
 from strauss_kb.core.store.owned import INDEX, LOG
 from strauss_kb.core.store.transaction import Transaction
 from strauss_kb.core.verb.command import BaseParams, PathText, Result, arg, command
@@ -118,8 +118,6 @@ class _Reader:
             LINE_PATTERN, params.revision, walk=params.history
         )
         self._problems: dict[tuple[str, str], Malformed] = {}
-        self._history = cache(self._read_history)
-        self._changed = cache(self._read_changed)
 
     def plan(self, change: Transaction) -> CaptureResult:
         result = CaptureResult(self._params.dry_run, [], [], [], [])
@@ -197,7 +195,8 @@ class _Reader:
         self._report(commit, f"{anchor.label} is not stamped ({check.reason}).{near}")
         return check.baseline
 
-    def _read_changed(self, commit: Commit) -> list[Anchor]:
+    @once_per_object
+    def _changed(self, commit: Commit) -> list[Anchor]:
         """The symbols that the commit changed, or else the files. Source comes before tests."""
         diff = of_commit(self._code.git, self._code.tree, commit.sha)
         files = [
@@ -229,7 +228,8 @@ class _Reader:
             or all(os.path.exists(file.parent / name) for name in (LOG, INDEX))
         )
 
-    def _read_history(self) -> list[Mark]:
+    @once_per_object
+    def _history(self) -> list[Mark]:
         tips = ("HEAD", self.commits[-1].sha)
         commits = self._code.git.commits_matching(LINE_PATTERN, *tips, walk=True)
         return [Mark.of(c, claim) for c in commits for claim in parse_trailers(c.message).claims]

@@ -18,17 +18,32 @@ WORD = re.compile(r"\w+")
 
 
 @dataclass(slots=True, eq=False)
+class _Extent:
+    """Counted in leaves."""
+
+    start: int = 0
+    end: int = 0
+
+
+@dataclass(slots=True, eq=False)
 class _Place:
-    """A form in its function. `start` and `end` count leaves."""
+    """A form in its function. It points only upwards, as a cycle would hold a whole tree."""
 
     form: Form
     parent: _Place | None
-    scope: _Place | None  # the nearest around it, or itself
     is_fixed: bool
-    start: int = 0
-    end: int = 0
-    first: _Place | None = None  # of its parts that are not punctuation
-    body: _Place | None = None
+    extent: _Extent
+    is_scope: bool = False
+    first: _Extent | None = None  # of its parts that are not punctuation
+    body: _Extent | None = None
+
+    @property
+    def scope(self) -> _Place | None:
+        """The nearest around it, or itself."""
+        place: _Place | None = self
+        while place and not place.is_scope:
+            place = place.parent
+        return place
 
     @property
     def path(self) -> tuple[Label, Label]:
@@ -64,31 +79,31 @@ def numbered_locals(
 
 def _leaves(function: Form, light: LightRules) -> list[_Place]:
     leaves: list[_Place] = []
-    pending = [(_Place(function, None, None, False), False)]
+    pending = [(_Place(function, None, False, _Extent()), False)]
     while pending:
         place, is_done = pending.pop()
         if is_done:
-            place.end = len(leaves)
+            place.extent.end = len(leaves)
             continue
-        place.start = len(leaves)
+        place.extent.start = len(leaves)
         if not place.form.parts:
             leaves.append(place)
-            place.end = len(leaves)
+            place.extent.end = len(leaves)
             continue
         path = place.path
         is_function = light.functions(*path)
         if is_function or light.bodies(*path) or light.scopes(*path) or light.comprehensions(*path):
-            place.scope = place
+            place.is_scope = True
         parts = [
-            _Place(part, place, place.scope, place.is_fixed or light.fixed(path[1], part.label))
+            _Place(part, place, place.is_fixed or light.fixed(path[1], part.label), _Extent())
             for part in place.form.parts
         ]
         named = [part for part in parts if not part.form.token] or parts
-        last = named[-1] if place.scope is place else None
-        place.first = named[0]
-        place.body = next((part for part in named if part.form.label.field == "body"), last)
+        last = named[-1].extent if place.is_scope else None
+        place.first = named[0].extent
+        place.body = next((part.extent for part in named if part.form.label.field == "body"), last)
         for part in parts if is_function else ():
-            part.is_fixed |= part is not place.body
+            part.is_fixed |= part.extent is not place.body
         pending += ((place, True), *((part, False) for part in reversed(parts)))
     return leaves
 
@@ -123,13 +138,13 @@ def _are_all_local(places: list[_Place], rules: OutlineRules, light: LightRules)
     for place in places:
         binds = place.parent and rules.binds(place.parent.written, place.form.label)
         if binds and (declaration := _declaration(place, light)):
-            reaches += ((place.start, place.end), *_reaches(declaration, light))
+            reaches += ((place.extent.start, place.extent.end), *_reaches(declaration, light))
     reaches.sort(reverse=True)
     seen_until = 0
     for place in places:
-        while reaches and reaches[-1][0] <= place.start:
+        while reaches and reaches[-1][0] <= place.extent.start:
             seen_until = max(seen_until, reaches.pop()[1])
-        if place.start >= seen_until:
+        if place.extent.start >= seen_until:
             return False
     return True
 
@@ -148,6 +163,7 @@ def _declaration(name: _Place, light: LightRules) -> _Place | None:
 def _reaches(declaration: _Place, light: LightRules) -> Iterator[tuple[int, int]]:
     """Not its own value, where the name may still mean something else."""
     if scope := declaration.scope:
-        yield declaration.body.start if declaration.body else declaration.end, scope.end
+        start = declaration.body.start if declaration.body else declaration.extent.end
+        yield start, scope.extent.end
         if scope.first and light.comprehensions(*scope.path):
             yield scope.first.start, scope.first.end
