@@ -1,10 +1,11 @@
 """How often a method that moved is found at its new place, between two published releases.
 
-    python tests/bench/moves.py real|seeded STEP... [--show]
+    python tests/bench/moves.py real|seeded|swapped STEP... [--show]
 
 No truth comes from the scorer. `real` takes it from doc comments, which the scorer is then kept
 from reading, and from the model-labelled sample in moves-labels.json. `seeded` refactors the later
-release itself. Steps whose names start with `tune-` were used to write the rules.
+release itself, and `swapped` deletes whole files of it while their likest neighbours seem new.
+Steps whose names start with `tune-` were used to write the rules.
 """
 
 import argparse
@@ -174,7 +175,7 @@ def methods(path, text):
 
 
 def releases(step):
-    """The files that differ between the two."""
+    """The files that differ between the two, and then those that do not."""
     *packages, ending = STEPS[step]
     old, new = (
         {str(f.relative_to(root)): f.read_text(errors="replace") for f in root.rglob(f"*{ending}")}
@@ -187,7 +188,8 @@ def releases(step):
         and not path.startswith(LEFT_OUT)
         and max(len(old.get(path, "")), len(new.get(path, ""))) < MAX_FILE_BYTES
     ]
-    return ({path: side[path] for path in differing if path in side} for side in (old, new))
+    same = {path: text for path, text in new.items() if old.get(path) == text}
+    return *({path: side[path] for path in differing if path in side} for side in (old, new)), same
 
 
 def only_in(these, those):
@@ -200,7 +202,7 @@ def only_in(these, those):
     ]
 
 
-def real(step, old, new):
+def real(step, old, new, _same):
     """Each case is its kind, the old method, and the labels of its right places."""
     labels = json.loads(LABELS.read_text()).get(step, {})
     before, after = defaultdict(list), defaultdict(list)
@@ -225,7 +227,7 @@ def without(text, method):
     return "\n".join(rows[: method.start - 1] + rows[method.end :])
 
 
-def seeded(step, old, new):
+def seeded(step, old, new, _same):
     """One refactoring for each file, of a method that was really edited if there is one."""
     chance = random.Random(step)
     paths = sorted(old.keys() & new.keys())
@@ -262,6 +264,25 @@ def seeded(step, old, new):
             continue
         there, address = refactored(kind, heir, f"Seeded{number}", new)
         yield f"{kind}, {'edited' if edited else 'unedited'}", gone, [f"{there}#{address}"]
+
+
+def swapped(step, old, new, same):
+    """A quarter of the files go, each in favour of the likest in a folder of the same name."""
+    files = new | same
+    words = {path: {*re.findall(r"\w+", files[path])} for path in sorted(files)}
+    free = [path for path in words if methods(path, files[path])]
+    for side in (old, new, same):
+        side.clear()
+    for path in random.Random(step).sample(free, min(len(free) // 4, 120)):
+        near = [p for p in free if p != path and Path(p).parent.name == Path(path).parent.name]
+        if path in free and near:
+            twin = max(
+                near, key=lambda p: len(words[p] & words[path]) / len(words[p] | words[path])
+            )
+            old[path], new[twin] = files.pop(path), files.pop(twin)
+            free = [each for each in free if each not in (path, twin)]
+            yield from (("deleted file", m, []) for m in methods(path, old[path]).values())
+    same |= files
 
 
 def refactored(kind, method, fresh, files):
@@ -302,9 +323,9 @@ def is_at(arrival, label):
 
 
 def run(step, make_cases, show):
-    old, new = releases(step)
+    old, new, same = releases(step)
     left_out = TUNED_ON if "jdk-" in step else ()
-    cases = [each for each in make_cases(step, old, new) if not each[1].path.startswith(left_out)]
+    cases = [c for c in make_cases(step, old, new, same) if not c[1].path.startswith(left_out)]
     source = cache(lambda path: SourceFile(path, old[path]))
     stamps = [
         stamped(
@@ -313,8 +334,8 @@ def run(step, make_cases, show):
         for _, m, _ in cases
     ]
     with tempfile.TemporaryDirectory() as folder:
-        commit(Path(folder), old)
-        commit(Path(folder), new)
+        commit(Path(folder), old | same)
+        commit(Path(folder), new | same)
         codebase = Codebase(Git(Path(folder), os.environ), SourceCache())
         checks, moves = list(map(codebase.check, stamps)), Moves(codebase)
         started = time.process_time()
@@ -329,11 +350,16 @@ def run(step, make_cases, show):
             got = arrival and (arrival.anchor.label, arrival.state)
             print(f"  {outcome} ({kind}): {gone.label}\n    is {now}\n    got {got}")
         yield kind, outcome
+        if outcome == "wrong" and arrival.state == "match":
+            yield kind, "passes"
+
+
+TRUTHS = {"real": real, "seeded": seeded, "swapped": swapped}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("truth", choices=["real", "seeded"])
+    parser.add_argument("truth", choices=TRUTHS)
     parser.add_argument("steps", nargs="+", help="names, or how they begin")
     parser.add_argument("--show", action="store_true", help="list the misses")
     given = parser.parse_args()
@@ -341,12 +367,12 @@ def main():
         parser.error(f"no such step; there are {', '.join(STEPS)}")
     if given.truth == "real":
         Arrivals.took_over_its_doc = lambda *_: False
-    make_cases = real if given.truth == "real" else seeded
+    make_cases = TRUTHS[given.truth]
     counts = Counter(each for step in steps for each in run(step, make_cases, given.show))
-    print("| Kind | Cases | Found | No new place | Wrong |\n|---|---|---|---|---|")
+    print("| Kind | Cases | Found | No new place | Wrong | Wrong, and passes |\n|" + "---|" * 6)
     for kind in sorted({kind for kind, _ in counts}):
         row = [counts[kind, outcome] for outcome in ("found", "none", "wrong")]
-        print("|", " | ".join(map(str, (kind, sum(row), *row))), "|")
+        print("|", " | ".join(map(str, (kind, sum(row), *row, counts[kind, "passes"]))), "|")
 
 
 if __name__ == "__main__":

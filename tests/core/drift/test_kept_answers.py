@@ -151,7 +151,7 @@ def test_crews_share_the_cores(monkeypatch, tmp_path):
     assert sizes == [1, 2]
 
 
-def test_a_worker_that_fails_costs_only_its_own_job(monkeypatch):
+def test_the_other_workers_go_on_when_one_fails(monkeypatch):
     monkeypatch.setattr(workers, "_cores", lambda: 2)
     assert dict(workers.spread(int, ["1", "x", "2", "3"])) == {"1": 1, "2": 2, "3": 3}
 

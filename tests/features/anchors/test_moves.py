@@ -51,6 +51,8 @@ NATIVE = "    static native void postToMainBook(long cents);\n"
 SAME = "    boolean same(T that) { check(that); return compare((T) that) == 0 && open; }\n"
 BOOKS = NATIVE + "    void run() {\n        postToMainBook(1);\n    }\n"
 BOOKS += BOOKS.replace("Main", "Side").replace("run", "walk")
+COMMAND = "class Command(Base):\n    def syntax(self):\n        return '[options] <name>'\n"
+RUN = "    def run(self, name):\n        self.app.{0}(name, self.settings.{0}_limit)\n"
 MAYBE = """\
     @Override
     public Optional<Value> NAME() {
@@ -69,12 +71,20 @@ def shape(name, kind, value):
     return java(name, *setters)
 
 
+def commands(**bodies):
+    return {f"commands/{name}.py": COMMAND + body for name, body in bodies.items()}
+
+
 def pay(text):
     return {"pay.py": text}
 
 
 LEDGER, BOOK = java("Ledger", GETTER, POST), java("Book", SHOW * 9)
 ON_CHARGE, ON_POST = "pay.py#charge", "Ledger.java#Ledger.post(int)"
+STAYING = commands(list=RUN.format("list"), show=RUN.format("show"))
+SLUG = "def slug(text):\n    return text.lower().strip()\n"
+SLUGS = {f"{name}.py": f"def slug(text):\n    return {name}(text)\n" for name in ("x", "y")}
+LIMITS = {"x.py": "READ_TIMEOUT = 300\n", "y.py": "TIMEOUT = 3000\n", "z.py": "TIMEOUT = 301\n"}
 ON_GETTER = "Ledger.java#Ledger.id"
 # The files before, the anchor, the files after, and the finding's class and `now`.
 UNCHANGED = {
@@ -344,6 +354,38 @@ WITH_HISTORY = {
     "a constant in another case and file": (
         pay("Timeout = 30\n"), "pay.py#Timeout", pay(OTHER) | {"b.py": "timeout = 30\n"},
         "gone", None,
+    ),
+    "one plugin for another": (
+        STAYING | commands(edit=RUN.format("edit")), "commands/edit.py#Command.syntax",
+        STAYING | commands(crawl=RUN.format("crawl")), "gone", None,
+    ),
+    "a plugin in a new folder": (
+        STAYING | commands(edit=RUN.format("edit")), "commands/edit.py#Command.syntax",
+        STAYING | {"extra/edit.py": COMMAND + RUN.format("edit")},
+        "moved", "extra/edit.py#Command.syntax",
+    ),
+    "a body that the neighbours have too": (
+        java("Ledger", POST, CLOSE) | java("Book", POST) | java("Log", POST),
+        "Ledger.java#Ledger.post",
+        java("Ledger", CLOSE) | java("Book", POST) | java("Log", POST) | java("Diary", POST),
+        "gone", None,
+    ),
+    "moved, with one twin nearby": (
+        pay(CHARGE) | {"b.py": CHARGE}, ON_CHARGE,
+        pay(OTHER) | {"b.py": CHARGE, "c.py": CHARGE}, "moved", "c.py#charge",
+    ),
+    "a common name, imported from its new place": (
+        pay(SLUG) | SLUGS, "pay.py#slug",
+        pay("from words import slug\n") | SLUGS | {"words.py": SLUG}, "moved", "words.py#slug",
+    ),
+    "a line that is part of the neighbours' lines": (
+        pay("TIMEOUT = 30\n") | LIMITS, "pay.py#TIMEOUT",
+        pay(OTHER) | LIMITS | {"b.py": "TIMEOUT = 30\n"}, "moved", "b.py#TIMEOUT",
+    ),
+    "a body that left only a declaration": (
+        java("Ledger extends Book", CLOSE, "    int id() { return id; }\n") | java("Book"),
+        ON_GETTER,
+        java("Ledger extends Book", CLOSE) | java("Book", "    abstract int id();\n"), "gone", None,
     ),
     "enum members on one line": (
         {"E.java": "enum E { A, B, C, D, F, G, H, I, J, K, L, M }\n"}, "E.java#E.B",

@@ -12,12 +12,13 @@ from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.code.worktree import MAX_FILE_BYTES
 from strauss_kb.core.drift.codebase import Codebase
-from strauss_kb.core.drift.likeness import WORD, Unit, likeness, units_in, whole
+from strauss_kb.core.drift.likeness import WORD, Unit, likeness, stem_of, units_in, whole
 from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.git.process import GitError
 from strauss_kb.core.graph.index import grouped
 
 MAX_FILES_PARSED = 6  # for one search
+MAX_NEIGHBOURS = 200  # files that share a name, or their folder's name
 _SHARE_OF_WORDS = 0.35
 _REACH = 3  # how many times longer a definition may have grown
 _REWRITTEN = 0.3
@@ -134,6 +135,7 @@ class Side:
 
 class Arrivals:
     def __init__(self, codebase: Codebase, commit: str, family: str) -> None:
+        self._codebase, self._family = codebase, family
         old, new = {}, {}
         with suppress(GitError):
             paths = [p for p in codebase.git.files_changed_since(commit) if family_of(p) == family]
@@ -153,6 +155,35 @@ class Arrivals:
         then, now = Version(old), Version(new)
         self.old = Side(then, now, {path: removed[path] for path in old})
         self.new = Side(now, then, {path: added[path] for path in new})
+
+    def kin_of(self, gone: Unit, new: Unit) -> list[SourceFile]:
+        """The files near either that had the line which names it, and still have."""
+        header = next((line.strip() for line in gone.text.split("\n") if gone.name in line), None)
+        parts = {*_last_parts(gone.path), *_last_parts(new.path)}
+        near = {p for part in parts for p in self._paths_by_part.get(part, [])[:MAX_NEIGHBOURS]}
+        return [
+            source
+            for path in sorted(near - {gone.path, new.path})
+            if header
+            and isinstance(source := self._codebase.tree.source(path), SourceFile)
+            and header in source.text
+            and header in _lines(source)
+            and header not in self.new.own_lines.get(path, ())
+        ]
+
+    @cached_property
+    def _paths_by_part(self) -> dict[str, list[str]]:
+        paths = (path for path in self._codebase.files if family_of(path) == self._family)
+        return grouped((part, path) for path in paths for part in _last_parts(path))
+
+    def is_sought_there(self, gone: Unit, new: Unit) -> bool:
+        """Whether a file that had its name now names the new one's file, as an import does."""
+        name = re.compile(rf"\b{re.escape(gone.chain[0])}\b")
+        return any(
+            all(name.search(side.files[path].text) for side in (self.old, self.new))
+            for path in self.new.paths_with(stem_of(new.path))
+            if path in self.old.files and stem_of(path) != stem_of(new.path)
+        )
 
     def took_over_a_use(self, gone: Unit, new: Unit, *, with_words: int = 0) -> bool:
         """Whether a line that named the one is now the same but for naming the other."""
@@ -200,6 +231,11 @@ class Arrivals:
             and bool(self.old.uses(gone, gone.path))
             and not self.new.uses(new, gone.path)
         )
+
+
+def _last_parts(path: str) -> list[str]:
+    """Plugins of one kind share their file's name, or their folder's."""
+    return f"/{path}".split("/")[-2:]
 
 
 def _replaces(unit: Unit, namesake: Unit) -> bool:

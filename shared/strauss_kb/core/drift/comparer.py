@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 from strauss_kb.core.code.answers import Answers, key_of
+from strauss_kb.core.code.grammar import language_of
 from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.disk.workers import WORTH_SPREADING, cores_to_oneself, spread
 from strauss_kb.core.drift.comparison import AnchorCheck, Outcome, compare
@@ -110,7 +111,7 @@ _SIZE: Any = int | None
 def _seemingly_gone(job: Job) -> Iterator[AnchorCheck]:
     """The search for it takes longest, so it should not wait for a parse."""
     source, baselines = job
-    for each in baselines:
+    for each in baselines if language_of(source.path) else ():  # a heading is not its slug
         if any(name not in source.text for name in re.findall(r"\w+", each.anchor.symbol or "")):
             yield AnchorCheck(each, "unresolved", source, reason="symbol-not-found")
 

@@ -33,7 +33,8 @@ class SearchParty(ExitStack):
     def scout(self, checks: Iterable[AnchorCheck]) -> None:
         """One worker begins on those whose code is gone."""
         if not self._codebase.pace.has_a_deadline:
-            self._send(self._unsent(checks))
+            again = self._codebase.check  # which knows a file that is only not checked out
+            self._send(self._unsent(c if c.source else again(c.baseline) for c in checks))
 
     def finish(self, checks: Iterable[AnchorCheck]) -> None:
         due = self._unsent(checks)

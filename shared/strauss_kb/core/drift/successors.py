@@ -2,8 +2,9 @@
 
 from math import inf
 
-from strauss_kb.core.drift.arrivals import Arrivals
-from strauss_kb.core.drift.likeness import Unit, likeness, stem_of, whole
+from strauss_kb.core.code.source import SourceFile
+from strauss_kb.core.drift.arrivals import MAX_FILES_PARSED, Arrivals
+from strauss_kb.core.drift.likeness import Unit, likeness, stem_of, units_in, whole
 from strauss_kb.core.drift.naming import (
     begin_alike,
     body_echoes_name,
@@ -36,6 +37,7 @@ _RENAMED_AND_MOVED = 0.65
 _HARDLY_EDITED = 0.8
 _MOST_MEMBERS, _FEW_MEMBERS = 0.75, 2
 _WITNESSES = 2  # methods that show by their code where their class went
+_MANY_KIN = 2  # other files that begin a definition with the same line
 _TELLING_USE = 2  # words beside the name
 _DOUBT = 5  # features: the smaller a unit is, the less of it may differ
 
@@ -71,7 +73,20 @@ class Successors:
             for each in free
             if each is not best
         )
-        return best if is_clear else None
+        return best if is_clear and not self._is_another_of_its_kind(gone, best, home) else None
+
+    def _is_another_of_its_kind(self, gone: Unit, new: Unit, home: Home | None) -> bool:
+        """Among many that share a name or a body, sharing them too says nothing."""
+        if not gone.chain or gone.path == new.path or home == (new.path, new.chain[:-1]):
+            return False
+        kin = self._changes.kin_of(gone, new)
+        return len(kin) >= _MANY_KIN and not (
+            self._was_pulled_up(gone, new)
+            or self._went_with_its_file(gone, new)
+            or self._changes.took_over_a_use(gone, new)
+            or self._changes.is_sought_there(gone, new)
+            or _stands_out(gone, new, kin)
+        )
 
     def _home(self, gone: Unit) -> Home | None:
         """Where the class or file that held it is now."""
@@ -125,6 +140,8 @@ class Successors:
             return _MERGED
         if not gone.chain:
             return _SAME_USERS
+        if new.is_abstract and gone.own_words:  # its body has not gone there
+            return inf
         if self._was_pulled_up(gone, new):
             return _PULLED_UP
         if self._went_with_its_file(gone, new):
@@ -322,6 +339,19 @@ class Successors:
 
 def _doubt(gone: Unit, alike: float) -> float:
     return 0 if alike == 1 else _DOUBT / (gone.size or 1)
+
+
+def _stands_out(gone: Unit, new: Unit, kin: list[SourceFile]) -> bool:
+    """Whether it is hardly edited, and has the file's name or is clearly liker than the kin."""
+    if (alike := likeness(gone, new)) < _HARDLY_EDITED:
+        return False
+    likeliest = sorted(kin, key=lambda source: gone.text not in source.text)[:MAX_FILES_PARSED]
+    namesakes = (
+        e for source in likeliest for e in units_in(source).values() if e.name == gone.name
+    )
+    return stem_of(gone.path) == stem_of(new.path) or (
+        gone.is_substantial and all(alike - likeness(gone, e) >= CLEAR_LEAD for e in namesakes)
+    )
 
 
 def _is_carried(gone: Unit, new: Unit, home: Home) -> bool:

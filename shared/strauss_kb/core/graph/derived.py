@@ -1,4 +1,4 @@
-"""Keeping what is worked out from records for as long as it holds.
+"""Keeping what is worked out from records and code for as long as it holds.
 
 Requests share the results, so never change one. None may hold its graph or page, or a base's old
 states would wait for the cycle collector.

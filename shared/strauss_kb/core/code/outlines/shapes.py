@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node, Query, Tree
 
 _SPACE = " ".encode(ENCODING)
+_MAX_PROBES = 16  # each may walk a whole class, so for more, one query of the file is quicker
 
 
 class _Capture(NamedTuple):
@@ -39,6 +40,7 @@ class Shapes:
     def __init__(self, outline: Outline, language: str, tree: Tree, data: bytes) -> None:
         self._outline, self._language, self._tree, self._data = outline, language, tree, data
         self._rules, self._light = rules_for(language), light_rules(language)
+        self._probes_left = _MAX_PROBES
 
     def of(
         self,
@@ -98,9 +100,11 @@ class Shapes:
 
     def _may_be_annotated(self, node: Node) -> bool:
         """Much code has no annotations, and this finds that out without reading the whole file."""
-        if not self._light.annotations or "_blanked" in vars(self):
+        if not (self._light.annotations and self._probes_left):
             return True
-        return any(each.role in ("erased", "variable") for each in self._captures(node))
+        found = any(each.role in ("erased", "variable") for each in self._captures(node))
+        self._probes_left = 0 if found else self._probes_left - 1
+        return found
 
     def _is_annotated(self, node: Node) -> bool:
         reach = slice(node.start_byte, node.end_byte)
