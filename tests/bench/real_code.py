@@ -9,11 +9,13 @@ to start Python. F is the time of a process that only parses the anchored files,
 import argparse
 import json
 import random
+import resource
 import shutil
 import subprocess
 import sys
+import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -122,6 +124,24 @@ def event(name, **fields):
 SHELL = event("PostToolUse", tool_name="Bash", tool_input={"command": "git checkout after"})
 
 
+class Peak:
+    """Of the resident memory of a daemon and its workers together, sampled five times a second."""
+
+    def __init__(self, pid):
+        self._pid, self.megabytes = pid, 0
+        threading.Thread(target=self._sample, daemon=True).start()
+
+    def _sample(self):
+        while (daemon := Path(f"/proc/{self._pid}")).exists():
+            with suppress(OSError):  # one of them has just ended
+                lists = (each.read_text().split() for each in daemon.glob("task/*/children"))
+                children = [Path("/proc", pid) for pids in lists for pid in pids]
+                workers = [c for c in children if "serve()" in (c / "cmdline").read_text()]
+                pages = sum(int((p / "statm").read_text().split()[1]) for p in (daemon, *workers))
+                self.megabytes = max(self.megabytes, pages * resource.getpagesize() / 1e6)
+            time.sleep(0.2)
+
+
 def measure(bench, project, files, stamping):
     """Rows of a name, seconds, and the unit that its target is in."""
 
@@ -147,6 +167,10 @@ def measure(bench, project, files, stamping):
         )
         yield f"`check`, no daemon, cache on disk warm{when}", repeated(check), "P"
 
+    def peak():
+        return max(sampled.megabytes, bench.daemon_megabytes("VmHWM"))
+
+    sampled = Peak(bench.daemon.pid)
     yield "P", median(bench.p() for _ in range(21)), "P"
     yield "F", repeated(parse_only), "F"
     yield "`anchor-resolve --all`, stamping, no daemon", stamping, "F"
@@ -162,11 +186,11 @@ def measure(bench, project, files, stamping):
     switch(bench, "after")
     yield "`check`, first after the switch", seconds(run("check")), "F"
     yield "`check`, the same again", repeated(run("check")), "P"
-    yield "The daemon's peak so far", bench.daemon_megabytes("VmHWM"), "MB"
+    yield "Peak of the daemon and its workers so far", peak(), "MB"
     for words in ("settle --list", "review --since before", "match --git before..after"):
         yield f"`{words}`, first", seconds(run(*words.split())), "F"
         yield f"`{words}`, again", seconds(run(*words.split())), "P"
-    yield "The daemon's peak after those", bench.daemon_megabytes("VmHWM"), "MB"
+    yield "The peak after those", peak(), "MB"
     yield from without_daemon(", after the switch")
     switch(bench, "before")
     bench.cli("daemon", "stop")

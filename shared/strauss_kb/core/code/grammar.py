@@ -182,6 +182,11 @@ def parse(language: str, text: str) -> Tree:
     return (_parse_large if len(text) > _LARGE_TEXT else _parse_small)(language, text)
 
 
+def forget_trees() -> None:
+    _parse_small.cache_clear()
+    _parse_large.cache_clear()
+
+
 def matches(
     query: Query, tree: Tree, encoded: bytes, touching: Node | None = None
 ) -> list[tuple[int, dict[str, list[Node]]]]:

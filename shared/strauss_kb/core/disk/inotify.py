@@ -10,8 +10,9 @@ import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
-from weakref import WeakKeyDictionary
+from weakref import ref
 
 from inotify_simple import INotify, flags
 
@@ -71,7 +72,8 @@ class Inotify:
     def __init__(self) -> None:
         self._guard = threading.Lock()
         self._kernel: INotify | None = None
-        self._watches: dict[int, WeakKeyDictionary[Watch, str]] = {}  # to a prefix for names
+        # To a prefix for names. A WeakKeyDictionary for each folder would take six times the room.
+        self._watches: dict[int, dict[ref[Watch], str]] = {}
 
     def watch(self, path: Path, *, as_a_hint: bool = False) -> Watch | None:
         """None where events cannot be had or trusted, as when the watch limit is reached."""
@@ -96,7 +98,12 @@ class Inotify:
             self._hold(self._kernel.add_watch(path, _WATCHED | flags.DONT_FOLLOW), watch, prefix)
 
     def _hold(self, descriptor: int, watch: Watch, prefix: str) -> None:
-        self._watches.setdefault(descriptor, WeakKeyDictionary())[watch] = prefix
+        held = {ref(each): its_prefix for each, its_prefix in self._holders(descriptor)}
+        self._watches[descriptor] = held | {ref(watch): prefix}
+
+    def _holders(self, descriptor: int) -> list[tuple[Watch, str]]:
+        weakly = self._watches.get(descriptor, {}).items()
+        return [(watch, prefix) for weak, prefix in weakly if (watch := weak())]
 
     def fileno(self) -> int | None:
         """Readable while events wait to be drained."""
@@ -128,8 +135,8 @@ class Inotify:
     def _drain(self, kernel: INotify) -> None:
         for event in kernel.read(timeout=0):
             overflowed = event.mask & flags.Q_OVERFLOW
-            groups = self._watches.values() if overflowed else [self._watches.get(event.wd)]
-            for watch, prefix in (item for group in groups if group for item in group.items()):
+            descriptors = self._watches if overflowed else [event.wd]
+            for watch, prefix in chain.from_iterable(map(self._holders, descriptors)):
                 # An event without a name is about the directory itself.
                 if event.name and watch.pending is not None and len(watch.pending) < MAX_PENDING:
                     watch.pending.add(prefix + event.name)
@@ -137,7 +144,7 @@ class Inotify:
                     watch.pending = None
 
     def _release_unused(self, kernel: INotify) -> None:
-        for descriptor in [each for each, holders in self._watches.items() if not holders]:
+        for descriptor in [each for each in self._watches if not self._holders(each)]:
             del self._watches[descriptor]
             with suppress(OSError):  # the kernel has already dropped a deleted directory's
                 kernel.rm_watch(descriptor)

@@ -1,9 +1,9 @@
 """What is new in the work tree since a commit, and what has vanished. All anchors share it."""
 
 import re
+import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache, cached_property
 from heapq import nlargest
 from math import fsum, log
@@ -19,6 +19,7 @@ from strauss_kb.core.graph.index import grouped
 
 MAX_FILES_PARSED = 6  # for one search
 MAX_NEIGHBOURS = 200  # files that share a name, or their folder's name
+_FILES_AT_ONCE = 100
 _SHARE_OF_WORDS = 0.35
 _REACH = 3  # how many times longer a definition may have grown
 _REWRITTEN = 0.3
@@ -26,19 +27,34 @@ _MAX_LINE_LENGTH = 500
 _ONLY_LISTS_NAMES = re.compile(r"(?:import|from|use|using|export \{|__all__)\W|[^\w(]*\w+[^\w(]*$")
 
 
-class Version:
-    """Files, each of which is parsed once however many searches look into it."""
+class Version(Mapping[str, SourceFile]):
+    """Files, of which only those that a search looks into are held, and parsed once."""
 
-    def __init__(self, files: dict[str, SourceFile]) -> None:
-        self.files = files
-        self.units = cache(lambda path: units_in(files.get(path)))
+    def __init__(self, paths: Collection[str], read: Callable[[str], SourceFile]) -> None:
+        self._paths = paths
+        self._read = read = cache(read)
+        self.units = cache(lambda path: units_in(read(path)) if path in paths else {})
+
+    def __getitem__(self, path: str) -> SourceFile:
+        if path not in self._paths:
+            raise KeyError(path)
+        return self._read(path)
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._paths
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)
 
 
 class Side:
     """The changed files as they were, or as they are, beside their other version."""
 
     def __init__(self, ours: Version, theirs: Version, own_lines: dict[str, list[str]]) -> None:
-        self.files, self.units, self.own_lines = ours.files, ours.units, own_lines
+        self.files, self.units, self.own_lines = ours, ours.units, own_lines
         self._other = theirs
         self._rows: dict[str, dict[str, list[int]]] = {}
 
@@ -46,7 +62,7 @@ class Side:
     def _paths_by_word(self) -> dict[str, list[str]]:
         index = defaultdict(list)
         for path, lines in self.own_lines.items():
-            for word in {*WORD.findall("\n".join(lines)), whole(self.files[path]).name}:
+            for word in {*WORD.findall("\n".join(lines)), stem_of(path)}:
                 index[word].append(path)
         return index
 
@@ -59,7 +75,7 @@ class Side:
             yield from self.units_of_its_nature(unit, path)
 
     def units_of_its_nature(self, unit: Unit, path: str) -> Iterator[Unit]:
-        source, other = self.files.get(path), self._other.files.get(path)
+        source, other = self.files.get(path), self._other.get(path)
         if source and unit.chain:
             ours = [each for each in self.units(path).values() if each.nature == unit.nature]
             theirs = self._other.units(path)
@@ -85,7 +101,7 @@ class Side:
         enough = (
             path
             for path, weight in shared.items()
-            if weight >= least and (unit.chain or path not in self._other.files)
+            if weight >= least and (unit.chain or path not in self._other)
         )
         best = nlargest(MAX_FILES_PARSED, enough, key=shared.__getitem__)
         reach = _REACH * (unit.text.count("\n") + 1)
@@ -136,25 +152,24 @@ class Side:
 class Arrivals:
     def __init__(self, codebase: Codebase, commit: str, family: str) -> None:
         self._codebase, self._family = codebase, family
-        old, new = {}, {}
-        with suppress(GitError):
-            paths = [p for p in codebase.git.files_changed_since(commit) if family_of(p) == family]
-            blobs = dict(codebase.git.blobs(commit, paths))
-            for path in paths:
-                data, found = blobs.get(path), codebase.tree.source(path)
-                if data is not None and len(data) > MAX_FILE_BYTES:
-                    continue
-                if data is not None:
-                    old[canonical(path)] = SourceFile.of(canonical(path), data)
-                if isinstance(found, SourceFile):
-                    new[canonical(path)] = found
-        removed, added = {}, {}
-        for path in old | new:
-            before, after = _lines(old.get(path)), _lines(new.get(path))
-            removed[path], added[path] = _beyond(before, after), _beyond(after, before)
-        then, now = Version(old), Version(new)
-        self.old = Side(then, now, {path: removed[path] for path in old})
-        self.new = Side(now, then, {path: added[path] for path in new})
+        packed, removed, added = {}, {}, {}
+        try:
+            for path, then, now in _changed_files(codebase, commit, family):
+                before, after = (_lines(SourceFile.of(path, each or b"")) for each in (then, now))
+                if then is not None:
+                    packed[path], removed[path] = zlib.compress(then, 1), _beyond(before, after)
+                if now is not None:
+                    added[path] = _beyond(after, before)
+        except GitError:  # among only some of the files, a wrong one might be the clear winner
+            removed, added = {}, {}
+
+        def as_it_is(path: str) -> SourceFile:
+            found = codebase.tree.source(path)
+            return found if isinstance(found, SourceFile) else SourceFile(path, "")
+
+        old = Version(removed, lambda path: SourceFile.of(path, zlib.decompress(packed[path])))
+        new = Version(added, as_it_is)
+        self.old, self.new = Side(old, new, removed), Side(new, old, added)
 
     def kin_of(self, gone: Unit, new: Unit) -> list[SourceFile]:
         """The files near either that had the line which names it, and still have."""
@@ -233,6 +248,19 @@ class Arrivals:
         )
 
 
+def _changed_files(
+    codebase: Codebase, commit: str, family: str
+) -> Iterator[tuple[str, bytes | None, bytes | None]]:
+    """Each as it was and as it is."""
+    paths = [path for path in codebase.git.files_changed_since(commit) if family_of(path) == family]
+    for at in range(0, len(paths), _FILES_AT_ONCE):
+        blobs = dict(codebase.git.blobs(commit, batch := paths[at : at + _FILES_AT_ONCE]))
+        for path in batch:
+            then, now = blobs.get(path), codebase.tree.read(path)
+            if len(then or b"") <= MAX_FILE_BYTES:
+                yield canonical(path), then, now if isinstance(now, bytes) else None
+
+
 def _last_parts(path: str) -> list[str]:
     """Plugins of one kind share their file's name, or their folder's."""
     return f"/{path}".split("/")[-2:]
@@ -247,5 +275,5 @@ def _beyond(these: Counter[str], those: Counter[str]) -> list[str]:
     return [line for line, count in these.items() if count > those.get(line, 0)]
 
 
-def _lines(source: SourceFile | None) -> Counter[str]:
-    return Counter(map(str.strip, source.text.split("\n")) if source else ())
+def _lines(source: SourceFile) -> Counter[str]:
+    return Counter(map(str.strip, source.text.split("\n")))

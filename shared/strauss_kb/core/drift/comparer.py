@@ -8,6 +8,7 @@ from typing import Any
 
 from strauss_kb.core.code.answers import Answers, key_of
 from strauss_kb.core.code.grammar import language_of
+from strauss_kb.core.code.outlines.table import forget_outlines
 from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.disk.workers import WORTH_SPREADING, cores_to_oneself, spread
 from strauss_kb.core.drift.comparison import AnchorCheck, Outcome, compare
@@ -118,6 +119,7 @@ def _seemingly_gone(job: Job) -> Iterator[AnchorCheck]:
 
 def _outcomes(job: Job) -> dict[int, Outcome]:
     source, baselines = job
+    forget_outlines()
     found = enumerate(compare(baseline, source).outcome for baseline in baselines)
     return {number: outcome for number, outcome in found if _is_lasting(source, outcome)}
 

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from functools import lru_cache
 from pathlib import Path
 
+from strauss_kb.core.code.outlines.table import forget_outlines
 from strauss_kb.core.code.worktree import SourceCache
 from strauss_kb.core.disk.workers import Crew, cores_to_oneself
 from strauss_kb.core.drift.codebase import Codebase
@@ -64,6 +65,7 @@ class SearchParty(ExitStack):
 
 def _search(job: tuple[Place, list[Baseline]]) -> dict[bytes, bytes]:
     moves = _moves_in(job[0])
+    forget_outlines()
     for baseline in job[1]:
         moves.arrival(moves.codebase.check(baseline))
     return moves.codebase.answers.hand_over()

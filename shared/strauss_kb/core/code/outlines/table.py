@@ -5,7 +5,7 @@ from functools import lru_cache
 from importlib import import_module
 from posixpath import basename
 
-from strauss_kb.core.code.grammar import language_of
+from strauss_kb.core.code.grammar import forget_trees, language_of
 from strauss_kb.core.code.outlines.addresses import Addresses
 from strauss_kb.core.code.outlines.outline import Outline
 
@@ -65,6 +65,13 @@ def outlined(path: str, text: str) -> Addresses:
     """Raises GrammarUnavailable, now or when the outline is used."""
     kind = kind_of(path) or ("bash" if _SHELL_SCRIPT.match(text) else None)
     return (_large if len(text) > _LARGE_TEXT else _small)(kind, text)
+
+
+def forget_outlines() -> None:
+    """For a worker, which seldom comes back to a file."""
+    _small.cache_clear()
+    _large.cache_clear()
+    forget_trees()
 
 
 def _outlined(kind: str | None, text: str) -> Addresses:
