@@ -267,7 +267,7 @@ def seeded(step, old, new, _same):
 
 
 def swapped(step, old, new, same):
-    """A quarter of the files go, each in favour of the likest in a folder of the same name."""
+    """Up to 120 files go, each in favour of the likest in a folder of the same name."""
     files = new | same
     words = {path: {*re.findall(r"\w+", files[path])} for path in sorted(files)}
     free = [path for path in words if methods(path, files[path])]

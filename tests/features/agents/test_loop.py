@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from strauss_kb.core.code.worktree import SourceCache
 from strauss_kb.core.drift import comparer
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.store.base import Base
@@ -259,6 +260,18 @@ def test_a_hook_that_runs_out_of_time_says_so_and_tells_the_rest_later(agent, mo
     read = {"tool_name": "Read", "tool_input": {"file_path": "pay.py"}}
     assert "pay.py#charge: changed" in agent.event("PreToolUse", **read)["additionalContext"]
     assert "* 4" in agent.stop()
+
+
+def test_a_hook_that_is_far_past_its_time_looks_nothing_up(agent, monkeypatch):
+    agent.kb.engine = Engine(resident=True)
+    agent.ran()
+    with monkeypatch.context() as late:
+        late.setattr(hook, "PATIENCE_SECONDS", -1)
+        edit(agent)
+        agent.kb.run("check")
+        agent.kb.engine._caches.sources = SourceCache()  # so that only the answers are kept
+        assert "1 anchored file could not be checked in time" in agent.ran()
+    assert "pay.py#charge: changed" in agent.ran()
 
 
 def test_drift_that_is_slow_to_trace_is_told_at_a_later_event(agent, monkeypatch):

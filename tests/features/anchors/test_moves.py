@@ -51,6 +51,7 @@ NATIVE = "    static native void postToMainBook(long cents);\n"
 SAME = "    boolean same(T that) { check(that); return compare((T) that) == 0 && open; }\n"
 BOOKS = NATIVE + "    void run() {\n        postToMainBook(1);\n    }\n"
 BOOKS += BOOKS.replace("Main", "Side").replace("run", "walk")
+THROWS = "    abstract void close() throws IOException;\n"
 COMMAND = "class Command(Base):\n    def syntax(self):\n        return '[options] <name>'\n"
 RUN = "    def run(self, name):\n        self.app.{0}(name, self.settings.{0}_limit)\n"
 MAYBE = """\
@@ -73,6 +74,14 @@ def shape(name, kind, value):
 
 def commands(**bodies):
     return {f"commands/{name}.py": COMMAND + body for name, body in bodies.items()}
+
+
+def in_folders(files):
+    return {path.replace(".py", "/main.py"): text for path, text in files.items()}
+
+
+def registry(name):
+    return {"app.py": f"from commands.{name} import Command as {name.title()}\n"}
 
 
 def pay(text):
@@ -358,6 +367,20 @@ WITH_HISTORY = {
     "one plugin for another": (
         STAYING | commands(edit=RUN.format("edit")), "commands/edit.py#Command.syntax",
         STAYING | commands(crawl=RUN.format("crawl")), "gone", None,
+    ),
+    "one plugin for another, each in its own folder": (
+        in_folders(STAYING | commands(edit=RUN.format("edit"))),
+        "commands/edit/main.py#Command.syntax",
+        in_folders(STAYING | commands(crawl=RUN.format("crawl") + CHARGE + READ)), "gone", None,
+    ),
+    "one plugin for another, in a registry": (
+        STAYING | commands(edit=RUN.format("edit")) | registry("edit"),
+        "commands/edit.py#Command.syntax",
+        STAYING | commands(crawl=RUN.format("crawl")) | registry("crawl"), "gone", None,
+    ),
+    "a declaration that throws, pulled up": (
+        java("Ledger extends Book", THROWS, POST) | java("Book"), "Ledger.java#Ledger.close",
+        java("Ledger extends Book", POST) | java("Book", THROWS), "moved", "Book.java#Book.close",
     ),
     "a plugin in a new folder": (
         STAYING | commands(edit=RUN.format("edit")), "commands/edit.py#Command.syntax",

@@ -17,7 +17,7 @@ from strauss_kb.core.disk.installation import ENGINE_PACKAGES, installed_files
 MAX_CACHE_BYTES = 256 * 1_048_576
 MAX_ENTRIES = 2_000
 _SUFFIX = ".cache"
-_SLACK = 16  # one small entry in this many is followed by a sweep
+_SLACK = 64  # a sweep follows about this many saves, or one such part of the bytes
 
 T = TypeVar("T")
 
@@ -60,10 +60,8 @@ class Cache:
                 staged.unlink(missing_ok=True)
                 raise
             # A hook saves little and often, and weighing every entry would double its time.
-            if (
-                len(data) > MAX_CACHE_BYTES // _SLACK // MAX_ENTRIES
-                or not os.urandom(1)[0] % _SLACK
-            ):
+            share = max(len(data) * _SLACK / MAX_CACHE_BYTES, 1 / _SLACK)
+            if os.urandom(1)[0] < 256 * share:
                 self._drop_oldest()
 
     def _drop_oldest(self) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache, cached_property
 from heapq import nlargest
 from math import fsum, log
+from os.path import commonpath
 
 from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.code.source import SourceFile
@@ -19,7 +20,6 @@ from strauss_kb.core.graph.index import grouped
 
 MAX_FILES_PARSED = 6  # for one search
 MAX_NEIGHBOURS = 200  # files that share a name, or their folder's name
-_FILES_AT_ONCE = 100
 _SHARE_OF_WORDS = 0.35
 _REACH = 3  # how many times longer a definition may have grown
 _REWRITTEN = 0.3
@@ -173,31 +173,38 @@ class Arrivals:
 
     def kin_of(self, gone: Unit, new: Unit) -> list[SourceFile]:
         """The files near either that had the line which names it, and still have."""
-        header = next((line.strip() for line in gone.text.split("\n") if gone.name in line), None)
-        parts = {*_last_parts(gone.path), *_last_parts(new.path)}
-        near = {p for part in parts for p in self._paths_by_part.get(part, [])[:MAX_NEIGHBOURS]}
+        lines = (line for line in map(str.strip, gone.text.split("\n")) if line[:1] != "@")
+        if not (header := next((line for line in lines if gone.name in line), None)):
+            return []
         return [
             source
-            for path in sorted(near - {gone.path, new.path})
-            if header
+            for path in sorted({*self._near(gone.path), *self._near(new.path)})
+            if path not in (gone.path, new.path)
             and isinstance(source := self._codebase.tree.source(path), SourceFile)
             and header in source.text
             and header in _lines(source)
             and header not in self.new.own_lines.get(path, ())
         ]
 
+    def _near(self, path: str) -> list[str]:
+        alike = (other for part in _last_parts(path) for other in self._paths_by_part.get(part, ()))
+        return nlargest(MAX_NEIGHBOURS, alike, key=lambda other: len(commonpath((path, other))))
+
     @cached_property
     def _paths_by_part(self) -> dict[str, list[str]]:
         paths = (path for path in self._codebase.files if family_of(path) == self._family)
         return grouped((part, path) for path in paths for part in _last_parts(path))
 
-    def is_sought_there(self, gone: Unit, new: Unit) -> bool:
-        """Whether a file that had its name now names the new one's file, as an import does."""
-        name = re.compile(rf"\b{re.escape(gone.chain[0])}\b")
-        return any(
-            all(name.search(side.files[path].text) for side in (self.old, self.new))
-            for path in self.new.paths_with(stem_of(new.path))
-            if path in self.old.files and stem_of(path) != stem_of(new.path)
+    def is_imported_from_there(self, gone: Unit, new: Unit) -> bool:
+        """Whether it left a file that stays, and one that named it now imports from its new one."""
+        name, stem = gone.chain[0], stem_of(new.path)
+        imports = re.compile(rf"\b(?:import|from|use|require)\b.*\b{re.escape(stem)}\b")
+        return gone.path in self.new.files and any(
+            any(map(imports.search, self.new.own_lines[path]))
+            and all(name in whole(side.files[path]).words for side in (self.old, self.new))
+            for word in WORD.findall(stem)[:1]
+            for path in self.new.paths_with(word)
+            if path in self.old.files and path != new.path
         )
 
     def took_over_a_use(self, gone: Unit, new: Unit, *, with_words: int = 0) -> bool:
@@ -253,12 +260,14 @@ def _changed_files(
 ) -> Iterator[tuple[str, bytes | None, bytes | None]]:
     """Each as it was and as it is."""
     paths = [path for path in codebase.git.files_changed_since(commit) if family_of(path) == family]
-    for at in range(0, len(paths), _FILES_AT_ONCE):
-        blobs = dict(codebase.git.blobs(commit, batch := paths[at : at + _FILES_AT_ONCE]))
-        for path in batch:
-            then, now = blobs.get(path), codebase.tree.read(path)
-            if len(then or b"") <= MAX_FILE_BYTES:
-                yield canonical(path), then, now if isinstance(now, bytes) else None
+    blobs = codebase.git.blobs(commit, paths)  # in their order, less those that were not there
+    blob = next(blobs, None)
+    for path in paths:
+        then, now = None, codebase.tree.read(path)
+        if blob and blob[0] == path:
+            then, blob = blob[1], next(blobs, None)
+        if len(then or b"") <= MAX_FILE_BYTES:
+            yield canonical(path), then, now if isinstance(now, bytes) else None
 
 
 def _last_parts(path: str) -> list[str]:

@@ -169,9 +169,9 @@ def whole(source: SourceFile) -> Unit:
     return source.once("as a unit", work)
 
 
-def units_in(source: SourceFile | None) -> dict[Identity, Unit]:
+def units_in(source: SourceFile) -> dict[Identity, Unit]:
     try:
-        return _units_in(source.path, source.text) if source else {}
+        return _units_in(source.path, source.text)
     except GrammarUnavailable:
         return {}
 

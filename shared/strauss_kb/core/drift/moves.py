@@ -142,7 +142,8 @@ class Moves:
         if len(found) == 1:  # overloads that went different ways have no one address
             (new,) = found.values()
             there = self.codebase.tree.source(new.path)
-            assert isinstance(there, SourceFile)
+            if not isinstance(there, SourceFile):  # it went during the search
+                return None
             if not baseline.is_current and seen.check.state == "match":
                 # An earlier stamp has the old name in it, so it is made again from its code.
                 baseline = Baseline(baseline.anchor, seen.check.current_fingerprint)

@@ -4,7 +4,10 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from math import inf
 from typing import TypeVar
+
+GRACE_SECONDS = 0.25  # past a deadline, for looking up what is known
 
 T = TypeVar("T")
 
@@ -16,9 +19,11 @@ class Pace:
         self.progress = progress
         self._in_a_daemon = in_a_daemon
         self._deadline: float | None = None
+        self._limit = inf
 
     def allow(self, seconds: float) -> None:
         self._deadline = time.monotonic() + seconds
+        self._limit = self._deadline + GRACE_SECONDS
 
     @property
     def has_a_deadline(self) -> bool:
@@ -61,6 +66,11 @@ class Pace:
     def must_hurry(self) -> bool:
         is_late = self._deadline is not None and time.monotonic() >= self._deadline
         return is_late and not _is_in_background()
+
+    @property
+    def is_out_of_time(self) -> bool:
+        """Even to look answers up, which adds up over thousands of anchors."""
+        return time.monotonic() >= self._limit and self.can_cut_a_wait_short
 
 
 _BACKGROUND = "past any deadline"

@@ -34,8 +34,9 @@ class SearchParty(ExitStack):
     def scout(self, checks: Iterable[AnchorCheck]) -> None:
         """One worker begins on those whose code is gone."""
         if not self._codebase.pace.has_a_deadline:
-            again = self._codebase.check  # which knows a file that is only not checked out
-            self._send(self._unsent(c if c.source else again(c.baseline) for c in checks))
+            # Only the codebase can tell a file that is gone from one that is not checked out.
+            judged = (c if c.source else self._codebase.check(c.baseline) for c in checks)
+            self._send(self._unsent(judged))
 
     def finish(self, checks: Iterable[AnchorCheck]) -> None:
         due = self._unsent(checks)

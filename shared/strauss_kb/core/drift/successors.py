@@ -1,6 +1,7 @@
 """Which new definition or file a vanished one has become. A wrong guess is worse than none."""
 
 from math import inf
+from posixpath import basename, dirname
 
 from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.drift.arrivals import MAX_FILES_PARSED, Arrivals
@@ -82,9 +83,9 @@ class Successors:
         kin = self._changes.kin_of(gone, new)
         return len(kin) >= _MANY_KIN and not (
             self._was_pulled_up(gone, new)
-            or self._went_with_its_file(gone, new)
+            or (self._went_with_its_file(gone, new) and _keeps_a_telling_stem(gone, new, kin))
             or self._changes.took_over_a_use(gone, new)
-            or self._changes.is_sought_there(gone, new)
+            or self._changes.is_imported_from_there(gone, new)
             or _stands_out(gone, new, kin)
         )
 
@@ -140,7 +141,7 @@ class Successors:
             return _MERGED
         if not gone.chain:
             return _SAME_USERS
-        if new.is_abstract and gone.own_words:  # its body has not gone there
+        if new.is_abstract and gone.own_words and not gone.is_abstract:  # its body is not there
             return inf
         if self._was_pulled_up(gone, new):
             return _PULLED_UP
@@ -349,9 +350,16 @@ def _stands_out(gone: Unit, new: Unit, kin: list[SourceFile]) -> bool:
     namesakes = (
         e for source in likeliest for e in units_in(source).values() if e.name == gone.name
     )
-    return stem_of(gone.path) == stem_of(new.path) or (
+    return _keeps_a_telling_stem(gone, new, kin) or (
         gone.is_substantial and all(alike - likeness(gone, e) >= CLEAR_LEAD for e in namesakes)
     )
+
+
+def _keeps_a_telling_stem(gone: Unit, new: Unit, kin: list[SourceFile]) -> bool:
+    """Where every plugin's file has the same name, that of its folder tells them apart."""
+    is_common = any(stem_of(source.path) == stem_of(gone.path) for source in kin)
+    folders = {basename(dirname(each.path)) for each in (gone, new)}
+    return stem_of(gone.path) == stem_of(new.path) and not (is_common and len(folders) > 1)
 
 
 def _is_carried(gone: Unit, new: Unit, home: Home) -> bool:
