@@ -7,7 +7,6 @@ import time
 
 import pytest
 
-from strauss_kb.core.code.worktree import SourceCache
 from strauss_kb.core.drift import comparer
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.store.base import Base
@@ -269,7 +268,6 @@ def test_a_hook_that_is_far_past_its_time_looks_nothing_up(agent, monkeypatch):
         late.setattr(hook, "PATIENCE_SECONDS", -1)
         edit(agent)
         agent.kb.run("check")
-        agent.kb.engine._caches.sources = SourceCache()  # so that only the answers are kept
         assert "1 anchored file could not be checked in time" in agent.ran()
     assert "pay.py#charge: changed" in agent.ran()
 

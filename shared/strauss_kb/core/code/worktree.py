@@ -28,7 +28,7 @@ NO_FILE, FOLDER = "nothing", "a folder"  # in place of a stamp
 
 T = TypeVar("T")
 _OUTSIDE = Unresolved("outside-repo")
-MISSING = Unresolved("file-missing")
+_MISSING = Unresolved("file-missing")
 _TOO_LARGE = Unresolved("file-too-large")
 _UNREADABLE = Unresolved("file-unreadable")
 
@@ -171,7 +171,7 @@ class WorkTree:
 
     def _open(self, path: str, read: Callable[[str, os.stat_result], T]) -> T | Unresolved:
         for spelled in spellings(path):
-            if (found := self._open_as(spelled, read)) is not MISSING:
+            if (found := self._open_as(spelled, read)) is not _MISSING:
                 break
         return found
 
@@ -198,7 +198,7 @@ class WorkTree:
                 return _UNREADABLE
             return _TOO_LARGE if status.st_size > MAX_FILE_BYTES else read(real, status)
         except (FileNotFoundError, NotADirectoryError):
-            return MISSING
+            return _MISSING
         except (OSError, UnicodeError, RecursionError):  # realpath recurses along a chain of links
             self.has_stumbled = True
             return _UNREADABLE

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from strauss_kb.core.drift.codebase import Codebase
-from strauss_kb.core.drift.comparer import Scout
+from strauss_kb.core.drift.comparer import STILL_CHECKING, Scout
 from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.drift.sources import Reported, change_in, current_hash
 from strauss_kb.core.format.fingerprints import Baseline, stamps_of
@@ -134,6 +134,10 @@ class RecordChecker:
         """Also those that match, and of which something is to be said."""
         found = self._checked(self._in_doubt(record))
         return [c for c in found if not c.is_quiet and c.reason != WRONG_ROOT]
+
+    def put_off(self, record: Record) -> list[AnchorCheck]:
+        """In place of `notable`, when there is no time even to read files and look answers up."""
+        return [AnchorCheck(e, "unchecked", reason=STILL_CHECKING) for e in self._in_doubt(record)]
 
     @cached_property
     def moves(self) -> "Moves":

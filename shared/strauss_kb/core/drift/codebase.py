@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterable
 from functools import cached_property, partial
+from itertools import chain, islice, takewhile
 from typing import TYPE_CHECKING
 
 from strauss_kb.core.code.answers import Answers, key_of
 from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.code.source import SourceFile, Unresolved
-from strauss_kb.core.code.worktree import MISSING, SourceCache, WorkTree
+from strauss_kb.core.code.worktree import SourceCache, WorkTree
 from strauss_kb.core.drift.areas import is_area
 from strauss_kb.core.drift.comparer import Comparer, Scout
 from strauss_kb.core.drift.comparison import AnchorCheck, compare
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from strauss_kb.core.git.remotes import Remotes
 
 NOT_CHECKED_OUT = "not-checked-out"
+_ALWAYS_READ = 200  # anchors, however late a hook is
 
 
 class Codebase:
@@ -79,11 +81,10 @@ class Codebase:
 
     def study(self, baselines: Iterable[Baseline], scout: Scout | None = None) -> None:
         """Call it before checking many."""
-        ours = (each for each in baselines if self.in_work_tree(each.anchor))
-        with self.pace.reserving_as_long():  # to go through them all again, after the wait
-            pairs = [(each, self.tree.source(each.anchor.path)) for each in ours]
-        if self.pace.can_cut_a_wait_short and any(source == MISSING for _, source in pairs):
-            _ = self.absentees  # now, or the wait for git would come on top of the time allowed
+        pace, ours = self.pace, (each for each in baselines if self.in_work_tree(each.anchor))
+        in_time = chain(islice(ours, _ALWAYS_READ), takewhile(lambda _: not pace.is_late(), ours))
+        with pace.reserving_as_long():  # to go through them all again, after the wait
+            pairs = [(each, self.tree.source(each.anchor.path)) for each in in_time]
         self.comparer.study(pairs, scout)
 
     def state_of(self, family: str) -> bytes:

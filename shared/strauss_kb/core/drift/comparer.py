@@ -30,8 +30,7 @@ class Comparer:
             return compare(baseline, source)
         if outcome := source.outcomes.get(baseline):
             return Outcome.of(outcome, baseline, source)
-        pace = self._pace
-        if pace.must_hurry and (pace.is_out_of_time or _key(baseline, source) not in self._answers):
+        if self._pace.must_hurry and _key(baseline, source) not in self._answers:
             return AnchorCheck(baseline, "unchecked", reason=STILL_CHECKING)
         return self._learn(baseline, source).of(baseline, source)
 

@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from math import inf
 from typing import TypeVar
 
-GRACE_SECONDS = 0.25  # past a deadline, for looking up what is known
-
 T = TypeVar("T")
 
 
@@ -19,11 +17,10 @@ class Pace:
         self.progress = progress
         self._in_a_daemon = in_a_daemon
         self._deadline: float | None = None
-        self._limit = inf
+        self._first_deadline = inf
 
     def allow(self, seconds: float) -> None:
-        self._deadline = time.monotonic() + seconds
-        self._limit = self._deadline + GRACE_SECONDS
+        self._deadline = self._first_deadline = time.monotonic() + seconds
 
     @property
     def has_a_deadline(self) -> bool:
@@ -67,10 +64,9 @@ class Pace:
         is_late = self._deadline is not None and time.monotonic() >= self._deadline
         return is_late and not _is_in_background()
 
-    @property
-    def is_out_of_time(self) -> bool:
-        """Even to look answers up, which adds up over thousands of anchors."""
-        return time.monotonic() >= self._limit and self.can_cut_a_wait_short
+    def is_late(self, by: float = 0) -> bool:
+        """By the time first allowed. Never without a daemon, as the next event would start over."""
+        return time.monotonic() >= self._first_deadline + by and self.can_cut_a_wait_short
 
 
 _BACKGROUND = "past any deadline"

@@ -22,6 +22,8 @@ from strauss_kb.core.graph.pages import Page
 from strauss_kb.core.graph.provenance import by_hashed_file
 from strauss_kb.core.graph.warnings import SourceChange
 
+GRACE_SECONDS = 0.3  # past a deadline, for looking up what is known of a whole base
+
 
 class FailingPlace(Struct, frozen=True, rename="camel", order=True):
     """An anchor that has drifted, or a source that has changed."""
@@ -76,7 +78,8 @@ def doubts(
     found: dict[FailingPlace, AnchorCheck | SourceChange] = {}
     records = watched_records(checker.graph) if paths is None else records_on(checker, paths)
     for record in checker.studied(record for record in records if record.live):
-        for check in checker.notable(record):
+        is_late = paths is None and checker.codebase.pace.is_late(by=GRACE_SECONDS)
+        for check in checker.put_off(record) if is_late else checker.notable(record):
             file = checker.codebase.path_of(check.anchor)
             found[FailingPlace(record.id, file, check.anchor.label)] = check
         for change in checker.changed_sources(record):
