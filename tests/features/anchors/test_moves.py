@@ -1,5 +1,7 @@
 """Where `check` says that code went, and when it must not say."""
 
+import textwrap
+
 import pytest
 
 from strauss_kb.core.code.legacy.stamps import v1_fingerprint
@@ -78,6 +80,11 @@ def commands(**bodies):
 
 def in_folders(files):
     return {path.replace(".py", "/main.py"): text for path, text in files.items()}
+
+
+def till(start, name):
+    method = textwrap.indent(CHARGE.replace("charge", name), "    ")
+    return f"class Till:\n    def __init__(self):\n{start}{method}"
 
 
 def registry(name):
@@ -381,6 +388,10 @@ WITH_HISTORY = {
     "a declaration that throws, pulled up": (
         java("Ledger extends Book", THROWS, POST) | java("Book"), "Ledger.java#Ledger.close",
         java("Ledger extends Book", POST) | java("Book", THROWS), "moved", "Book.java#Book.close",
+    ),
+    "renamed to what was an attribute": (
+        pay(till("        self.charge = cache(self._charge)\n", "_charge")), "pay.py#Till._charge",
+        pay(till("        pass\n", "charge")), "moved", "pay.py#Till.charge",
     ),
     "a plugin in a new folder": (
         STAYING | commands(edit=RUN.format("edit")), "commands/edit.py#Command.syntax",

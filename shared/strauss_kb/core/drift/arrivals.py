@@ -84,7 +84,11 @@ class Side:
                 twin = theirs.get(each.identity)
                 is_an_overload = (each.path, each.chain) == (unit.path, unit.chain)
                 may_replace = each.name == unit.name and not is_an_overload
-                if not twin or (may_replace and _replaces(each, twin)):
+                if (
+                    not twin
+                    or twin.nature != each.nature
+                    or (may_replace and _replaces(each, twin))
+                ):
                     yield each
         elif source and not other:
             yield whole(source)
