@@ -5,17 +5,20 @@ import os
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
 
 from strauss_kb.caller import Caller
-from strauss_kb.core.code import worktree
+from strauss_kb.core.code import grammar, worktree
+from strauss_kb.core.code.legacy.stamps import hashed
 from strauss_kb.core.code.outlines import table
+from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.disk import stamps, workers
 from strauss_kb.core.drift import arrivals, comparer, likeness, search_party
 from strauss_kb.core.drift.moves import Moves
+from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.engine import Engine
 from strauss_kb.errors import KbError
 
@@ -200,6 +203,36 @@ def test_a_passing_failure_is_said_and_not_kept(project, monkeypatch, resident, 
             assert "try again" in str(error)
     assert checked(project, engine()) == EXPECTED
     assert "m2.py#charge_2" in str(symbols().value)
+
+
+@pytest.mark.parametrize("resident", [False, True])
+def test_nothing_is_kept_that_was_worked_out_without_a_grammar(
+    project, repo, monkeypatch, resident
+):
+    repo.write("whole.py", "rate=1\n")
+    project.json("write", "fact", "--title", "G", "--why", "W", "--anchor", "whole.py", "--resolve")
+    repo.write("whole.py", "rate = 1\n")
+    kept = Engine(resident=True)
+    with without_grammars(monkeypatch):
+        assert checked(project, kept if resident else None) != EXPECTED
+    assert checked(project, kept if resident else None) == EXPECTED
+
+
+def test_a_file_has_its_earlier_hash_once_its_grammar_loads(monkeypatch):
+    source, anchor = SourceFile("a.py", CODE.format("late")), Anchor("a.py", "charge_late")
+    with without_grammars(monkeypatch):
+        assert hashed(source, anchor).reason == "resolver-unavailable"
+    assert hashed(source, anchor).hash_kind == "ast"
+
+
+@contextmanager
+def without_grammars(monkeypatch):
+    table.forget_outlines()
+    likeness._units_in.cache_clear()
+    with monkeypatch.context() as failing:
+        failing.setattr(grammar, "load", grammar.load.__wrapped__)
+        failing.setattr(grammar, "import_module", fail)
+        yield
 
 
 def test_what_is_said_of_unstamped_anchors_follows_their_files(direct, repo, monkeypatch):

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
+from strauss_kb.core.code.grammar import watch_loading
 from strauss_kb.core.disk.cache import Cache
 
 MAX_ANSWERS = 60_000  # for one work tree; each takes about 100 bytes on disk
@@ -45,7 +46,8 @@ class Answers:
             if packed := held.pop(key, None):
                 held[key] = packed
                 return msgspec.msgpack.decode(packed, type=kind)
-        if is_lasting(found := work()):
+        all_loaded, found = watch_loading(), work()
+        if all_loaded() and is_lasting(found):
             self.keep(key, found)
         return found
 

@@ -38,6 +38,22 @@ class TooComplex(GrammarUnavailable):
     """The text is beyond a limit that real code stays far below."""
 
 
+class _NotLoadedError(GrammarUnavailable):
+    """It may load next time, as when the process had run out of descriptors."""
+
+    count = 0
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        _NotLoadedError.count += 1
+
+
+def watch_loading() -> Callable[[], bool]:
+    """Tells whether every grammar has loaded since this call. If not, keep no answer."""
+    before = _NotLoadedError.count
+    return lambda: _NotLoadedError.count == before
+
+
 class QueryFile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     path: str
     digest: str
@@ -90,7 +106,7 @@ def load(language: str) -> Language:
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             return Language(binding)
     except (ImportError, LookupError, OSError, ValueError) as error:
-        raise GrammarUnavailable(f"the {language} grammar did not load: {error}") from None
+        raise _NotLoadedError(f"the {language} grammar did not load: {error}") from None
 
 
 @cache
@@ -111,9 +127,9 @@ def _read_query(file: QueryFile) -> str:
     try:
         data = (Path(package.__path__[0]).parent / file.path).read_bytes()
     except OSError as error:
-        raise GrammarUnavailable(f"{file.path} could not be read: {error.strerror}") from None
+        raise _NotLoadedError(f"{file.path} could not be read: {error.strerror}") from None
     if not hashlib.sha256(data).hexdigest().startswith(file.digest):
-        raise GrammarUnavailable(f"{file.path} is not the pinned version")
+        raise _NotLoadedError(f"{file.path} is not the pinned version")
     return data.decode()
 
 

@@ -6,6 +6,7 @@ from posixpath import basename
 from typing import Any, NamedTuple, Self, TypeVar
 
 from strauss_kb.core.code.digests import digest, hash_text, marks_of
+from strauss_kb.core.code.grammar import watch_loading
 
 T = TypeVar("T")
 
@@ -29,7 +30,6 @@ class SourceFile:
         self.text = text.replace("\r\n", "\n")
         self._lossy = SourceFile(path, lossy) if lossy not in (None, text) and lossy else None
         self._answers: dict[Hashable, Any] = {}
-        self.is_too_complex = False  # a parse of it hit a limit, and would again
         self.outcomes: dict[Hashable, Any] = {}  # of the stamps that were held against it
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -72,7 +72,10 @@ class SourceFile:
         return self.once("marks", lambda: marks_of(self.text))
 
     def once(self, question: Hashable, work: Callable[[], T]) -> T:
-        if question not in self._answers:
-            self._answers[question] = work()
-        answer: T = self._answers[question]
+        if question in self._answers:
+            known: T = self._answers[question]
+            return known
+        all_loaded, answer = watch_loading(), work()
+        if all_loaded():
+            self._answers[question] = answer
         return answer

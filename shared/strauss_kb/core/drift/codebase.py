@@ -7,6 +7,7 @@ from itertools import chain, islice, takewhile
 from typing import TYPE_CHECKING
 
 from strauss_kb.core.code.answers import Answers, key_of
+from strauss_kb.core.code.grammar import watch_loading
 from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.code.worktree import SourceCache, WorkTree
@@ -44,6 +45,7 @@ class Codebase:
         self.comparer = Comparer(self.answers, self.pace)
         self.tree = WorkTree(git.root, cache)
         self._cache, self._fetch = cache, fetch
+        self._all_loaded = watch_loading()
         self._prefix = os.path.join(git.root, "")
         self._submodules: dict[str, Codebase] = {}
         self._states: dict[str, bytes] = {}
@@ -114,7 +116,7 @@ class Codebase:
     @property
     def has_stumbled(self) -> bool:
         """Whether something failed that may work next time, so that no answer is to be kept."""
-        return self.git.has_stumbled or self.tree.has_stumbled
+        return self.git.has_stumbled or self.tree.has_stumbled or not self._all_loaded()
 
     @cached_property
     def absentees(self) -> Absentees:

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from itertools import chain
 from typing import Any
 
 from strauss_kb.core.code.answers import Answers, key_of
-from strauss_kb.core.code.grammar import language_of
+from strauss_kb.core.code.grammar import language_of, watch_loading
 from strauss_kb.core.code.outlines.table import forget_outlines
 from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.disk.workers import WORTH_SPREADING, cores_to_oneself, spread
@@ -38,9 +37,8 @@ class Comparer:
         def work() -> Outcome:
             return compare(baseline, source).outcome
 
-        is_lasting = partial(_is_lasting, source)
-        outcome = self._answers.recall(_key(baseline, source), Outcome, work, is_lasting)
-        if is_lasting(outcome):
+        outcome = self._answers.recall(key := _key(baseline, source), Outcome, work)
+        if key in self._answers:
             source.outcomes[baseline] = outcome
         return outcome
 
@@ -99,10 +97,11 @@ class Comparer:
             gone = chain(lost, *map(_seemingly_gone, jobs))
             results = spread(_outcomes, jobs, lambda: scout and scout(gone))
             for done, ((source, baselines), outcomes) in enumerate(results, 1):
-                for number, outcome in outcomes.items():
-                    self._answers.keep(_key(baselines[number], source), outcome)
+                found = [*zip(baselines, outcomes, strict=False)]
+                for baseline, outcome in found:
+                    self._answers.keep(_key(baseline, source), outcome)
                 if scout:
-                    scout(e.of(baselines[n], source) for n, e in outcomes.items() if not e.located)
+                    scout(each.of(baseline, source) for baseline, each in found if not each.located)
                 self._pace.progress(f"read {done} of {len(jobs)} anchored files")
 
 
@@ -117,19 +116,16 @@ def _seemingly_gone(job: Job) -> Iterator[AnchorCheck]:
             yield AnchorCheck(each, "unresolved", source, reason="symbol-not-found")
 
 
-def _outcomes(job: Job) -> dict[int, Outcome]:
+def _outcomes(job: Job) -> list[Outcome]:
+    """None of them, if they are not fit to keep."""
     source, baselines = job
     forget_outlines()
-    found = enumerate(compare(baseline, source).outcome for baseline in baselines)
-    return {number: outcome for number, outcome in found if _is_lasting(source, outcome)}
+    all_loaded = watch_loading()
+    found = [compare(baseline, source).outcome for baseline in baselines]
+    return found if all_loaded() else []
 
 
 def _key(baseline: Baseline, source: SourceFile) -> bytes:
     anchor, stored = baseline
     stamp = anchor.hash, anchor.hash_kind, anchor.resolver, stored
     return source.once(baseline, lambda: key_of(source.identity, anchor.symbol, anchor.span, stamp))
-
-
-def _is_lasting(source: SourceFile, outcome: Outcome) -> bool:
-    """A grammar that would not load may load next time."""
-    return outcome.state != "unchecked" or source.is_too_complex

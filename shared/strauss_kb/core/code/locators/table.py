@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from strauss_kb.core.code.grammar import GrammarUnavailable, TooComplex
+from strauss_kb.core.code.grammar import GrammarUnavailable
 from strauss_kb.core.code.legacy.stamps import Hashed, hashed, raw_hashed
 from strauss_kb.core.code.locators import earlier, span, symbol, whole_file
 from strauss_kb.core.code.locators.located import Located, Verdict
@@ -55,8 +55,7 @@ def judge(source: SourceFile, baseline: Baseline) -> Verdict:
             return _locator(anchor).judge(source, anchor, stored)
         found = _located(source, anchor)
         return earlier.judge(source, baseline, found) if anchor.hash else Verdict(found)
-    except GrammarUnavailable as error:
-        source.is_too_complex |= isinstance(error, TooComplex)
+    except GrammarUnavailable:
         return Verdict(_UNAVAILABLE)
 
 
