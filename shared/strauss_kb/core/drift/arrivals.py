@@ -27,7 +27,7 @@ _MAX_LINE_LENGTH = 500
 _ONLY_LISTS_NAMES = re.compile(r"(?:import|from|use|using|export \{|__all__)\W|[^\w(]*\w+[^\w(]*$")
 
 
-class Version(Mapping[str, SourceFile]):
+class LazyFiles(Mapping[str, SourceFile]):
     """Files, of which only those that a search looks into are held, and parsed once."""
 
     def __init__(self, paths: Collection[str], read: Callable[[str], SourceFile]) -> None:
@@ -53,7 +53,7 @@ class Version(Mapping[str, SourceFile]):
 class Side:
     """The changed files as they were, or as they are, beside their other version."""
 
-    def __init__(self, ours: Version, theirs: Version, own_lines: dict[str, list[str]]) -> None:
+    def __init__(self, ours: LazyFiles, theirs: LazyFiles, own_lines: dict[str, list[str]]) -> None:
         self.files, self.units, self.own_lines = ours, ours.units, own_lines
         self._other = theirs
         self._rows: dict[str, dict[str, list[int]]] = {}
@@ -171,8 +171,8 @@ class Arrivals:
             found = codebase.tree.source(path)
             return found if isinstance(found, SourceFile) else SourceFile(path, "")
 
-        old = Version(removed, lambda path: SourceFile.of(path, zlib.decompress(packed[path])))
-        new = Version(added, as_it_is)
+        old = LazyFiles(removed, lambda path: SourceFile.of(path, zlib.decompress(packed[path])))
+        new = LazyFiles(added, as_it_is)
         self.old, self.new = Side(old, new, removed), Side(new, old, added)
 
     def kin_of(self, gone: Unit, new: Unit) -> list[SourceFile]:
@@ -196,7 +196,7 @@ class Arrivals:
 
     @cached_property
     def _paths_by_part(self) -> dict[str, list[str]]:
-        paths = (path for path in self._codebase.files if family_of(path) == self._family)
+        paths = self._codebase.files_of(self._family)
         return grouped((part, path) for path in paths for part in _last_parts(path))
 
     def is_imported_from_there(self, gone: Unit, new: Unit) -> bool:

@@ -21,6 +21,7 @@ from strauss_kb.core.format.paths import canonical, covers, spellings
 from strauss_kb.core.git.layout import Absentees, absentees, endings_of
 from strauss_kb.core.git.process import GitError, for_another_repository
 from strauss_kb.core.git.repository import Git
+from strauss_kb.core.graph.derived import once_per_object
 from strauss_kb.core.graph.index import grouped
 
 if TYPE_CHECKING:
@@ -172,6 +173,10 @@ class Codebase:
     @cached_property
     def files(self) -> list[str]:
         return [*map(canonical, self.git.files())]
+
+    @once_per_object
+    def files_of(self, family: str) -> list[str]:
+        return [path for path in self.files if family_of(path) == family]
 
     def _check_area(self, baseline: Baseline) -> AnchorCheck:
         pattern, witnesses = baseline.anchor.path, self._cache.witnesses

@@ -47,7 +47,6 @@ class Moves:
     def __init__(self, codebase: Codebase) -> None:
         self.codebase, self.history = codebase, AnchorHistory(codebase)
         self._successors = cache(lambda *since: Successors(Arrivals(codebase, *since)))
-        self._files = cache(lambda family: [f for f in codebase.files if family_of(f) == family])
 
     def unsearched(self, checks: Iterable[AnchorCheck]) -> list[AnchorCheck]:
         """Those whose arrival would take a search."""
@@ -200,7 +199,7 @@ class Moves:
 
     @once_per_object
     def _files_with(self, family: str, name: str) -> list[SourceFile]:
-        sources = map(self.codebase.tree.source, self._files(family))
+        sources = map(self.codebase.tree.source, self.codebase.files_of(family))
         return [each for each in sources if isinstance(each, SourceFile) and name in each.text]
 
 

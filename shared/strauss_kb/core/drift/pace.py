@@ -8,6 +8,7 @@ from math import inf
 from typing import TypeVar
 
 T = TypeVar("T")
+_BACKGROUND = "past any deadline"  # the name of a thread
 
 
 class Pace:
@@ -16,32 +17,40 @@ class Pace:
     ) -> None:
         self.progress = progress
         self._in_a_daemon = in_a_daemon
-        self._deadline: float | None = None
-        self._first_deadline = inf
+        self._deadline = inf
+        self._reserved = 0.0  # seconds before the deadline, in which no more waiting is done
 
     def allow(self, seconds: float) -> None:
-        self._deadline = self._first_deadline = time.monotonic() + seconds
+        self._deadline = time.monotonic() + seconds
 
     @property
     def has_a_deadline(self) -> bool:
-        return self._deadline is not None
+        return self._deadline < inf
 
     @property
-    def can_cut_a_wait_short(self) -> bool:
+    def _may_be_held_up(self) -> bool:
+        return not self.has_a_deadline or threading.current_thread().name == _BACKGROUND
+
+    @property
+    def _seconds_to_wait(self) -> float:
+        return self._deadline - self._reserved - time.monotonic()
+
+    @property
+    def _can_put_work_off(self) -> bool:
         """Without a daemon, work ends with the request, and a shorter wait might get nowhere."""
-        return self.has_a_deadline and self._in_a_daemon and not _is_in_background()
+        return self._in_a_daemon and not self._may_be_held_up
 
     @contextmanager
     def reserving_as_long(self) -> Iterator[None]:
-        """The deadline comes sooner by as long as the block takes."""
+        """Waiting ends sooner by as long as the block takes."""
         started = time.monotonic()
         yield
-        if self._deadline is not None and self.can_cut_a_wait_short:
-            self._deadline -= time.monotonic() - started
+        if self._can_put_work_off:
+            self._reserved += time.monotonic() - started
 
     def in_time(self, work: Callable[[], T], at_least: float = 0) -> T | None:
         """None if it is not done by the deadline. It goes on, and what it learns is kept."""
-        if self._deadline is None or _is_in_background():
+        if self._may_be_held_up:
             return work()
         done: list[T] = []
         failed: list[Exception] = []
@@ -54,23 +63,16 @@ class Pace:
 
         thread = threading.Thread(target=run, name=_BACKGROUND, daemon=True)
         thread.start()
-        thread.join(max(at_least, self._deadline - time.monotonic()))
+        thread.join(max(at_least, self._seconds_to_wait))
         if failed:
             raise failed[0]
         return next(iter(done), None)
 
     @property
     def must_hurry(self) -> bool:
-        is_late = self._deadline is not None and time.monotonic() >= self._deadline
-        return is_late and not _is_in_background()
+        """There is time to look answers up, and none to work them out."""
+        return self._seconds_to_wait <= 0 and not self._may_be_held_up
 
     def is_late(self, by: float = 0) -> bool:
-        """By the time first allowed. Never without a daemon, as the next event would start over."""
-        return time.monotonic() >= self._first_deadline + by and self.can_cut_a_wait_short
-
-
-_BACKGROUND = "past any deadline"
-
-
-def _is_in_background() -> bool:
-    return threading.current_thread().name == _BACKGROUND
+        """There is no time even to look them up."""
+        return time.monotonic() >= self._deadline + by and self._can_put_work_off

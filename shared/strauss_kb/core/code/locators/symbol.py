@@ -108,15 +108,17 @@ def _is_light(
 ) -> bool:
     """An import that only annotations use may change too."""
     now = _shape(outline, found, renames)
-    matter = {AROUND, *now.names}
+    matter = {AROUND, *now.names} if shifts else set()
     return now.digest == stored.shape != "" and not any(each.key in matter for each in shifts)
 
 
 def _shape(
     outline: Outline, found: list[Definition], renames: Mapping[str, str] = NO_RENAMES
 ) -> Shape:
-    digests, names = zip(*(outline.shape(each, renames) for each in found), strict=True)
-    return Shape(digest(digests), frozenset().union(*names)) if all(digests) else Shape()
+    shapes = [outline.shape(each, renames) for each in found]
+    if not all(digests := [each.digest for each in shapes]):
+        return Shape()
+    return Shape(digest(digests), lambda: frozenset().union(*(each.names for each in shapes)))
 
 
 def _definitions(names: Addresses, address: str) -> list[Definition]:

@@ -1,6 +1,6 @@
 """What a file defines, and what each part of it says. Every kind of file has a subclass."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -44,7 +44,12 @@ class Shape(NamedTuple):
     """Code less its type annotations and the names of its local variables."""
 
     digest: str = ""
-    names: frozenset[str] = frozenset()  # those that are left
+    find_names: Callable[[], frozenset[str]] = frozenset
+
+    @property
+    def names(self) -> frozenset[str]:
+        """Those that are left. Most shapes are only compared, so these are found on demand."""
+        return self.find_names()
 
 
 class Leaf(NamedTuple):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from strauss_kb.core.code.forms.canonical import Canonicaliser, Form
@@ -19,7 +19,7 @@ from strauss_kb.core.code.outlines.light_rules import light_rules
 from strauss_kb.core.code.outlines.local_names import WORD, numbered_locals
 from strauss_kb.core.code.outlines.mentions import mentions_in
 from strauss_kb.core.code.outlines.outline import Definition, Leaf, Outline, Shape
-from strauss_kb.core.code.outlines.rules import rules_for
+from strauss_kb.core.code.outlines.rules import OutlineRules, rules_for
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Query, Tree
@@ -84,8 +84,7 @@ class Shapes:
             return "" if any(at in name for name in own) else renames.get(form.text, form.text)
 
         digest, _ = digests_of(pieces, forms, self._outline.rows, self._rules, spelled)
-        left = (each.name for each in mentions_in(forms, self._rules) if each.receiver is None)
-        return Shape(digest, frozenset(left))
+        return Shape(digest, partial(_bare_names, forms, self._rules))
 
     @cached_property
     def _taken(self) -> set[str]:
@@ -166,6 +165,10 @@ class Shapes:
                 yield _Capture(first[0].start_byte, nodes.get("to", first)[0].end_byte, role)
             for role in nodes.keys() & {"kept", "fields", "function"}:
                 yield from (_Capture(*node.byte_range, role) for node in nodes[role])
+
+
+def _bare_names(forms: list[Form], rules: OutlineRules) -> frozenset[str]:
+    return frozenset(each.name for each in mentions_in(forms, rules) if each.receiver is None)
 
 
 @cache

@@ -36,7 +36,10 @@ class _Reach(NamedTuple):
         return cls(node.start_byte, node.end_byte)
 
     def holds(self, node: Node) -> bool:
-        return self.start <= node.start_byte and node.end_byte <= self.end
+        return self.covers(_Reach.of(node))
+
+    def covers(self, other: _Reach) -> bool:
+        return self.start <= other.start and other.end <= self.end
 
 
 class Surroundings:
@@ -73,8 +76,8 @@ class Surroundings:
         imports: dict[str, list[tuple[str, Node]]] = {}
         for match in self._found:
             for node in (*match.nodes("import"), *match.nodes("wildcard")):
-                start, end = node.byte_range
-                parts = [path for (first, last), path in groups if first <= start and end <= last]
+                own = _Reach.of(node)
+                parts = [path for group, path in groups if group.covers(own)]
                 parts.append(match.settings.get("imports") or self._path(node))
                 path = "".join(p if p.endswith(".") else f"{p}." for p in parts[:-1]) + parts[-1]
                 if match.nodes("wildcard"):

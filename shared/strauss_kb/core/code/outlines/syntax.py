@@ -204,8 +204,8 @@ class SyntaxOutline(Outline):
 
     def shape(self, defined: Definition | None, renames: Mapping[str, str] = NO_RENAMES) -> Shape:
         pieces, forms, hidden = self._pieces(defined), self._forms(defined), self._hidden(defined)
-        own, names = self._shapes.of(defined, pieces, forms, hidden, renames)
-        return Shape(self._with_hidden(defined, (own, "")).form, names)
+        shape = self._shapes.of(defined, pieces, forms, hidden, renames)
+        return shape._replace(digest=self._with_hidden(defined, (shape.digest, "")).form)
 
     def leaves(self, within: Definition | None) -> list[Leaf]:
         found, joint = [], ""
