@@ -12,10 +12,10 @@ from strauss_kb.caller import Caller
 from strauss_kb.core.drift.snapshot import (
     DriftSnapshot,
     failing_places,
-    files_to_watch,
     packed_versions,
     version,
 )
+from strauss_kb.core.drift.watched import files_to_watch
 from strauss_kb.core.graph.budget import digest
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.verb.request import Request

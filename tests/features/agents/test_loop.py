@@ -2,14 +2,20 @@
 
 import json
 import re
+import shutil
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
-from strauss_kb.core.drift import comparer
+from strauss_kb.core.code import worktree
+from strauss_kb.core.disk import stamps
+from strauss_kb.core.drift import comparer, pace
 from strauss_kb.core.drift.codebase import Codebase
+from strauss_kb.core.store import base
 from strauss_kb.core.store.base import Base
+from strauss_kb.core.verb.caches import Caches
 from strauss_kb.engine import Engine
 from strauss_kb.features.agents import hook, ledger
 from strauss_kb.features.agents.shell import files_named
@@ -270,6 +276,89 @@ def test_a_hook_that_is_far_past_its_time_looks_nothing_up(agent, monkeypatch):
         agent.kb.run("check")
         assert "1 anchored file could not be checked in time" in agent.ran()
     assert "pay.py#charge: changed" in agent.ran()
+
+
+def test_hooks_with_no_daemon_and_no_time_each_get_further(agent, monkeypatch):
+    monkeypatch.setattr(stamps, "SETTLING_NS", 0)
+    for n in range(3):
+        agent.repo.write(f"m{n}.py", PAY)
+        write(agent.kb, "fact", f"Copy {n}", f"m{n}.py#charge")
+    agent.repo.commit()
+    agent.ran()
+    agent.kb.run("check")
+    for n in range(3):
+        agent.repo.write(f"m{n}.py", DEARER)
+    time.sleep(0.02)
+    agent.kb.run("check")
+    monkeypatch.setattr(hook, "PATIENCE_SECONDS", -1)
+    monkeypatch.setattr(ledger, "FILES_AT_ONCE", 1)
+    said = [agent.ran() for _ in range(3)]
+    assert sorted(re.findall(r"(m\d).py#charge: changed", "".join(said))) == ["m0", "m1", "m2"]
+    assert all("could not be checked in time" in each for each in said[:2])
+    assert "could not be checked in time" not in [agent.ran() for _ in range(3)][-1]
+
+
+def test_a_hook_reads_only_the_files_that_may_have_changed(agent, monkeypatch):
+    monkeypatch.setattr(stamps, "SETTLING_NS", 0)
+    agent.repo.write("other.py", PAY)
+    write(agent.kb, "fact", "Other", "other.py#charge")
+    agent.repo.commit()
+    edit(agent)
+    time.sleep(0.02)
+    assert "pay.py#charge: changed" in agent.ran()
+    agent.repo.write("other.py", PAY + "# A comment.\n")
+    read, read_regular = [], worktree.read_regular
+    with monkeypatch.context() as noting:
+        noting.setattr(worktree, "read_regular", lambda *a: read.append(a[0]) or read_regular(*a))
+        assert agent.ran() == ""
+    assert read == [str(agent.repo.path / "other.py")]
+    assert "* 4" in agent.stop()
+
+
+def test_drift_is_forgotten_with_the_last_record_on_its_file(agent):
+    edit(agent)
+    assert "pay.py#charge: changed" in agent.ran()
+    for record in agent.kb.base.glob("*.*.md"):
+        record.unlink()
+    assert agent.stop() == ""
+
+
+def test_a_late_context_block_says_that_it_may_lack_drift(agent, monkeypatch):
+    agent.kb.json("pin")
+    agent.kb.engine = Engine(resident=True)
+    agent.kb.run("check")
+    monkeypatch.setattr(hook, "PATIENCE_SECONDS", -1)
+    assert "no time to mark all drift" in agent.event("SessionStart")["additionalContext"]
+
+
+def test_a_first_read_that_is_cut_short_is_not_begun_again(agent, monkeypatch):
+    monkeypatch.setattr(stamps, "SETTLING_NS", 0)
+    monkeypatch.setattr(hook, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(pace, "_LEAST_WAIT_SECONDS", 0)
+    for n in range(4):
+        agent.kb.put(f"fact.more-{n}")
+    time.sleep(0.02)
+    parsed, is_stuck, go_on = [], threading.Event(), threading.Event()
+    read_entry, save = base.read_entry, Caches.save
+
+    def read_slowly(folder, name, status, known):
+        if len(parsed) == 3:
+            is_stuck.set()
+            go_on.wait(30)
+        parsed.append(name)
+        return read_entry(folder, name, status, known)
+
+    shutil.rmtree(Path(agent.kb.env["XDG_CACHE_HOME"], "strauss-kb"), ignore_errors=True)
+    agent.kb.engine = Engine()
+    with monkeypatch.context() as slow:
+        slow.setattr(base, "read_entry", read_slowly)
+        slow.setattr(Caches, "save", lambda caches: is_stuck.wait(30) and save(caches))
+        assert "still being read" in agent.ran()
+    again, agent.kb.engine = [], Engine()
+    monkeypatch.setattr(base, "read_entry", lambda *a: again.append(a[1]) or read_entry(*a))
+    agent.kb.run("list")
+    go_on.set()
+    assert again and set(again).isdisjoint(parsed[:3])
 
 
 def test_drift_that_is_slow_to_trace_is_told_at_a_later_event(agent, monkeypatch):

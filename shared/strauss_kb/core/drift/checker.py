@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import cached_property
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from strauss_kb.core.drift.codebase import Codebase
-from strauss_kb.core.drift.comparer import STILL_CHECKING, Scout
+from strauss_kb.core.drift.comparer import Scout
 from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.drift.sources import Reported, change_in, current_hash
 from strauss_kb.core.format.fingerprints import Baseline, stamps_of
@@ -135,10 +136,6 @@ class RecordChecker:
         found = self._checked(self._in_doubt(record))
         return [c for c in found if not c.is_quiet and c.reason != WRONG_ROOT]
 
-    def put_off(self, record: Record) -> list[AnchorCheck]:
-        """In place of `notable`, when there is no time even to read files and look answers up."""
-        return [AnchorCheck(e, "unchecked", reason=STILL_CHECKING) for e in self._in_doubt(record)]
-
     @cached_property
     def moves(self) -> "Moves":
         from strauss_kb.core.drift.moves import Moves
@@ -149,10 +146,12 @@ class RecordChecker:
         return [check for check in self.notable(record) if check.has_drifted]
 
     def drifted_records(self) -> list[Record] | None:
-        """Retired ones too, as `stamp` counts them. None when the code is not here to check."""
-        found = [
-            record for record in self.studied(stamped_records(self.graph)) if self.drifted(record)
-        ]
+        """Retired ones too, as `stamp` counts them. None when the code is not here to check.
+
+        A hook that is late gets only the first of them.
+        """
+        stamped, pace = self.studied(stamped_records(self.graph)), self.codebase.pace
+        found = [*filter(self.drifted, takewhile(lambda _: not pace.is_late, stamped))]
         return None if self.doubt and not found else found
 
     def _excused(self, check: AnchorCheck) -> bool:

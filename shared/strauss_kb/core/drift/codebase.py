@@ -85,7 +85,7 @@ class Codebase:
     def study(self, baselines: Iterable[Baseline], scout: Scout | None = None) -> None:
         """Call it before checking many."""
         pace, ours = self.pace, (each for each in baselines if self.in_work_tree(each.anchor))
-        in_time = chain(islice(ours, _ALWAYS_READ), takewhile(lambda _: not pace.is_late(), ours))
+        in_time = chain(islice(ours, _ALWAYS_READ), takewhile(lambda _: not pace.must_hurry, ours))
         with pace.reserving_as_long():  # to go through them all again, after the wait
             pairs = [(each, self.tree.source(each.anchor.path)) for each in in_time]
         self.comparer.study(pairs, scout)

@@ -111,19 +111,6 @@ def taken_from(checker: RecordChecker, path: str) -> list[Record]:
     return by_hashed_file(checker.graph).get(canonical(path), [])
 
 
-def records_on(checker: RecordChecker, paths: Iterable[str]) -> list[Record]:
-    """Those that name the files. Code that has moved into them is not followed."""
-    found = {
-        record.id: record
-        for path in paths
-        for record in (
-            *(each.record for each in anchored_in(checker, path)),
-            *taken_from(checker, path),
-        )
-    }
-    return list(found.values())
-
-
 def urgency(record: Record) -> tuple[int, int, int]:
     meta = record.meta
     kind = _TYPES.get(meta.type, len(_TYPES)) if meta.status != "resolved" else len(_TYPES) + 1

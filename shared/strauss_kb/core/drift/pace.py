@@ -9,6 +9,9 @@ from typing import TypeVar
 
 T = TypeVar("T")
 _BACKGROUND = "past any deadline"  # the name of a thread
+GRACE_SECONDS = 0.3  # past a deadline, for looking up what is known of a whole base
+# Without a daemon, work ends with the request. So it waits this long in all, or it gets nowhere.
+_LEAST_WAIT_SECONDS = 0.9
 
 
 class Pace:
@@ -16,9 +19,10 @@ class Pace:
         self, progress: Callable[[str], None] = lambda _: None, *, in_a_daemon: bool = False
     ) -> None:
         self.progress = progress
-        self._in_a_daemon = in_a_daemon
+        self.in_a_daemon = in_a_daemon
         self._deadline = inf
         self._reserved = 0.0  # seconds before the deadline, in which no more waiting is done
+        self._owed = 0.0 if in_a_daemon else _LEAST_WAIT_SECONDS
 
     def allow(self, seconds: float) -> None:
         self._deadline = time.monotonic() + seconds
@@ -35,17 +39,12 @@ class Pace:
     def _seconds_to_wait(self) -> float:
         return self._deadline - self._reserved - time.monotonic()
 
-    @property
-    def _can_put_work_off(self) -> bool:
-        """Without a daemon, work ends with the request, and a shorter wait might get nowhere."""
-        return self._in_a_daemon and not self._may_be_held_up
-
     @contextmanager
     def reserving_as_long(self) -> Iterator[None]:
         """Waiting ends sooner by as long as the block takes."""
         started = time.monotonic()
         yield
-        if self._can_put_work_off:
+        if self.in_a_daemon and not self._may_be_held_up:
             self._reserved += time.monotonic() - started
 
     def in_time(self, work: Callable[[], T], at_least: float = 0) -> T | None:
@@ -62,8 +61,10 @@ class Pace:
                 failed.append(error)
 
         thread = threading.Thread(target=run, name=_BACKGROUND, daemon=True)
+        started = time.monotonic()
         thread.start()
-        thread.join(max(at_least, self._seconds_to_wait))
+        thread.join(max(at_least, self._owed, self._seconds_to_wait))
+        self._owed -= time.monotonic() - started
         if failed:
             raise failed[0]
         return next(iter(done), None)
@@ -73,6 +74,7 @@ class Pace:
         """There is time to look answers up, and none to work them out."""
         return self._seconds_to_wait <= 0 and not self._may_be_held_up
 
-    def is_late(self, by: float = 0) -> bool:
+    @property
+    def is_late(self) -> bool:
         """There is no time even to look them up."""
-        return time.monotonic() >= self._deadline + by and self._can_put_work_off
+        return time.monotonic() >= self._deadline + GRACE_SECONDS and not self._may_be_held_up

@@ -8,21 +8,15 @@ import msgspec
 from msgspec import Struct
 
 from strauss_kb.core.code.answers import key_of
-from strauss_kb.core.drift.areas import AREA_HASH
-from strauss_kb.core.drift.checker import RecordChecker, stamped_records, watched_records
+from strauss_kb.core.drift.checker import RecordChecker, watched_records
 from strauss_kb.core.drift.comparison import AnchorCheck
-from strauss_kb.core.drift.governing import records_on
-from strauss_kb.core.format.anchor import Anchor
-from strauss_kb.core.format.fingerprints import Baseline
+from strauss_kb.core.drift.watched import records_watching
 from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.graph.derived import once_per_graph, once_per_page
 from strauss_kb.core.graph.graph import Graph
 from strauss_kb.core.graph.pages import Page
-from strauss_kb.core.graph.provenance import by_hashed_file
 from strauss_kb.core.graph.warnings import SourceChange
-
-GRACE_SECONDS = 0.3  # past a deadline, for looking up what is known of a whole base
 
 
 class FailingPlace(Struct, frozen=True, rename="camel", order=True):
@@ -31,6 +25,9 @@ class FailingPlace(Struct, frozen=True, rename="camel", order=True):
     concept_id: str
     file: str
     label: str
+
+
+Doubts = dict[FailingPlace, AnchorCheck | SourceChange]
 
 
 class News(NamedTuple):
@@ -71,15 +68,12 @@ def failing_places(checker: RecordChecker) -> list[FailingPlace]:
     return [p for p, why in found if not isinstance(why, AnchorCheck) or why.has_drifted]
 
 
-def doubts(
-    checker: RecordChecker, paths: list[str] | None
-) -> dict[FailingPlace, AnchorCheck | SourceChange]:
+def doubts(checker: RecordChecker, paths: list[str] | None) -> Doubts:
     """All that is to be said of live records, in these files or in all."""
-    found: dict[FailingPlace, AnchorCheck | SourceChange] = {}
-    records = watched_records(checker.graph) if paths is None else records_on(checker, paths)
+    found = Doubts()
+    records = watched_records(checker.graph) if paths is None else records_watching(checker, paths)
     for record in checker.studied(record for record in records if record.live):
-        is_late = paths is None and checker.codebase.pace.is_late(by=GRACE_SECONDS)
-        for check in checker.put_off(record) if is_late else checker.notable(record):
+        for check in checker.notable(record):
             file = checker.codebase.path_of(check.anchor)
             found[FailingPlace(record.id, file, check.anchor.label)] = check
         for change in checker.changed_sources(record):
@@ -87,17 +81,6 @@ def doubts(
             found[FailingPlace(record.id, file, f"source {change.resource}")] = change
     wanted = {*(paths or ())}
     return {place: why for place, why in found.items() if paths is None or place.file in wanted}
-
-
-def mark_of_all(checker: RecordChecker) -> bytes | None:
-    """While it stays the same, so do the doubts. It takes a stat of each file, and no read.
-
-    None while a file is so new that it could change again unseen.
-    """
-    graph, codebase = checker.graph, checker.codebase
-    stamps = [codebase.tree.stamp(path) for path in _in_order(graph)]
-    areas = [codebase.check(Baseline(anchor)).state for anchor in _areas(graph)]
-    return None if None in stamps else key_of(records_mark(graph), stamps, areas)
 
 
 @once_per_graph
@@ -110,16 +93,6 @@ def _page_mark(page: Page) -> bytes:
     return key_of([(record.id, record.digest) for record in page])
 
 
-@once_per_graph
-def _in_order(graph: Graph) -> list[str]:
-    return sorted(files_to_watch(graph))
-
-
-@once_per_graph
-def _areas(graph: Graph) -> list[Anchor]:
-    return [a for r in stamped_records(graph) for a in r.meta.anchors if a.hash == AREA_HASH]
-
-
 def packed_versions(graph: Graph) -> list[bytes]:
     return [*map(_packed, graph.records.pages)]
 
@@ -127,12 +100,6 @@ def packed_versions(graph: Graph) -> list[bytes]:
 def version(record: Record) -> str:
     """Of what it says, however its file is laid out."""
     return hashlib.sha256(record.canonical + record.body.encode()).hexdigest()[:16]
-
-
-@once_per_graph
-def files_to_watch(graph: Graph) -> frozenset[str]:
-    anchors = (a for record in stamped_records(graph) if record.live for a in record.meta.anchors)
-    return frozenset((*(anchor.path for anchor in anchors if anchor.hash), *by_hashed_file(graph)))
 
 
 @once_per_page

@@ -64,17 +64,21 @@ class Base:
     def snapshot(self) -> Snapshot:
         """Holds every change that finished before this call."""
         with self._guard:
-            cache, self._cache = self._cache, None
-            if cache:
+            if cache := self._cache:
                 self._entries = cache.load("records", str(self.path), dict[str, Entry]) or {}
                 self._changed.update(self._entries)
             exists = self._catch_up()
-            if cache and self._reads_to_spare > len(self._entries) // _SAVES_PER_READ:
-                cache.save("records", str(self.path), self._entries)
+            self.save_first_read()
+            self._cache = None
             if self._changed:
                 self._rebuild()
             self.latest = self.latest._replace(exists=exists, staging=sorted(self._staging))
             return self.latest
+
+    def save_first_read(self) -> None:
+        """As far as it has come. A hook's process may end while a thread is still reading."""
+        if (cache := self._cache) and self._reads_to_spare > len(self._entries) // _SAVES_PER_READ:
+            cache.save("records", str(self.path), self._entries.copy())
 
     def snapshot_between_writes(self) -> Snapshot:
         """For checks, which would take a write in progress for one that was cut short."""

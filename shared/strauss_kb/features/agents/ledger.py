@@ -2,23 +2,27 @@
 
 import time
 from functools import cached_property
+from itertools import zip_longest
 from typing import NamedTuple
 
 from strauss_kb.core.code.answers import key_of
 from strauss_kb.core.code.digests import digest
 from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.disk.workers import cores_to_oneself
+from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparer import STILL_CHECKING, Comparer
 from strauss_kb.core.drift.comparison import AnchorCheck
-from strauss_kb.core.drift.governing import records_on
-from strauss_kb.core.drift.snapshot import FailingPlace, doubts, files_to_watch, mark_of_all
+from strauss_kb.core.drift.snapshot import Doubts, FailingPlace, doubts
+from strauss_kb.core.drift.watched import files_in, files_to_watch, marks_of_parts, records_watching
 from strauss_kb.core.git import reflog
+from strauss_kb.core.graph.index import grouped
 from strauss_kb.core.graph.warnings import SourceChange
 from strauss_kb.core.verb.bases import OpenBase
 from strauss_kb.features.agents.session import Drift, Ledger, SessionDrift
 
 FEW_TO_TRACE = 10
+FILES_AT_ONCE = 200  # between two looks at the clock
 TRACING_SECONDS = 0.15  # even past the deadline, so that every event gets further
 
 
@@ -40,13 +44,14 @@ def ledger_of(session: SessionDrift, base: OpenBase) -> Ledger:
 def take_in(base: OpenBase, ledger: Ledger, look: Look) -> list[Drift]:
     """Bring the ledger up to date, and return the drift that is new."""
     checker, now = base.checker, time.time_ns()
-    mark = mark_of_all(checker) if look.files is None else None
-    if mark and mark == ledger.mark:
+    marks = marks_of_parts(checker) if look.files is None else []
+    if marks and all(marks) and marks == ledger.marks and not ledger.waiting:
         return []
-    if ledger.is_partial and look.files is None:  # these matter most, so they go first
-        checker.studied(records_on(checker, changed_and_waiting(base, ledger)))
-    found = doubts(checker, look.files)
-    unread = {p.file for p, why in found.items() if why.reason == STILL_CHECKING}
+    if look.files is None:
+        found, judged, unread = _doubts_in_time(checker, *_due(base, ledger, marks))
+    else:
+        found, judged, unread = doubts(checker, look.files), set(look.files), set()
+    unread |= {p.file for p, why in found.items() if why.reason == STILL_CHECKING}
     seen = [
         (Drift(place, why.baseline.mark if isinstance(why, AnchorCheck) else "", _code(why)), why)
         for place, why in found.items()
@@ -57,12 +62,7 @@ def take_in(base: OpenBase, ledger: Ledger, look: Look) -> list[Drift]:
     new = [(d, why) for d, why in seen if (d.place, d.stamp) not in known and d.change not in owned]
     is_the_agents = _Origins(checker.codebase, ledger, look).traced(new)
     unread |= {drift.place.file for drift, _ in new if drift.place not in is_the_agents}
-    kept = [
-        each
-        for each in ledger.drift
-        if each.place.file in unread
-        or (look.files is not None and each.place.file not in look.files)
-    ]
+    kept = [d for d in ledger.drift if d.place.file in unread or d.place.file not in judged]
     fresh = []
     for drift in (drift for drift, _ in seen if drift.place.file not in unread):
         if before := known.get((drift.place, drift.stamp)):
@@ -81,8 +81,36 @@ def take_in(base: OpenBase, ledger: Ledger, look: Look) -> list[Drift]:
     _note_progress(ledger, look, unread, ledger.looked if look.by is not None else now)
     if look.files is None:
         ledger.looked, ledger.head = now, reflog.position(checker.codebase.git)
-        ledger.mark = None if unread or checker.codebase.has_stumbled else mark
+        ledger.marks = [] if checker.codebase.has_stumbled else marks
     return fresh
+
+
+def _due(base: OpenBase, ledger: Ledger, marks: list[bytes | None]) -> tuple[list[str], list[str]]:
+    """The files to judge again: first those that the agent may have changed, then the others."""
+    graph, codebase = base.snapshot.graph, base.checker.codebase
+    pairs = enumerate(zip_longest(marks, ledger.marks))
+    spelled = files_in(graph, (n for n, (now, then) in pairs if not now or now != then))
+    relative = (path.removeprefix(f"{codebase.root}/") for path in spelled if path[0] == "/")
+    unwatched = {each.place.file for each in ledger.drift} - files_to_watch(graph)
+    due = dict.fromkeys((*ledger.waiting, *spelled, *relative, *unwatched))
+    is_unchanged = codebase.tree.is_unchanged_since
+    by_age = grouped((is_unchanged(p, ledger.waiting.get(p, ledger.looked)), p) for p in due)
+    return by_age.get(False, []), by_age.get(True, [])
+
+
+def _doubts_in_time(
+    checker: RecordChecker, changed: list[str], others: list[str]
+) -> tuple[Doubts, set[str], set[str]]:
+    """With the files that there was time for, and the rest."""
+    pace, files, found = checker.codebase.pace, [*changed, *others], Doubts()
+    for each in (changed, others) if pace.in_a_daemon else ():  # it goes on after the answer
+        checker.studied(records_watching(checker, each))
+    done = 0
+    # Without a daemon, nothing gets further unless each event judges some.
+    while files[done:] and not (pace.is_late if pace.in_a_daemon else done and pace.must_hurry):
+        found |= doubts(checker, files[done : done + FILES_AT_ONCE])
+        done += FILES_AT_ONCE
+    return found, set(files[:done]), set(files[done:])
 
 
 def changed_and_waiting(base: OpenBase, ledger: Ledger) -> list[str]:

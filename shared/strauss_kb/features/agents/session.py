@@ -25,7 +25,7 @@ class SessionMemory(Struct):
     shown: dict[str, bytes] = {}  # a record, and the version of it that was shown
     rules_shown: set[str] = set()  # which a compaction does not take back
     notices: set[str] = set()
-    was_too_slow: bool = False  # to read the records, so the next hook takes the time
+    slow_tries: int = 0  # hooks that could not read the records in time
     lacks_context: bool = False
     records: dict[str, bytes] = {}  # by base, a mark of what `SessionRecords` holds
 
@@ -50,7 +50,7 @@ class Ledger(Struct):
     head: Position
     waiting: dict[str, int]  # files that it has not judged, since when
     is_partial: bool = False  # it ran out of time
-    mark: bytes | None = None
+    marks: list[bytes | None] = []  # of the parts of the files, each of which is judged or waits
     drift: list[Drift] = []
     excused: set[tuple[str, ...]] = set()  # changes that came from elsewhere, and may come again
     owned: dict[tuple[str, ...], str] = {}  # changes made here, which git may take and bring back

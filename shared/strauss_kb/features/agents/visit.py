@@ -24,6 +24,8 @@ from strauss_kb.features.agents.session import (
     remembered,
 )
 
+MAX_SLOW_TRIES = 8  # then a hook waits for the records, as it would otherwise never be of use
+
 
 def spelled_both_ways(request: Request, given: list[str]) -> list[Path]:
     """By the name given, and by the real one if that is a symlink."""
@@ -71,9 +73,9 @@ class Visit:
         except (OSError, KbError):  # whatever opens it next says why
             return True
         with self.memory() as memory, self._drift():  # which notes when the session began
-            is_second_try, memory.was_too_slow = memory.was_too_slow, True
+            memory.slow_tries += 1
             memory.lacks_context |= self.event.hook_event_name.endswith("Start")
-        return is_second_try
+        return memory.slow_tries > MAX_SLOW_TRIES
 
     def is_owed_the_context(self) -> bool:
         with self.memory() as memory:

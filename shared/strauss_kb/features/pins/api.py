@@ -117,6 +117,8 @@ def _section(request: Request, pin: Pin, excluded: list[str], portable: bool) ->
     drifted = checker.drifted_records()
     if drifted is None:
         remarks.append("Drift was not checked: its anchored files are not in this workspace.")
+    elif request.pace.is_late:
+        remarks.append("There was no time to mark all drift here; kb_check lists it.")
     doubts = {
         "drifted": drifted or [],
         "source-changed": [r for r in watched_records(graph) if checker.changed_sources(r)],
