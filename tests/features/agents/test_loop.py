@@ -5,11 +5,14 @@ import re
 import shutil
 import threading
 import time
+from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
-from strauss_kb.core.code import worktree
+from strauss_kb.core.code import grammar, worktree
+from strauss_kb.core.code.outlines.table import forget_outlines
 from strauss_kb.core.disk import stamps
 from strauss_kb.core.drift import comparer, pace
 from strauss_kb.core.drift.codebase import Codebase
@@ -17,7 +20,7 @@ from strauss_kb.core.store import base
 from strauss_kb.core.store.base import Base
 from strauss_kb.core.verb.caches import Caches
 from strauss_kb.engine import Engine
-from strauss_kb.features.agents import hook, ledger
+from strauss_kb.features.agents import backlog, hook, ledger
 from strauss_kb.features.agents.shell import files_named
 from support import DirectKb, Repo
 
@@ -291,7 +294,7 @@ def test_hooks_with_no_daemon_and_no_time_each_get_further(agent, monkeypatch):
     time.sleep(0.02)
     agent.kb.run("check")
     monkeypatch.setattr(hook, "PATIENCE_SECONDS", -1)
-    monkeypatch.setattr(ledger, "FILES_AT_ONCE", 1)
+    monkeypatch.setattr(backlog, "FILES_AT_ONCE", 1)
     said = [agent.ran() for _ in range(3)]
     assert sorted(re.findall(r"(m\d).py#charge: changed", "".join(said))) == ["m0", "m1", "m2"]
     assert all("could not be checked in time" in each for each in said[:2])
@@ -323,6 +326,74 @@ def test_drift_is_forgotten_with_the_last_record_on_its_file(agent):
     assert agent.stop() == ""
 
 
+@pytest.fixture
+def out_of_time(agent, monkeypatch):
+    """Within it, hooks judge no file. The session has seen everything once."""
+    monkeypatch.setattr(stamps, "SETTLING_NS", 0)
+    agent.kb.engine = Engine(resident=True)
+    agent.ran()
+
+    @contextmanager
+    def late():
+        time.sleep(0.02)
+        with monkeypatch.context() as patched:
+            patched.setattr(hook, "PATIENCE_SECONDS", -1)
+            yield
+
+    return late
+
+
+def test_a_waiting_file_is_judged_again_if_its_grammar_failed(agent, out_of_time, monkeypatch):
+    edit(agent)
+    with out_of_time():
+        agent.ran()
+    forget_outlines()
+    agent.kb.engine = Engine(resident=True)
+    with monkeypatch.context() as failing:
+        failing.setattr(grammar, "load", grammar.load.__wrapped__)
+        failing.setattr(grammar, "import_module", lambda _: import_module("no_such_grammar"))
+        agent.event("PreToolUse", tool_name="Read", tool_input={"file_path": "pay.py"})
+    assert "* 4" in agent.stop()
+
+
+def test_a_file_that_is_deleted_a_second_time_is_noticed(agent, out_of_time):
+    (agent.repo / "pay.py").unlink()
+    assert "pay.py#charge" in agent.ran()
+    agent.repo.write("pay.py", PAY)
+    agent.event("PostToolUse", tool_name="Write", tool_input={"file_path": "pay.py"})
+    (agent.repo / "pay.py").unlink()
+    assert "pay.py#charge" in agent.stop()
+
+
+def test_drift_that_was_committed_while_its_file_waited_stops_the_agent(agent, out_of_time):
+    edit(agent)
+    agent.repo.commit()
+    with out_of_time():
+        assert "could not be checked in time" in agent.ran("git commit")
+    assert "* 4" in agent.stop()
+
+
+def test_a_late_stop_does_not_ask_for_what_is_settled(agent, out_of_time):
+    edit(agent)
+    agent.ran()
+    agent.kb.text("settle", "--at", "pay.py#charge", "--holds", "--reason", "It is meant.")
+    with out_of_time():
+        assert "in doubt" not in agent.stop()
+
+
+def test_an_edit_by_the_person_is_excused_while_the_records_are_read(agent, monkeypatch):
+    agent.kb.engine, go_on, snapshot = Engine(resident=True), threading.Event(), Base.snapshot
+    with monkeypatch.context() as slow:
+        slow.setattr(hook, "PATIENCE_SECONDS", 0)
+        slow.setattr(Base, "snapshot", lambda base: go_on.wait(30) and snapshot(base))
+        agent.event("SessionStart", session_id="t")
+        edit(agent)
+        time.sleep(0.02)
+        agent.event("UserPromptSubmit", session_id="t")
+        go_on.set()
+    assert agent.stop(session_id="t") == ""
+
+
 def test_a_late_context_block_says_that_it_may_lack_drift(agent, monkeypatch):
     agent.kb.json("pin")
     agent.kb.engine = Engine(resident=True)
@@ -334,7 +405,7 @@ def test_a_late_context_block_says_that_it_may_lack_drift(agent, monkeypatch):
 def test_a_first_read_that_is_cut_short_is_not_begun_again(agent, monkeypatch):
     monkeypatch.setattr(stamps, "SETTLING_NS", 0)
     monkeypatch.setattr(hook, "PATIENCE_SECONDS", 0)
-    monkeypatch.setattr(pace, "_LEAST_WAIT_SECONDS", 0)
+    monkeypatch.setattr(pace, "GRACE_SECONDS", 0)
     for n in range(4):
         agent.kb.put(f"fact.more-{n}")
     time.sleep(0.02)

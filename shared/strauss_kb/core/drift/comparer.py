@@ -117,7 +117,7 @@ def _seemingly_gone(job: Job) -> Iterator[AnchorCheck]:
 
 
 def _outcomes(job: Job) -> list[Outcome]:
-    """None of them, if they are not fit to keep."""
+    """Empty if they are not fit to keep."""
     source, baselines = job
     forget_outlines()
     all_loaded = watch_loading()

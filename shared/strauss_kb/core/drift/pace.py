@@ -10,8 +10,6 @@ from typing import TypeVar
 T = TypeVar("T")
 _BACKGROUND = "past any deadline"  # the name of a thread
 GRACE_SECONDS = 0.3  # past a deadline, for looking up what is known of a whole base
-# Without a daemon, work ends with the request. So it waits this long in all, or it gets nowhere.
-_LEAST_WAIT_SECONDS = 0.9
 
 
 class Pace:
@@ -21,8 +19,9 @@ class Pace:
         self.progress = progress
         self.in_a_daemon = in_a_daemon
         self._deadline = inf
-        self._reserved = 0.0  # seconds before the deadline, in which no more waiting is done
-        self._owed = 0.0 if in_a_daemon else _LEAST_WAIT_SECONDS
+        # Waiting ends this long before the deadline. Without a daemon, work ends with the request,
+        # so it also gets the time of grace.
+        self._reserved = 0.0 if in_a_daemon else -GRACE_SECONDS
 
     def allow(self, seconds: float) -> None:
         self._deadline = time.monotonic() + seconds
@@ -61,10 +60,8 @@ class Pace:
                 failed.append(error)
 
         thread = threading.Thread(target=run, name=_BACKGROUND, daemon=True)
-        started = time.monotonic()
         thread.start()
-        thread.join(max(at_least, self._owed, self._seconds_to_wait))
-        self._owed -= time.monotonic() - started
+        thread.join(max(at_least, self._seconds_to_wait))
         if failed:
             raise failed[0]
         return next(iter(done), None)

@@ -1,6 +1,7 @@
 """The files that can put a live record in doubt, and which of them may have changed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
@@ -56,18 +57,25 @@ def marks_of_parts(checker: RecordChecker) -> list[bytes | None]:
         areas = [codebase.check(Baseline(anchor)).state for anchor in part.areas]
         return None if None in stamps else key_of(part.records, stamps, areas)
 
-    return [*map(mark, _parts(checker.graph))]
+    return [*map(mark, _parts(checker.graph, codebase.root))]
 
 
-def files_in(graph: Graph, parts: Iterable[int]) -> list[str]:
-    return [path for number in parts for path in _parts(graph)[number].files]
+def part_of(root: Path, path: str) -> int:
+    """A file stays in its part when others come and go, and however it is spelled."""
+    return crc32(path.removeprefix(f"{root}/").encode(errors="replace")) % PARTS
+
+
+def files_in(checker: RecordChecker, numbers: Iterable[int]) -> Iterator[str]:
+    """One that is written as an absolute path is given from the root too."""
+    root = checker.codebase.root
+    for path in (path for n in numbers for path in _parts(checker.graph, root)[n].files):
+        yield from (path, path.removeprefix(f"{root}/")) if path.startswith("/") else (path,)
 
 
 @once_per_graph
-def _parts(graph: Graph) -> list[_Part]:
-    """A file stays in its part when others come and go."""
+def _parts(graph: Graph, root: Path) -> list[_Part]:
     index = _by_watched_file(graph)
-    files = grouped((crc32(path.encode(errors="replace")) % PARTS, path) for path in sorted(index))
+    files = grouped((part_of(root, path), path) for path in sorted(index))
 
     def part(paths: list[str]) -> _Part:
         records = {record.id: record for path in paths for record in index[path]}

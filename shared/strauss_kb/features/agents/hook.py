@@ -44,7 +44,8 @@ def hook(request: Request, params: Hook) -> str:
     if moment == "PreToolUse" and (reason := _objection(request, params, event)):
         return runtime.deny(event, reason)
     is_a_stop = moment in ("Stop", "SubagentStop") and not event.stop_hook_active
-    if (is_a_stop or moment in _HANDLERS) and not visit.has_read_the_records():
+    needs_records = is_a_stop or moment in _HANDLERS
+    if needs_records and not visit.has_read_the_records(after_the_person=_follows_a_person(event)):
         return (runtime.block if is_a_stop else runtime.inform)(event, news.STILL_READING)
     if moment == "PreToolUse" and params.guard and (reason := _unseen_rules(visit)):
         return runtime.deny(event, reason)
@@ -105,8 +106,8 @@ def _context_begins(visit: Visit) -> list[str]:
     if event.hook_event_name == "SessionStart" or event.agent_id:
         with visit.memory() as memory:
             memory.shown.clear()
-        is_under_way = event.hook_event_name != "SessionStart" or event.source == "compact"
-        said = visit.look(MAIN if is_under_way else None, None, [])
+        is_a_start = event.hook_event_name == "SessionStart" and _follows_a_person(event)
+        said = visit.look(None if is_a_start else MAIN, None, [])
         visit.changed_records()
     profile = "compact" if event.source == "compact" else "session-start"
     return [_block(visit.request, profile), *said]
@@ -114,6 +115,12 @@ def _context_begins(visit: Visit) -> list[str]:
 
 def _prompted(visit: Visit) -> list[str]:
     return [visit.changed_records(), *visit.look(_who_was_at_work(visit.event), "something", [])]
+
+
+def _follows_a_person(event: Event) -> bool:
+    if event.hook_event_name == "SessionStart":
+        return event.source != "compact"
+    return event.hook_event_name == "UserPromptSubmit" and _who_was_at_work(event) is None
 
 
 def _who_was_at_work(event: Event) -> str | None:

@@ -2,27 +2,32 @@
 
 import time
 from functools import cached_property
-from itertools import zip_longest
 from typing import NamedTuple
 
 from strauss_kb.core.code.answers import key_of
 from strauss_kb.core.code.digests import digest
 from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.disk.workers import cores_to_oneself
-from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparer import STILL_CHECKING, Comparer
 from strauss_kb.core.drift.comparison import AnchorCheck
-from strauss_kb.core.drift.snapshot import Doubts, FailingPlace, doubts
-from strauss_kb.core.drift.watched import files_in, files_to_watch, marks_of_parts, records_watching
+from strauss_kb.core.drift.snapshot import FailingPlace, doubts
+from strauss_kb.core.drift.watched import (
+    files_to_watch,
+    marks_of_parts,
+)
 from strauss_kb.core.git import reflog
-from strauss_kb.core.graph.index import grouped
 from strauss_kb.core.graph.warnings import SourceChange
 from strauss_kb.core.verb.bases import OpenBase
+from strauss_kb.features.agents.backlog import (
+    changed_and_waiting,
+    doubts_in_time,
+    files_due,
+    judge_again,
+)
 from strauss_kb.features.agents.session import Drift, Ledger, SessionDrift
 
 FEW_TO_TRACE = 10
-FILES_AT_ONCE = 200  # between two looks at the clock
 TRACING_SECONDS = 0.15  # even past the deadline, so that every event gets further
 
 
@@ -41,6 +46,13 @@ def ledger_of(session: SessionDrift, base: OpenBase) -> Ledger:
     return session.ledgers[name]
 
 
+def excuse_all_so_far(session: SessionDrift) -> None:
+    """In place of a look at what the person has done, when the records are not read yet."""
+    now = session.began = time.time_ns()
+    for ledger in session.ledgers.values():
+        ledger.looked, ledger.waiting = now, dict.fromkeys(ledger.waiting, now)
+
+
 def take_in(base: OpenBase, ledger: Ledger, look: Look) -> list[Drift]:
     """Bring the ledger up to date, and return the drift that is new."""
     checker, now = base.checker, time.time_ns()
@@ -48,7 +60,7 @@ def take_in(base: OpenBase, ledger: Ledger, look: Look) -> list[Drift]:
     if marks and all(marks) and marks == ledger.marks and not ledger.waiting:
         return []
     if look.files is None:
-        found, judged, unread = _doubts_in_time(checker, *_due(base, ledger, marks))
+        found, judged, unread = doubts_in_time(checker, *files_due(base, ledger, marks))
     else:
         found, judged, unread = doubts(checker, look.files), set(look.files), set()
     unread |= {p.file for p, why in found.items() if why.reason == STILL_CHECKING}
@@ -77,46 +89,20 @@ def take_in(base: OpenBase, ledger: Ledger, look: Look) -> list[Drift]:
         else:
             ledger.owned[drift.change] = drift.by
         kept.append(drift)
-    ledger.drift = kept
-    _note_progress(ledger, look, unread, ledger.looked if look.by is not None else now)
+    is_different, ledger.drift = kept != ledger.drift, kept
+    failed = {p.file for p, why in found.items() if _may_pass(checker.codebase, why)}
+    _note_progress(ledger, look, unread | failed, ledger.looked if look.by is not None else now)
+    is_behind = ledger.is_partial and look.files is not None and ledger.waiting
+    ledger.is_partial = bool(unread or is_behind)
     if look.files is None:
-        ledger.looked, ledger.head = now, reflog.position(checker.codebase.git)
-        ledger.marks = [] if checker.codebase.has_stumbled else marks
+        ledger.looked, ledger.marks = now, marks
+        if look.by is None or not changed_and_waiting(base, ledger):  # else they may need its steps
+            ledger.head = reflog.position(checker.codebase.git)
+    elif is_different:
+        judge_again(base, ledger, look.files)
+    if checker.codebase.has_stumbled:
+        judge_again(base, ledger, {place.file for place in found})
     return fresh
-
-
-def _due(base: OpenBase, ledger: Ledger, marks: list[bytes | None]) -> tuple[list[str], list[str]]:
-    """The files to judge again: first those that the agent may have changed, then the others."""
-    graph, codebase = base.snapshot.graph, base.checker.codebase
-    pairs = enumerate(zip_longest(marks, ledger.marks))
-    spelled = files_in(graph, (n for n, (now, then) in pairs if not now or now != then))
-    relative = (path.removeprefix(f"{codebase.root}/") for path in spelled if path[0] == "/")
-    unwatched = {each.place.file for each in ledger.drift} - files_to_watch(graph)
-    due = dict.fromkeys((*ledger.waiting, *spelled, *relative, *unwatched))
-    is_unchanged = codebase.tree.is_unchanged_since
-    by_age = grouped((is_unchanged(p, ledger.waiting.get(p, ledger.looked)), p) for p in due)
-    return by_age.get(False, []), by_age.get(True, [])
-
-
-def _doubts_in_time(
-    checker: RecordChecker, changed: list[str], others: list[str]
-) -> tuple[Doubts, set[str], set[str]]:
-    """With the files that there was time for, and the rest."""
-    pace, files, found = checker.codebase.pace, [*changed, *others], Doubts()
-    for each in (changed, others) if pace.in_a_daemon else ():  # it goes on after the answer
-        checker.studied(records_watching(checker, each))
-    done = 0
-    # Without a daemon, nothing gets further unless each event judges some.
-    while files[done:] and not (pace.is_late if pace.in_a_daemon else done and pace.must_hurry):
-        found |= doubts(checker, files[done : done + FILES_AT_ONCE])
-        done += FILES_AT_ONCE
-    return found, set(files[:done]), set(files[done:])
-
-
-def changed_and_waiting(base: OpenBase, ledger: Ledger) -> list[str]:
-    """The files that may hold drift of the agent's own that it has not been told of."""
-    tree = base.checker.codebase.tree
-    return [p for p, since in ledger.waiting.items() if not tree.is_unchanged_since(p, since)]
 
 
 def _note_progress(ledger: Ledger, look: Look, unread: set[str], since: int) -> None:
@@ -126,7 +112,10 @@ def _note_progress(ledger: Ledger, look: Look, unread: set[str], since: int) -> 
     ledger.waiting |= still
     if look.by is None:  # whatever is there by now was there before this run
         ledger.waiting = dict.fromkeys(ledger.waiting, since)
-    ledger.is_partial = bool(unread) or (ledger.is_partial and look.files is not None)
+
+
+def _may_pass(codebase: Codebase, why: AnchorCheck | SourceChange) -> bool:
+    return codebase.has_stumbled and why.reason == "resolver-unavailable"
 
 
 def _is_unsettled(why: AnchorCheck | SourceChange) -> bool:
@@ -169,13 +158,11 @@ class _Origins:
         ledger, look = self._ledger, self._look
         if look.by is None or not isinstance(why, AnchorCheck) or drift.change in ledger.excused:
             return False
-        if (since := ledger.waiting.get(drift.place.file)) is not None:
-            is_old = self._codebase.tree.is_unchanged_since(drift.place.file, since)
-            return (look.after_an_edit or not is_old) and self._is_uncommitted(drift, why)
         if look.after_an_edit:
-            return True
-        if self._codebase.tree.is_unchanged_since(drift.place.file, ledger.looked):
-            return False  # the record is what changed
+            return drift.place.file not in ledger.waiting or self._is_uncommitted(drift, why)
+        since = ledger.waiting.get(drift.place.file, ledger.looked)
+        if self._codebase.tree.is_unchanged_since(drift.place.file, since):
+            return False  # it was there already, or the record is what changed
         is_merging = reflog.position(self._codebase.git).is_merging
         if is_merging and (self._steps or not ledger.head.is_merging):
             return False

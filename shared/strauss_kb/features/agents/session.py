@@ -15,7 +15,7 @@ from strauss_kb.core.drift.snapshot import DriftSnapshot, FailingPlace
 from strauss_kb.core.git.reflog import Position
 from strauss_kb.errors import KbError
 
-_WAIT_SECONDS = 1.4  # longer than another hook may hold it
+_WAIT_SECONDS = 1.4  # about the longest that another hook holds it
 MAIN = ""  # the agent that is no sub-agent
 
 

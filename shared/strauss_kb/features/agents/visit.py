@@ -7,12 +7,19 @@ from pathlib import Path
 
 from strauss_kb.core.drift.governing import bearing_on, taken_from
 from strauss_kb.core.drift.snapshot import records_mark
+from strauss_kb.core.format.fingerprints import stamps_of
 from strauss_kb.core.verb.all_bases import tracked_bases
 from strauss_kb.core.verb.bases import OpenBase, for_file, open_bases
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
 from strauss_kb.features.agents import news
-from strauss_kb.features.agents.ledger import Look, changed_and_waiting, ledger_of, take_in
+from strauss_kb.features.agents.backlog import changed_and_waiting
+from strauss_kb.features.agents.ledger import (
+    Look,
+    excuse_all_so_far,
+    ledger_of,
+    take_in,
+)
 from strauss_kb.features.agents.runtimes.event import Event
 from strauss_kb.features.agents.session import (
     MAIN,
@@ -35,6 +42,14 @@ def spelled_both_ways(request: Request, given: list[str]) -> list[Path]:
 
 def _has_records(base: OpenBase, path: str) -> bool:
     return bool(taken_from(base.checker, path)) or any(bearing_on(base.checker, path))
+
+
+def _is_still_claimed(base: OpenBase, drift: Drift) -> bool:
+    """It may have been settled since there was last time for its file."""
+    record = base.snapshot.graph.records.get(drift.place.concept_id)
+    if not (record and record.live):
+        return False
+    return not drift.stamp or any(each.mark == drift.stamp for each in stamps_of(record))
 
 
 def _is_a_first_stop(base: OpenBase, ledger: Ledger, drift: Drift) -> bool:
@@ -63,7 +78,7 @@ class Visit:
     def _drift(self) -> AbstractContextManager[SessionDrift]:
         return remembered(self.request.cache, self._session, SessionDrift)
 
-    def has_read_the_records(self) -> bool:
+    def has_read_the_records(self, *, after_the_person: bool) -> bool:
         """Thousands of them, read for the first time, can take longer than a hook has."""
         try:
             base = self.request.cached(None).base
@@ -72,7 +87,9 @@ class Visit:
                 return True
         except (OSError, KbError):  # whatever opens it next says why
             return True
-        with self.memory() as memory, self._drift():  # which notes when the session began
+        with self.memory() as memory, self._drift() as session:  # this notes when it began
+            if after_the_person:
+                excuse_all_so_far(session)
             memory.slow_tries += 1
             memory.lacks_context |= self.event.hook_event_name.endswith("Start")
         return memory.slow_tries > MAX_SLOW_TRIES
@@ -150,6 +167,7 @@ class Visit:
                 ledger = ledger_of(session, base)
                 take_in(base, ledger, Look(self.agent))
                 ours = [each for each in ledger.drift if self._answers_for(each)]
+                ours = [each for each in ours if _is_still_claimed(base, each)]
                 due = [each for each in ours if _is_a_first_stop(base, ledger, each)]
                 waiting = {(p, str(ledger.waiting[p])) for p in changed_and_waiting(base, ledger)}
                 unread += len(waiting - ledger.stopped_for)

@@ -1,0 +1,53 @@
+"""Which files a session has yet to judge, and how many of them a hook has time for."""
+
+from collections.abc import Iterable
+from itertools import zip_longest
+
+from strauss_kb.core.drift.checker import RecordChecker
+from strauss_kb.core.drift.snapshot import Doubts, doubts
+from strauss_kb.core.drift.watched import files_in, files_to_watch, part_of, records_watching
+from strauss_kb.core.graph.index import grouped
+from strauss_kb.core.verb.bases import OpenBase
+from strauss_kb.features.agents.session import Ledger
+
+FILES_AT_ONCE = 200  # between two looks at the clock
+
+
+def judge_again(base: OpenBase, ledger: Ledger, files: Iterable[str]) -> None:
+    """At the next look at everything, even if they then look as they did at the last."""
+    for path in files if ledger.marks else ():
+        ledger.marks[part_of(base.checker.codebase.root, path)] = None
+
+
+def files_due(
+    base: OpenBase, ledger: Ledger, marks: list[bytes | None]
+) -> tuple[list[str], list[str]]:
+    """The files to judge again: first those that the agent may have changed, then the others."""
+    pairs = enumerate(zip_longest(marks, ledger.marks))
+    differing = files_in(base.checker, (n for n, (now, then) in pairs if not now or now != then))
+    unwatched = {each.place.file for each in ledger.drift} - files_to_watch(base.snapshot.graph)
+    due = dict.fromkeys((*ledger.waiting, *differing, *unwatched))
+    is_unchanged = base.checker.codebase.tree.is_unchanged_since
+    by_age = grouped((is_unchanged(p, ledger.waiting.get(p, ledger.looked)), p) for p in due)
+    return by_age.get(False, []), by_age.get(True, [])
+
+
+def doubts_in_time(
+    checker: RecordChecker, changed: list[str], others: list[str]
+) -> tuple[Doubts, set[str], set[str]]:
+    """With the files that there was time for, and the rest."""
+    pace, files, found = checker.codebase.pace, [*changed, *others], Doubts()
+    for each in (changed, others) if pace.in_a_daemon else ():  # it goes on after the answer
+        checker.studied(records_watching(checker, each))
+    done = 0
+    # Without a daemon, nothing gets further unless each event judges some.
+    while files[done:] and not (pace.is_late and (done or pace.in_a_daemon)):
+        found |= doubts(checker, files[done : done + FILES_AT_ONCE])
+        done += FILES_AT_ONCE
+    return found, set(files[:done]), set(files[done:])
+
+
+def changed_and_waiting(base: OpenBase, ledger: Ledger) -> list[str]:
+    """The files that may hold drift of the agent's own that it has not been told of."""
+    tree = base.checker.codebase.tree
+    return [p for p, since in ledger.waiting.items() if not tree.is_unchanged_since(p, since)]
