@@ -3,7 +3,9 @@
     python tests/bench/real_code.py [django] [eslint] [--copies 10] [--runs 5]
 
 It anchors 1,000 random functions of one release, and then checks out a later one. P is the time
-to start Python. F is the time of a process that only parses the anchored files, on one core.
+to start Python. F is the time of a process that only parses the anchored files, on one core. A
+machine's speed can change within seconds, so the rows with a target in F read it before and after
+each run.
 """
 
 import argparse
@@ -16,6 +18,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -143,7 +146,7 @@ class Peak:
 
 
 def measure(bench, project, files, stamping):
-    """Rows of a name, seconds, and the unit that its target is in."""
+    """Rows of a name, seconds, the unit of its target, and perhaps each run in that unit."""
 
     def hook(payload):
         return lambda: bench.cli("hook", "claude-code", stdin=payload)
@@ -151,21 +154,44 @@ def measure(bench, project, files, stamping):
     def run(*words):
         return lambda: bench.cli(*words, may_fail=True)
 
-    def repeated(action, before=lambda: None):
-        return median(before() or seconds(action) for _ in range(bench.runs))
+    def repeated(action):
+        return median(seconds(action) for _ in range(bench.runs))
 
     def parse_only():
         command = [sys.executable, "-c", PARSE_ONLY, project.grammar]
         subprocess.run(command, input="\n".join(files).encode(), cwd=bench.root, check=True)
 
-    def without_daemon(when):
-        check = lambda: direct(bench, "check")  # noqa: E731
-        yield (
-            f"`check`, nothing cached, no daemon{when}",
-            repeated(check, lambda: forget(bench)),
-            "F",
-        )
-        yield f"`check`, no daemon, cache on disk warm{when}", repeated(check), "P"
+    def floor():
+        switch(bench, "before")
+        return seconds(parse_only)
+
+    def beside_the_floor(timed):
+        """The median of the seconds, the unit, and each run over the floors on either side."""
+        runs = [(floor(), timed(), floor()) for _ in range(bench.runs)]
+        ratios = [2 * own / (before + after) for before, own, after in runs]
+        return median(own for _, own, _ in runs), "F", ratios
+
+    def check_alone():
+        direct(bench, "check")
+
+    def cold_check():
+        forget(bench)
+        return seconds(check_alone)
+
+    @contextmanager
+    def new_daemon():
+        forget(bench)
+        with Daemon(bench.daemon.env) as bench.daemon:
+            run("check")()
+            yield
+
+    def first_check_after_the_switch():
+        with new_daemon():
+            switch(bench, "after")
+            return seconds(run("check"))
+
+    def hooks_alone(*events):
+        return max(seconds(partial(direct, bench, "hook", "claude-code", stdin=e)) for e in events)
 
     def peak():
         return max(sampled.megabytes, bench.daemon_megabytes("VmHWM"))
@@ -174,7 +200,8 @@ def measure(bench, project, files, stamping):
     yield "P", median(bench.p() for _ in range(21)), "P"
     yield "F", repeated(parse_only), "F"
     yield "`anchor-resolve --all`, stamping, no daemon", stamping, "F"
-    yield from without_daemon("")
+    yield "`check`, nothing cached, no daemon", *beside_the_floor(cold_check)
+    yield "`check`, no daemon, cache on disk warm", repeated(check_alone), "P"
     forget(bench)
     yield "Session-start hook, nothing cached", seconds(hook(event("SessionStart"))), "s"
     run("check")()
@@ -184,23 +211,29 @@ def measure(bench, project, files, stamping):
     yield "`check`, nothing changed", repeated(run("check")), "P"
     yield "The first `symbols`", seconds(run("symbols", project.symbol)), "F"
     switch(bench, "after")
-    yield "`check`, first after the switch", seconds(run("check")), "F"
-    yield "`check`, the same again", repeated(run("check")), "P"
+    run("check")()
+    yield "`check` after the switch, the same again", repeated(run("check")), "P"
     yield "Peak of the daemon and its workers so far", peak(), "MB"
     for words in ("settle --list", "review --since before", "match --git before..after"):
         yield f"`{words}`, first", seconds(run(*words.split())), "F"
         yield f"`{words}`, again", seconds(run(*words.split())), "P"
     yield "The peak after those", peak(), "MB"
-    yield from without_daemon(", after the switch")
-    switch(bench, "before")
+    cold = median(cold_check() for _ in range(bench.runs))
+    yield "`check`, nothing cached, no daemon, after the switch", cold, "F"
+    yield "`check`, no daemon, cache on disk warm, after the switch", repeated(check_alone), "P"
     bench.cli("daemon", "stop")
-    forget(bench)
-    with Daemon(bench.daemon.env) as bench.daemon:
-        run("check")()
+    yield "`check`, first after the switch", *beside_the_floor(first_check_after_the_switch)
+    with new_daemon():
         hook(event("SessionStart"))()
         switch(bench, "after")
         yield "Hook after the checkout, nothing cached for it", seconds(hook(SHELL)), "s"
         yield "Stop hook, right after that", seconds(hook(event("Stop"))), "s"
+    switch(bench, "before")
+    forget(bench)
+    slowest = hooks_alone(event("SessionStart"), *[SHELL] * 6)
+    switch(bench, "after")
+    slowest = max(slowest, hooks_alone(*[SHELL] * 3, event("Stop")))
+    yield "The slowest of 11 hooks with no daemon, from nothing cached", slowest, "s"
 
 
 @contextmanager
@@ -226,12 +259,16 @@ def main():
         project, units = PROJECTS[name], {"s": 1, "MB": 1}
         print(f"| {name}, {ANCHORS * options.copies:,} anchors | Measured | ms |\n|---|--:|--:|")
         with empty_bench(options.runs) as bench:
-            for row, value, unit in measure(
+            for row, value, unit, *each_run in measure(
                 bench, project, *prepare(bench, project, options.copies)
             ):
                 units.setdefault(unit, value)
                 time_taken = "" if unit == "MB" else f"{value * 1000:,.0f}"
-                print(f"| {row} | {value / units[unit]:,.1f} {unit} | {time_taken} |", flush=True)
+                ratios = next(iter(each_run), [value / units[unit]])
+                spread = f" ({min(ratios):.1f} to {max(ratios):.1f})" * (len(ratios) > 1)
+                print(
+                    f"| {row} | {median(ratios):,.1f} {unit}{spread} | {time_taken} |", flush=True
+                )
 
 
 if __name__ == "__main__":

@@ -23,7 +23,8 @@ class Crew(Generic[J, R]):
     """Workers that run one function. A job whose worker failed is left for the caller to do."""
 
     def __init__(self, function: Callable[[J], R], *, is_urgent: bool = False) -> None:
-        self._function, self._size, self._wanted, self._owed = function, 0, 0, 0
+        self._function, self._wanted, self._owed = function, 0, 0
+        self._feeders: list[threading.Thread] = []  # one for each worker, which ends with it
         # Below the daemon, as a hook that waits for a worker must still get its answer out.
         self._niceness = "2" if is_urgent else "5"
         self._waiting, self._done = SimpleQueue[J | None](), SimpleQueue[tuple[J, R] | None]()
@@ -46,7 +47,12 @@ class Crew(Generic[J, R]):
 
     @property
     def at_work(self) -> int:
-        return min(self._size, self._owed - self._done.qsize())
+        alive = sum(each.is_alive() for each in self._feeders)
+        return min(alive, self._owed - self._done.qsize())
+
+    @property
+    def _size(self) -> int:
+        return len(self._feeders)
 
     def give(self, job: J) -> None:
         self._owed += 1
@@ -57,8 +63,8 @@ class Crew(Generic[J, R]):
         self._wanted = min(size, MAX_WORKERS)
         free = _cores() - sum(crew.at_work for crew in _crews - {self})
         while self._size < min(self._wanted, max(free, 1), self.backlog + self._size):
-            self._size += 1
-            threading.Thread(target=self._feed, daemon=True).start()
+            self._feeders.append(threading.Thread(target=self._feed, daemon=True))
+            self._feeders[-1].start()
 
     def results(self) -> Iterator[tuple[J, R]]:
         """As they finish. No job can be given after this."""
