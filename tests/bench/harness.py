@@ -82,7 +82,9 @@ class Bench:
                 before()
             times += [seconds(action) for _ in range(repeat)]
         unit, taken = median(units[1:]), summary(times[repeat:])
-        return Figure(taken / unit, f"{taken * 1000:,.1f} ms, P {unit * 1000:.1f} ms")
+        # Each over its own turn's P. If the machine has two speeds, two medians may be of either.
+        ratios = [each / units[at // repeat] for at, each in enumerate(times)]
+        return Figure(summary(ratios[repeat:]), f"{taken * 1000:,.1f} ms, P {unit * 1000:.1f} ms")
 
     @contextmanager
     def subscribed(self):

@@ -6,6 +6,7 @@ To measure something new, add a row to ROWS.
 import argparse
 import itertools
 import json
+import os
 import re
 import subprocess
 import sys
@@ -262,6 +263,8 @@ def main():
     options = parser.parse_args()
     if options.runs < 1:
         parser.error("--runs must be at least 1")
+    if sys.platform == "linux":  # cores can differ twofold in speed, and P must share the row's
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 
     print_line("Measure", "Records", "Result", "Target", "Status", "Detail")
     print_line(*["---"] * 6)
