@@ -301,6 +301,20 @@ def test_hooks_with_no_daemon_and_no_time_each_get_further(agent, monkeypatch):
     assert "could not be checked in time" not in [agent.ran() for _ in range(3)][-1]
 
 
+def test_with_no_daemon_much_new_drift_is_traced_before_more_is_sought(agent, monkeypatch):
+    agent.repo.write("other.py", PAY)
+    write(agent.kb, "fact", "Other", "other.py#charge")
+    agent.repo.commit()
+    agent.ran()
+    monkeypatch.setattr(backlog, "FILES_AT_ONCE", 1)
+    monkeypatch.setattr(ledger, "MANY_TO_TRACE", 0)
+    agent.repo.write("other.py", DEARER)
+    edit(agent)
+    said = [agent.ran(), agent.ran()]
+    assert [each.count("#charge: changed") for each in said] == [1, 1]
+    assert "1 anchored file could not be checked in time" in said[0]
+
+
 def test_a_hook_reads_only_the_files_that_may_have_changed(agent, monkeypatch):
     monkeypatch.setattr(stamps, "SETTLING_NS", 0)
     agent.repo.write("other.py", PAY)

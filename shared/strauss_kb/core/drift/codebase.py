@@ -87,8 +87,15 @@ class Codebase:
         pace, ours = self.pace, (each for each in baselines if self.in_work_tree(each.anchor))
         in_time = chain(islice(ours, _ALWAYS_READ), takewhile(lambda _: not pace.must_hurry, ours))
         with pace.reserving_as_long():  # to go through them all again, after the wait
-            pairs = [(each, self.tree.source(each.anchor.path)) for each in in_time]
-        self.comparer.study(pairs, scout)
+            read = ((each, self.tree.source(each.anchor.path)) for each in in_time)
+            pairs = [pair for pair in read if not self.comparer.knows(*pair)]
+        self.comparer.study(pairs, scout or (self._check_missing if pace.has_a_deadline else None))
+
+    def _check_missing(self, checks: Iterable[AnchorCheck]) -> None:
+        """It takes git a while to say if a file is left out, and after its wait a hook has none."""
+        for each in checks:
+            if each.reason == "file-missing":
+                self.is_left_out(self.path_of(each.anchor))
 
     def state_of(self, family: str) -> bytes:
         """It differs whenever git's history does, or any file of that family."""

@@ -64,6 +64,11 @@ class Comparer:
             return None
         return self._answers.recall(key_of("form", _key(check.baseline, check.source)), str, work)
 
+    def knows(self, baseline: Baseline, source: SourceFile | Unresolved) -> bool:
+        if isinstance(source, Unresolved):
+            return False
+        return baseline in source.outcomes or _key(baseline, source) in self._answers
+
     def study(
         self, pairs: Iterable[tuple[Baseline, SourceFile | Unresolved]], scout: Scout | None = None
     ) -> None:
@@ -73,7 +78,7 @@ class Comparer:
         for baseline, source in pairs:
             if isinstance(source, Unresolved):
                 fileless.append(compare(baseline, source))
-            elif baseline not in source.outcomes:
+            else:
                 by_file.setdefault(source, []).append(baseline)
         jobs = self._unknown(by_file.items())
         most = WORTH_SPREADING // 8 if self._pace.must_hurry else WORTH_SPREADING
@@ -88,7 +93,7 @@ class Comparer:
         return [
             (source, unknown)
             for source, baselines in jobs
-            if (unknown := [b for b in {*baselines} if _key(b, source) not in self._answers])
+            if (unknown := [b for b in {*baselines} if not self.knows(b, source)])
         ]
 
     def _spread(self, jobs: list[Job], scout: Scout | None, lost: list[AnchorCheck]) -> None:

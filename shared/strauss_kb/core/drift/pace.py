@@ -9,7 +9,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 _BACKGROUND = "past any deadline"  # the name of a thread
-GRACE_SECONDS = 0.3  # past a deadline, for looking up what is known of a whole base
+GRACE_SECONDS = 0.2  # past a deadline, for looking up what is known of a whole base
 
 
 class Pace:

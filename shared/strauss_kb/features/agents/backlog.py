@@ -1,16 +1,16 @@
 """Which files a session has yet to judge, and how many of them a hook has time for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
 from strauss_kb.core.drift.checker import RecordChecker
-from strauss_kb.core.drift.snapshot import Doubts, doubts
 from strauss_kb.core.drift.watched import files_in, files_to_watch, part_of, records_watching
 from strauss_kb.core.graph.index import grouped
 from strauss_kb.core.verb.bases import OpenBase
 from strauss_kb.features.agents.session import Ledger
 
-FILES_AT_ONCE = 200  # between two looks at the clock
+# Between two looks at the clock. A daemon has studied them already, and may be busy with the rest.
+FILES_AT_ONCE, FILES_AT_ONCE_IN_A_DAEMON = 200, 20
 
 
 def judge_again(base: OpenBase, ledger: Ledger, files: Iterable[str]) -> None:
@@ -32,19 +32,18 @@ def files_due(
     return by_age.get(False, []), by_age.get(True, [])
 
 
-def doubts_in_time(
+def batches_in_time(
     checker: RecordChecker, changed: list[str], others: list[str]
-) -> tuple[Doubts, set[str], set[str]]:
-    """With the files that there was time for, and the rest."""
-    pace, files, found = checker.codebase.pace, [*changed, *others], Doubts()
+) -> Iterator[list[str]]:
+    pace, files = checker.codebase.pace, [*changed, *others]
     for each in (changed, others) if pace.in_a_daemon else ():  # it goes on after the answer
         checker.studied(records_watching(checker, each))
-    done = 0
-    # Without a daemon, nothing gets further unless each event judges some.
-    while files[done:] and not (pace.is_late and (done or pace.in_a_daemon)):
-        found |= doubts(checker, files[done : done + FILES_AT_ONCE])
-        done += FILES_AT_ONCE
-    return found, set(files[:done]), set(files[done:])
+    step = FILES_AT_ONCE_IN_A_DAEMON if pace.in_a_daemon else FILES_AT_ONCE
+    for done in range(0, len(files), step):
+        # Without a daemon, nothing gets further unless each event judges some.
+        if pace.is_late and (done or pace.in_a_daemon):
+            return
+        yield files[done : done + step]
 
 
 def changed_and_waiting(base: OpenBase, ledger: Ledger) -> list[str]:

@@ -1,6 +1,7 @@
 """Keeping up with a base's drift during a session, and with whose doing it is."""
 
 import time
+from collections.abc import Container, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,10 +9,11 @@ from strauss_kb.core.code.answers import key_of
 from strauss_kb.core.code.digests import digest
 from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.disk.workers import cores_to_oneself
+from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparer import STILL_CHECKING, Comparer
 from strauss_kb.core.drift.comparison import AnchorCheck
-from strauss_kb.core.drift.snapshot import FailingPlace, doubts
+from strauss_kb.core.drift.snapshot import Doubts, FailingPlace, doubts
 from strauss_kb.core.drift.watched import (
     files_to_watch,
     marks_of_parts,
@@ -20,14 +22,14 @@ from strauss_kb.core.git import reflog
 from strauss_kb.core.graph.warnings import SourceChange
 from strauss_kb.core.verb.bases import OpenBase
 from strauss_kb.features.agents.backlog import (
-    changed_and_waiting,
-    doubts_in_time,
+    batches_in_time,
     files_due,
     judge_again,
 )
 from strauss_kb.features.agents.session import Drift, Ledger, SessionDrift
 
 FEW_TO_TRACE = 10
+MANY_TO_TRACE = 200  # with no daemon, finding more would leave no time to trace any
 TRACING_SECONDS = 0.15  # even past the deadline, so that every event gets further
 
 
@@ -59,17 +61,13 @@ def take_in(base: OpenBase, ledger: Ledger, look: Look) -> list[Drift]:
     marks = marks_of_parts(checker) if look.files is None else []
     if marks and all(marks) and marks == ledger.marks and not ledger.waiting:
         return []
-    if look.files is None:
-        found, judged, unread = doubts_in_time(checker, *files_due(base, ledger, marks))
-    else:
-        found, judged, unread = doubts(checker, look.files), set(look.files), set()
-    unread |= {p.file for p, why in found.items() if why.reason == STILL_CHECKING}
-    seen = [
-        (Drift(place, why.baseline.mark if isinstance(why, AnchorCheck) else "", _code(why)), why)
-        for place, why in found.items()
-        if place.file not in unread and _is_unsettled(why)
-    ]
+    changed, others = files_due(base, ledger, marks) if look.files is None else (look.files, [])
+    batches = batches_in_time(checker, changed, others) if look.files is None else [look.files]
     known = {(each.place, each.stamp): each for each in ledger.drift}
+    found, judged, seen = _judged(checker, batches, known, is_traced=look.by is not None)
+    unread = {*changed, *others} - judged
+    unread |= {p.file for p, why in found.items() if why.reason == STILL_CHECKING}
+    seen = [(drift, why) for drift, why in seen if drift.place.file not in unread]
     owned = ledger.owned if look.by is not None else {}
     new = [(d, why) for d, why in seen if (d.place, d.stamp) not in known and d.change not in owned]
     is_the_agents = _Origins(checker.codebase, ledger, look).traced(new)
@@ -96,13 +94,32 @@ def take_in(base: OpenBase, ledger: Ledger, look: Look) -> list[Drift]:
     ledger.is_partial = bool(unread or is_behind)
     if look.files is None:
         ledger.looked, ledger.marks = now, marks
-        if look.by is None or not changed_and_waiting(base, ledger):  # else they may need its steps
+        if look.by is None or ledger.waiting.keys().isdisjoint(changed):  # or they need its steps
             ledger.head = reflog.position(checker.codebase.git)
     elif is_different:
         judge_again(base, ledger, look.files)
     if checker.codebase.has_stumbled:
         judge_again(base, ledger, {place.file for place in found})
     return fresh
+
+
+def _judged(
+    checker: RecordChecker,
+    batches: Iterable[list[str]],
+    known: Container[tuple[FailingPlace, str]],
+    *,
+    is_traced: bool,
+) -> tuple[Doubts, set[str], list[tuple[Drift, AnchorCheck | SourceChange]]]:
+    """The doubts, the files that they were sought in, and those doubts that are drift."""
+    found, files, seen = Doubts(), set[str](), []
+    is_limited = is_traced and not checker.codebase.pace.in_a_daemon
+    for batch in batches:
+        found |= (of_batch := doubts(checker, batch))
+        files.update(batch)
+        seen += [(_as_drift(p, why), why) for p, why in of_batch.items() if _is_unsettled(why)]
+        if is_limited and sum((d.place, d.stamp) not in known for d, _ in seen) > MANY_TO_TRACE:
+            break
+    return found, files, seen
 
 
 def _note_progress(ledger: Ledger, look: Look, unread: set[str], since: int) -> None:
@@ -112,6 +129,10 @@ def _note_progress(ledger: Ledger, look: Look, unread: set[str], since: int) -> 
     ledger.waiting |= still
     if look.by is None:  # whatever is there by now was there before this run
         ledger.waiting = dict.fromkeys(ledger.waiting, since)
+
+
+def _as_drift(place: FailingPlace, why: AnchorCheck | SourceChange) -> Drift:
+    return Drift(place, why.baseline.mark if isinstance(why, AnchorCheck) else "", _code(why))
 
 
 def _may_pass(codebase: Codebase, why: AnchorCheck | SourceChange) -> bool:
@@ -148,10 +169,11 @@ class _Origins:
             with cores_to_oneself:
                 trace()
 
-        if len(new) <= FEW_TO_TRACE or self._look.by is None:
+        if not new or self._look.by is None:
             trace()
         else:
-            self._codebase.pace.in_time(trace_in_turn, at_least=TRACING_SECONDS)
+            work = trace if len(new) <= FEW_TO_TRACE else trace_in_turn
+            self._codebase.pace.in_time(work, at_least=TRACING_SECONDS)
         return found.copy()
 
     def _is_the_agents(self, drift: Drift, why: AnchorCheck | SourceChange) -> bool:
