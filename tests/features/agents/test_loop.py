@@ -379,12 +379,39 @@ def test_a_file_that_is_deleted_a_second_time_is_noticed(agent, out_of_time):
     assert "pay.py#charge" in agent.stop()
 
 
-def test_drift_that_was_committed_while_its_file_waited_stops_the_agent(agent, out_of_time):
+def test_an_edit_that_is_committed_at_once_to_a_waiting_file_stops_the_agent(agent, out_of_time):
+    write(agent.kb, "fact", "More", "pay.py#charge")
+    with out_of_time():
+        assert "could not be checked in time" in agent.ran()
     edit(agent)
     agent.repo.commit()
-    with out_of_time():
-        assert "could not be checked in time" in agent.ran("git commit")
     assert "* 4" in agent.stop()
+
+
+@pytest.mark.parametrize("is_merged_in", [False, True])
+def test_a_merge_excuses_only_its_own_changes_to_waiting_files(agent, out_of_time, is_merged_in):
+    repo = agent.repo
+    for step in (("checkout", "-b", "other"), ("checkout", "-")):
+        repo.git(*step)
+        repo.write("notes.txt", step[-1])
+        repo.write("pay.py", DEARER if is_merged_in and "other" in step else PAY)
+        repo.commit()
+    agent.ran()
+    if not is_merged_in:
+        edit(agent)
+    repo.git("merge", "other", check=False)
+    with out_of_time():
+        assert "could not be checked in time" in agent.ran()
+    assert (repo / ".git/MERGE_HEAD").exists() and (repo / "pay.py").read_text() == DEARER
+    assert ("* 4" in agent.stop()) != is_merged_in
+
+
+def test_a_late_stop_does_not_ask_for_a_move_that_was_followed(agent, out_of_time):
+    agent.repo.git("mv", "pay.py", "till.py")
+    assert "pay.py#charge" in agent.ran()
+    agent.kb.text("settle", "--moved")
+    with out_of_time():
+        assert "in doubt" not in agent.stop()
 
 
 def test_a_late_stop_does_not_ask_for_what_is_settled(agent, out_of_time):

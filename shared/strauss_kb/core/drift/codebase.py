@@ -89,10 +89,10 @@ class Codebase:
         with pace.reserving_as_long():  # to go through them all again, after the wait
             read = ((each, self.tree.source(each.anchor.path)) for each in in_time)
             pairs = [pair for pair in read if not self.comparer.knows(*pair)]
-        self.comparer.study(pairs, scout or (self._check_missing if pace.has_a_deadline else None))
+        self.comparer.study(pairs, scout or (self._ask_git_early if pace.has_a_deadline else None))
 
-    def _check_missing(self, checks: Iterable[AnchorCheck]) -> None:
-        """It takes git a while to say if a file is left out, and after its wait a hook has none."""
+    def _ask_git_early(self, checks: Iterable[AnchorCheck]) -> None:
+        """Whether missing files are left out, which is too slow to ask after a hook has waited."""
         for each in checks:
             if each.reason == "file-missing":
                 self.is_left_out(self.path_of(each.anchor))

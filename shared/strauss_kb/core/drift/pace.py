@@ -9,7 +9,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 _BACKGROUND = "past any deadline"  # the name of a thread
-GRACE_SECONDS = 0.2  # past a deadline, for looking up what is known of a whole base
+GRACE_SECONDS = 0.2  # past a deadline, in which a daemon still looks up what it knows
 
 
 class Pace:
@@ -68,7 +68,7 @@ class Pace:
 
     @property
     def must_hurry(self) -> bool:
-        """There is time to look answers up, and none to work them out."""
+        """There is no time to work answers out."""
         return self._seconds_to_wait <= 0 and not self._may_be_held_up
 
     @property

@@ -9,7 +9,7 @@ from strauss_kb.core.graph.index import grouped
 from strauss_kb.core.verb.bases import OpenBase
 from strauss_kb.features.agents.session import Ledger
 
-# Between two looks at the clock. A daemon has studied them already, and may be busy with the rest.
+# Between two looks at the clock. A daemon studies all the files first, and may be busy with that.
 FILES_AT_ONCE, FILES_AT_ONCE_IN_A_DAEMON = 200, 20
 
 

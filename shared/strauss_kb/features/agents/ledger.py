@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Container, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from strauss_kb.core.code.answers import key_of
@@ -48,13 +48,6 @@ def ledger_of(session: SessionDrift, base: OpenBase) -> Ledger:
     return session.ledgers[name]
 
 
-def excuse_all_so_far(session: SessionDrift) -> None:
-    """In place of a look at what the person has done, when the records are not read yet."""
-    now = session.began = time.time_ns()
-    for ledger in session.ledgers.values():
-        ledger.looked, ledger.waiting = now, dict.fromkeys(ledger.waiting, now)
-
-
 def take_in(base: OpenBase, ledger: Ledger, look: Look) -> list[Drift]:
     """Bring the ledger up to date, and return the drift that is new."""
     checker, now = base.checker, time.time_ns()
@@ -88,14 +81,12 @@ def take_in(base: OpenBase, ledger: Ledger, look: Look) -> list[Drift]:
             ledger.owned[drift.change] = drift.by
         kept.append(drift)
     is_different, ledger.drift = kept != ledger.drift, kept
-    failed = {p.file for p, why in found.items() if _may_pass(checker.codebase, why)}
+    failed = {p.file for p, why in found.items() if _failed_for_now(checker.codebase, why)}
     _note_progress(ledger, look, unread | failed, ledger.looked if look.by is not None else now)
-    is_behind = ledger.is_partial and look.files is not None and ledger.waiting
-    ledger.is_partial = bool(unread or is_behind)
+    has_more = ledger.is_partial and look.files is not None and bool(ledger.waiting)
+    ledger.is_partial = bool(unread) or has_more
     if look.files is None:
-        ledger.looked, ledger.marks = now, marks
-        if look.by is None or ledger.waiting.keys().isdisjoint(changed):  # or they need its steps
-            ledger.head = reflog.position(checker.codebase.git)
+        ledger.looked, ledger.head, ledger.marks = now, reflog.position(checker.codebase.git), marks
     elif is_different:
         judge_again(base, ledger, look.files)
     if checker.codebase.has_stumbled:
@@ -135,7 +126,7 @@ def _as_drift(place: FailingPlace, why: AnchorCheck | SourceChange) -> Drift:
     return Drift(place, why.baseline.mark if isinstance(why, AnchorCheck) else "", _code(why))
 
 
-def _may_pass(codebase: Codebase, why: AnchorCheck | SourceChange) -> bool:
+def _failed_for_now(codebase: Codebase, why: AnchorCheck | SourceChange) -> bool:
     return codebase.has_stumbled and why.reason == "resolver-unavailable"
 
 
@@ -180,19 +171,38 @@ class _Origins:
         ledger, look = self._ledger, self._look
         if look.by is None or not isinstance(why, AnchorCheck) or drift.change in ledger.excused:
             return False
+        is_unchanged_since = partial(self._codebase.tree.is_unchanged_since, drift.place.file)
+        if (since := ledger.waiting.get(drift.place.file)) is not None:
+            is_old = is_unchanged_since(since) and not look.after_an_edit
+            return not is_old and self._was_written_meanwhile(drift, why)
         if look.after_an_edit:
-            return drift.place.file not in ledger.waiting or self._is_uncommitted(drift, why)
-        since = ledger.waiting.get(drift.place.file, ledger.looked)
-        if self._codebase.tree.is_unchanged_since(drift.place.file, since):
-            return False  # it was there already, or the record is what changed
+            return True
+        if is_unchanged_since(ledger.looked):
+            return False  # the record is what changed
         is_merging = reflog.position(self._codebase.git).is_merging
         if is_merging and (self._steps or not ledger.head.is_merging):
             return False
-        if self._steps is None or self._codebase.submodule_of(drift.place.file):
-            return self._is_uncommitted(drift, why)
-        return self._is_uncommitted(drift, why) or any(
-            self._code_at(before, drift.place, why) != self._code_at(after, drift.place, why)
-            for before, after, is_own_work in self._steps
+        return self._is_uncommitted(drift, why) or self._was_committed(drift, why)
+
+    def _was_written_meanwhile(self, drift: Drift, check: AnchorCheck) -> bool:
+        """For a file that has waited, whose history since then is not known."""
+        if self._is_uncommitted(drift, check):
+            return not self._merged or self._code_at(self._merged, drift.place, check) != drift.code
+        # A pull or a checkout would have touched the file too.
+        only_committed = all(is_own_work for *_, is_own_work in self._steps or ())
+        is_new = not self._codebase.tree.is_unchanged_since(drift.place.file, self._ledger.looked)
+        return only_committed and is_new and self._was_committed(drift, check)
+
+    @cached_property
+    def _merged(self) -> str | None:
+        git = self._codebase.git
+        return git.commit("MERGE_HEAD") if reflog.position(git).is_merging else None
+
+    def _was_committed(self, drift: Drift, check: AnchorCheck) -> bool:
+        """Here, since the last look."""
+        return not self._codebase.submodule_of(drift.place.file) and any(
+            self._code_at(before, drift.place, check) != self._code_at(after, drift.place, check)
+            for before, after, is_own_work in self._steps or ()
             if is_own_work
         )
 

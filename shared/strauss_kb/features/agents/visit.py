@@ -1,6 +1,7 @@
 """One event of one agent: the bases that it concerns, and what there is to tell of them."""
 
 import os
+import time
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +17,6 @@ from strauss_kb.features.agents import news
 from strauss_kb.features.agents.backlog import changed_and_waiting
 from strauss_kb.features.agents.ledger import (
     Look,
-    excuse_all_so_far,
     ledger_of,
     take_in,
 )
@@ -49,7 +49,8 @@ def _is_still_claimed(base: OpenBase, drift: Drift) -> bool:
     record = base.snapshot.graph.records.get(drift.place.concept_id)
     if not (record and record.live):
         return False
-    return not drift.stamp or any(each.mark == drift.stamp for each in stamps_of(record))
+    stamps = ((each.anchor.label, each.mark) for each in stamps_of(record))
+    return not drift.stamp or (drift.place.label, drift.stamp) in stamps
 
 
 def _is_a_first_stop(base: OpenBase, ledger: Ledger, drift: Drift) -> bool:
@@ -89,7 +90,7 @@ class Visit:
             return True
         with self.memory() as memory, self._drift() as session:  # this notes when it began
             if after_the_person:
-                excuse_all_so_far(session)
+                session.began, session.ledgers = time.time_ns(), {}  # all so far is excused
             memory.slow_tries += 1
             memory.lacks_context |= self.event.hook_event_name.endswith("Start")
         return memory.slow_tries > MAX_SLOW_TRIES
