@@ -14,18 +14,11 @@ from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparer import STILL_CHECKING, Comparer
 from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.drift.snapshot import Doubts, FailingPlace, doubts
-from strauss_kb.core.drift.watched import (
-    files_to_watch,
-    marks_of_parts,
-)
+from strauss_kb.core.drift.watched import files_to_watch, marks_of_parts
 from strauss_kb.core.git import reflog
 from strauss_kb.core.graph.warnings import SourceChange
 from strauss_kb.core.verb.bases import OpenBase
-from strauss_kb.features.agents.backlog import (
-    batches_in_time,
-    files_due,
-    judge_again,
-)
+from strauss_kb.features.agents.backlog import batches_in_time, files_due, judge_again
 from strauss_kb.features.agents.session import Drift, Ledger, SessionDrift
 
 FEW_TO_TRACE = 10

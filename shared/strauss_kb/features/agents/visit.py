@@ -15,11 +15,7 @@ from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
 from strauss_kb.features.agents import news
 from strauss_kb.features.agents.backlog import changed_and_waiting
-from strauss_kb.features.agents.ledger import (
-    Look,
-    ledger_of,
-    take_in,
-)
+from strauss_kb.features.agents.ledger import Look, ledger_of, take_in
 from strauss_kb.features.agents.runtimes.event import Event
 from strauss_kb.features.agents.session import (
     MAIN,
