@@ -95,11 +95,11 @@ class Caches:
     def save(self) -> None:
         """After a request. A daemon waits until there is enough to be worth the write."""
         with self._guard:
-            held, bases = list(self._answers.values()), list(self._bases.values())
+            held = list(self._answers.values())
         for each in held:
             each.save(at_least=WORTH_SAVING if self.inotify else 1)
-        for cached in () if self.inotify else bases:
-            cached.base.save_first_read()
+        for base in () if self.inotify else self.bases():
+            base.save_first_read()
 
     def bases(self) -> list[Base]:
         with self._guard:
