@@ -485,6 +485,15 @@ def test_drift_that_is_slow_to_trace_is_told_at_a_later_event(agent, monkeypatch
     assert "* 4" in agent.stop()
 
 
+def test_no_hook_waits_for_records_that_are_still_being_read(agent, monkeypatch):
+    agent.kb.engine, go_on, snapshot = Engine(resident=True), threading.Event(), Base.snapshot
+    monkeypatch.setattr(hook, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(Base, "snapshot", lambda base: go_on.wait(30) and snapshot(base))
+    said = [agent.ran() for _ in range(12)] + [agent.stop()]
+    go_on.set()
+    assert all("still being read" in each for each in said)
+
+
 def test_a_base_that_is_slow_to_read_gives_its_context_at_the_next_event(agent, monkeypatch):
     agent.kb.json("pin")
     agent.kb.engine, go_on, snapshot = Engine(resident=True), threading.Event(), Base.snapshot

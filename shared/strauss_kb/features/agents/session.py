@@ -25,7 +25,6 @@ class SessionMemory(Struct):
     shown: dict[str, bytes] = {}  # a record, and the version of it that was shown
     rules_shown: set[str] = set()  # which a compaction does not take back
     notices: set[str] = set()
-    slow_tries: int = 0  # hooks that could not read the records in time
     lacks_context: bool = False
     records: dict[str, bytes] = {}  # by base, a mark of what `SessionRecords` holds
 

@@ -27,8 +27,6 @@ from strauss_kb.features.agents.session import (
     remembered,
 )
 
-MAX_SLOW_TRIES = 8  # then a hook waits for the records, as it would otherwise never be of use
-
 
 def spelled_both_ways(request: Request, given: list[str]) -> list[Path]:
     """By the name given, and by the real one if that is a symlink."""
@@ -87,9 +85,8 @@ class Visit:
         with self.memory() as memory, self._drift() as session:  # this notes when it began
             if after_the_person:
                 session.began, session.ledgers = time.time_ns(), {}  # all so far is excused
-            memory.slow_tries += 1
             memory.lacks_context |= self.event.hook_event_name.endswith("Start")
-        return memory.slow_tries > MAX_SLOW_TRIES
+        return False
 
     def is_owed_the_context(self) -> bool:
         with self.memory() as memory:
