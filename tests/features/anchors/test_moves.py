@@ -28,6 +28,15 @@ def read_int(stream, offset):
     check_length(raw, stream)
     return decode(raw, stream.order)
 """
+REWORKED = """\
+    Receipt post(Money sum, Day day) {
+        require(day.isOpen(), "closed");
+        Entry made = new Entry(sum.times(rate), clock.now());
+        entries.add(made);
+        return receipts.issue(made, day);
+    }
+"""
+CALLER, FIELDS = "    void pay() { post(5); }\n", "(int id, Db db, Log log) { use(id, db, log); }\n"
 GETTER = "    int id() {\n        return id;\n    }\n"
 POST = """\
     long post(int cents) {
@@ -420,6 +429,34 @@ WITH_HISTORY = {
         java("Ledger extends Book", CLOSE, "    int id() { return id; }\n") | java("Book"),
         ON_GETTER,
         java("Ledger extends Book", CLOSE) | java("Book", "    abstract int id();\n"), "gone", None,
+    ),
+    "reworked in another class": (
+        LEDGER, ON_POST, java("Ledger", GETTER) | java("Book", REWORKED),
+        "changed", "Book.java#Book.post",
+    ),
+    "reworked in two other classes": (
+        LEDGER, ON_POST,
+        java("Ledger", GETTER) | java("Book", REWORKED) | java("Log", REWORKED), "gone", None,
+    ),
+    "a reworked namesake that came from elsewhere": (
+        LEDGER | java("Log", REWORKED.replace("post", "book")), ON_POST,
+        java("Ledger", GETTER) | java("Log") | java("Book", REWORKED), "gone", None,
+    ),
+    "one of its overloads, reworked": (
+        java("Ledger", POST, TEXT_POST), ON_POST, java("Ledger", REWORKED, TEXT_POST),
+        "changed", "Ledger.java#Ledger.post(Money, Day)",
+    ),
+    "reworked and renamed, as its caller shows": (
+        java("Ledger", POST, CALLER), ON_POST,
+        java("Ledger", REWORKED.replace("post", "enter"), CALLER.replace("post(", "enter(d, ")),
+        "changed", "Ledger.java#Ledger.enter",
+    ),
+    "replaced by another that nothing calls in its place": (
+        LEDGER, ON_POST, java("Ledger", GETTER, REWORKED.replace("post", "enter")), "gone", None,
+    ),
+    "another class's constructor, with the same fields and more": (
+        java("A", f"    A{FIELDS}", POST), "A.java#A.A",
+        java("A", POST) | java("B", f"    B{FIELDS}".replace("use", "open(); use")), "gone", None,
     ),
     "enum members on one line": (
         {"E.java": "enum E { A, B, C, D, F, G, H, I, J, K, L, M }\n"}, "E.java#E.B",

@@ -69,6 +69,11 @@ class Side:
     def paths_with(self, word: str) -> list[str]:
         return self._paths_by_word.get(word, [])
 
+    def members(self, unit: Unit) -> set[str]:
+        """The names in a class, less that of its constructors."""
+        inside = (each for each in self.units(unit.path).values() if each.chain[:-1] == unit.chain)
+        return {each.name for each in inside} - {unit.name}
+
     def units_like(self, unit: Unit, *also_in: str) -> Iterator[Unit]:
         """Those that only this side has. Only files whose own lines have its words are parsed."""
         for path in dict.fromkeys((*also_in, *self.likeliest_paths(unit))):
