@@ -37,6 +37,7 @@ _FILLER = re.compile(
     r"|todo|unimplemented|panic|not|implemented|\w*(?:error|exception)",
     re.I,
 )
+_CONSTRUCTORS = frozenset({"__init__", "__construct", "constructor", "init", "initialize", "new"})
 _SUBSTANTIAL_STATEMENTS, _SUBSTANTIAL_WORDS = 3, 12
 _TELLING_DOC_WORDS = 8
 
@@ -75,6 +76,11 @@ class Unit:
     @property
     def is_constructor(self) -> bool:
         return self.nature == "function" and self.chain[-2:-1] == (self.name,)
+
+    @property
+    def sets_up_its_class(self) -> bool:
+        """Whether or not the language names a constructor after its class."""
+        return self.is_constructor or self.name in _CONSTRUCTORS
 
     @property
     def is_abstract(self) -> bool:
@@ -129,9 +135,17 @@ class Unit:
     @cached_property
     def own_words(self) -> set[str]:
         """The words of a function's body that say anything. A stub has none, and a getter one."""
-        body = re.split(r"[{:]|=>?", self.code.partition(")")[2], maxsplit=1)[-1]
-        words = set(WORD.findall(body)) if self.nature == "function" else set()
+        words = set(WORD.findall(self._body)) if self.nature == "function" else set()
         return {word for word in words if not _FILLER.fullmatch(word)}
+
+    @cached_property
+    def body_words(self) -> set[str]:
+        """Its own words, less those that any function with its parameters would have."""
+        return self.own_words - set(WORD.findall(self.code.removesuffix(self._body)))
+
+    @property
+    def _body(self) -> str:
+        return re.split(r"[{:]|=>?", self.code.partition(")")[2], maxsplit=1)[-1]
 
     @property
     def size(self) -> int:

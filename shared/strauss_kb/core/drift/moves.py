@@ -137,17 +137,14 @@ class Moves:
         if not gone:
             return self._only_copy(check, unless_at=seen.ref)
         successors = self._successors(seen.ref, family_of(source.path))
-        found = {(new.path, new.chain): new for new in map(successors.of, gone) if new}
-        if len(found) == 1:  # overloads that went different ways have no one address
-            (new,) = found.values()
-            there = self.codebase.tree.source(new.path)
-            if not isinstance(there, SourceFile):  # it went during the search
-                return None
-            if not baseline.is_current and seen.check.state == "match":
-                # An earlier stamp has the old name in it, so it is made again from its code.
-                baseline = Baseline(baseline.anchor, seen.check.current_fingerprint)
-            now = address and likeness.address_of(there, new, with_overloads=len(gone) > 1)
-            return _at(baseline, there, now)
+        if found := [new for new in map(successors.of, gone) if new]:
+            if arrival := self._among(found, baseline, seen, len(gone)):
+                return arrival
+        elif guessed := [new for new in map(successors.guess, gone) if new]:
+            arrival = self._among(guessed, baseline, seen, len(gone))
+            # A guess may show where to look, but never lets code pass for unchanged.
+            if arrival and arrival.state == "drifted" and not (arrival.light or arrival.shifts):
+                return arrival
         # It may have been copied first, and deleted in a later commit.
         stamped_on = self.history.head_when_stamped(baseline)
         if stamped_on in (None, seen.ref) or self.history.at(stamped_on, baseline).located is None:
@@ -155,6 +152,20 @@ class Moves:
         copy = self._only_copy(check, unless_at=stamped_on)
         # One that is newer has just been weighed, and refused.
         return copy if copy and self.history.at(seen.ref, copy.baseline).located else None
+
+    def _among(
+        self, successors: list[likeness.Unit], baseline: Baseline, seen: PastVersion, overloads: int
+    ) -> AnchorCheck | None:
+        """The stamp held against them. Overloads that went different ways have no one address."""
+        new, *others = {(each.path, each.chain): each for each in successors}.values()
+        there = self.codebase.tree.source(new.path)
+        if others or not isinstance(there, SourceFile):  # or it went during the search
+            return None
+        if not baseline.is_current and seen.check.state == "match":
+            # An earlier stamp has the old name in it, so it is made again from its code.
+            baseline = Baseline(baseline.anchor, seen.check.current_fingerprint)
+        now = likeness.address_of(there, new, with_overloads=overloads > 1) if new.chain else None
+        return _at(baseline, there, now)
 
     def _only_copy(self, check: AnchorCheck, unless_at: str | None = None) -> AnchorCheck | None:
         """With no history to compare, only the very code will do."""

@@ -1,5 +1,6 @@
 """Which new definition or file a vanished one has become. A wrong guess is worse than none."""
 
+from collections.abc import Iterable
 from math import inf
 
 from strauss_kb.core.drift.arrivals import Arrivals
@@ -17,6 +18,7 @@ from strauss_kb.core.graph.derived import once_per_object
 from strauss_kb.core.graph.index import grouped
 
 _SLIGHT_LEAD = 0.05  # enough where the lead holds both ways
+_WIDE_LEAD = 0.15  # in likeness, which outweighs a name
 # How alike two units must be, by what else speaks for their being one.
 _CARRIED = -1.0  # with its class or file, under the same name and parameters
 _ONLY_NAMESAKE = 0.0  # in its class, with other parameters
@@ -29,9 +31,9 @@ _MOVED_AND_SMALL = 0.65
 _MOVED_FAR = 0.55
 _RENAMED = 0.5
 _RENAMED_AND_MOVED = 0.65
+_MUCH_EDITED = 0.5
 _WITNESSES = 2  # methods that show by their code where their class went
 _TELLING_USE = 2  # words beside the name
-_TELLING_WORDS = 3  # that two bodies share
 _DOUBT = 5  # features: the smaller a unit is, the less of it may differ
 
 
@@ -51,49 +53,54 @@ class Successors:
                 return carried[0] if len(carried) == 1 else None
         if gone.nature == "data":  # a key's name and place are all that it is
             return None
-        likeliest = home or self._merged_into(gone)
-        parents = self._kinship.parents(gone)
-        above = (path for path in new.paths_with(gone.name) if stem_of(path) in parents)
-        arrived = new.units_like(gone, gone.path, *(likeliest[:1] if likeliest else ()), *above)
-        claims = {each: self._claim(gone, each, home) for each in arrived}
-        free = [e for e in claims if claims[e] > -CLEAR_LEAD and not self._is_taken(e, gone)]
-        best = max(free, key=claims.__getitem__, default=None)
-        if best is None or claims[best] < 0:
-            best = self._reworked(gone, [*claims], home)
-        elif any(
-            claims[best] - claims[each] < CLEAR_LEAD or _have_one_address(each, best)
-            for each in free
-            if each is not best
-        ):
+        claims = self._claims(gone)
+        free = {
+            each: claim
+            for each, claim in claims.items()
+            if claim > -CLEAR_LEAD and not self._is_taken(each, gone)
+        }
+        best = max(free, key=free.__getitem__, default=None)
+        if best is None or free[best] < 0 or not _is_clear(best, free):
             return None
-        return best if best and not self._kinship.is_another_of_its_kind(gone, best, home) else None
+        if any(self._is_outdone(gone, best, each) for each in claims):
+            return None
+        return None if self._kinship.is_another_of_its_kind(gone, best, home) else best
 
-    def _reworked(self, gone: Unit, arrived: list[Unit], home: Home | None) -> Unit | None:
-        """One that is edited too much to have a claim, if each is the other's likest.
-
-        Equal code must win by its claim, because a wrong guess at that would pass `check`.
-        """
-        new = _likest(gone, arrived) if gone.own_words else None
-        if new is None or likeness(gone, new) == 1 or not self._is_recognisable(gone, new, home):
+    def guess(self, gone: Unit) -> Unit | None:
+        """For a function that nothing has a claim to: its likest, if that holds both ways."""
+        if gone.nature != "function" or gone.path not in self._changes.old.files:
+            return None
+        home, claims = self._home(gone), self._claims(gone)
+        if any(claim >= 0 and not self._is_taken(each, gone) for each, claim in claims.items()):
+            return None
+        new = _likest(gone, claims)
+        if new is None or not self._kinship.is_recognisable(gone, new, home):
             return None
         rivals = self._rivals(gone, new)
-        is_wanted = any(self._claim(e, new, self._home_beside(e, gone)) >= 0 for e in rivals)
-        return new if not is_wanted and _likest(new, [gone, *rivals]) is gone else None
-
-    def _is_recognisable(self, gone: Unit, new: Unit, home: Home | None) -> bool:
-        changes, at_home = self._changes, home == (new.path, new.chain[:-1])
-        if new.identity in changes.old.units(new.path):  # it was there, and was only rewritten
-            return False
-        if (gone.is_constructor or new.is_constructor) and gone.chain != new.chain:
-            return False
-        if has_its_name(gone, new):
-            return len(gone.own_words & new.own_words) >= (1 if at_home else _TELLING_WORDS)
+        if any(self._claim(each, new, self._home_beside(each, gone)) >= 0 for each in rivals):
+            return None
+        is_mutual = _likest(new, [gone, *rivals]) is gone
         return (
-            at_home
-            and likeness(gone, new) >= _SAME_USERS_AND_WORDS
-            and (changes.took_over_a_use(gone, new) or changes.took_over_a_caller(gone, new))
-            and not self._kinship.namesakes(gone, new)
-            and not self._kinship.is_a_sibling(gone, new, is_in_place=False)
+            new if is_mutual and not self._kinship.is_another_of_its_kind(gone, new, home) else None
+        )
+
+    @once_per_object
+    def _claims(self, gone: Unit) -> dict[Unit, float]:
+        """Of all that arrived where it may have gone."""
+        home, new = self._home(gone), self._changes.new
+        likeliest, parents = home or self._merged_into(gone), self._kinship.parents(gone)
+        above = (path for path in new.paths_with(gone.name) if stem_of(path) in parents)
+        arrived = new.units_like(gone, gone.path, *(likeliest[:1] if likeliest else ()), *above)
+        return {each: self._claim(gone, each, home) for each in arrived}
+
+    def _is_outdone(self, gone: Unit, best: Unit, other: Unit) -> bool:
+        """Whether another function has more of its code, and is not just called by the best."""
+        return (
+            other.types == gone.types
+            and len(gone.own_words & other.own_words) > len(gone.own_words & best.own_words)
+            and likeness(gone, best) < min(_MUCH_EDITED, likeness(gone, other) - _WIDE_LEAD)
+            and other.name not in best.words
+            and _likest(other, [gone, *self._rivals(gone, other)]) is gone
         )
 
     def _home(self, gone: Unit) -> Home | None:
@@ -165,7 +172,8 @@ class Successors:
         if self._changes.took_over_a_use(gone, new):
             return _MOVED
         is_extracted = gone.types == new.types and new.path not in self._changes.old.files
-        is_telling = gone.is_substantial or (is_extracted and len(gone.own_words) > 2)
+        says_enough = len(gone.own_words) > 2 and len(gone.body_words) > 1
+        is_telling = gone.is_substantial or (is_extracted and says_enough)
         return _doubt(gone, alike) + _MOVED_FAR if is_telling else inf
 
     def _needed_if_renamed(self, gone: Unit, new: Unit, alike: float, *, at_home: bool) -> float:
@@ -258,7 +266,7 @@ class Successors:
         return False
 
 
-def _likest(unit: Unit, others: list[Unit]) -> Unit | None:
+def _likest(unit: Unit, others: Iterable[Unit]) -> Unit | None:
     """Unless another is nearly as like it."""
     scores = {each: likeness(unit, each) for each in others}
     best = max(scores.values(), default=0)
@@ -266,8 +274,13 @@ def _likest(unit: Unit, others: list[Unit]) -> Unit | None:
     return close[0] if len(close) == 1 else None
 
 
-def _have_one_address(one: Unit, other: Unit) -> bool:
-    return bool(one.chain) and (one.chain, one.types) == (other.chain, other.types)
+def _is_clear(best: Unit, claims: dict[Unit, float]) -> bool:
+    return all(
+        claims[best] - claim >= CLEAR_LEAD
+        and not (each.chain and (each.chain, each.types) == (best.chain, best.types))
+        for each, claim in claims.items()
+        if each is not best
+    )
 
 
 def _doubt(gone: Unit, alike: float) -> float:
