@@ -57,7 +57,19 @@ def majors(name, package, folder, first, last):
     return successive(f"tune-{name}", f"npm:{package}@{{}}:{folder}", releases)
 
 
+def named_by_labels():
+    """As `fresh-PACKAGE@OLD..NEW`: the Android sources of two releases on npm."""
+    named = (re.fullmatch(r"\w+-(.+)@(.+)\.\.(.+)", step) for step in LABELS)
+    return {
+        each[0]: (f"npm:{each[1]}@{each[2]}:android", f"npm:{each[1]}@{each[3]}:android", ".java")
+        for each in filter(None, named)
+    }
+
+
+# For each step and vanished method: its right places, or those under "rewritten" if little is left.
+LABELS = json.loads(Path(__file__).with_name("moves-labels.json").read_text())
 STEPS = {
+    **named_by_labels(),
     "tune-javadoc": jdk(17, 21, "jdk.javadoc"),
     "tune-http": jdk(17, 21, "java.net.http"),
     "tune-sphinx": ("pypi:sphinx==6.2.1:sphinx", "pypi:sphinx==7.4.7:sphinx", ".py"),
@@ -93,39 +105,39 @@ STEPS = {
     **majors("navigation", "react-native-navigation", "lib/android/app/src/main/java", 3, 6),
     **majors("svg", "react-native-svg", "android/src/main/java", 6, 15),
     **successive(
-        "fresh-reanimated",
+        "tune-reanimated",
         "npm:react-native-reanimated@{}.0:android/src/main/java",
         "1.4 1.5, 2.10 2.11, 2.17 3.0, 3.1 3.2, 3.3 3.4 3.5 3.6 3.7 3.8 3.9, 3.15 3.16 3.17 3.18",
     ),
     **successive(
-        "fresh-maps",
+        "tune-maps",
         "npm:react-native-maps@{}.0:lib/android/src/main/java",
         "0.15 0.16, 0.17 0.19, 0.21 0.22 0.23, 0.24 0.25, 0.27 0.28 0.29 0.30",
     ),
     **successive(
-        "fresh-maps",
+        "tune-maps",
         "npm:react-native-maps@{}.0:android/src/main/java",
         "0.31 1.0, 1.2 1.3, 1.4 1.5, 1.6 1.7, 1.8 1.9, 1.12 1.13, 1.20 1.21",
     ),
     **successive(
-        "fresh-camera",
+        "tune-camera",
         "npm:react-native-camera@{}.0:android/src",
         "1.1 1.2, 1.3 1.5 1.6 1.8 1.9, 2.1 2.2 2.3, 3.2 3.3, 3.8 3.9 3.13, 3.19 3.20",
     ),
     **successive(
-        "fresh-video",
+        "tune-video",
         "npm:react-native-video@{}.0:android-exoplayer/src/main/java",
         "2.2 3.0, 3.1 3.2, 4.2 4.3, 5.0 5.2",
     ),
     **successive(
-        "fresh-detox",
+        "tune-detox",
         "npm:detox@{}.0:android/detox/src/main/java",
         "8.1 11.0, 12.9 12.11 13.2 13.3, 14.3 14.4 14.5, 14.6 14.7 14.8 14.9",
     ),
     **successive(
-        "fresh-notifications", "npm:expo-notifications@{}.0:android/src/main/java", "0.4 0.5 0.9"
+        "tune-notifications", "npm:expo-notifications@{}.0:android/src/main/java", "0.4 0.5 0.9"
     ),
-    **successive("fresh-jpype", "sdist:jpype1=={}:native/java", "0.7.0 1.0.1 1.1.1 1.2.0"),
+    **successive("tune-jpype", "sdist:jpype1=={}:native/java", "0.7.0 1.0.1 1.1.1 1.2.0"),
     "sqlalchemy": (
         "pypi:sqlalchemy==1.4.54:sqlalchemy",
         "pypi:sqlalchemy==2.0.0:sqlalchemy",
@@ -137,7 +149,6 @@ _TUNED = (old.partition(":src/")[2] for step, (old, *_) in STEPS.items() if "tun
 TUNED_ON = tuple(f"{folder}/" for folder in _TUNED if folder)
 # Generated tables, and a module whose files all changed folder, which would flatter the result.
 LEFT_OUT = "jdk.localedata/", "jdk.charsets/", "jdk.internal.vm.ci/"
-LABELS = Path(__file__).with_name("moves-labels.json")
 _DOC_ABOVE = re.compile(r"/\*\*((?:(?!/\*\*).)*?)\*/\s*(?:@\w+[^\n]*\s*)*\Z", re.S)
 _DOC_INSIDE = re.compile(r':\s*"""(.*?)"""', re.S)
 
@@ -204,7 +215,7 @@ def only_in(these, those):
 
 def real(step, old, new, _same):
     """Each case is its kind, the old method, and the labels of its right places."""
-    labels = json.loads(LABELS.read_text()).get(step, {})
+    labels = LABELS.get(step, {})
     before, after = defaultdict(list), defaultdict(list)
     for by_doc, files in ((before, old), (after, new)):
         for path, text in files.items():
@@ -213,8 +224,9 @@ def real(step, old, new, _same):
     arrived = set(only_in(new, old))
     for gone in only_in(old, new):
         heirs = after[gone.doc]
-        if gone.label in labels:
-            now = labels[gone.label]
+        if isinstance(now := labels.get(gone.label), dict):
+            yield "model-labelled rewrite", gone, now["rewritten"]
+        elif now is not None:
             yield f"model-labelled {'move' if now else 'deletion'}", gone, now
         elif (
             len(gone.doc) >= 40 and len(before[gone.doc]) == len(heirs) == 1 and {*heirs} <= arrived
@@ -310,16 +322,16 @@ def commit(root, files):
     for path, text in files.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_text(text)
-    for command in ("add -A", "commit -qm release"):
+    for command in ("add -A", "commit -qm release --allow-empty"):
         subprocess.run([*git, *command.split()], cwd=root, check=True)
 
 
-def is_at(arrival, label):
-    path, _, address = label.partition("#")
-    names = outlined(arrival.anchor.path, arrival.source.text)
-    return path == arrival.anchor.path and names.resolve(address) == names.resolve(
-        arrival.anchor.symbol
-    )
+def is_at(codebase, place, label):
+    (path, _, ours), (there, _, theirs) = place.partition("#"), label.partition("#")
+    if path != there:
+        return False
+    names = outlined(path, codebase.tree.source(path).text)
+    return names.resolve(ours) == names.resolve(theirs)
 
 
 def run(step, make_cases, show):
@@ -341,20 +353,30 @@ def run(step, make_cases, show):
         started = time.process_time()
         arrivals = list(map(moves.arrival, checks))
         spent = time.process_time() - started
-    print(f"{step}: {len(cases)} anchors, {len(old | new)} changed files, {spent:.1f} s of CPU")
-    for (kind, gone, now), arrival in zip(cases, arrivals, strict=True):
-        outcome = (
-            "none" if not arrival else "found" if any(is_at(arrival, n) for n in now) else "wrong"
-        )
-        if show and outcome != ("found" if now else "none"):
-            got = arrival and (arrival.anchor.label, arrival.state)
-            print(f"  {outcome} ({kind}): {gone.label}\n    is {now}\n    got {got}")
-        yield kind, outcome
-        if outcome == "wrong" and arrival.state == "match":
-            yield kind, "passes"
+        print(f"{step}: {len(cases)} anchors, {len(old | new)} changed files, {spent:.1f} s of CPU")
+        for (kind, gone, now), check, arrival in zip(cases, checks, arrivals, strict=True):
+            offered = [each for each in moves.candidates(check) if "#" in each]
+            places = [arrival.anchor.label] if arrival else offered
+            is_right = any(is_at(codebase, place, each) for place in places for each in now)
+            outcome = "none" if not arrival else "found" if is_right else "wrong"
+            if show and outcome != ("found" if now else "none"):
+                print(f"  {outcome} ({kind}): {gone.label}\n    is {now}\n    got {places}")
+            yield kind, outcome
+            if outcome == "none" and places:
+                yield kind, "offered" if is_right else "misled"
+            if outcome == "wrong" and arrival.state == "match":
+                yield kind, "passes"
 
 
 TRUTHS = {"real": real, "seeded": seeded, "swapped": swapped}
+COLUMNS = {
+    "found": "Found",
+    "none": "No new place",
+    "wrong": "Wrong",
+    "passes": "Wrong, and passes",
+    "offered": "None, but offered",
+    "misled": "None, and only others offered",
+}
 
 
 def main():
@@ -369,10 +391,10 @@ def main():
         Arrivals.took_over_its_doc = lambda *_: False
     make_cases = TRUTHS[given.truth]
     counts = Counter(each for step in steps for each in run(step, make_cases, given.show))
-    print("| Kind | Cases | Found | No new place | Wrong | Wrong, and passes |\n|" + "---|" * 6)
+    print("| Kind | Cases |", " | ".join(COLUMNS.values()), "|\n|" + "---|" * (len(COLUMNS) + 2))
     for kind in sorted({kind for kind, _ in counts}):
-        row = [counts[kind, outcome] for outcome in ("found", "none", "wrong")]
-        print("|", " | ".join(map(str, (kind, sum(row), *row, counts[kind, "passes"]))), "|")
+        row = [counts[kind, column] for column in COLUMNS]
+        print("|", " | ".join(map(str, (kind, sum(row[:3]), *row))), "|")
 
 
 if __name__ == "__main__":

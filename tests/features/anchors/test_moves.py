@@ -28,26 +28,6 @@ def read_int(stream, offset):
     check_length(raw, stream)
     return decode(raw, stream.order)
 """
-REWORKED = """\
-    Receipt post(Money sum, Day day) {
-        require(day.isOpen(), "closed");
-        Entry made = new Entry(sum.times(rate), clock.now());
-        entries.add(made);
-        return receipts.issue(made, day);
-    }
-"""
-QUOTE = "    long post(long cents) { long total = cents * rate; return total; }\n"
-ROLE = "def {}(user):\n    return user.role == Role.{}\n"
-SESSION = "class Session:\n    def touch(self):\n        self.seen = now()\n"
-COUPON = "class Coupon:\n    def code(self):\n        return self.text.upper()\n"
-EXPIRED = "    def is_expired(self){}:\n        return self.expires_at < time.time()\n"
-INIT = "    def __init__(self):\n        self.lock, self.log = Lock(), logger()\n"
-FACTORY = "    static T of(String raw) { return new T(raw.trim().lower().intern()); }\n"
-GO_TYPE = "package store\ntype T struct { db *DB }\n"
-GO_CLOSE = "func (s *T) Close() error {\n\treturn s.db.Close()\n}\n"
-LOAD = "    List<Entry> loadAll() { return db.query(OPEN); }\n"
-LOAD_FOR = "    List<Entry> loadAllForDay(Day day) { return db.query(OPEN, day); }\n"
-CALLER, FIELDS = "    void pay() { post(5); }\n", "(int id, Db db, Log log) { use(id, db, log); }\n"
 GETTER = "    int id() {\n        return id;\n    }\n"
 POST = """\
     long post(int cents) {
@@ -59,6 +39,16 @@ POST = """\
 VOID = POST.replace("post", "cancel").replace("add", "remove")
 RECORD, ZERO = POST.replace("post", "record"), "    public int id() { return 0; }\n"
 AUDITED = RECORD.replace("return", "audit(cents, day); out.flush(); log.info(total); return")
+QUOTE = "    long post(long cents) { long total = cents * rate; return total; }\n"
+REWORKED = """\
+    Receipt post(Money sum, Day day) {
+        Entry made = new Entry(sum.times(rate), clock.now());
+        entries.add(made);
+        return receipts.issue(made, day);
+    }
+"""
+GO_TYPE = "package store\ntype T struct { db *DB }\n"
+GO_CLOSE = "func (s *T) Close() error {\n\treturn s.db.Close()\n}\n"
 CLOSE = "    void close() { out.flush(); out.getFD().sync(); open = false; }\n"
 FIELD, SHOW = "    private int id = 0;\n", "    void show() { print(ledger.id(), out); }\n"
 DOC = "    /** Returns the number by which the bank knows this account. */\n"
@@ -442,86 +432,13 @@ WITH_HISTORY = {
         ON_GETTER,
         java("Ledger extends Book", CLOSE) | java("Book", "    abstract int id();\n"), "gone", None,
     ),
-    "reworked in another class": (
-        LEDGER, ON_POST, java("Ledger", GETTER) | java("Book", REWORKED),
-        "changed", "Book.java#Book.post",
-    ),
-    "reworked in two other classes": (
-        LEDGER, ON_POST,
-        java("Ledger", GETTER) | java("Book", REWORKED) | java("Log", REWORKED), "gone", None,
-    ),
-    "a reworked namesake that came from elsewhere": (
-        LEDGER | java("Log", REWORKED.replace("post", "book")), ON_POST,
-        java("Ledger", GETTER) | java("Log") | java("Book", REWORKED), "gone", None,
-    ),
-    "one of its overloads, reworked": (
-        java("Ledger", POST, TEXT_POST), ON_POST, java("Ledger", REWORKED, TEXT_POST),
-        "changed", "Ledger.java#Ledger.post(Money, Day)",
-    ),
-    "reworked and renamed, as its caller shows": (
-        java("Ledger", POST, CALLER), ON_POST,
-        java("Ledger", REWORKED.replace("post", "enter"), CALLER.replace("post(", "enter(d, ")),
-        "changed", "Ledger.java#Ledger.enter",
-    ),
-    "replaced by another that nothing calls in its place": (
-        LEDGER, ON_POST, java("Ledger", GETTER, REWORKED.replace("post", "enter")), "gone", None,
-    ),
-    "a word added to its name, with a new parameter": (
-        java("Ledger", LOAD, POST), "Ledger.java#Ledger.loadAll", java("Ledger", LOAD_FOR, POST),
-        "changed", "Ledger.java#Ledger.loadAllForDay",
-    ),
-    "a longer name, for code that uses another of its fields": (
-        java("Ledger", "    Db db, archive;\n", LOAD, POST), "Ledger.java#Ledger.loadAll",
-        java("Ledger", "    Db db, archive;\n", LOAD_FOR.replace("db", "archive"), POST),
-        "gone", None,
-    ),
     "its name went to new code, and most of its code to a new name": (
-        LEDGER, ON_POST,
-        java("Ledger", GETTER, QUOTE, AUDITED),
-        "gone", None,
-    ),
-    "a longer name, for another role": (
-        pay(ROLE.format("is_admin", "ADMIN")), "pay.py#is_admin",
-        pay(ROLE.format("is_billing_admin", "BILLING")), "gone", None,
-    ),
-    "a test double with its name and parameters": (
-        pay(CHARGE), ON_CHARGE,
-        {"fake.py": "def charge(account, cents):\n    calls.append((account, cents))\n"},
-        "gone", None,
-    ),
-    "its caller dropped it, and calls something unlike it": (
-        pay(ROLE.format("is_admin", "ADMIN") + "def run(u):\n    is_admin(u)\n"), "pay.py#is_admin",
-        pay("def is_new(user):\n    return user.role == age(user)\ndef run(u):\n    is_new(u.a)\n"),
-        "gone", None,
-    ),
-    "another class's twin, but for an annotation": (
-        pay(SESSION + EXPIRED.format("")) | {"b.py": COUPON}, "pay.py#Session.is_expired",
-        pay(SESSION) | {"b.py": COUPON + EXPIRED.format(" -> bool")}, "gone", None,
-    ),
-    "another class's twin, but for that class's name": (
-        java("Mail", FACTORY.replace("T", "Mail"), POST) | BOOK, "Mail.java#Mail.of",
-        java("Mail", POST) | java("Book", SHOW * 9, FACTORY.replace("T", "Book")), "gone", None,
+        LEDGER, ON_POST, java("Ledger", GETTER, QUOTE, AUDITED), "gone", None,
     ),
     "a new type's twin, with little but its receiver": (
         {"a.go": (GO_TYPE + GO_CLOSE).replace("T", "Users")}, "a.go#Users.Close",
         {"a.go": GO_TYPE.replace("T", "Users"), "b.go": (GO_TYPE + GO_CLOSE).replace("T", "Mail")},
         "gone", None,
-    ),
-    "one overload moved, and another class gained the name of the other": (
-        java("Ledger", GETTER, POST, CLOSE.replace("close()", "post(String s)")),
-        "Ledger.java#Ledger.post",
-        java("Ledger", GETTER) | java("Book", POST)
-        | java("Hook", CLOSE.replace("close() {", "post(URL to, Body b) { to.send(b.json(), 1);")),
-        "changed", "Book.java#Book.post",
-    ),
-    "another class's `__init__`": (
-        pay(SESSION + INIT) | {"b.py": COUPON}, "pay.py#Session.__init__",
-        pay(SESSION) | {"b.py": COUPON + INIT + "        self.codes = load(CODES, strict=True)\n"},
-        "gone", None,
-    ),
-    "another class's constructor, with the same fields and more": (
-        java("A", f"    A{FIELDS}", POST), "A.java#A.A",
-        java("A", POST) | java("B", f"    B{FIELDS}".replace("use", "open(); use")), "gone", None,
     ),
     "enum members on one line": (
         {"E.java": "enum E { A, B, C, D, F, G, H, I, J, K, L, M }\n"}, "E.java#E.B",
@@ -529,6 +446,25 @@ WITH_HISTORY = {
     ),
 }  # fmt: skip
 CASES = UNCHANGED | WITH_HISTORY
+# The files before, the anchor, the files after, and what is offered for code that is gone.
+OFFERS = {
+    "reworked in another class": (
+        LEDGER, ON_POST, java("Ledger", GETTER) | java("Book", REWORKED, CLOSE),
+        ["Book.java#Book.post"],
+    ),
+    "a file copied twice": (
+        pay(CHARGE), "pay.py", {"a.py": EDITED, "b.py": EDITED}, ["a.py", "b.py"],
+    ),
+    "two copies, each named once": (
+        pay(CHARGE), ON_CHARGE, {"a.py": CHARGE, "b.py": CHARGE}, ["a.py#charge", "b.py#charge"],
+    ),
+    "a small method, renamed and edited": (
+        java("Ledger", POST, "    void stop() { halted = true; }\n"), "Ledger.java#Ledger.stop",
+        java("Ledger", POST, "    void stopAll() { halted = true; db.close(); }\n"),
+        ["Ledger.java#Ledger.stopAll"],
+    ),
+    "nothing like it": (LEDGER, ON_POST, java("Ledger", GETTER, CLOSE), []),
+}  # fmt: skip
 
 
 def stamp(kb, *anchors):
@@ -561,6 +497,20 @@ def test_code_is_followed_or_is_gone(direct, repo, monkeypatch, name):
     assert findings(direct, called) == [(called, now)]
     repo.commit()
     assert findings(direct, called) == [(called, now)]
+
+
+@pytest.mark.parametrize("name", OFFERS)
+def test_the_likest_new_code_is_offered_and_never_taken(direct, repo, name):
+    before, anchor, after, offered = OFFERS[name]
+    repo.commit(before)
+    stamp(direct, anchor)
+    replace(repo, before, after)
+    assert findings(direct, "gone") == [("gone", None)]
+    (change,) = direct.json("settle", "--list", "--json", "--repo-root", ".")["changes"]
+    assert sorted(change.get("candidates", [])) == offered
+    for place in offered[:1]:
+        direct.text("settle", "fact.a", "--to", place, "--reason", "It is the same code.")
+        assert direct.json("check", "--json")["findings"] == []
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,7 @@ from strauss_kb.core.drift.naming import (
     begin_alike,
     body_echoes_name,
     follows_its_class,
-    has_its_name,
-    one_is_short_for_the_other,
-    only_qualifies_its_words,
+    is_short_for,
 )
 
 Home = tuple[str, tuple[str, ...]]  # a file, and the scopes in it
@@ -19,8 +17,6 @@ Home = tuple[str, tuple[str, ...]]  # a file, and the scopes in it
 CLEAR_LEAD = 0.1
 HARDLY_EDITED = 0.8
 _MOST_MEMBERS, _FEW_MEMBERS = 0.75, 2
-_LEAST_IF_RENAMED = 0.2
-_TELLING_WORDS = 3  # that two bodies share
 _MANY_KIN = 2  # other files that begin a definition with the same line
 
 
@@ -103,32 +99,10 @@ class Kinship:
             was in line and is_now in line for line in now[new.path].lines
         )
 
-    def is_recognisable(self, gone: Unit, new: Unit, home: Home | None) -> bool:
-        """Whether a much edited function still shows, by its name or its users, what it was."""
-        at_home, alike = home == (new.path, new.chain[:-1]), likeness(gone, new)
-        kept, lost = gone.body_words & new.body_words, gone.body_words - new.body_words
-        if (
-            alike == 1  # equal code that has no claim is a twin
-            or new.identity in self._changes.old.units(new.path)  # it was there, and was rewritten
-            or ((gone.sets_up_its_class or new.sets_up_its_class) and gone.chain != new.chain)
-            or (new.is_abstract and not gone.is_abstract)
-        ):
-            return False
-        if has_its_name(gone, new):
-            is_telling = len(kept) >= max(_TELLING_WORDS, len(lost) / 2)
-            return bool(gone.own_words & new.own_words) if at_home else is_telling
-        if not at_home or alike < _LEAST_IF_RENAMED or self.namesakes(gone, new):
-            return False
-        changes = self._changes
-        has_its_users = changes.took_over_a_use(gone, new) or changes.took_over_a_caller(gone, new)
-        return only_qualifies_its_words(gone, new) or (
-            has_its_users and len(kept) > 1 and not self.is_a_sibling(gone, new, is_in_place=False)
-        )
-
     def is_a_sibling(self, gone: Unit, new: Unit, *, is_in_place: bool) -> bool:
         """Whether it was written after the same pattern, for another purpose."""
         alike, stayed = likeness(gone, new), self._changes.new.units(gone.path)
-        only_in_length = one_is_short_for_the_other(gone.name, new.name)
+        only_in_length = is_short_for(gone.name, new.name) or is_short_for(new.name, gone.name)
         echoes = body_echoes_name(gone, new) and body_echoes_name(new, gone)
         # A class that is renamed often changes its file too, and so is not in place.
         is_hardly_edited = is_in_place or (gone.nature == "type" and alike >= HARDLY_EDITED)

@@ -37,7 +37,6 @@ _FILLER = re.compile(
     r"|todo|unimplemented|panic|not|implemented|\w*(?:error|exception)",
     re.I,
 )
-_CONSTRUCTORS = frozenset({"__init__", "__construct", "constructor", "init", "initialize", "new"})
 _SUBSTANTIAL_STATEMENTS, _SUBSTANTIAL_WORDS = 3, 12
 _TELLING_DOC_WORDS = 8
 
@@ -76,11 +75,6 @@ class Unit:
     @property
     def is_constructor(self) -> bool:
         return self.nature == "function" and self.chain[-2:-1] == (self.name,)
-
-    @property
-    def sets_up_its_class(self) -> bool:
-        """Whether or not the language names a constructor after its class."""
-        return self.is_constructor or self.name in _CONSTRUCTORS
 
     @property
     def is_abstract(self) -> bool:

@@ -31,7 +31,7 @@ from strauss_kb.core.format.anchor import Anchor, Span
 from strauss_kb.core.format.fingerprints import Baseline
 from strauss_kb.core.graph.derived import once_per_object
 
-MAX_NAMESAKES = 5
+MAX_PLACES_OFFERED = 5
 _NOT_THERE = ("file-missing", "symbol-not-found")
 
 T = TypeVar("T")
@@ -41,6 +41,11 @@ class _Arrival(NamedTuple):
     there: Baseline
     outcome: Outcome
     file: str  # its identity
+
+
+class _Search(NamedTuple):
+    arrival: _Arrival | None = None
+    likest: tuple[str, ...] = ()  # where it may be, if no place is a clear winner
 
 
 class Moves:
@@ -64,15 +69,18 @@ class Moves:
     @once_per_object  # thousands of records may share one anchor
     def arrival(self, check: AnchorCheck) -> AnchorCheck | None:
         """The stamp held against its code's one new place. It matches if the code only moved."""
-        if not self._may_have_moved(check):
+        if not (found := self._searched(check).arrival):
             return None
-        found = self._recall("arrival", check, list[_Arrival], partial(self._search, check))
-        if found and not self._is_as_it_was(found[0]):  # git was told to overlook that file
-            found = self._search(check)
-        for there, outcome, _ in found or ():
-            if isinstance(source := self.codebase.tree.source(there.anchor.path), SourceFile):
-                return outcome.of(there, source)
-        return None
+        source = self.codebase.tree.source(found.there.anchor.path)
+        return found.outcome.of(found.there, source) if isinstance(source, SourceFile) else None
+
+    def _searched(self, check: AnchorCheck) -> _Search:
+        if not self._may_have_moved(check):
+            return _Search()
+        search = self._recall("arrival", check, _Search, partial(self._search, check)) or _Search()
+        if search.arrival and not self._is_as_it_was(search.arrival):
+            return self._search(check)  # git was told to overlook that file
+        return search
 
     def _may_have_moved(self, check: AnchorCheck) -> bool:
         """If it is still where it was, a copy elsewhere is only a twin."""
@@ -103,22 +111,38 @@ class Moves:
             return None if codebase.pace.must_hurry else codebase.pace.in_time(recall)
         return None
 
-    def _search(self, check: AnchorCheck) -> list[_Arrival]:
+    def _search(self, check: AnchorCheck) -> _Search:
+        seen = None
         if _may_slide(check):
             found = sliding.slid(check, self.history)
         elif seen := self.history.last_seen(check.baseline):
             found = self._traced(check, seen)
         else:
             found = self._only_copy(check)
-        if not (found and found.source):
-            return []
-        return [_Arrival(found.baseline, found.outcome, found.source.identity)]
+        if found and found.source:
+            return _Search(_Arrival(found.baseline, found.outcome, found.source.identity))
+        return _Search(likest=tuple(self._likest(check, seen)) if seen else ())
 
     @once_per_object
-    def namesakes(self, check: AnchorCheck) -> tuple[str, ...]:
-        """Where a symbol that is gone may have gone to, when no place is a clear winner."""
-        if check.drift_class != "gone" or not check.anchor.symbol:
-            return ()
+    def candidates(self, check: AnchorCheck) -> tuple[str, ...]:
+        """For code with no new place: the likest new code, its namesakes, and near names."""
+        if check.drift_class != "gone" or not self.codebase.in_work_tree(check.anchor):
+            return check.candidates
+        likely = dict.fromkeys((*self._searched(check).likest, *self._namesakes(check)))
+        places = [*likely][:MAX_PLACES_OFFERED]
+        near = (e for e in check.candidates if Anchor(check.anchor.path, e).label not in places)
+        return *places, *near
+
+    def _likest(self, check: AnchorCheck, seen: PastVersion) -> Iterator[str]:
+        for gone in () if check.anchor.span else _units(check.baseline, seen):
+            for new in self._successors(seen.ref, family_of(gone.path)).likest(gone):
+                if isinstance(there := self.codebase.tree.source(new.path), SourceFile):
+                    address = likeness.address_of(there, new) if new.chain else None
+                    yield Anchor(new.path, address).label
+
+    def _namesakes(self, check: AnchorCheck) -> list[str]:
+        if not check.anchor.symbol:
+            return []
         name = _chain(check.baseline)[-1]
         found = (
             Anchor(source.path, address).label
@@ -126,25 +150,26 @@ class Moves:
             if source.path != check.anchor.path
             for address in _addresses(source, name)
         )
-        first = self._recall("namesakes", check, list[str], lambda: [*islice(found, MAX_NAMESAKES)])
-        return tuple(first or ())
+        first = islice(found, MAX_PLACES_OFFERED)
+        return self._recall("namesakes", check, list[str], lambda: [*first]) or []
 
     def _traced(self, check: AnchorCheck, seen: PastVersion) -> AnchorCheck | None:
-        baseline, source = check.baseline, seen.check.source
-        assert source
-        address = _address(baseline)
-        gone = likeness.units_at(source, address) if address else [likeness.whole(source)]
+        baseline, address = check.baseline, _address(check.baseline)
+        gone = _units(baseline, seen)
         if not gone:
             return self._only_copy(check, unless_at=seen.ref)
-        successors = self._successors(seen.ref, family_of(source.path))
-        if found := [new for new in map(successors.of, gone) if new]:
-            if arrival := self._among(found, baseline, seen, len(gone)):
-                return arrival
-        elif guessed := [new for new in map(successors.guess, gone) if new]:
-            arrival = self._among(guessed, baseline, seen, len(gone))
-            # A guess may show where to look, but never lets code pass for unchanged.
-            if arrival and arrival.state == "drifted" and not (arrival.light or arrival.shifts):
-                return arrival
+        successors = self._successors(seen.ref, family_of(gone[0].path))
+        found = {(new.path, new.chain): new for new in map(successors.of, gone) if new}
+        if len(found) == 1:  # overloads that went different ways have no one address
+            (new,) = found.values()
+            there = self.codebase.tree.source(new.path)
+            if not isinstance(there, SourceFile):  # it went during the search
+                return None
+            if not baseline.is_current and seen.check.state == "match":
+                # An earlier stamp has the old name in it, so it is made again from its code.
+                baseline = Baseline(baseline.anchor, seen.check.current_fingerprint)
+            now = address and likeness.address_of(there, new, with_overloads=len(gone) > 1)
+            return _at(baseline, there, now)
         # It may have been copied first, and deleted in a later commit.
         stamped_on = self.history.head_when_stamped(baseline)
         if stamped_on in (None, seen.ref) or self.history.at(stamped_on, baseline).located is None:
@@ -152,20 +177,6 @@ class Moves:
         copy = self._only_copy(check, unless_at=stamped_on)
         # One that is newer has just been weighed, and refused.
         return copy if copy and self.history.at(seen.ref, copy.baseline).located else None
-
-    def _among(
-        self, successors: list[likeness.Unit], baseline: Baseline, seen: PastVersion, overloads: int
-    ) -> AnchorCheck | None:
-        """The stamp held against them. Overloads that went different ways have no one address."""
-        new, *others = {(each.path, each.chain): each for each in successors}.values()
-        there = self.codebase.tree.source(new.path)
-        if others or not isinstance(there, SourceFile):  # or it went during the search
-            return None
-        if not baseline.is_current and seen.check.state == "match":
-            # An earlier stamp has the old name in it, so it is made again from its code.
-            baseline = Baseline(baseline.anchor, seen.check.current_fingerprint)
-        now = likeness.address_of(there, new, with_overloads=overloads > 1) if new.chain else None
-        return _at(baseline, there, now)
 
     def _only_copy(self, check: AnchorCheck, unless_at: str | None = None) -> AnchorCheck | None:
         """With no history to compare, only the very code will do."""
@@ -212,6 +223,12 @@ class Moves:
     def _files_with(self, family: str, name: str) -> list[SourceFile]:
         sources = map(self.codebase.tree.source, self.codebase.files_of(family))
         return [each for each in sources if isinstance(each, SourceFile) and name in each.text]
+
+
+def _units(baseline: Baseline, seen: PastVersion) -> list[likeness.Unit]:
+    source, address = seen.check.source, _address(baseline)
+    assert source
+    return likeness.units_at(source, address) if address else [likeness.whole(source)]
 
 
 def _may_slide(check: AnchorCheck) -> bool:

@@ -32,18 +32,6 @@ def is_short_for(name: str, other: str) -> bool:
     return _parts(name) < _parts(other)
 
 
-def one_is_short_for_the_other(name: str, other: str) -> bool:
-    return is_short_for(name, other) or is_short_for(other, name)
-
-
-def only_qualifies_its_words(gone: Unit, new: Unit) -> bool:
-    """As `setTimer` for `setMainTimer`: its name and all that its body lost grew or shrank."""
-    gained, lost = new.words - gone.words - {new.name}, gone.body_words - new.words
-    return one_is_short_for_the_other(gone.name, new.name) and all(
-        any(one_is_short_for_the_other(was, now) for now in gained) for was in lost
-    )
-
-
 def begin_alike(name: str, other: str) -> bool:
     """As `CircleNode` and `CircleView`. An ending is often shared by a whole family."""
     first = _NAME_PART.findall(name)[:1]

@@ -153,7 +153,6 @@ def _references(checker: RecordChecker, record: Record) -> References:
 def _open_anchor(assessor: Assessor, found: Assessment, diff_lines: int) -> OpenAnchor:
     check, anchor = found.check, found.check.anchor
     place = found.destination
-    lost = assessor.checker.codebase.in_work_tree(anchor) and not place
     return OpenAnchor(
         file=anchor.file,
         symbol=anchor.symbol,
@@ -163,9 +162,7 @@ def _open_anchor(assessor: Assessor, found: Assessment, diff_lines: int) -> Open
         stored_hash=anchor.hash,
         current_hash=found.now.current_hash,
         diff_size=found.now.diff_size,
-        candidates=()
-        if place
-        else check.candidates + (assessor.moves.namesakes(check) if lost else ()),
+        candidates=() if place else assessor.moves.candidates(check),
         renamed_to=place.symbol if place and place.path == anchor.path else None,
         now=place.label if place else None,
         context=[*map(str, found.now.shifts)],

@@ -1,6 +1,6 @@
 """Which new definition or file a vanished one has become. A wrong guess is worse than none."""
 
-from collections.abc import Iterable
+from heapq import nlargest
 from math import inf
 
 from strauss_kb.core.drift.arrivals import Arrivals
@@ -17,8 +17,7 @@ from strauss_kb.core.drift.naming import (
 from strauss_kb.core.graph.derived import once_per_object
 from strauss_kb.core.graph.index import grouped
 
-_SLIGHT_LEAD = 0.05  # enough where the lead holds both ways
-_WIDE_LEAD = 0.15  # in likeness, which outweighs a name
+_WIDE_LEAD = 0.15
 # How alike two units must be, by what else speaks for their being one.
 _CARRIED = -1.0  # with its class or file, under the same name and parameters
 _ONLY_NAMESAKE = 0.0  # in its class, with other parameters
@@ -32,6 +31,8 @@ _MOVED_FAR = 0.55
 _RENAMED = 0.5
 _RENAMED_AND_MOVED = 0.65
 _MUCH_EDITED = 0.5
+_WORTH_OFFERING, _NAME_BONUS, _HOME_BONUS = 0.4, 0.2, 0.1
+_MAX_OFFERED = 3
 _WITNESSES = 2  # methods that show by their code where their class went
 _TELLING_USE = 2  # words beside the name
 _DOUBT = 5  # features: the smaller a unit is, the less of it may differ
@@ -66,23 +67,20 @@ class Successors:
             return None
         return None if self._kinship.is_another_of_its_kind(gone, best, home) else best
 
-    def guess(self, gone: Unit) -> Unit | None:
-        """For a function that nothing has a claim to: its likest, if that holds both ways."""
-        if gone.nature != "function" or gone.path not in self._changes.old.files:
-            return None
-        home, claims = self._home(gone), self._claims(gone)
-        if any(claim >= 0 and not self._is_taken(each, gone) for each, claim in claims.items()):
-            return None
-        new = _likest(gone, claims)
-        if new is None or not self._kinship.is_recognisable(gone, new, home):
-            return None
-        rivals = self._rivals(gone, new)
-        if any(self._claim(each, new, self._home_beside(each, gone)) >= 0 for each in rivals):
-            return None
-        is_mutual = _likest(new, [gone, *rivals]) is gone
-        return (
-            new if is_mutual and not self._kinship.is_another_of_its_kind(gone, new, home) else None
-        )
+    def likest(self, gone: Unit) -> list[Unit]:
+        """Of what arrived, for someone to judge when there is no clear winner."""
+        if gone.path not in self._changes.old.files or gone.nature == "data":
+            return []
+        home = self._home(gone)
+        scores = {
+            each: likeness(gone, each)
+            + _NAME_BONUS * has_its_name(gone, each)
+            + _HOME_BONUS * (home == (each.path, each.chain[:-1]))
+            for each in self._claims(gone)
+        }
+        least = max(_WORTH_OFFERING, max(scores.values(), default=0) - _WIDE_LEAD)
+        close = (each for each, score in scores.items() if score >= least)
+        return nlargest(_MAX_OFFERED, close, key=scores.__getitem__)
 
     @once_per_object
     def _claims(self, gone: Unit) -> dict[Unit, float]:
@@ -100,7 +98,7 @@ class Successors:
             and len(gone.own_words & other.own_words) > len(gone.own_words & best.own_words)
             and likeness(gone, best) < min(_MUCH_EDITED, likeness(gone, other) - _WIDE_LEAD)
             and other.name not in best.words
-            and _likest(other, [gone, *self._rivals(gone, other)]) is gone
+            and all(likeness(e, other) < likeness(gone, other) for e in self._rivals(gone, other))
         )
 
     def _home(self, gone: Unit) -> Home | None:
@@ -237,10 +235,6 @@ class Successors:
         alike = self._changes.old.units_like(new, gone.path, new.path)
         return [each for each in alike if each.place not in (gone.place, new.place)]
 
-    def _home_beside(self, rival: Unit, gone: Unit) -> Home | None:
-        """Never a deeper one's, so that the recursion ends."""
-        return self._home(rival) if len(rival.chain) <= len(gone.chain) else None
-
     def _is_taken(self, new: Unit, gone: Unit) -> bool:
         ours = self._claim(gone, new, self._home(gone))
         for rival in self._rivals(gone, new):
@@ -252,7 +246,8 @@ class Successors:
                 or (rival.code == gone.code and self._kinship.are_related(gone, new))
             ):
                 continue
-            home = self._home_beside(rival, gone)
+            # Never a deeper one's, so that this recursion ends.
+            home = self._home(rival) if len(rival.chain) <= len(gone.chain) else None
             are_merged = (
                 (rival.name, rival.types) == (gone.name, gone.types)
                 and len(gone.chain) > 1
@@ -264,14 +259,6 @@ class Successors:
             if theirs > ours + CLEAR_LEAD if are_merged else theirs >= ours:
                 return True
         return False
-
-
-def _likest(unit: Unit, others: Iterable[Unit]) -> Unit | None:
-    """Unless another is nearly as like it."""
-    scores = {each: likeness(unit, each) for each in others}
-    best = max(scores.values(), default=0)
-    close = [each for each, score in scores.items() if best - score < _SLIGHT_LEAD]
-    return close[0] if len(close) == 1 else None
 
 
 def _is_clear(best: Unit, claims: dict[Unit, float]) -> bool:

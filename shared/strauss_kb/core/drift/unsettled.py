@@ -119,7 +119,6 @@ def _described(
         summed_up(Claim, assessor.checker, each.record, mentions=_mentioned(each.record, changed))
         for each in group
     ]
-    lost = found.kind == "gone" and assessor.checker.codebase.in_work_tree(anchor)
     return CodeChange(
         file=anchor.file,
         symbol=anchor.symbol,
@@ -133,7 +132,7 @@ def _described(
         diff=None if diff is None else shortened([*diff]),
         note=UNKNOWN if diff is None and found.kind != "wrong-code" else None,
         code=shortened(code_of(found)) or None if diff is None else None,
-        candidates=found.now.candidates + (assessor.moves.namesakes(found.check) if lost else ()),
+        candidates=assessor.moves.candidates(found.now),
         records=records,
     )
 
