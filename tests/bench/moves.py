@@ -5,7 +5,8 @@
 No truth comes from the scorer. `real` takes it from doc comments, which the scorer is then kept
 from reading, and from the model-labelled sample in moves-labels.json. `seeded` refactors the later
 release itself, and `swapped` deletes whole files of it while their likest neighbours seem new.
-Steps whose names start with `tune-` were used to write the rules.
+Steps whose names start with `tune-` were used to write the rules. The misses of the `fresh-` ones
+have been read, so a rule that is written for them needs newly labelled projects to prove it.
 """
 
 import argparse
@@ -382,10 +383,10 @@ COLUMNS = {
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("truth", choices=TRUTHS)
-    parser.add_argument("steps", nargs="+", help="names, or how they begin")
+    parser.add_argument("steps", nargs="+", help="patterns for how their names begin")
     parser.add_argument("--show", action="store_true", help="list the misses")
     given = parser.parse_args()
-    if not (steps := [step for step in STEPS if step.startswith(tuple(given.steps))]):
+    if not (steps := [step for step in STEPS if re.match("|".join(given.steps), step)]):
         parser.error(f"no such step; there are {', '.join(STEPS)}")
     if given.truth == "real":
         Arrivals.took_over_its_doc = lambda *_: False
