@@ -47,6 +47,7 @@ REWORKED = """\
         return receipts.issue(made, day);
     }
 """
+PUT = "    void put(String key, Object value) { cache.put(key, value); }\n"
 GO_TYPE = "package store\ntype T struct { db *DB }\n"
 GO_CLOSE = "func (s *T) Close() error {\n\treturn s.db.Close()\n}\n"
 CLOSE = "    void close() { out.flush(); out.getFD().sync(); open = false; }\n"
@@ -435,6 +436,14 @@ WITH_HISTORY = {
     "its name went to new code, and most of its code to a new name": (
         LEDGER, ON_POST, java("Ledger", GETTER, QUOTE, AUDITED), "gone", None,
     ),
+    "reworked in place, while another class copied its old code": (
+        LEDGER, ON_POST, java("Ledger", GETTER, REWORKED) | java("Refunds", AUDITED),
+        "changed", "Ledger.java#Ledger.post",
+    ),
+    "one line that uses its parameters, extracted": (
+        java("Ledger", POST, PUT), "Ledger.java#Ledger.put",
+        java("Ledger", POST) | java("Store", PUT), "moved", "Store.java#Store.put",
+    ),
     "a new type's twin, with little but its receiver": (
         {"a.go": (GO_TYPE + GO_CLOSE).replace("T", "Users")}, "a.go#Users.Close",
         {"a.go": GO_TYPE.replace("T", "Users"), "b.go": (GO_TYPE + GO_CLOSE).replace("T", "Mail")},
@@ -462,6 +471,13 @@ OFFERS = {
         java("Ledger", POST, "    void stop() { halted = true; }\n"), "Ledger.java#Ledger.stop",
         java("Ledger", POST, "    void stopAll() { halted = true; db.close(); }\n"),
         ["Ledger.java#Ledger.stopAll"],
+    ),
+    "all overloads, copied twice": (
+        java("Ledger", POST, REWORKED), "Ledger.java#Ledger.post",
+        java("A", POST, REWORKED) | java("B", POST, REWORKED), ["A.java#A.post", "B.java#B.post"],
+    ),
+    "a near name": (
+        {"a.yml": "timeout: 1\n"}, "a.yml#timeout", {"a.yml": "timeouts: 1\n"}, ["a.yml#timeouts"],
     ),
     "nothing like it": (LEDGER, ON_POST, java("Ledger", GETTER, CLOSE), []),
 }  # fmt: skip

@@ -129,17 +129,9 @@ class Unit:
     @cached_property
     def own_words(self) -> set[str]:
         """The words of a function's body that say anything. A stub has none, and a getter one."""
-        words = set(WORD.findall(self._body)) if self.nature == "function" else set()
+        body = re.split(r"[{:]|=>?", self.code.partition(")")[2], maxsplit=1)[-1]
+        words = set(WORD.findall(body)) if self.nature == "function" else set()
         return {word for word in words if not _FILLER.fullmatch(word)}
-
-    @cached_property
-    def body_words(self) -> set[str]:
-        """Its own words, less those that any function with its parameters would have."""
-        return self.own_words - set(WORD.findall(self.code.removesuffix(self._body)))
-
-    @property
-    def _body(self) -> str:
-        return re.split(r"[{:]|=>?", self.code.partition(")")[2], maxsplit=1)[-1]
 
     @property
     def size(self) -> int:

@@ -128,17 +128,18 @@ class Moves:
         """For code with no new place: the likest new code, its namesakes, and near names."""
         if check.drift_class != "gone" or not self.codebase.in_work_tree(check.anchor):
             return check.candidates
-        likely = dict.fromkeys((*self._searched(check).likest, *self._namesakes(check)))
-        places = [*likely][:MAX_PLACES_OFFERED]
+        likest = self._searched(check).likest
+        namesakes = (e for e in self._namesakes(check) if split_signature(e)[0] not in likest)
+        places = [*dict.fromkeys((*likest, *namesakes))][:MAX_PLACES_OFFERED]
         near = (e for e in check.candidates if Anchor(check.anchor.path, e).label not in places)
         return *places, *near
 
     def _likest(self, check: AnchorCheck, seen: PastVersion) -> Iterator[str]:
-        for gone in () if check.anchor.span else _units(check.baseline, seen):
+        units = [] if check.anchor.span else _units(check.baseline, seen)
+        for gone in units:
             for new in self._successors(seen.ref, family_of(gone.path)).likest(gone):
                 if isinstance(there := self.codebase.tree.source(new.path), SourceFile):
-                    address = likeness.address_of(there, new) if new.chain else None
-                    yield Anchor(new.path, address).label
+                    yield Anchor(new.path, _address_of(there, new, units)).label
 
     def _namesakes(self, check: AnchorCheck) -> list[str]:
         if not check.anchor.symbol:
@@ -154,7 +155,7 @@ class Moves:
         return self._recall("namesakes", check, list[str], lambda: [*first]) or []
 
     def _traced(self, check: AnchorCheck, seen: PastVersion) -> AnchorCheck | None:
-        baseline, address = check.baseline, _address(check.baseline)
+        baseline = check.baseline
         gone = _units(baseline, seen)
         if not gone:
             return self._only_copy(check, unless_at=seen.ref)
@@ -168,8 +169,7 @@ class Moves:
             if not baseline.is_current and seen.check.state == "match":
                 # An earlier stamp has the old name in it, so it is made again from its code.
                 baseline = Baseline(baseline.anchor, seen.check.current_fingerprint)
-            now = address and likeness.address_of(there, new, with_overloads=len(gone) > 1)
-            return _at(baseline, there, now)
+            return _at(baseline, there, _address_of(there, new, gone))
         # It may have been copied first, and deleted in a later commit.
         stamped_on = self.history.head_when_stamped(baseline)
         if stamped_on in (None, seen.ref) or self.history.at(stamped_on, baseline).located is None:
@@ -229,6 +229,11 @@ def _units(baseline: Baseline, seen: PastVersion) -> list[likeness.Unit]:
     source, address = seen.check.source, _address(baseline)
     assert source
     return likeness.units_at(source, address) if address else [likeness.whole(source)]
+
+
+def _address_of(source: SourceFile, new: likeness.Unit, gone: list[likeness.Unit]) -> str | None:
+    """An anchor on all overloads stays one."""
+    return likeness.address_of(source, new, with_overloads=len(gone) > 1) if new.chain else None
 
 
 def _may_slide(check: AnchorCheck) -> bool:

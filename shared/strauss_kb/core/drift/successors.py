@@ -93,8 +93,10 @@ class Successors:
 
     def _is_outdone(self, gone: Unit, best: Unit, other: Unit) -> bool:
         """Whether another function has more of its code, and is not just called by the best."""
+        are_neighbours = (other.path, other.owner) == (best.path, best.owner)
         return (
             other.types == gone.types
+            and (are_neighbours or not has_its_name(gone, best))
             and len(gone.own_words & other.own_words) > len(gone.own_words & best.own_words)
             and likeness(gone, best) < min(_MUCH_EDITED, likeness(gone, other) - _WIDE_LEAD)
             and other.name not in best.words
@@ -170,8 +172,7 @@ class Successors:
         if self._changes.took_over_a_use(gone, new):
             return _MOVED
         is_extracted = gone.types == new.types and new.path not in self._changes.old.files
-        says_enough = len(gone.own_words) > 2 and len(gone.body_words) > 1
-        is_telling = gone.is_substantial or (is_extracted and says_enough)
+        is_telling = gone.is_substantial or (is_extracted and len(gone.own_words - {gone.name}) > 2)
         return _doubt(gone, alike) + _MOVED_FAR if is_telling else inf
 
     def _needed_if_renamed(self, gone: Unit, new: Unit, alike: float, *, at_home: bool) -> float:

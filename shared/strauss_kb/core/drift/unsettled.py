@@ -10,9 +10,10 @@ from msgspec import Struct
 from strauss_kb.core.code.answers import key_of
 from strauss_kb.core.drift.assessment import Assessment, Assessor
 from strauss_kb.core.drift.codebase import Codebase
+from strauss_kb.core.drift.comparison import AnchorCheck
 from strauss_kb.core.drift.diffs import code_of, diff_of, shortened
 from strauss_kb.core.drift.summary import summed_up
-from strauss_kb.core.format.anchor import Span
+from strauss_kb.core.format.anchor import Anchor, Span
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import few
 from strauss_kb.core.format.vocabulary import Standing
@@ -132,8 +133,16 @@ def _described(
         diff=None if diff is None else shortened([*diff]),
         note=UNKNOWN if diff is None and found.kind != "wrong-code" else None,
         code=shortened(code_of(found)) or None if diff is None else None,
-        candidates=assessor.moves.candidates(found.now),
+        candidates=_places(assessor, found.now),
         records=records,
+    )
+
+
+def _places(assessor: Assessor, check: AnchorCheck) -> tuple[str, ...]:
+    """Each as `--to` takes it, so a near name has its file too."""
+    return tuple(
+        Anchor(check.anchor.path, each).label if each in check.candidates else each
+        for each in assessor.moves.candidates(check)
     )
 
 
