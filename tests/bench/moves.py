@@ -356,8 +356,8 @@ def run(step, make_cases, show):
         spent = time.process_time() - started
         print(f"{step}: {len(cases)} anchors, {len(old | new)} changed files, {spent:.1f} s of CPU")
         for (kind, gone, now), check, arrival in zip(cases, checks, arrivals, strict=True):
-            offered = [each for each in moves.candidates(check) if "#" in each]
-            places = [arrival.anchor.label] if arrival else offered
+            named = [arrival.anchor.label] if arrival else moves.candidates(check)
+            places = [each for each in named if "#" in each]  # a near name comes without its file
             is_right = any(is_at(codebase, place, each) for place in places for each in now)
             outcome = "none" if not arrival else "found" if is_right else "wrong"
             if show and outcome != ("found" if now else "none"):

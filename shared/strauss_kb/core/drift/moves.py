@@ -121,6 +121,7 @@ class Moves:
             found = self._only_copy(check)
         if found and found.source:
             return _Search(_Arrival(found.baseline, found.outcome, found.source.identity))
+        # Now, while the changed files are parsed, or `settle` would have to read them all again.
         return _Search(likest=tuple(self._likest(check, seen)) if seen else ())
 
     @once_per_object

@@ -1,5 +1,6 @@
 """Which new definition or file a vanished one has become. A wrong guess is worse than none."""
 
+from collections.abc import Iterator
 from heapq import nlargest
 from math import inf
 
@@ -17,7 +18,6 @@ from strauss_kb.core.drift.naming import (
 from strauss_kb.core.graph.derived import once_per_object
 from strauss_kb.core.graph.index import grouped
 
-_WIDE_LEAD = 0.15
 # How alike two units must be, by what else speaks for their being one.
 _CARRIED = -1.0  # with its class or file, under the same name and parameters
 _ONLY_NAMESAKE = 0.0  # in its class, with other parameters
@@ -30,12 +30,14 @@ _MOVED_AND_SMALL = 0.65
 _MOVED_FAR = 0.55
 _RENAMED = 0.5
 _RENAMED_AND_MOVED = 0.65
-_MUCH_EDITED = 0.5
-_WORTH_OFFERING, _NAME_BONUS, _HOME_BONUS = 0.4, 0.2, 0.1
-_MAX_OFFERED = 3
+
+_MUCH_EDITED, _WIDE_LEAD = 0.5, 0.15
 _WITNESSES = 2  # methods that show by their code where their class went
 _TELLING_USE = 2  # words beside the name
 _DOUBT = 5  # features: the smaller a unit is, the less of it may differ
+# An offer is scored by likeness, with these bonuses.
+_WORTH_OFFERING, _NAME_BONUS, _HOME_BONUS = 0.4, 0.2, 0.1
+_MAX_OFFERED = 3
 
 
 class Successors:
@@ -231,13 +233,13 @@ class Successors:
         heirs = [home for home, witnesses in taken.items() if are_enough(witnesses)]
         return heirs[0] if len(heirs) == 1 else None
 
-    def _rivals(self, gone: Unit, new: Unit) -> list[Unit]:
+    def _rivals(self, gone: Unit, new: Unit) -> Iterator[Unit]:
         """The others that vanished, and may have become the new one."""
         alike = self._changes.old.units_like(new, gone.path, new.path)
-        return [each for each in alike if each.place not in (gone.place, new.place)]
+        return (each for each in alike if each.place not in (gone.place, new.place))
 
     def _is_taken(self, new: Unit, gone: Unit) -> bool:
-        ours = self._claim(gone, new, self._home(gone))
+        ours = self._claims(gone)[new]
         for rival in self._rivals(gone, new):
             is_unlike = likeness(rival, new) < _NEW_PARAMETERS and not has_its_name(rival, new)
             if is_unlike and not self._changes.took_over_its_doc(rival, new):
