@@ -15,3 +15,10 @@
   (do_group (variable_assignment name: (variable_name) @name) @definition.variable)
   (compound_statement (variable_assignment name: (variable_name) @name) @definition.variable)
 ] (#set! outer))
+
+; A condition bears on the branches after it too.
+(if_statement condition: (_) @guard) @guarded
+(elif_clause . (_) @guard) @guarded
+(else_clause "else" @guard) @guarded
+(case_statement value: (_) @guard) @guarded
+(case_item value: (_) @guard) @guarded

@@ -8,6 +8,10 @@
 (friend_declaration (declaration declarator: (_) @name) @scope) ; it is no member
 
 (using_declaration . "using" . (qualified_identifier) @import)
+(namespace_alias_definition name: (_) @alias (_) @import)
 (using_declaration "namespace" (_) @wildcard)
 
-((field_declaration_list (access_specifier) @guard) (#set! applies section))
+; What is public has no guard, so that a struct is the same in C and in C++.
+((class_specifier body: (_ "{" @guard)) (#set! applies section) (#set! spelled private))
+((field_declaration_list (access_specifier) @guard) (#not-eq? @guard "public") (#set! applies section))
+((field_declaration_list (access_specifier) @guard) (#eq? @guard "public") (#set! applies section) (#set! spelled))

@@ -108,3 +108,7 @@
 
 (class_declaration (decorator) @guard body: (_) @guarded)
 (export_statement (decorator) @guard declaration: (_ body: (class_body) @guarded))
+; A condition bears on the branches after it too.
+(program (if_statement condition: (_) @guard) @guarded)
+(program (if_statement alternative: (else_clause "else" @guard) @guarded))
+(program (if_statement alternative: (_ (if_statement condition: (_) @guard) @guarded)))

@@ -41,3 +41,4 @@
  (#not-match? @guard "^@[\\w.]*(Suppress\\w*|OptIn|Deprecated)\\b"))
 ((object_declaration (modifiers (annotation) @guard)) @guarded
  (#not-match? @guard "^@[\\w.]*(Suppress\\w*|OptIn|Deprecated)\\b"))
+(companion_object "companion" @guard) @guarded

@@ -31,3 +31,7 @@
 
 ((class_declaration attributes: (attribute_list (attribute_group (attribute) @guard)) body: (_) @guarded)
  (#not-match? @guard "^[\\w\\\\]*(Suppress\\w*|Deprecated|CodeCoverageIgnore)\\b"))
+((declare_statement (declare_directive "strict_types") @guard) @statement (#set! applies parent))
+; A condition bears on the branches after it too.
+(program (if_statement condition: (_) @guard) @guarded)
+(program (if_statement alternative: [(else_if_clause condition: (_) @guard) (else_clause "else" @guard)] @guarded))

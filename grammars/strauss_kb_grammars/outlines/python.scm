@@ -32,3 +32,5 @@
 (module (if_statement condition: (_) @guard) @guarded)
 (module (if_statement alternative: [(elif_clause condition: (_) @guard) (else_clause "else" @guard)] @guarded))
 (module (if_statement (block (if_statement condition: (_) @guard) @guarded)))
+(class_definition body: (_ (if_statement condition: (_) @guard) @guarded))
+(class_definition body: (_ (if_statement alternative: [(elif_clause condition: (_) @guard) (else_clause "else" @guard)] @guarded)))

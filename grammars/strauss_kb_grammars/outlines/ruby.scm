@@ -29,3 +29,9 @@
  (#any-of? @guard "private" "protected" "public" "module_function") (#set! applies section) (#set! only "method simple_symbol"))
 ((call !receiver method: (identifier) @guard arguments: (argument_list . ([(simple_symbol) (string)] @target ","?)+)) @statement
  (#match? @guard "^((private|public)(_class_method|_constant)?|protected|module_function)$") (#set! applies parent))
+((singleton_class value: (_) @guard body: (_) @guarded) (#set! spelled "class << {}"))
+; A condition bears on the branches after it too.
+([(if condition: (_) @guard) (elsif condition: (_) @guard) (if_modifier condition: (_) @guard)] @guarded
+ (#set! spelled "if {}"))
+([(unless condition: (_) @guard) (unless_modifier condition: (_) @guard)] @guarded (#set! spelled "unless {}"))
+(else "else" @guard) @guarded

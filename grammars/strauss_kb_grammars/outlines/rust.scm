@@ -63,3 +63,11 @@
     (generic_type type: [(type_identifier) @guard (scoped_type_identifier name: (_) @guard)])
   ]
   body: (_) @guarded)
+(impl_item
+  [
+    trait: (generic_type (type_arguments (_) @guard))
+    type: (generic_type (type_arguments (_) @guard))
+  ]
+  body: (_) @guarded
+  (#not-match? @guard "^'")
+  (#set! spelled "<{}>"))

@@ -8,6 +8,7 @@ JS = "function f() { return a(b); }"
 GO = "func f() { yaml.Load() }"
 RS = "fn f() { io::go(Map::new()) }"
 PHP = "function f() { return new A(); }"
+OUT_OF_COMPANION = "companion object {\n val v = 1\n }", "val v = 1"
 RUBY = "class A\n  def g; end\n  X = 1\n  def f; end\n  {}\nend"
 
 # The file, the symbol, its text, what is replaced, by what, and whether that is drift.
@@ -81,6 +82,51 @@ EDITS = [
     ("a.sol", "f", 'import {A} from "x";\nfunction f() { A(); }', '"x"', '"y"', True),
     ("a.lua", "f", 'local a = require("x")\nfunction f() a() end', '"x"', '"y"', True),
     ("a.ex", "f", "defmodule M do\n alias X.A\n def f, do: A.go()\nend", "X", "Y", True),
+    # Imports that are named in other ways than as a bare name in the definition.
+    ("a.kt", "f", "import x.slug\nfun f(s: String) = s.slug()", "x.", "y.", True),
+    ("a.kt", "f", 'import x.URL\nfun f() = "$URL/a"', "x.", "y.", True),
+    ("a.kt", "f", 'import x.URL\nfun f() = "URL/a"', "x.", "y.", False),
+    ("a.rs", "f", 'use x::MAX;\nfn f() { println!("{MAX:>4}") }', "x::", "y::", True),
+    ("a.go", "f", 'package p\nimport "k/apps/v1"\nfunc f() { v1.Go() }', "apps", "batch", True),
+    ("a.cc", "f", "namespace fs = std::fs;\nvoid f() { fs::go(); }", "std", "boost", True),
+    ("A.java", "A.f", "import x.Tx;\n@Tx class A { void f() {} }", "x.Tx", "y.Tx", True),
+    ("a.py", "A.f", "from x import d\n@d\nclass A:\n  def f(s): pass", "x", "y", True),
+    # What a member belongs to.
+    (
+        "a.rb",
+        "A.f",
+        "class A\n class << self\n  def f; end\n end\nend",
+        "class << self",
+        "begin",
+        True,
+    ),
+    ("a.kt", "A.v", "class A {\n companion object {\n val v = 1\n }\n}", *OUT_OF_COMPANION, True),
+    ("a.rs", "P.f", f"impl On<Start> for P {{ {RS} }}", "Start", "Stop", True),
+    ("a.rs", "P.f", f"impl P<u8> {{ {RS} }}", "u8", "u16", True),
+    ("a.rs", "P.f", f"impl<'a> P<'a> {{ {RS} }}", "<'a> P<'a>", " P<'_>", False),
+    ("a.cc", "W.f", "struct W { void f() {} };", "struct", "class", True),
+    ("a.cc", "W.f", "class W { public: void f() {} };", "class W { public:", "struct W {", False),
+    ("a.cc", "W.f", "class W { void f() {} };", "{ void", "{ private: void", False),
+    # Conditions.
+    ("a.c", "f", "#ifndef X\nint f() {}\n#endif", "ifndef X", "if !defined(X)", False),
+    ("a.c", "f", "#ifdef X\nint f() {}\n#endif", "ifdef X", "if defined X", False),
+    ("a.c", "f", "#ifdef X\nint f() {}\n#endif", "ifdef X", "if !defined(X)", True),
+    ("a.py", "A.f", "class A:\n  if X:\n    def f(s): pass", "X", "Y", True),
+    ("a.rb", "f", "if X\n def f; end\nend", "X", "Y", True),
+    ("a.rb", "f", "if X\n def f; end\nend", "if", "unless", True),
+    ("a.rb", "A.f", "class A\n if X\n  g\n  def f; end\n end\nend", "g\n", "else\n", True),
+    ("a.rb", "A.K", "module A\n K = 1 if X\nend", "X", "Y", True),
+    ("a.rb", "A.K", "module A\n K = 1 if X\nend", "K = 1 if X", "if X\n K = 1\n end", False),
+    ("a.php", "f", f"<?php if (X) {{ {PHP} }}", "X", "Y", True),
+    ("a.php", "f", f"<?php if (X) {{ g(); {PHP} }}", "g();", "} else {", True),
+    ("a.php", "f", f"<?php declare(strict_types=1);\n{PHP}", "=1", "=0", True),
+    ("a.ts", "f", f"if (X) {{ {JS} }}", "X", "Y", True),
+    ("a.js", "f", f"if (X) {{ g(); {JS} }}", "g();", "h();", False),
+    ("a.js", "f", f"if (X) {{ g(); {JS} }}", "g();", "} else {", True),
+    ("a.sh", "N", 'if [ "$E" = a ]; then N=5; else N=1; fi', "= a", "!= a", True),
+    ("a.sh", "N", 'if [ "$E" = a ]; then N=5; fi', "; then", "\nthen\n", False),
+    ("a.sh", "N", 'case "$E" in\n a) N=5 ;;\nesac', "a)", "b)", True),
+    ("a.sh", "N", 'case "$E" in\n a) N=5 ;;\nesac', "esac", "b) go ;;\nesac", False),
 ]
 
 
@@ -140,6 +186,7 @@ USES = [
     ),
     ("a.scala", "A.f", "class A {\n val K = 1\n val x = 2\n def f(x: Int) = K + x\n}", "A.K"),
     ("a.sol", "A.f", "contract A { uint K; uint x; function f(uint x) public { K + x; } }", "A.K"),
+    ("a.sh", "f", 'K=1\nL=2\nx=3\nf() { rm "$K/x" "${L:-a}"; }', "K L"),
     ("a.lua", "f", "local K, x = 1, 2\nfunction f(x) return K + x end", "K"),
 ]
 

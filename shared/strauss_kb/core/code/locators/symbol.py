@@ -93,10 +93,14 @@ def _still_named(
     outline: Outline, found: list[Definition], helpers: tuple[str, ...]
 ) -> tuple[str, ...]:
     """A type alias is no helper once the annotation that named it has gone."""
-    written = {word for each in found for word in re.findall(r"\w+", outline.text_of(each))}
+    written = _words_in(outline, found)
     return tuple(
         h for h in helpers if written.issuperset(re.findall(r"\w+", without_scopes(h))[:1])
     )
+
+
+def _words_in(outline: Outline, found: list[Definition]) -> set[str]:
+    return {word for each in found for word in re.findall(r"\w+", outline.text_of(each))}
 
 
 def _is_light(
@@ -109,6 +113,8 @@ def _is_light(
     """An import that only annotations use may change too."""
     now = _shape(outline, found, renames)
     matter = {AROUND, *now.names} if shifts else set()
+    # What it imports and does not name itself is named by an annotation on its class.
+    matter |= {each.key for each in shifts if each.after} - _words_in(outline, found)
     return now.digest == stored.shape != "" and not any(each.key in matter for each in shifts)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -41,6 +42,9 @@ def mentions_in(forms: list[Form], rules: OutlineRules, own: Sequence[Node] = ()
         if is_use and not any(name.start_byte <= at < name.end_byte for name in own):
             receiver = before if last in operators else None
             found.append(Mention(form.text, receiver, rules.binds(parent, form.label)))
+        elif rules.interpolated and not is_use:
+            names = re.findall(rules.interpolated, form.text)
+            found += (Mention(name, None, False) for name in names)
         before, last = last, form.text
     return list(dict.fromkeys(found))
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from strauss_kb.core.code.digests import digest
 from strauss_kb.core.code.grammar import node_text
 from strauss_kb.core.code.outlines.captures import Match
-from strauss_kb.core.code.outlines.outline import AROUND, WILDCARDS
+from strauss_kb.core.code.outlines.outline import AROUND, WILDCARDS, Definition
 from strauss_kb.core.code.outlines.rules import OutlineRules
 
 if TYPE_CHECKING:
@@ -54,14 +54,17 @@ class Surroundings:
         self._found = [match for match in found if not _CAPTURES.isdisjoint(match.captures)]
         self._text, self._data, self._rules, self._wording = text, data, rules, wording
 
-    def of(self, node: Node, name: str, names_used: Iterable[str]) -> dict[str, str]:
-        context = {}
-        for used in sorted(self._imports.keys() & {*names_used, WILDCARDS}):
+    def of(self, defined: Definition, names_used: Iterable[str]) -> dict[str, str]:
+        node, context = defined.content.node, {}
+        guards = [*filter(None, self._guards(node, defined.name))]
+        in_guards = re.findall(r"(?<![\w.$])[\w$]+", " ".join(guards))
+        for used in sorted(self._imports.keys() & {*names_used, *in_guards, WILDCARDS}):
             paths = {path for path, by in self._imports[used] if _is_in_scope(by, node)}
             context[used] = " ".join(sorted(paths))
-        guards = [*self._guards(node, name)]
         if not any(each.startswith("//go:build") for each in guards):
             guards += self._older_constraint
+        if defined.local:  # there, its names may mean other things
+            guards.append("a function")
         context[AROUND] = _bounded("; ".join([*self._conditions(node), *guards]))
         return {key: value for key, value in context.items() if value}
 
@@ -85,7 +88,8 @@ class Surroundings:
                     continue
                 alias = match.nodes("alias")
                 if bound := re.search(self._rules.bound_name, self._path((alias or [node])[0])):
-                    imports.setdefault(bound[1], []).append((path, node))
+                    for name in filter(None, bound.groups()):
+                        imports.setdefault(name, []).append((path, node))
         return imports
 
     def _path(self, node: Node) -> str:
@@ -104,11 +108,14 @@ class Surroundings:
             if not (reach and reach.holds(node)):
                 continue
             if applies == "section":
-                sections.append(guard)
+                sections.append((guard, match))
             elif not (applies == "next" and reach == own):  # that one is part of the definition
-                yield self._wording(guard)
-        if sections and not _is_nested_below(node, sections[-1]):
-            yield self._wording(sections[-1])
+                yield self._spelled(guard, match)
+        if sections and not _is_nested_below(node, sections[-1][0]):
+            yield self._spelled(*sections[-1])
+
+    def _spelled(self, guard: Node, match: Match) -> str:
+        return (match.settings.get("spelled", "{}") or "").replace("{}", self._wording(guard))
 
     @cached_property
     def _all_guards(self) -> list[tuple[Match, Node]]:
@@ -153,7 +160,7 @@ class Surroundings:
                 is_include_guard = (
                     not states and defines and test.strip("!") in (defines, f"defined({defines})")
                 )
-                stack.append("" if is_include_guard else f"#{word} {test}")
+                stack.append("" if is_include_guard else _shortest(word, test))
             elif stack and word.startswith("el"):
                 stack[-1] += f" #{word} {test}".rstrip()
             elif stack and word == "endif":
@@ -168,6 +175,13 @@ def tightened(text: str) -> str:
 
 def _condition(text: str) -> str:
     return re.sub(r"/\*.*?(?:\*/|$)|//.*|\\\n|\s", "", text)
+
+
+def _shortest(word: str, test: str) -> str:
+    """`#if !defined(X)` is `#ifndef X`."""
+    if word == "if" and (lone := re.fullmatch(r"(!?)defined\(?(\w+)\)?", test)):
+        return f"#if{'n' * len(lone[1])}def {lone[2]}"
+    return f"#{word} {test}"
 
 
 def _reach(guard: Node, applies: str | None, match: Match) -> _Reach | None:

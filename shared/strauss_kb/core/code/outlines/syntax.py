@@ -237,10 +237,12 @@ class SyntaxOutline(Outline):
 
     def context(self, defined: Definition, *, roughly: bool = False) -> dict[str, str]:
         if roughly:
-            names = _WORD.findall(self.text_of(defined))
+            text = self.text_of(defined)
+            names = _WORD.findall(f"{text} {text.replace('$', ' ')}" if "$" in text else text)
         else:
-            names = [each.name for each in self._mentions(defined) if each.receiver is None]
-        return self._surroundings.of(defined.content.node, defined.name, names)
+            is_any = self.rules.imports_members
+            names = [e.name for e in self._mentions(defined) if is_any or e.receiver is None]
+        return self._surroundings.of(defined, names)
 
     @cached_property
     def _by_name(self) -> dict[str, list[Definition]]:
