@@ -74,6 +74,11 @@
  (#not-match? @name "^this\\b|[(\\[]") (#set! outer) (#set! weak))
 ; With `let f; f = () => {}`, the name covers both.
 (assignment_expression left: (identifier) @name right: [(arrow_function) (function_expression)]) @definition.function
+; Svelte's `$: total = …`.
+((program (labeled_statement
+  label: (_) @_label
+  body: (expression_statement (assignment_expression left: (identifier) @name))) @definition.variable)
+ (#eq? @_label "$"))
 
 ; What a top-level call is given goes by the callee's name, apart from the file's own names.
 ((program (expression_statement (call_expression

@@ -34,7 +34,8 @@ class Addresses:
         index: dict[str, list[Definition]] = {}
         for each in self.outline.definitions:
             chains = (each.chain,) if each.short == each.chain else (each.chain, each.short)
-            for ending in {".".join(c[at:]) for c in chains for at in range(len(c))}:
+            endings = {".".join(c[at:]) for c in (*chains, each.by_place) for at in range(len(c))}
+            for ending in endings:
                 index.setdefault(ending, []).append(each)
         return index
 
@@ -206,7 +207,7 @@ def _likeliest(name: str, groups: list[list[Definition]]) -> list[list[Definitio
         return groups
     chains = {group[0].short for group in groups}
     tests: tuple[Callable[[Definition], bool], ...] = (
-        lambda each: name in (".".join(each.chain), ".".join(each.short)),
+        lambda each: name in map(".".join, (each.chain, each.short, each.by_place)),
         lambda each: _spells_out(name, each),
         lambda each: not each.local,
         lambda each: each.kind != "prototype",  # a method, and not the interface's line for it

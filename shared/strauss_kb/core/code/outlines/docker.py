@@ -8,6 +8,9 @@ from strauss_kb.core.code.outlines.outline import Definition, Leaf
 
 _DIRECTIVE = re.compile(r"#\s*(syntax|escape|check)\s*=\s*(.*)", re.IGNORECASE)
 _HEREDOC = re.compile(r"""\d?<<-?(["']?)([A-Za-z_][\w.-]*)\1""")
+_STAGE_NAMED = re.compile(r"(?:^FROM (?:--\S+ )*|\bfrom=)([\w.-]+)(?![^\s,])")
+_STRING = r'"(?:\\.|[^"\\])*+"'
+_EXEC_FORM = re.compile(rf"\[ ?{_STRING}(?: ?, ?{_STRING})* ?]")
 
 
 class DockerOutline(ListedOutline):
@@ -31,7 +34,7 @@ class DockerOutline(ListedOutline):
                 parts.append(escape if _is_ignored(following[1]) else following[1].rstrip())
             if words := shell_words("\\\n".join(parts), line):
                 words[0] = words[0]._replace(text=words[0].text.upper())
-                yield [*words, *_heredocs(words, rows)]
+                yield [*_unspaced(words), *_heredocs(words, rows)]
 
     def read(self) -> tuple[list[Leaf], list[Definition]]:
         leaves: list[Leaf] = []
@@ -54,9 +57,24 @@ class DockerOutline(ListedOutline):
             leaves += words
         return leaves, found
 
+    def uses(self, defined: Definition) -> list[Definition]:
+        """With the stages that it starts from or copies from."""
+        written = " ".join(leaf.text for leaf in defined.content)
+        names = {name.lower() for name in _STAGE_NAMED.findall(written)}
+        earlier = (d for d in self.definitions if d.kind == "stage" and d.end < defined.start)
+        return [*super().uses(defined), *(d for d in earlier if d.name.lower() in names)]
+
 
 def _is_ignored(row: str) -> bool:
     return row.lstrip()[:1] in ("", "#")
+
+
+def _unspaced(words: list[Leaf]) -> list[Leaf]:
+    """`["a", "b"]` is `["a","b"]`."""
+    instruction, *rest = words
+    if not _EXEC_FORM.fullmatch(" ".join(word.text for word in rest)):
+        return words
+    return [instruction, Leaf("".join(word.text for word in rest), rest[0].start, rest[-1].end)]
 
 
 def _heredocs(words: list[Leaf], rows: Iterator[tuple[int, str]]) -> Iterator[Leaf]:

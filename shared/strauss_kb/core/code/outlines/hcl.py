@@ -1,5 +1,6 @@
 """Terraform and other HCL. A block goes by the name that expressions use for it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -16,6 +17,10 @@ class HclOutline(SyntaxOutline):
     @cached_property
     def definitions(self) -> Sequence[Definition]:
         return [_as_referred_to(each) for each in super().definitions]
+
+    def uses(self, defined: Definition) -> list[Definition]:
+        named = set(re.findall(r"(?<![\w.])(var|local)\.([\w-]+)", self.text_of(defined)))
+        return [each for each in self.definitions if each.chain in named]
 
 
 def _as_referred_to(defined: Definition) -> Definition:

@@ -9,7 +9,7 @@ from strauss_kb.core.code.outlines.outline import NO_RENAMES, Definition, Digest
 
 _AS_SPACE = str.maketrans("01", " \t")
 _SHELL_WORD = re.compile(r"""(?:'[^']*+'|"(?:\\.|[^"\\])*+"|\\.|\S)++""", re.DOTALL)
-_VARIABLE = re.compile(r"\$[({]?(\w+)")
+_VARIABLE = re.compile(r"\$(?:[({]call ([\w-]+)|[({]?(\w+))")
 
 
 def sealed(text: str, digests: Digests) -> str:
@@ -66,5 +66,6 @@ class ListedOutline(Outline):
         return digests_of(self.leaves(None))
 
     def uses(self, defined: Definition) -> list[Definition]:
-        names = {(name,) for leaf in self.leaves(defined) for name in _VARIABLE.findall(leaf.text)}
+        written = " ".join(leaf.text for leaf in self.leaves(defined))
+        names = {(called or name,) for called, name in _VARIABLE.findall(written)}
         return [d for d in self.definitions if d.kind == "variable" and d.chain in names]

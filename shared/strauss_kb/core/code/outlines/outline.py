@@ -26,6 +26,8 @@ class Definition:
     local: bool = False  # inside a function
     weak: bool = False  # it yields to another of the same name, as an extension does to its class
     alias: str = ""  # another whole address, such as `impl Display for Pool`
+    # The chain with an index for each named item of a list. A stamp remembers the names instead.
+    by_place: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         self.short = self.short or self.chain
@@ -84,6 +86,10 @@ class Outline:
     def lines(self, defined: Definition) -> tuple[int, int]:
         """With all that belongs to it, such as decorators."""
         return defined.start, defined.end
+
+    def borrowed_lines(self, defined: Definition) -> list[tuple[int, int]]:
+        """Where more of it is written, as the target of a YAML alias is."""
+        return []
 
     def text_of(self, defined: Definition) -> str:
         """As written. While it stays the same, so must `digests`."""

@@ -44,19 +44,26 @@ class SqlOutline(ListedOutline):
 
     def _defined(self, statement: range, kind_at: int) -> Iterator[Definition]:
         script, kind = self._script, self._script.word(kind_at)
-        first = last = self._past_options(kind_at + 1, statement.stop)
+        verb, first = script.word(statement.start), self._past_options(kind_at + 1, statement.stop)
+        if (kind, script.word(first)) == ("index", "on"):  # with no name, it is its table's
+            verb, kind, first = "index", "table", self._past_options(first + 1, statement.stop)
+        listed = self._items(range(first, statement.stop)) if verb in ("drop", "rename") else ()
+        for start in [each.start for each in listed] or [first]:
+            yield from self._named(statement, verb, _KINDS.get(kind, kind), start)
+
+    def _named(self, statement: range, verb: str, kind: str, first: int) -> Iterator[Definition]:
+        script, last = self._script, first
         while script.word(last + 1) == "." and last < first + 2 * _MAX_QUALIFIERS:
             last += 2
         if last >= statement.stop or script.word(first) in ("on", "("):
             return
-        kind, rest = _KINDS.get(kind, kind), range(last + 1, statement.stop)
-        creates = script.word(statement.start) == "create"
-        chain = self._chain(kind, tuple(map(self._name, range(first, last + 1, 2))), creates)
+        names, rest = range(first, last + 1, 2), range(last + 1, statement.stop)
+        chain = self._chain(kind, tuple(map(self._name, names)), verb == "create")
         own = script.tokens[statement.start : first] + script.leaves(rest)
         yield Definition(chain, kind, own[0].start, script.tokens[statement[-1]].end, own)
-        if kind == "table" and script.word(statement.start) == "alter":
+        if (kind, verb) == ("table", "alter"):
             yield from self._columns(chain, rest)
-        elif kind == "table" and script.word(rest.start) == "(":
+        elif (kind, verb, script.word(rest.start)) == ("table", "create", "("):
             yield from self._columns(chain, rest[1:])
 
     def _chain(self, kind: str, names: Chain, creates: bool) -> Chain:

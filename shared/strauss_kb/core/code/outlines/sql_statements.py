@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 
 from strauss_kb.core.code.outlines.outline import Leaf
@@ -13,6 +14,7 @@ _STANDARD_STRING = r"[eE]'(?:[^'\\]++|\\.|'')*+'|'(?:[^']++|'')*+'"
 _ESCAPED_STRING = r"""'(?:[^'\\]++|\\.|'')*+'|"(?:[^"\\]++|\\.)*+\""""
 _DELIMITER = re.compile(r"(?im)^delimiter[ \t]+([^\s;]+)")
 _LANGUAGE = re.compile(r"'?(?:sql|plpgsql)'?")
+_OTHER_LANGUAGE = re.compile(r"(?i)\s*language\s++(?!'?plpgsql\b)")
 
 
 @cache
@@ -20,6 +22,8 @@ def _lexer(string: str, delimiter: str) -> re.Pattern[str]:
     # Hints, MySQL's conditional code and the markers of migration tools are no comments.
     return re.compile(
         rf"""(?P<stop>^[ \t]*+(?i:go|/|delimiter[ \t]+\S+)[ \t]*$ | {delimiter})
+        | (?P<noise>^\\(?:un)?restrict\b[^\n]*+)  # pg_dump gives it a new key each time
+        | (?P<rows>(?<=(?i:from[ ]stdin);\n).*?(?:^\\\.$|\Z))
         | (?P<note>/\*M?[+!].*?(?:\*/|\Z) | ^[\\\#][^\n]*+
             | --(?:\d|[ ]*+(?:\+|name:|migrate:|changeset|rollback|liquibase|![UD]))[^\n]*+)
         | (?P<comment>--[^\n]*+ | /\*.*?\*/)
@@ -35,8 +39,9 @@ def _lexer(string: str, delimiter: str) -> re.Pattern[str]:
 class Script:
     """Words are folded to lower case in `tokens`, and kept as they are in `written`."""
 
-    def __init__(self, text: str, line: int = 1) -> None:
+    def __init__(self, text: str, line: int = 1, *, is_body: bool = False) -> None:
         """Raises ValueError if a quote is left open."""
+        self._is_body = is_body
         strings = [_STANDARD_STRING, _ESCAPED_STRING]
         if "`" in text and "\\'" in text:  # MySQL
             strings.reverse()
@@ -57,20 +62,30 @@ class Script:
             type_name, written = match.lastgroup, match[0].strip()
             if type_name == "unclosed":
                 raise ValueError("an open quote")
-            if type_name != "comment":
+            if type_name not in ("comment", "noise"):
                 start = line + text.count("\n", position, match.start())
                 line, position = start + written.count("\n"), match.end()
+                if self._is_block(match) and (body := _quoted_script(written, start)):
+                    self.tokens += body.tokens
+                    self.written += body.written
+                    self._types += body._types
+                    continue
                 folded = written.lower() if type_name in ("word", "stop") else written
                 self.tokens.append(Leaf(folded, start, line))
                 self.written.append(written)
                 self._types.append(type_name)
+
+    def _is_block(self, match: re.Match[str]) -> bool:
+        """The statements of a `DO` block count as the script's own."""
+        follows_do = self.word(len(self.tokens) - 1) == "do" and not self._is_body
+        return follows_do and not _OTHER_LANGUAGE.match(match.string, match.end())
 
     def word(self, at: int) -> str:
         return self.tokens[at].text if 0 <= at < len(self.tokens) else ""
 
     def kind_at(self, start: int) -> int | None:
         """Where `TABLE` or the like stands, if a CREATE, ALTER or DROP starts here."""
-        if self.word(start) in ("create", "alter", "drop"):
+        if self.word(start) in ("create", "alter", "drop") or self._renames(start):
             for at in range(start + 1, start + _MAX_MODIFIERS):
                 if self.word(at) in KINDS:
                     return at
@@ -78,10 +93,13 @@ class Script:
                     break
         return None
 
+    def _renames(self, start: int) -> bool:
+        return (self.word(start), self.word(start + 1)) == ("rename", "table")
+
     def statements(self) -> Iterator[range]:
         at, in_batches = 0, "stop" in self._types
         while at < len(self.tokens):
-            if self._types[at] in ("note", "stop") or self.word(at) == ";":
+            if self._types[at] in ("note", "rows", "stop") or self.word(at) == ";":
                 at += 1
                 continue
             kind = self.kind_at(at)
@@ -130,10 +148,14 @@ class Script:
 
     def _body(self, at: int) -> list[Leaf]:
         token = self.tokens[at]
-        if self.word(at - 1) == "as" and (body := re.fullmatch(r"(?s)(\$\w*\$)(.*)\1", token.text)):
-            try:
-                inside = Script(body[2], token.start).tokens
-            except ValueError:
-                return [token]
-            return [Leaf("$$", token.start, token.start), *inside, Leaf("$$", token.end, token.end)]
+        if self.word(at - 1) == "as" and (body := _quoted_script(token.text, token.start)):
+            first, last = (Leaf("$$", line, line) for line in (token.start, token.end))
+            return [first, *body.tokens, last]
         return [token]
+
+
+def _quoted_script(text: str, line: int) -> Script | None:
+    with suppress(ValueError):
+        if quoted := re.fullmatch(r"(?s)(\$\w*\$)(.*)\1", text):
+            return Script(quoted[2], line, is_body=True)
+    return None

@@ -1,7 +1,8 @@
 """The outline of a file that holds data: its keys, compared by value."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -11,10 +12,14 @@ from strauss_kb.core.code.grammar import TooComplex
 from strauss_kb.core.code.outlines.listed import sealed
 from strauss_kb.core.code.outlines.outline import NO_RENAMES, Definition, Digests, Leaf, Outline
 
+Chain = tuple[str, ...]
+
 MAX_DEPTH = 100
 MAX_ADDRESSED_SCALARS = 1_000  # a longer list is a table of figures, and nobody counts into it
 MAX_BORROWED_KEYS = 50_000
 MAX_NAMES = 1_500_000  # in all chains together
+DOCUMENTS = " of documents"  # the tag of the list that a YAML file is
+_ITEM_NAME = re.compile(r"(?!\d+$)\S.{0,99}")
 
 
 class Value(NamedTuple):
@@ -37,6 +42,14 @@ class Entry(NamedTuple):
     end: int
     borrowed: bool = False  # what is inside it is written elsewhere, as with an alias
     key_type: str = ""  # where a key can be something other than a string
+
+
+class Loan(NamedTuple):
+    """An alias, and what it stands for."""
+
+    at: int
+    start: int
+    end: int
 
 
 def scalar(type_name: str, text: str) -> Value:
@@ -72,9 +85,9 @@ class LineNumbers:
 class ValueOutline(Outline):
     """A definition's `content` is its entry."""
 
-    def __init__(self, text: str, root: Value) -> None:
+    def __init__(self, text: str, root: Value, loans: Sequence[Loan] = ()) -> None:
         super().__init__(text)
-        self._root = root
+        self._root, self._loans = root, loans
 
     @cached_property
     def _lines(self) -> LineNumbers:
@@ -85,27 +98,39 @@ class ValueOutline(Outline):
         found: list[Definition] = []
         names = borrowed = 0
 
-        def visit(value: Value, outer: tuple[str, ...], lender: Entry | None) -> None:
+        def visit(value: Value, outer: Chain, places: Chain, lender: Entry | None) -> None:
             nonlocal names, borrowed
             check_depth(len(outer))
             is_table = value.type == "list" and len(value.entries) > MAX_ADDRESSED_SCALARS
-            for entry in value.entries:
+            is_lone_document = value.type.endswith(DOCUMENTS) and len(value.entries) == 1
+            for entry, name in zip(value.entries, _names_in(value), strict=True):
                 if lender:
                     if (borrowed := borrowed + 1) > MAX_BORROWED_KEYS:
                         return
                     entry = entry._replace(start=lender.start, end=lender.end)
                 if is_table and not entry.value.entries:
                     continue
-                chain = (*outer, entry.key)
+                chain, place = (*outer, name), () if is_lone_document else (*places, entry.key)
                 if (names := names + len(chain)) > MAX_NAMES:
                     raise TooComplex("the data has too many keys")
                 found.append(Definition(chain, "key", *self._lines(entry.start, entry.end), entry))
+                found[-1].by_place = place if place != chain else ()
                 if entry.value.entries:
-                    visit(entry.value, chain, entry if lender or entry.borrowed else None)
+                    visit(entry.value, chain, place, entry if lender or entry.borrowed else None)
 
-        visit(self._root, (), None)
+        visit(self._root, (), (), None)
         _tell_dots_apart(found)
         return found
+
+    def borrowed_lines(self, defined: Definition) -> list[tuple[int, int]]:
+        own = defined.content.start, defined.content.end
+        pending, seen = [own], {own}
+        while pending:
+            first, last = (bisect_left(self._loans, (at,)) for at in pending.pop())
+            lent = {(each.start, each.end) for each in self._loans[first:last]} - seen
+            pending += lent
+            seen |= lent
+        return [self._lines(*each) for each in seen if not own[0] <= each[0] < own[1]]
 
     def text_of(self, defined: Definition) -> str:
         entry = defined.content
@@ -136,6 +161,27 @@ class ValueOutline(Outline):
             else:
                 lines = self._lines(entry.start, entry.end)
                 yield entry.start, Leaf(f"{path} {inner.form}", *lines)
+
+
+def resource_name(document: Value) -> str:
+    kind, name = document.at("kind").text, document.at("metadata", "name").text
+    return f"{kind}/{name}" if kind and name else ""
+
+
+def _names_in(value: Value) -> list[str]:
+    """An item of a list goes by a name that only it has, as its index may come to mean another."""
+    if not value.type.startswith("list"):
+        return [each.key for each in value.entries]
+    name_of = resource_name if value.type.endswith(DOCUMENTS) else _item_name
+    names = [name_of(each.value) if each.value.entries else "" for each in value.entries]
+    counts = Counter(names)
+    pairs = zip(names, value.entries, strict=True)
+    return [name if name and counts[name] == 1 else entry.key for name, entry in pairs]
+
+
+def _item_name(item: Value) -> str:
+    names = (item.at(key).text for key in ("name", "id"))
+    return next(filter(_ITEM_NAME.fullmatch, names), "")
 
 
 def _tell_dots_apart(definitions: list[Definition]) -> None:

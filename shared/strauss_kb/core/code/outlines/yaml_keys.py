@@ -10,11 +10,14 @@ from strauss_kb.core.code.grammar import TooComplex
 from strauss_kb.core.code.outlines.listed import ListedOutline
 from strauss_kb.core.code.outlines.outline import Definition, Digests, Leaf, Outline
 from strauss_kb.core.code.outlines.values import (
+    DOCUMENTS,
     Entry,
+    Loan,
     Value,
     ValueOutline,
     check_depth,
     mapping,
+    resource_name,
     scalar,
     sequence,
 )
@@ -35,13 +38,16 @@ _NO_STRING = re.compile(
 _CODE_IN_COMMENTS = re.compile(r"^[ ]*#@|: #@", re.MULTILINE)  # ytt
 _KEY = re.compile(r"""([ -]*+)(["']?)([\w./-]+)\2:(?:\s|$)""")
 
+_ACTION = re.compile(r"\{\{-?\s*(?:(if|with|range|define|block)|(else)|end)\b")  # Helm's
+
 
 class _Reader:
     def __init__(self, text: str) -> None:
         self._text = text
         self._events: Iterator[Any] = yaml.parse(text, _LOADER)
-        self._anchors: dict[str, Value] = {}
+        self._anchors: dict[str, Entry] = {}
         self._merged = 0
+        self.loans: list[Loan] = []
 
     def documents(self) -> list[Entry]:
         starts = (each for each in self._events if isinstance(each, yaml.DocumentStartEvent))
@@ -53,7 +59,9 @@ class _Reader:
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 raise ValueError("an alias to nothing, or to what holds it")
-            return Entry("", self._anchors[event.anchor], start, end, borrowed=True)
+            lender = self._anchors[event.anchor]
+            self.loans.append(Loan(start, lender.start, lender.end))
+            return Entry("", lender.value, start, end, borrowed=True)
         if isinstance(event, yaml.ScalarEvent):
             value = _scalar(event)
             end = start + len(self._text[start:end].rstrip())
@@ -69,7 +77,7 @@ class _Reader:
                 items = [Entry(str(at), *each[1:]) for at, each in enumerate(inside)]
                 value = sequence(items, event.tag or "")
         if event.anchor:
-            self._anchors[event.anchor] = value
+            self._anchors[event.anchor] = Entry("", value, start, end)
         return Entry("", value, start, end)
 
     def _pairs(self, inside: list[Entry]) -> list[Entry]:
@@ -117,14 +125,10 @@ def _scalar(event: Any) -> Value:
 
 
 def _stream(documents: list[Entry]) -> Value:
-    """One of several documents goes by its kind and name, or else by its place."""
-    if len(documents) == 1:
+    """A lone resource has its name too, so that its keys keep their address beside a second."""
+    if len(documents) == 1 and not resource_name(documents[0].value):
         return documents[0].value
-    named = []
-    for place, each in enumerate(documents):
-        kind, name = each.value.at("kind").text, each.value.at("metadata", "name").text
-        named.append(each._replace(key=f"{kind}/{name}" if kind and name else str(place)))
-    return sequence(named, " of documents")
+    return sequence([each._replace(key=str(at)) for at, each in enumerate(documents)], DOCUMENTS)
 
 
 class _Template(ListedOutline):
@@ -133,6 +137,7 @@ class _Template(ListedOutline):
     def read(self) -> tuple[list[Leaf], list[Definition]]:
         leaves, found = Outline(self.text).leaves(None), []
         around: list[tuple[int, Definition]] = []
+        conditions: list[list[Leaf]] = []
         for at, leaf in enumerate(leaves):
             # In a block of text, blank lines and spaces at the end are part of the value.
             blanks = "\n" * (leaf.start - leaves[at - 1].end) * (not _KEY.match(leaf.text))
@@ -141,11 +146,16 @@ class _Template(ListedOutline):
                 around = [each for each in around if each[0] < len(key[1])]
                 check_depth(len(around))
                 chain = (*(each.name for _, each in around), key[3])
-                found.append(Definition(chain, "key", leaf.start, leaf.end, []))
+                guards = [guard for each in conditions for guard in each]
+                found.append(Definition(chain, "key", leaf.start, leaf.end, guards))
                 around.append((len(key[1]), found[-1]))
             for _, each in around:
                 each.content.append(exact)
                 each.end = leaf.end
+            for opens, branches in _ACTION.findall(leaf.text):
+                before = conditions.pop() if conditions and not opens else []
+                conditions += [[*before, leaf]] if opens or branches else []
+                check_depth(len(conditions))
         return leaves, found
 
     def whole(self) -> Digests:
@@ -154,9 +164,10 @@ class _Template(ListedOutline):
 
 def outline(text: str, kind: str) -> Outline:
     try:
-        documents = _Reader(text if text.endswith("\n") else f"{text}\n").documents()
+        reader = _Reader(text if text.endswith("\n") else f"{text}\n")
+        documents = reader.documents()
     except (yaml.YAMLError, ValueError):
         return _Template(text)
     if _CODE_IN_COMMENTS.search(text):
         return _Template(text)
-    return ValueOutline(text, _stream(documents))
+    return ValueOutline(text, _stream(documents), reader.loans)
