@@ -3,6 +3,9 @@
 (function_definition declarator: (_) @name) @definition.function
 ((declaration declarator: (_) @name @definition.variable) (#set! outer))
 (field_declaration declarator: (_) @name @definition.field)
+(type_definition
+  type: [(struct_specifier name: (_) @stands.for !body) (union_specifier name: (_) @stands.for !body)]
+  declarator: (type_identifier) @name @definition.type)
 (type_definition declarator: (_) @name @definition.type)
 
 (struct_specifier name: (_) @name body: (_)) @definition.struct

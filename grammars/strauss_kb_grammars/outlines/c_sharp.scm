@@ -19,12 +19,17 @@
 ((conversion_operator_declaration "operator" @name type: (_) @name parameters: (_) @parameters)
  @definition.method (#set! joined))
 
+((property_declaration type: (_) . name: (_) @name accessors: (_) !value) @definition.property (#set! unset))
 (property_declaration
   (explicit_interface_specifier (_) @name.optional)? name: (_) @name) @definition.property
 (indexer_declaration "this" @name parameters: (_) @parameters) @definition.property
 (event_declaration name: (_) @name) @definition.event
 (event_field_declaration (variable_declaration (variable_declarator name: (_) @name) @definition.event))
+((field_declaration (variable_declaration (variable_declarator name: (_) @name .) @definition.field)) (#set! unset))
 (field_declaration (variable_declaration (variable_declarator name: (_) @name) @definition.field))
+((expression_statement (assignment_expression
+  left: [(identifier) @name (member_access_expression expression: "this" name: (_) @name)]) @definition.field)
+ (#set! member) (#set! sets))
 (enum_member_declaration name: (_) @name) @definition.enumerator
 (record_declaration (parameter_list (parameter name: (_) @name) @definition.property))
 ((preproc_define (preproc_arg) @name) @definition.macro (#set! global))

@@ -10,6 +10,7 @@
   value: [(arrow_function) (function_expression) (generator_function)]) @definition.function
 (variable_declarator name: (identifier) @name value: (class)) @definition.class
 (lexical_declaration "const" (variable_declarator name: (identifier) @name) @definition.constant)
+((variable_declarator name: (identifier) @name !value) @definition.variable (#set! unset))
 (variable_declarator name: [
   (identifier) @name
   (array_pattern [
@@ -46,8 +47,8 @@
   key: [(property_identifier) (string) (number)] @name
   value: [(arrow_function) (function_expression) (generator_function)]) @definition.method
 ; A key is weak so that it never hides a variable of the same name.
-((pair key: [(property_identifier) (string) (number)] @name) @definition.property (#set! weak))
-((shorthand_property_identifier) @name @definition.property (#set! weak))
+((pair key: [(property_identifier) (string) (number)] @name value: (identifier)? @stands.for) @definition.property (#set! weak))
+((shorthand_property_identifier) @name @stands.for @definition.property (#set! weak))
 
 ; `X.prototype.f = `, `X.prototype = `, `this.f = `, then `exports.f = ` and the like.
 ((assignment_expression left: (member_expression
@@ -68,10 +69,11 @@
 ((assignment_expression
   left: (member_expression object: (identifier) @name property: (_) @name)
   right: (object)) @definition.property
- (#set! weak))
+ (#set! weak) (#set! sets))
 ((assignment_expression
-  left: (member_expression object: [(identifier) (member_expression)] @name property: (_) @name)) @definition.property
- (#not-match? @name "^this\\b|[(\\[]") (#set! outer) (#set! weak))
+  left: (member_expression object: [(identifier) (member_expression)] @name property: (_) @name)
+  right: (identifier)? @stands.for) @definition.property
+ (#not-match? @name "^this\\b|[(\\[]") (#set! outer) (#set! weak) (#set! sets))
 ; With `let f; f = () => {}`, the name covers both.
 (assignment_expression left: (identifier) @name right: [(arrow_function) (function_expression)]) @definition.function
 ; Svelte's `$: total = …`.
@@ -79,6 +81,7 @@
   label: (_) @_label
   body: (expression_statement (assignment_expression left: (identifier) @name))) @definition.variable)
  (#eq? @_label "$"))
+((assignment_expression left: (identifier) @name) @definition.variable (#set! outer) (#set! sets))
 
 ; What a top-level call is given goes by the callee's name, apart from the file's own names.
 ((program (expression_statement (call_expression

@@ -18,6 +18,8 @@
   (generic_type type: [(type_identifier) @name (qualified_type name: (_) @name)])
 ]) @definition.field
 (const_spec (identifier) @name) @definition.constant
+((var_spec name: (_) @name !value) @definition.variable (#set! outer) (#set! unset))
+((assignment_statement left: (expression_list (identifier) @name)) @definition.variable (#set! global) (#set! sets))
 ((var_spec name: (_) @name) @definition.variable (#set! outer))
 (func_literal) @local
 

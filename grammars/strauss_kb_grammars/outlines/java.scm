@@ -12,7 +12,10 @@
   parameters: (_) @parameters
   body: (_ (compact_constructor_declaration name: (_) @name) @definition.constructor))
 
+((field_declaration declarator: (variable_declarator name: (_) @name !value) @definition.field) (#set! unset))
 (field_declaration declarator: (variable_declarator name: (_) @name) @definition.field)
+((assignment_expression left: [(identifier) @name (field_access object: (this) field: (_) @name)])
+ @definition.field (#set! member) (#set! sets))
 (constant_declaration declarator: (variable_declarator name: (_) @name) @definition.constant)
 (enum_constant name: (_) @name) @definition.enumerator
 (record_declaration parameters: (_ [

@@ -25,6 +25,11 @@
 (anonymous_initializer "init" @name) @definition.constructor
 
 ((class_parameter (binding_pattern_kind) (simple_identifier) @name) @definition.property (#set! member))
+((property_declaration (variable_declaration (simple_identifier) @name) .) @definition.property (#set! unset))
+((assignment (directly_assignable_expression . (simple_identifier) @name .)) @definition.property
+ (#set! member) (#set! sets))
+((assignment (directly_assignable_expression . (this_expression) . (navigation_suffix (simple_identifier) @name) .))
+ @definition.property (#set! member) (#set! sets))
 (property_declaration [
   (variable_declaration (simple_identifier) @name)
   (multi_variable_declaration (variable_declaration (simple_identifier) @name))

@@ -7,6 +7,8 @@
 (type_alias_statement left: (type [(identifier) @name (generic_type (identifier) @name)])) @definition.type
 
 (assignment left: (identifier) @name right: (lambda)) @definition.function
+([(assignment left: (identifier) @name !right) (assignment left: (identifier) @name right: (none))]
+ @definition.variable (#set! outer) (#set! unset))
 ((assignment left: [
   (identifier) @name
   (pattern_list (identifier) @name)
@@ -18,7 +20,12 @@
   (attribute object: (identifier) @_self attribute: (_) @name)
   (pattern_list (attribute object: (identifier) @_self attribute: (_) @name))
 ]) @definition.field
- (#eq? @_self "self") (#set! member) (#set! weak))
+ (#eq? @_self "self") (#set! member) (#set! weak) (#set! sets))
+; What fills a table or a list is part of it, as in a file of settings.
+((assignment left: (subscript value: [(identifier) @name (subscript value: (identifier) @name)]))
+ @definition.variable (#set! outer))
+((expression_statement (call function: (attribute object: (identifier) @name attribute: (_) @_method)) @definition.variable)
+ (#any-of? @_method "append" "extend" "insert" "add" "update" "setdefault" "remove" "pop") (#set! outer))
 
 (import_statement name: (dotted_name . (identifier) @import))
 (import_from_statement module_name: (_) @from) @from.group

@@ -18,6 +18,17 @@
 (macro_definition name: (_) @name) @definition.macro
 (mod_item name: (_) @name) @definition.namespace
 
+; An item that is written in a macro's arguments is the whole call, which may do anything to it.
+((macro_invocation (token_tree ["struct" "enum" "union" "trait" "type"] . (identifier) @name))
+ @definition.type (#set! outer))
+((macro_invocation (token_tree "fn" . (identifier) @name)) @definition.function (#set! outer))
+((macro_invocation (token_tree ["static" "const"] . [(mutable_specifier) (identifier)]? . (identifier) @name . ":"))
+ @definition.variable (#set! outer))
+((macro_invocation
+  macro: (_) @_macro
+  (token_tree (token_tree ["struct" "enum" "type" "fn" "const"] . (identifier) @name))) @definition.function
+ (#match? @_macro "cfg_if$") (#set! outer))
+
 ; `impl Display for Pool` holds `Pool.Display.fmt`. `declarators` take a type down to its name.
 ((impl_item "impl" @word !trait type: [
   (generic_type type: (_) @name @word)
@@ -32,7 +43,7 @@
     (generic_type type: [
       (type_identifier) @name.optional @word
       (scoped_type_identifier name: (_) @name.optional @word)
-    ])
+    ] type_arguments: (_) @word)
   ]
   "for" @word
   type: [

@@ -13,7 +13,10 @@
 (abstract_method_signature name: (_) @name) @definition.prototype
 (property_signature name: (_) @name) @definition.property
 (public_field_definition name: (_) @name value: [(arrow_function) (function_expression)]) @definition.method
+((public_field_definition name: (_) @name !value) @definition.field (#set! unset))
 (public_field_definition name: (_) @name) @definition.field
+((assignment_expression left: (member_expression object: (this) property: (_) @name)) @definition.field
+ (#set! member) (#set! sets))
 ((required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @name) @definition.property
  (#set! member))
 ((optional_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @name) @definition.property

@@ -182,7 +182,8 @@ def units_at(source: SourceFile, address: str) -> list[Unit]:
     def work() -> list[Identity]:
         names = outlined(source.path, source.text)
         found = names.resolve(address)
-        return [_identity(names.outline, d) for d in found] if isinstance(found, list) else []
+        found = found if isinstance(found, list) else []
+        return [_identity(names.outline, d) for d in found if d.name == found[0].name]
 
     return [units_in(source)[each] for each in dict.fromkeys(source.once(("at", address), work))]
 

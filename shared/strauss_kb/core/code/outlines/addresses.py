@@ -18,7 +18,8 @@ _MAX_NAMES_COMPARED = 5_000
 _MAX_COMPARED_LENGTH = 100
 _MIN_LIKENESS = 0.7
 
-_OTHER_SEPARATORS = re.compile(r"::\$?|(?<=\w)(?:#|->|\\)(?=\w)")
+_OTHER_SEPARATORS = re.compile(r"::\$?|(?<=\w)(?:#(?=.)|(?:->|\\)(?=\w))")
+_KEYWORDS = re.compile(r"^(?:struct|union|enum|class) (?=\w+$)|(?<=\)) ?const$")
 _NOT_A_TYPE_NAME = re.compile(
     r"\b(?:const|volatile|final|struct|enum|class|typename|this|params|scoped)\b|\w*(?:::|\.(?=\w))|[&*?]"
 )
@@ -42,7 +43,7 @@ class Addresses:
     @cached_property
     def _aliased(self) -> dict[str, list[Definition]]:
         return _grouped(
-            (each for each in self.outline.definitions if each.alias), lambda d: d.alias
+            (each for each in self.outline.definitions if each.alias), lambda d: _header(d.alias)
         )
 
     def named(self, name: str) -> list[Definition]:
@@ -58,22 +59,38 @@ class Addresses:
 
     def _groups(self, symbol: str, *, exactly: bool = False) -> list[list[Definition]]:
         """One for each thing that the symbol could mean."""
-        if found := self._aliased.get(symbol):
+        if found := self._by_alias(symbol):
             return [found]
         name, types = self._read(symbol)
         rivals = [d for d in self.named(name) if not exactly or _spells_out(name, d)]
         groups = _likeliest(name, list(_grouped(rivals, lambda each: each.short).values()))
         if types is not None:
             groups = list(filter(None, (self._overloads(group, types) for group in groups)))
-        return list(map(_strongest, groups))
+        return [self._with_what_they_stand_for(_strongest(group)) for group in groups]
+
+    def _by_alias(self, symbol: str) -> list[Definition]:
+        """`impl From for E` covers all that it fits, and `impl From<u8> for E` one of them."""
+        found = self._aliased.get(_header(symbol), []) if len(symbol) <= MAX_SYMBOL_LENGTH else []
+        wanted = _trait_arguments(symbol)
+        return [each for each in found if wanted in ("", _trait_arguments(each.alias))]
+
+    def _with_what_they_stand_for(self, group: list[Definition]) -> list[Definition]:
+        for each in [each for each in group if each.stands_for]:
+            others = (d for d in self.named(each.stands_for) if not d.weak)
+            seen = [d for d in others if d.chain[:-1] == each.chain[: len(d.chain) - 1]]
+            nearest = max((len(d.chain) for d in seen), default=0)
+            group = group + [d for d in seen if len(d.chain) == nearest and d not in group]
+        return group
 
     def _read(self, symbol: str) -> tuple[str, list[str] | None]:
         """A name and its parameters' types. A heading or a key may hold any character."""
         if symbol in self._named or len(symbol) > MAX_SYMBOL_LENGTH:
             return symbol, None
-        name, types = split_signature(symbol.strip())
+        name, types = split_signature(_KEYWORDS.sub("", symbol.strip()))
         if name not in self._named:
             name = _OTHER_SEPARATORS.sub(".", name).strip(".")
+        if name not in self._named and without_arguments(name) in self._named:
+            name = without_arguments(name)
         return name, types
 
     def _overloads(self, group: list[Definition], types: list[str]) -> list[Definition]:
@@ -172,6 +189,17 @@ def without_arguments(name: str) -> str:
     while (shorter := re.sub(r"(?<=\w)(?<!operator)\s*(?:<[^<>]*>|\[[^\[\]]+])", "", name)) != name:
         name = shorter
     return name
+
+
+def _header(alias: str) -> str:
+    """`impl<T> fmt::Debug for Pool<T>` gives `impl Debug for Pool`."""
+    is_header = alias.startswith(("impl ", "impl<"))
+    return re.sub(r"\w+::", "", without_arguments(alias)) if is_header else alias
+
+
+def _trait_arguments(header: str) -> str:
+    found = re.search(r" [\w:]+(<.*>) for ", header)
+    return _squeezed(found[1]) if found else ""
 
 
 def _squeezed(type_name: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cache
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 MAX_NESTED_DEFINITIONS = 200
 ANONYMOUS = "_"
+_INITIALISERS = (ANONYMOUS, "__init__", "init")
 
 
 class Match(NamedTuple):
@@ -37,6 +39,7 @@ class Syntax(NamedTuple):
     node: Node
     names: list[Node]
     match: Match
+    sets_up: bool = False  # it runs when its file is loaded, or its object is made
 
 
 class _Scope(NamedTuple):
@@ -47,10 +50,26 @@ class _Scope(NamedTuple):
     namespaces: int = 0
     local: bool = False
 
+    @property
+    def name(self) -> str:
+        return "".join(self.chain[-1:])
+
 
 def definitions_in(
     found: Iterable[Match], data: bytes, rules: OutlineRules
 ) -> Iterator[Definition]:
+    defined = [*_defined(found, data, rules)]
+    unset = {each.chain for each in defined if "unset" in each.content.match.settings}
+    for each in defined:
+        if "sets" not in each.content.match.settings:
+            yield each
+        elif each.content.sets_up and each.chain in unset:
+            yield replace(each, weak=False)
+        elif each.weak:
+            yield each
+
+
+def _defined(found: Iterable[Match], data: bytes, rules: OutlineRules) -> Iterator[Definition]:
     scopes, types = [_Scope()], dict[str, list[_Scope]]()
     for kind, syntax in _in_order(found, rules):
         node, settings = syntax.node, syntax.match.settings
@@ -59,6 +78,10 @@ def definitions_in(
         if len(scopes) > MAX_NESTED_DEFINITIONS:
             raise TooComplex(f"definitions nest more than {MAX_NESTED_DEFINITIONS} deep")
         outer = scopes[0] if "global" in settings else scopes[-1]
+        if "sets" in settings:
+            syntax = syntax._replace(sets_up=_sets_up(scopes[-1]))
+            if not (syntax.sets_up or "weak" in settings):
+                continue
         if "member" in settings:
             outer = next((s for s in reversed(scopes) if _is_type(s.kind)), outer)
         if "outer" in settings and (outer.kind in FUNCTIONS or outer.kind == "local"):
@@ -89,7 +112,7 @@ def definitions_in(
         if own and (kind == "namespace" or _is_type(kind)):
             types.setdefault(own[-1], []).append(inner)
         if own and kind not in ("local", "scope"):
-            words = sorted(syntax.match.nodes("word"), key=lambda word: word.start_byte)
+            words, others = map(syntax.match.nodes, ("word", "stands.for"))
             start, (end, column) = node.start_point.row + 1, node.end_point
             yield Definition(
                 inner.chain,
@@ -101,8 +124,22 @@ def definitions_in(
                 outer.namespaces,
                 outer.local,
                 "weak" in settings,
-                " ".join("".join(_parts(word, data)[-1:]) for word in words),
+                _alias(words, data) if words else "",
+                node_text(others[0], data) if others else "",
             )
+
+
+def _sets_up(scope: _Scope) -> bool:
+    return not scope.local or scope.kind == "constructor" or scope.name in _INITIALISERS
+
+
+def _alias(words: list[Node], data: bytes) -> str:
+    """Each word less its path. Type arguments stay with the word before them."""
+    texts = ((word, node_text(word, data)) for word in sorted(words, key=attrgetter("start_byte")))
+    return "".join(
+        _squeezed(text) if text[:1] == "<" else f" {''.join(_parts(word, data)[-1:])}"
+        for word, text in texts
+    ).strip()
 
 
 def _home(

@@ -89,4 +89,12 @@ def _is_whole(defined: Definition, pairs: list[tuple[int, int]]) -> bool:
 
 
 def _has_broken_head(node: Node, body: Node) -> bool:
-    return any(each.has_error for each in node.children if each != body)
+    """The grammar misses a type in the default argument `= {}`, which does no harm."""
+    pending = [each for each in node.children if each != body]
+    while pending:
+        each = pending.pop()
+        if each.is_error or each.is_missing:
+            return True
+        if each.has_error and each.type != "compound_literal_expression":
+            pending += each.children
+    return False

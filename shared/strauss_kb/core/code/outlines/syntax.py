@@ -72,7 +72,10 @@ class SyntaxOutline(Outline):
             text = re.sub(self.rules.lacks_semicolon, ";", self.text)
             if not parse(self.language, text).root_node.has_error:
                 return text
-        return self.text
+        text = self.text
+        for pattern, spelling in self.rules.respellings.items():
+            text = re.sub(pattern, spelling, text)
+        return text
 
     @cached_property
     def _data(self) -> bytes:

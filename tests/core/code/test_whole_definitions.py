@@ -1,0 +1,102 @@
+"""A name covers all the code that its author meant, however that is laid out or spelt."""
+
+import pytest
+
+from strauss_kb.core.code.source import SourceFile
+from support.code import after_edit, locate
+
+INJECTED = "class A<T>\n/** Doc. */\n@Inject\ninternal constructor(val b: B) {\n  fun f() = 1\n}\n"
+GUARDED = '@Roles("admin")\n{}\n\nfun z() = 0\n'
+PINNED = "pin_project! { pub struct T<S> { left: u8 } }\nimpl<S> T<S> { fn new() {} }\n"
+BY_SYSTEM = "#[cfg(a)] fn f() {}\ncfg_if! { if #[cfg(b)] { fn f() -> u8 { 1 } } }\n"
+FROMS = (
+    "impl From<u8> for E { fn f() { 1 } }\nimpl<T> a::From<io::Error> for E<T> { fn f() { 2 } }\n"
+)
+CLIENT = "class C:\n  a: int\n  b = None\n  c = 0\n  def __init__(self):\n    self.a = 1\n"
+CLIENT += "    self.b = 2\n    self.c = 3\n  def reset(self):\n    self.a = 4\n"
+JAVA = "class C {\n static int a;\n int b, c = 0;\n static { try { a = 1; } finally {} }\n"
+JAVA += " C() { this.b = 2; c = 3; }\n void reset() { b = 4; }\n}\n"
+SHARP = "class C {\n int a;\n int B { get; }\n int c = 0;\n C() { a = 1; this.B = 2; c = 3; }\n}\n"
+KOTLIN = (
+    "class C {\n val a: Int\n val b: Int\n var c = 0\n init {\n a = 1\n this.b = 2\n c = 3\n }\n}\n"
+)
+SCRIPT = "let a: N;\na = 1;\nclass C {\n b: N;\n static d: N;\n constructor() { this.b = 2; }\n}\n"
+SCRIPT += "C.d = 3;\nfunction reset() { a = 4; }\n"
+GO = "package p\nvar a int\nfunc init() { a = 1 }\nfunc reset() { a = 4 }\n"
+EXPORTS = "function run() { return 1; }\nmodule.exports = { run, go: run };\nexports.start = run;\n"
+
+# The file, the symbol, its text, what is replaced, by what, and whether that is drift.
+EDITS = [
+    ("a.kt", "A", INJECTED, "= 1", "= 2", True),
+    ("a.kt", "A.f", INJECTED, "= 1", "= 2", True),
+    ("a.kt", "A", INJECTED, "\n/** Doc. */\n@Inject\n", " @Inject ", False),
+    ("a.kt", "f", GUARDED.format("fun f() { g() }"), "admin", "guest", True),
+    ("a.kt", "f", GUARDED.format("fun f() { g() }"), "\nfun z() = 0\n", "", False),
+    ("a.kt", "O", GUARDED.format("object O { }"), "admin", "guest", True),
+    ("a.kt", "M", GUARDED.format("@Of(A, B)\nannotation class M"), "A, B", "A", True),
+    ("a.kt", "M", GUARDED.format("@Of(A, B)\nannotation class M"), "\n@Of", " @Of", False),
+    ("a.kt", "f", "fun f() = 1\n", "fun", "private fun", True),
+    ("a.rs", "T", PINNED, "u8", "u16", True),
+    ("a.rs", "f", BY_SYSTEM, "1", "2", True),
+    ("a.rs", "f", "cfg_rt! { fn f() {} }\n", "cfg_rt", "cfg_io", True),
+    ("a.rs", "RE", "lazy_static! { static ref RE: R = r(1); }\n", "1", "2", True),
+    ("a.rs", "N", "thread_local!(static N: u8 = 1);\n", "1", "2", True),
+    ("a.rs", "impl From<u8> for E", FROMS, "1", "3", True),
+    ("a.rs", "impl From<u8> for E", FROMS, "2", "3", False),
+    ("a.rs", "impl From<u8> for E", FROMS, "u8", "u16", True),
+    ("a.rs", "impl<T> a::From<io::Error> for E<T>", FROMS, "2", "3", True),
+    ("a.rs", "impl From for E", FROMS, "2", "3", True),
+    ("a.cc", "f", "int f(char a) { return 0; }\nint f(const O &o = {}) { return 1; }\n", "1", "2", True),
+    ("a.c", "node_t", "typedef struct node node_t;\nstruct node { int v[1]; };\n", "1", "2", True),
+    ("a.js", "module.exports.run", EXPORTS, "1", "2", True),
+    ("a.js", "module.exports.go", EXPORTS, "1", "2", True),
+    ("a.js", "exports.start", EXPORTS, "1", "2", True),
+    ("a.js", "run", EXPORTS, "go:", "walk:", False),
+    ("a.py", "A", "A = {}\nA['a']['b'] = 1\n", "1", "2", True),
+    ("a.py", "A", "A = []\nA.append(1)\n", "1", "2", True),
+    ("a.py", "A", "A = []\nA.count(1)\ndef f():\n  A.append(1)\n", "1", "2", False),
+]  # fmt: skip
+# A declaration with no value covers what first gives it one. Each text has numbers to edit.
+VALUES = [
+    ("a.py", CLIENT, {"C.a": "1", "C.b": "2", "C.c": "0"}),
+    ("C.java", JAVA, {"C.a": "1", "C.b": "2", "C.c": "0"}),
+    ("a.cs", SHARP, {"C.a": "1", "C.B": "2", "C.c": "0"}),
+    ("a.kt", KOTLIN, {"C.a": "1", "C.b": "2", "C.c": "0"}),
+    ("a.ts", SCRIPT, {"a": "1", "C.b": "2", "C.d": "3"}),
+    ("a.js", SCRIPT.replace(": N", ""), {"a": "1", "C.b": "2", "C.d": "3"}),
+    ("a.go", GO, {"a": "1"}),
+]
+
+
+@pytest.mark.parametrize(("path", "symbol", "text", "old", "new", "drifts"), EDITS)
+def test_an_edit(path, symbol, text, old, new, drifts):
+    assert old in text
+    assert after_edit(path, text, text.replace(old, new), symbol).has_drifted == drifts
+
+
+@pytest.mark.parametrize(("path", "text", "values"), VALUES)
+def test_a_field_covers_its_first_value_and_no_later_one(path, text, values):
+    for symbol, value in values.items():
+        seen = [
+            n for n in "01234" if after_edit(path, text, text.replace(n, "9"), symbol).has_drifted
+        ]
+        assert (symbol, seen) == (symbol, [value])
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "symbol", "expected"),
+    [
+        ("a.rb", "class C\n  def ==(o); end\nend\n", "C#==", (2, 2)),
+        ("a.rb", "class C\n  def [](o); end\nend\n", "C#[]", (2, 2)),
+        ("a.cc", "struct W {\n int get() const { return 1; }\n};\n", "W::get() const", (2, 2)),
+        ("a.c", "struct s { int a; };\n", "struct s", (1, 1)),
+        ("a.cs", "class R<T> {\n void F() {}\n}\n", "R<T>.F", (2, 2)),
+        ("a.rs", "struct P;\nimpl<T> P<T> {}\n", "impl<T> P<T>", (2, 2)),
+        ("a.rs", "m! { static A: &'static B = 1; }\n", "B", "symbol-not-found"),
+        ("a.rs", "fn f() { quote! { fn g() {} } }\n", "f.g", "symbol-not-found"),
+        ("C.java", "class C extends B { C() { a = 1; } }\n", "C.a", "symbol-not-found"),
+    ],
+)
+def test_a_name_as_its_language_spells_it(path, text, symbol, expected):
+    found = locate(SourceFile(path, text), symbol)
+    assert (found[0] if isinstance(expected, str) else found[:2]) == expected
