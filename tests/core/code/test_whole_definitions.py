@@ -23,6 +23,8 @@ KOTLIN = (
 SCRIPT = "let a: N;\na = 1;\nclass C {\n b: N;\n static d: N;\n constructor() { this.b = 2; }\n}\n"
 SCRIPT += "C.d = 3;\nfunction reset() { a = 4; }\n"
 GO = "package p\nvar a int\nfunc init() { a = 1 }\nfunc reset() { a = 4 }\n"
+DETECTING = "int f() { return 0; }\ntemplate <class J>\nauto f(J j) -> decltype(\n"
+DETECTING += "  j.get<A, B>(),\n  j.end(),\n  void())\n{\n  using std::end;\n  g(1);\n}\n"
 EXPORTS = "function run() { return 1; }\nmodule.exports = { run, go: run };\nexports.start = run;\n"
 
 # The file, the symbol, its text, what is replaced, by what, and whether that is drift.
@@ -47,6 +49,8 @@ EDITS = [
     ("a.rs", "impl<T> a::From<io::Error> for E<T>", FROMS, "2", "3", True),
     ("a.rs", "impl From for E", FROMS, "2", "3", True),
     ("a.cc", "f", "int f(char a) { return 0; }\nint f(const O &o = {}) { return 1; }\n", "1", "2", True),
+    ("a.cc", "f", DETECTING, "1", "2", True),
+    ("a.cc", "f", DETECTING, "j.end()", "j.begin()", True),
     ("a.c", "node_t", "typedef struct node node_t;\nstruct node { int v[1]; };\n", "1", "2", True),
     ("a.js", "module.exports.run", EXPORTS, "1", "2", True),
     ("a.js", "module.exports.go", EXPORTS, "1", "2", True),

@@ -114,6 +114,9 @@ def masked(text: str, rules: OutlineRules) -> Mask:
     closers = closers_of(tokens)
     for at, owner in stray_macros(tokens, closers, text) if rules.preprocessed else ():
         hide(tokens[at], tokens[owner].start)
+    for token in _after_a_comma_in_decltype(tokens, closers):
+        if data[2 * token.start : 2 * token.end].decode(ENCODING).strip():  # not hidden yet
+            hide(token, token.start)
     return Mask(
         bytes(data),
         sorted(hidden),
@@ -123,6 +126,17 @@ def masked(text: str, rules: OutlineRules) -> Mask:
         ),
         [each.start() for each in re.finditer("\n", text)],
     )
+
+
+def _after_a_comma_in_decltype(tokens: list[Token], closers: dict[int, int]) -> Iterator[Token]:
+    """The grammar allows only one expression there."""
+    for opener, closer in closers.items():
+        if opener and tokens[opener - 1].text == "decltype":
+            at, angles = opener + 1, 0
+            while at < closer and (tokens[at].text != "," or angles):
+                angles += (tokens[at].text == "<") - (tokens[at].text == ">")
+                at = closers.get(at, at) + 1
+            yield from tokens[at:closer]
 
 
 def _narrow(text: str) -> str:
