@@ -1,10 +1,11 @@
 """How often a method that moved is found at its new place, between two published releases.
 
-    python tests/bench/moves.py real|seeded|swapped STEP... [--show]
+    python tests/bench/moves.py real|seeded|swapped STEP... [--show] [--later]
 
 No truth comes from the scorer. `real` takes it from doc comments, which the scorer is then kept
 from reading, and from the model-labelled sample in moves-labels.json. `seeded` refactors the later
 release itself, and `swapped` deletes whole files of it while their likest neighbours seem new.
+`--later` commits a package's next labelled releases too, so the code is edited after it has moved.
 Steps whose names start with `tune-` were used to write the rules. The misses of the `fresh-` ones
 have been read, so a rule that is written for them needs newly labelled projects to prove it.
 """
@@ -186,13 +187,39 @@ def methods(path, text):
     return found
 
 
+def files_of(package, ending):
+    root = fetch(package)
+    return {
+        str(f.relative_to(root)): f.read_text(errors="replace") for f in root.rglob(f"*{ending}")
+    }
+
+
+def later_releases(step, files):
+    """Up to three, while most of the files stay where they are."""
+
+    def version(name):
+        return [*map(int, name.rpartition("..")[2].split("."))]
+
+    package = step.rpartition("@")[0]
+    others = (each for each in STEPS if package and each.rpartition("@")[0] == package)
+    for other in sorted((each for each in others if version(each) > version(step)), key=version)[
+        :3
+    ]:
+        following = files_of(*STEPS[other][1:])
+        if 2 * len(following.keys() & files.keys()) < len(files):
+            return
+        yield (files := following)
+
+
+def has(files, label):
+    path, _, address = label.partition("#")
+    return path in files and isinstance(outlined(path, files[path]).resolve(address), list)
+
+
 def releases(step):
     """The files that differ between the two, and then those that do not."""
     *packages, ending = STEPS[step]
-    old, new = (
-        {str(f.relative_to(root)): f.read_text(errors="replace") for f in root.rglob(f"*{ending}")}
-        for root in map(fetch, packages)
-    )
+    old, new = (files_of(package, ending) for package in packages)
     differing = [
         path
         for path in sorted(old.keys() | new.keys())
@@ -205,13 +232,8 @@ def releases(step):
 
 
 def only_in(these, those):
-    def is_there(method):
-        other = those.get(method.path)
-        return other and isinstance(outlined(method.path, other).resolve(method.address), list)
-
-    return [
-        m for path, text in these.items() for m in methods(path, text).values() if not is_there(m)
-    ]
+    every = (m for path, text in these.items() for m in methods(path, text).values())
+    return [m for m in every if not has(those, m.label)]
 
 
 def real(step, old, new, _same):
@@ -335,10 +357,18 @@ def is_at(codebase, place, label):
     return names.resolve(ours) == names.resolve(theirs)
 
 
-def run(step, make_cases, show):
+def run(step, make_cases, show, goes_on):
     old, new, same = releases(step)
     left_out = TUNED_ON if "jdk-" in step else ()
     cases = [c for c in make_cases(step, old, new, same) if not c[1].path.startswith(left_out)]
+    later = [*later_releases(step, new | same)] if goes_on else []
+    if goes_on:  # a label says nothing of code that has moved again
+        cases = [
+            (kind, gone, now)
+            for kind, gone, now in cases
+            if later and not has(later[-1], gone.label)
+            if not now or any(has(later[-1], each) for each in now)
+        ]
     source = cache(lambda path: SourceFile(path, old[path]))
     stamps = [
         stamped(
@@ -347,8 +377,8 @@ def run(step, make_cases, show):
         for _, m, _ in cases
     ]
     with tempfile.TemporaryDirectory() as folder:
-        commit(Path(folder), old | same)
-        commit(Path(folder), new | same)
+        for files in (old | same, new | same, *later):
+            commit(Path(folder), files)
         codebase = Codebase(Git(Path(folder), os.environ), SourceCache())
         checks, moves = list(map(codebase.check, stamps)), Moves(codebase)
         started = time.process_time()
@@ -385,13 +415,15 @@ def main():
     parser.add_argument("truth", choices=TRUTHS)
     parser.add_argument("steps", nargs="+", help="patterns for how their names begin")
     parser.add_argument("--show", action="store_true", help="list the misses")
+    parser.add_argument("--later", action="store_true", help="check some releases later")
     given = parser.parse_args()
     if not (steps := [step for step in STEPS if re.match("|".join(given.steps), step)]):
         parser.error(f"no such step; there are {', '.join(STEPS)}")
     if given.truth == "real":
         Arrivals.took_over_its_doc = lambda *_: False
     make_cases = TRUTHS[given.truth]
-    counts = Counter(each for step in steps for each in run(step, make_cases, given.show))
+    runs = (run(step, make_cases, given.show, given.later) for step in steps)
+    counts = Counter(each for outcomes in runs for each in outcomes)
     print("| Kind | Cases |", " | ".join(COLUMNS.values()), "|\n|" + "---|" * (len(COLUMNS) + 2))
     for kind in sorted({kind for kind, _ in counts}):
         row = [counts[kind, column] for column in COLUMNS]

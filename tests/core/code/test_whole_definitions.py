@@ -48,7 +48,7 @@ EDITS = [
     ("a.rs", "impl From<u8> for E", FROMS, "u8", "u16", True),
     ("a.rs", "impl<T> a::From<io::Error> for E<T>", FROMS, "2", "3", True),
     ("a.rs", "impl From for E", FROMS, "2", "3", True),
-    ("a.cc", "f", "int f(char a) { return 0; }\nint f(const O &o = {}) { return 1; }\n", "1", "2", True),
+    ("a.cc", "f", "void f(char a) {}\nint f(const O &o = {}) { return 1; }\n", "1", "2", True),
     ("a.cc", "f", DETECTING, "1", "2", True),
     ("a.cc", "f", DETECTING, "j.end()", "j.begin()", True),
     ("a.c", "node_t", "typedef struct node node_t;\nstruct node { int v[1]; };\n", "1", "2", True),

@@ -1,6 +1,7 @@
 """Where `check` says that code went, and when it must not say."""
 
 import textwrap
+from itertools import pairwise
 
 import pytest
 
@@ -103,6 +104,11 @@ def registry(name):
     return {"app.py": f"from commands.{name} import Command as {name.title()}\n"}
 
 
+def fault(name):
+    made = f'    {name}() {{ super("The location is {name}."); }}\n'
+    return java(f"{name} extends Fault", made, '    String code() { return "E_LOCATION"; }\n')
+
+
 def pay(text):
     return {"pay.py": text}
 
@@ -114,6 +120,11 @@ SLUG = "def slug(text):\n    return text.lower().strip()\n"
 SLUGS = {f"{name}.py": f"def slug(text):\n    return {name}(text)\n" for name in ("x", "y")}
 LIMITS = {"x.py": "READ_TIMEOUT = 300\n", "y.py": "TIMEOUT = 3000\n", "z.py": "TIMEOUT = 301\n"}
 ON_GETTER = "Ledger.java#Ledger.id"
+BUCKET = 'resource "bucket" "logs" {\n  name = "audit"\n  private = true\n}\n'
+REGION = 'variable "region" {\n  default = "eu"\n}\n'
+TABLE = "CREATE TABLE users (\n  id int,\n  mail varchar(80)\n);\n"
+REWRITTEN = "def bill(account, cents):\n    return gateway.send(Invoice(account.id, cents))\n"
+TWINS = {"api/pay.py": CHARGE, "jobs/pay.py": CHARGE}
 # The files before, the anchor, the files after, and the finding's class and `now`.
 UNCHANGED = {
     "moved": (pay(CHARGE), ON_CHARGE, pay(OTHER) | {"b.py": CHARGE}, "moved", "b.py#charge"),
@@ -449,6 +460,45 @@ WITH_HISTORY = {
         {"a.go": GO_TYPE.replace("T", "Users"), "b.go": (GO_TYPE + GO_CLOSE).replace("T", "Mail")},
         "gone", None,
     ),
+    "its import stayed behind": (
+        pay("from gzip import ValueError\n" + CHARGE), ON_CHARGE, pay(OTHER) | {"b.py": CHARGE},
+        "changed", "b.py#charge",
+    ),
+    "into the file that it imported from": (
+        pay("from b import ValueError\n" + CHARGE) | {"b.py": "class ValueError: ...\n"}, ON_CHARGE,
+        pay(OTHER) | {"b.py": "class ValueError: ...\n" + CHARGE}, "moved", "b.py#charge",
+    ),
+    "indented into the function above it": (
+        pay(OTHER + CHARGE), ON_CHARGE, pay(OTHER + textwrap.indent(CHARGE, "    ")),
+        "changed", "pay.py#other.charge",
+    ),
+    "a body taken out of its header": (
+        {"w.h": f"struct W {{\n{POST}}};\n"}, "w.h#W.post",
+        {"w.h": "struct W {\n    long post(int cents);\n};\n",
+         "w.cc": POST.replace("post", "W::post")},
+        "changed", "w.cc#W.post",
+    ),
+    "a prototype that changed with its body": (
+        {"w.h": "long post(int cents);\n", "w.cc": POST}, "w.h#post",
+        {"w.h": "long post(long cents);\n", "w.cc": POST.replace("int", "long")}, "changed", None,
+    ),
+    "a block in a file of its own": (
+        {"main.tf": BUCKET + REGION}, "main.tf#bucket.logs", {"main.tf": REGION, "s3.tf": BUCKET},
+        "moved", "s3.tf#bucket.logs",
+    ),
+    "a table in a file of its own, and edited": (
+        {"all.sql": TABLE + "SELECT 1;\n"}, "all.sql#users",
+        {"all.sql": "SELECT 1;\n", "tables/users.sql": TABLE.replace("80", "99")},
+        "changed", "tables/users.sql#users",
+    ),
+    "a block's twin in another module": (
+        {"a/main.tf": BUCKET + REGION}, "a/main.tf#bucket.logs",
+        {"a/main.tf": REGION, "b/main.tf": BUCKET}, "gone", None,
+    ),
+    "a plain setting's twin in a new file": (
+        {"a.yml": "debug: true\nport: 1\n"}, "a.yml#debug",
+        {"a.yml": "port: 1\n", "b.yml": "debug: true\nhost: x\n"}, "gone", None,
+    ),
     "enum members on one line": (
         {"E.java": "enum E { A, B, C, D, F, G, H, I, J, K, L, M }\n"}, "E.java#E.B",
         {"E.java": "enum E { A, Z, C, D, F, G, H, I, J, K, L, M }\n"}, "gone", None,
@@ -481,6 +531,40 @@ OFFERS = {
     ),
     "nothing like it": (LEDGER, ON_POST, java("Ledger", GETTER, CLOSE), []),
 }  # fmt: skip
+# The anchor, the files of each commit, and the finding's class and `now`.
+HISTORIES = {
+    "renamed, then rewritten": (
+        ON_CHARGE, [pay(CHARGE), pay(BILL), pay(REWRITTEN)], "changed", "pay.py#bill",
+    ),
+    "renamed, rewritten, and then moved": (
+        ON_CHARGE, [pay(CHARGE), pay(BILL), pay(REWRITTEN), {"b.py": REWRITTEN}],
+        "changed", "b.py#bill",
+    ),
+    "through a file that came and went": (
+        ON_CHARGE, [pay(CHARGE), {"b.py": BILL}, {"c.py": BILL}, {"c.py": REWRITTEN}],
+        "changed", "c.py#bill",
+    ),
+    "a file renamed, then rewritten": (
+        "pay.py", [pay(CHARGE), {"b.py": CHARGE}, {"b.py": REWRITTEN}], "changed", "b.py",
+    ),
+    "moved, and later given an overload": (
+        ON_POST,
+        [LEDGER, java("Book", GETTER, POST), java("Book", GETTER, POST, TEXT_POST)],
+        "moved", "Book.java#Book.post(int)",
+    ),
+    "renamed, then deleted": (ON_CHARGE, [pay(CHARGE), pay(BILL), pay(OTHER)], "gone", None),
+    "deleted, then added elsewhere": (
+        ON_CHARGE, [pay(CHARGE), pay(OTHER), pay(OTHER) | {"b.py": CHARGE}], "moved", "b.py#charge",
+    ),
+    "deleted, and another of its kind written later": (
+        "Late.java#Late.code", [fault("Late") | BOOK, BOOK, fault("Denied") | BOOK],
+        "gone", None,
+    ),
+    "deleted, and its twin moved later": (
+        "api/pay.py#charge", [TWINS, {"jobs/pay.py": CHARGE}, {"work/pay.py": CHARGE}],
+        "gone", None,
+    ),
+}  # fmt: skip
 
 
 def stamp(kb, *anchors):
@@ -512,6 +596,24 @@ def test_code_is_followed_or_is_gone(direct, repo, monkeypatch, name):
     replace(repo, before, after)
     assert findings(direct, called) == [(called, now)]
     repo.commit()
+    assert findings(direct, called) == [(called, now)]
+
+
+@pytest.mark.parametrize("name", HISTORIES)
+def test_code_is_followed_commit_by_commit(direct, repo, monkeypatch, name):
+    anchor, commits, called, now = HISTORIES[name]
+    repo.commit(commits[0])
+    stamp(direct, anchor)
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2090-01-01T00:00:00Z")
+    repo.commit()
+    repo.git("switch", "--quiet", "--create", "topic")
+    for before, after in pairwise(commits):
+        replace(repo, before, after)
+        repo.commit()
+    assert findings(direct, called) == [(called, now)]
+    repo.git("switch", "--quiet", "-")
+    repo.commit({"note.txt": "Meanwhile.\n"})
+    repo.git("merge", "--quiet", "--no-edit", "topic")  # as a pull request is checked
     assert findings(direct, called) == [(called, now)]
 
 

@@ -1,10 +1,10 @@
-"""What is new in the work tree since a commit, and what has vanished. All anchors share it."""
+"""What is new since a commit, and what has vanished. All anchors share it."""
 
 import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from heapq import nlargest
 from math import fsum, log
 from os.path import commonpath
@@ -16,6 +16,7 @@ from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.likeness import WORD, Unit, likeness, stem_of, units_in, whole
 from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.git.process import GitError
+from strauss_kb.core.git.repository import Git
 from strauss_kb.core.graph.index import grouped
 
 MAX_FILES_PARSED = 6  # for one search
@@ -159,25 +160,29 @@ class Side:
 
 
 class Arrivals:
-    def __init__(self, codebase: Codebase, commit: str, family: str) -> None:
+    def __init__(self, codebase: Codebase, family: str, since: str, until: str = "") -> None:
+        """Without `until`, up to the work tree."""
         self._codebase, self._family = codebase, family
         packed, removed, added = {}, {}, {}
         try:
-            for path, then, now in _changed_files(codebase, commit, family):
+            for path, then, now in _changed_files(codebase, family, since, until):
                 before, after = (_lines(SourceFile.of(path, each or b"")) for each in (then, now))
                 if then is not None:
-                    packed[path], removed[path] = zlib.compress(then, 1), _beyond(before, after)
+                    packed[since, path] = zlib.compress(then, 1)
+                    removed[path] = _beyond(before, after)
                 if now is not None:
+                    packed[until, path] = zlib.compress(now, 1) if until else b""
                     added[path] = _beyond(after, before)
         except GitError:  # among only some of the files, a wrong one might be the clear winner
             removed, added = {}, {}
 
-        def as_it_is(path: str) -> SourceFile:
+        def read(commit: str, path: str) -> SourceFile:
+            if commit:
+                return SourceFile.of(path, zlib.decompress(packed[commit, path]))
             found = codebase.tree.source(path)
             return found if isinstance(found, SourceFile) else SourceFile(path, "")
 
-        old = LazyFiles(removed, lambda path: SourceFile.of(path, zlib.decompress(packed[path])))
-        new = LazyFiles(added, as_it_is)
+        old, new = LazyFiles(removed, partial(read, since)), LazyFiles(added, partial(read, until))
         self.old, self.new = Side(old, new, removed), Side(new, old, added)
 
     def kin_of(self, gone: Unit, new: Unit) -> list[SourceFile]:
@@ -265,18 +270,28 @@ class Arrivals:
 
 
 def _changed_files(
-    codebase: Codebase, commit: str, family: str
+    codebase: Codebase, family: str, since: str, until: str
 ) -> Iterator[tuple[str, bytes | None, bytes | None]]:
     """Each as it was and as it is."""
-    paths = [path for path in codebase.git.files_changed_since(commit) if family_of(path) == family]
-    blobs = codebase.git.blobs(commit, paths)  # in their order, less those that were not there
+    git = codebase.git
+    changed = git.files_changed_between(since, until) if until else git.files_changed_since(since)
+    paths = [path for path in changed if family_of(path) == family]
+    later = _blobs(git, until, paths) if until else map(codebase.tree.read, paths)
+    for path, then, now in zip(paths, _blobs(git, since, paths), later, strict=True):
+        now = now if isinstance(now, bytes) and len(now) <= MAX_FILE_BYTES else None
+        if len(then or b"") <= MAX_FILE_BYTES:
+            yield canonical(path), then, now
+
+
+def _blobs(git: Git, commit: str, paths: list[str]) -> Iterator[bytes | None]:
+    blobs = git.blobs(commit, paths)  # in their order, less those that were not there
     blob = next(blobs, None)
     for path in paths:
-        then, now = None, codebase.tree.read(path)
         if blob and blob[0] == path:
-            then, blob = blob[1], next(blobs, None)
-        if len(then or b"") <= MAX_FILE_BYTES:
-            yield canonical(path), then, now if isinstance(now, bytes) else None
+            yield blob[1]
+            blob = next(blobs, None)
+        else:
+            yield None
 
 
 def _last_parts(path: str) -> list[str]:

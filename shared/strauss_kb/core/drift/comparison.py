@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from strauss_kb.core.code.legacy.stamps import Hashed
 from strauss_kb.core.code.locators.located import Located, Remark, Shift, Verdict
 from strauss_kb.core.code.locators.table import fingerprint, hash_of, judge, locate
+from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.fingerprints import Baseline, Fingerprint
@@ -25,7 +26,7 @@ _GONE_REASONS = {
     "nothing-matches",
     "ref-unreadable",
 }
-
+_NOT_THERE = ("file-missing", "symbol-not-found")
 
 State = Literal["unstamped", "match", "drifted", "unresolved", "unchecked"]
 
@@ -73,6 +74,14 @@ class AnchorCheck(NamedTuple):
         if self.state == "drifted":
             return "changed"
         return "gone" if self.reason in _GONE_REASONS else None
+
+    @property
+    def may_have_left(self) -> bool:
+        """A C++ body that is taken out of its header leaves a prototype behind."""
+        is_bodiless = self.state == "drifted" and self.located and self.located.kind == "prototype"
+        return self.reason in _NOT_THERE or bool(
+            is_bodiless and family_of(self.anchor.path) == "cpp"
+        )
 
     @property
     def has_drifted(self) -> bool:

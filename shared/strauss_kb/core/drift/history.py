@@ -1,7 +1,7 @@
 """Recovering from git what anchored code looked like before."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from strauss_kb.core.drift.codebase import Codebase
@@ -24,6 +24,7 @@ class AnchorHistory:
         self._codebase = codebase
         self._versions = cache(codebase.versions)
         self._commits = cache(codebase.git.commits_touching)
+        self._steps = cache(partial(codebase.git.steps_touching, most=MAX_COMMITS_SEARCHED))
 
     def at(self, commit: str, baseline: Baseline) -> AnchorCheck:
         path = self._codebase.path_of(baseline.anchor)
@@ -53,6 +54,18 @@ class AnchorHistory:
         """The newest version in which the address names anything."""
         past = (each for each in self._past(baseline) if each.origin == "history")
         return next((each for each in past if each.check.located), None)
+
+    def departure(self, seen: PastVersion) -> tuple[PastVersion, str] | None:
+        """The commit that took it away, after what came before. None if that is HEAD, or later."""
+        git, baseline = self._codebase.git, seen.check.baseline
+        if seen.ref == git.head or git.parents_of_head == [seen.ref]:
+            return None
+        for parent, commit in self._steps(self._codebase.path_of(baseline.anchor)):
+            before, after = (self.at(each, baseline) for each in (parent, commit))
+            if bool(before.located) != bool(after.located):
+                is_past = before.located and commit != git.head
+                return (PastVersion("history", parent, before), commit) if is_past else None
+        return None
 
     def _past(self, baseline: Baseline) -> Iterator[PastVersion]:
         codebase, anchor = self._codebase, baseline.anchor

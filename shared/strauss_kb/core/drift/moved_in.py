@@ -39,7 +39,7 @@ def moved_into(
         return
     path, known = canonical(path), checker.lost_to
     for record, check in _suspects(checker, path) if known is None else known.get(path, ()):
-        arrival = checker.moves.arrival(check) if check.drift_class == "gone" else None
+        arrival = checker.moves.arrival(check) if _is_lost(check) else None
         if arrival and check.anchor.path != path == arrival.anchor.path:
             checker.graded[check.baseline] = Assessment.of_arrival(record, check, arrival).gravest
             yield record, check, arrival
@@ -53,13 +53,17 @@ def expect_files(checker: RecordChecker, count: int) -> None:
 
     with SearchParty(checker.moves) as party:
         live = checker.studied((r for r in stamped_records(checker.graph) if r.live), party.scout)
-        lost = [(r, c) for r in live for c in checker.notable(r) if c.drift_class == "gone"]
+        lost = [(r, c) for r in live for c in checker.notable(r) if _is_lost(c)]
         party.finish(check for _, check in lost)
     checker.lost_to = grouped(
         (arrival.anchor.path, (record, check))
         for record, check in lost
         if (arrival := checker.moves.arrival(check))
     )
+
+
+def _is_lost(check: AnchorCheck) -> bool:
+    return check.drift_class == "gone" or check.may_have_left
 
 
 def _suspects(checker: RecordChecker, path: str) -> Iterator[tuple[Record, AnchorCheck]]:

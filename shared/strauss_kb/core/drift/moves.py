@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 from posixpath import basename, splitext
 from typing import NamedTuple, TypeVar
@@ -22,17 +22,15 @@ from strauss_kb.core.code.outlines.table import family_of, outlined
 from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.drift import likeness, sliding
 from strauss_kb.core.drift.areas import AREA_HASH
-from strauss_kb.core.drift.arrivals import Arrivals
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck, Outcome, compare, concluded
 from strauss_kb.core.drift.history import AnchorHistory, PastVersion
-from strauss_kb.core.drift.successors import Successors
+from strauss_kb.core.drift.tracing import Tracer, address_in, units_of
 from strauss_kb.core.format.anchor import Anchor, Span
 from strauss_kb.core.format.fingerprints import Baseline
 from strauss_kb.core.graph.derived import once_per_object
 
 MAX_PLACES_OFFERED = 5
-_NOT_THERE = ("file-missing", "symbol-not-found")
 
 T = TypeVar("T")
 
@@ -51,7 +49,7 @@ class _Search(NamedTuple):
 class Moves:
     def __init__(self, codebase: Codebase) -> None:
         self.codebase, self.history = codebase, AnchorHistory(codebase)
-        self._successors = cache(lambda *since: Successors(Arrivals(codebase, *since)))
+        self._tracer = Tracer(codebase, self.history)
 
     def unsearched(self, checks: Iterable[AnchorCheck]) -> list[AnchorCheck]:
         """Those whose arrival would take a search."""
@@ -86,7 +84,7 @@ class Moves:
         """If it is still where it was, a copy elsewhere is only a twin."""
         if not self.codebase.in_work_tree(check.anchor) or check.anchor.hash == AREA_HASH:
             return False
-        return check.has_drifted if _may_slide(check) else check.reason in _NOT_THERE
+        return check.has_drifted if _may_slide(check) else check.may_have_left
 
     def _is_as_it_was(self, found: _Arrival) -> bool:
         source = self.codebase.tree.source(found.there.anchor.path)
@@ -115,6 +113,8 @@ class Moves:
         seen = None
         if _may_slide(check):
             found = sliding.slid(check, self.history)
+        elif check.located:  # only a prototype is left
+            found = self._its_body(check)
         elif seen := self.history.last_seen(check.baseline):
             found = self._traced(check, seen)
         else:
@@ -122,7 +122,8 @@ class Moves:
         if found and found.source:
             return _Search(_Arrival(found.baseline, found.outcome, found.source.identity))
         # Now, while the changed files are parsed, or `settle` would have to read them all again.
-        return _Search(likest=tuple(self._likest(check, seen)) if seen else ())
+        likest = self._tracer.likest(seen) if seen and not check.anchor.span else ()
+        return _Search(likest=tuple(each.label for each in likest))
 
     @once_per_object
     def candidates(self, check: AnchorCheck) -> tuple[str, ...]:
@@ -134,13 +135,6 @@ class Moves:
         places = [*dict.fromkeys((*likest, *namesakes))][:MAX_PLACES_OFFERED]
         near = (e for e in check.candidates if Anchor(check.anchor.path, e).label not in places)
         return *places, *near
-
-    def _likest(self, check: AnchorCheck, seen: PastVersion) -> Iterator[str]:
-        units = [] if check.anchor.span else _units(check.baseline, seen)
-        for gone in units:
-            for new in self._successors(seen.ref, family_of(gone.path)).likest(gone):
-                if isinstance(there := self.codebase.tree.source(new.path), SourceFile):
-                    yield Anchor(new.path, _address_of(there, new, units)).label
 
     def _namesakes(self, check: AnchorCheck) -> list[str]:
         if not check.anchor.symbol:
@@ -155,22 +149,27 @@ class Moves:
         first = islice(found, MAX_PLACES_OFFERED)
         return self._recall("namesakes", check, list[str], lambda: [*first]) or []
 
+    def _its_body(self, check: AnchorCheck) -> AnchorCheck | None:
+        then = self.history.when_stamped(check.baseline)
+        had_one = then and then.check.located and then.check.located.kind != "prototype"
+        found = self._at_its_place(check.baseline, then) if then and had_one else None
+        return found if found and _chain(found.baseline)[-1] == _chain(check.baseline)[-1] else None
+
+    def _at_its_place(self, baseline: Baseline, seen: PastVersion) -> AnchorCheck | None:
+        place = self._tracer.place_of(seen)
+        if not (place and isinstance(there := self.codebase.tree.source(place.path), SourceFile)):
+            return None
+        if not baseline.is_current and seen.check.state == "match":
+            # An earlier stamp has the old name in it, so it is made again from its code.
+            baseline = Baseline(baseline.anchor, seen.check.current_fingerprint)
+        return _at(baseline, there, place.symbol)
+
     def _traced(self, check: AnchorCheck, seen: PastVersion) -> AnchorCheck | None:
         baseline = check.baseline
-        gone = _units(baseline, seen)
-        if not gone:
+        if not units_of(seen):
             return self._only_copy(check, unless_at=seen.ref)
-        successors = self._successors(seen.ref, family_of(gone[0].path))
-        found = {(new.path, new.chain): new for new in map(successors.of, gone) if new}
-        if len(found) == 1:  # overloads that went different ways have no one address
-            (new,) = found.values()
-            there = self.codebase.tree.source(new.path)
-            if not isinstance(there, SourceFile):  # it went during the search
-                return None
-            if not baseline.is_current and seen.check.state == "match":
-                # An earlier stamp has the old name in it, so it is made again from its code.
-                baseline = Baseline(baseline.anchor, seen.check.current_fingerprint)
-            return _at(baseline, there, _address_of(there, new, gone))
+        if found := self._at_its_place(baseline, seen):
+            return found
         # It may have been copied first, and deleted in a later commit.
         stamped_on = self.history.head_when_stamped(baseline)
         if stamped_on in (None, seen.ref) or self.history.at(stamped_on, baseline).located is None:
@@ -189,7 +188,7 @@ class Moves:
 
     def _candidates(self, check: AnchorCheck) -> Iterator[AnchorCheck]:
         baseline, stored = check.baseline, check.baseline.fingerprint
-        if not _address(baseline):
+        if not address_in(baseline):
             for source in self._files_like(baseline):
                 is_alike = stored or basename(source.path) == basename(baseline.anchor.path)
                 if is_alike or compare(Baseline(baseline.anchor), source).state == "match":
@@ -226,17 +225,6 @@ class Moves:
         return [each for each in sources if isinstance(each, SourceFile) and name in each.text]
 
 
-def _units(baseline: Baseline, seen: PastVersion) -> list[likeness.Unit]:
-    source, address = seen.check.source, _address(baseline)
-    assert source
-    return likeness.units_at(source, address) if address else [likeness.whole(source)]
-
-
-def _address_of(source: SourceFile, new: likeness.Unit, gone: list[likeness.Unit]) -> str | None:
-    """An anchor on all overloads stays one."""
-    return likeness.address_of(source, new, with_overloads=len(gone) > 1) if new.chain else None
-
-
 def _may_slide(check: AnchorCheck) -> bool:
     """A span from an earlier release does not follow its lines by itself."""
     return bool(check.anchor.span and check.source and not check.baseline.is_current)
@@ -255,13 +243,8 @@ def _may_be(
     return words is not None and unit.is_substantial and may_hold(marks_of(unit.text), words)
 
 
-def _address(baseline: Baseline) -> str | None:
-    """Of the definition that it is on, or that its span lies in."""
-    return (baseline.fingerprint and baseline.fingerprint.means) or baseline.anchor.symbol
-
-
 def _chain(baseline: Baseline) -> list[str]:
-    return split_signature(_address(baseline) or "")[0].split(".")
+    return split_signature(address_in(baseline) or "")[0].split(".")
 
 
 def _addresses(source: SourceFile, name: str) -> list[str]:
@@ -324,5 +307,6 @@ def _rebinds(shift: Shift, old_path: str, source: SourceFile) -> bool:
     if not before:
         return left.isdisjoint(after) and shift.after != f".{shift.key}"
     if not after:
-        return reached.isdisjoint(before) and bool(_addresses(source, shift.key))
+        origin = re.findall(r"\w+", shift.before)[-2:-1]  # which it may have moved into
+        return {*origin}.isdisjoint(splitext(source.path)[0].split("/")[-2:])
     return not before ^ after <= left | reached | {"self", "super", "crate"}

@@ -34,6 +34,7 @@ _RENAMED_AND_MOVED = 0.65
 _MUCH_EDITED, _WIDE_LEAD = 0.5, 0.15
 _WITNESSES = 2  # methods that show by their code where their class went
 _TELLING_USE = 2  # words beside the name
+_TELLING_ENTRY = 4  # words
 _DOUBT = 5  # features: the smaller a unit is, the less of it may differ
 # An offer is scored by likeness, with these bonuses.
 _WORTH_OFFERING, _NAME_BONUS, _HOME_BONUS = 0.4, 0.2, 0.1
@@ -55,7 +56,7 @@ class Successors:
             if carried := [each for each in beside if _is_carried(gone, each, home)]:
                 return carried[0] if len(carried) == 1 else None
         if gone.nature == "data":  # a key's name and place are all that it is
-            return None
+            return self._split_off(gone)
         claims = self._claims(gone)
         free = {
             each: claim
@@ -68,6 +69,11 @@ class Successors:
         if any(self._is_outdone(gone, best, each) for each in claims):
             return None
         return None if self._kinship.is_another_of_its_kind(gone, best, home) else best
+
+    def has_a_past(self, new: Unit) -> bool:
+        """Whether it is what something else became."""
+        alike = (e for e in self._changes.old.units_like(new) if likeness(e, new) >= HARDLY_EDITED)
+        return any(heir and heir.place == new.place for heir in map(self.of, alike))
 
     def likest(self, gone: Unit) -> list[Unit]:
         """Of what arrived, for someone to judge when there is no clear winner."""
@@ -92,6 +98,17 @@ class Successors:
         above = (path for path in new.paths_with(gone.name) if stem_of(path) in parents)
         arrived = new.units_like(gone, gone.path, *(likeliest[:1] if likeliest else ()), *above)
         return {each: self._claim(gone, each, home) for each in arrived}
+
+    def _split_off(self, gone: Unit) -> Unit | None:
+        """A block, a table or a target in another file of its folder, or of one below that."""
+        folder = gone.path[: gone.path.rfind("/") + 1]
+        namesakes = [e for e in self._changes.new.units_like(gone) if e.chain == gone.chain]
+        if len(namesakes) != 1 or len(gone.words) < _TELLING_ENTRY:
+            return None
+        (new,) = namesakes
+        is_alone = all(each.chain != gone.chain for each in self._rivals(gone, new))
+        is_near = new.path.startswith(folder) and not self._changes.kin_of(gone, new)
+        return new if is_alone and is_near and likeness(gone, new) >= _MOVED_FAR else None
 
     def _is_outdone(self, gone: Unit, best: Unit, other: Unit) -> bool:
         """Whether another function has more of its code, and is not just called by the best."""
@@ -279,4 +296,5 @@ def _doubt(gone: Unit, alike: float) -> float:
 
 def _is_carried(gone: Unit, new: Unit, home: Home) -> bool:
     same = (gone.nature, gone.types, home[1]) == (new.nature, new.types, new.chain[:-1])
-    return same and has_its_very_name(gone, new)
+    is_left_behind = new.place == gone.place and new.is_abstract  # as a prototype is
+    return same and has_its_very_name(gone, new) and not is_left_behind

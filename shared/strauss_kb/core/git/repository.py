@@ -251,6 +251,16 @@ class Git(GitProcess):
         limits = [f"--max-count={most}", *([f"--before={before}"] if before else [])]
         return (self._line("rev-list", *limits, "HEAD", "--", *safe) or "").split()
 
+    def steps_touching(self, path: str, most: int) -> list[tuple[str, str]]:
+        """The commits that changed the file, each after its parent. Newest first, and no merge."""
+        if not is_safe_path(path):
+            return []
+        walk = "log", "--no-show-signature", "--no-follow", "--format=%P %H", f"--max-count={most}"
+        said = self._line(*walk, "--full-history", "--no-merges", "HEAD", "--", *spellings(path))
+        return [
+            (ids[0], ids[1]) for line in (said or "").split("\n") if len(ids := line.split()) == 2
+        ]
+
     def versions(self, path: str, most: int) -> list[str]:
         """A commit for each content that the file has had, newest first: the last that had it."""
         if not is_safe_path(path) or "\n" in path:
@@ -277,6 +287,10 @@ class Git(GitProcess):
     @cached_property
     def head(self) -> str | None:
         return self.commit("HEAD")
+
+    @cached_property
+    def parents_of_head(self) -> list[str]:
+        return (self._line("rev-parse", "HEAD^@") or "").split()
 
     def recent_commits(self, head: str, most: int) -> list[Commit]:
         """Newest first, without merges, and with the subject for the message."""
@@ -328,6 +342,9 @@ class Git(GitProcess):
             untracked = pool.submit(self.untracked)
             changed = self._fields(*listing, "--ignore-submodules=untracked", commit, "--", *only)
             return [*changed, *untracked.result()]
+
+    def files_changed_between(self, one: str, other: str) -> list[str]:
+        return self._fields("diff-tree", "-z", "-r", "--relative", "--name-only", one, other, "--")
 
     def names_changed_since(self, commit: str) -> list[NameChange]:
         """In the tracked files of the work tree."""
