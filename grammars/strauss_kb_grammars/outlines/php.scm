@@ -30,7 +30,7 @@
 (namespace_use_clause [(name) @import (qualified_name (name) @import)] alias: (_) @alias)
 
 ((class_declaration attributes: (attribute_list (attribute_group (attribute) @guard)) body: (_) @guarded)
- (#not-match? @guard "^[\\w\\\\]*(Suppress\\w*|Deprecated|CodeCoverageIgnore)\\b"))
+ (#not-match? @guard "^[\\w\\\\]*(Suppress\\w*|Deprecated|CodeCoverageIgnore)\\b") (#set! spelled "#[{}]"))
 ((declare_statement (declare_directive "strict_types") @guard) @statement (#set! applies parent))
 ; A condition bears on the branches after it too.
 (program (if_statement condition: (_) @guard) @guarded)

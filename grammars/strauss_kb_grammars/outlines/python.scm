@@ -23,9 +23,9 @@
  (#eq? @_self "self") (#set! member) (#set! weak) (#set! sets))
 ; What fills a table or a list is part of it, as in a file of settings.
 ((assignment left: (subscript value: [(identifier) @name (subscript value: (identifier) @name)]))
- @definition.variable (#set! outer))
+ @definition.variable (#set! outer) (#set! fills))
 ((expression_statement (call function: (attribute object: (identifier) @name attribute: (_) @_method)) @definition.variable)
- (#any-of? @_method "append" "extend" "insert" "add" "update" "setdefault" "remove" "pop") (#set! outer))
+ (#any-of? @_method "append" "extend" "insert" "add" "update" "setdefault" "remove" "pop") (#set! outer) (#set! fills))
 
 (import_statement name: (dotted_name . (identifier) @import))
 (import_from_statement module_name: (_) @from) @from.group

@@ -80,5 +80,5 @@
     type: (generic_type (type_arguments (_) @guard))
   ]
   body: (_) @guarded
-  (#not-match? @guard "^'")
+  (#not-match? @guard "^('|[A-Z]$)")
   (#set! spelled "<{}>"))

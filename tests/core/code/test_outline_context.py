@@ -91,6 +91,11 @@ EDITS = [
     ("a.cc", "f", "namespace fs = std::fs;\nvoid f() { fs::go(); }", "std", "boost", True),
     ("A.java", "A.f", "import x.Tx;\n@Tx class A { void f() {} }", "x.Tx", "y.Tx", True),
     ("a.py", "A.f", "from x import d\n@d\nclass A:\n  def f(s): pass", "x", "y", True),
+    ("a.php", "B.f", f"<?php use X\\Auth; #[Auth] class B {{ {PHP} }}", "X", "Y", True),
+    ("a.rs", "f", f'use a::x;\n#[cfg(feature = "io2")]\nmod m {{ {RS} }}', "a::x", "a::io2", False),
+    ("a.go", "f", f'//go:build unix\n\npackage p\nimport "x"\n{GO}', '"x"', '"x/unix"', False),
+    ("A.java", "A.f", 'import x.Y;\n@At("List") class A { void f() {} }', "Y", "List", False),
+    ("a.rs", "P.f", f"impl<T> P<T> {{ {RS} }}", "<T> P<T>", "<U> P<U>", False),
     # What a member belongs to.
     (
         "a.rb",

@@ -37,7 +37,11 @@ EDITS = [
     ("a.kt", "O", GUARDED.format("object O { }"), "admin", "guest", True),
     ("a.kt", "M", GUARDED.format("@Of(A, B)\nannotation class M"), "A, B", "A", True),
     ("a.kt", "M", GUARDED.format("@Of(A, B)\nannotation class M"), "\n@Of", " @Of", False),
-    ("a.kt", "f", "fun f() = 1\n", "fun", "private fun", True),
+    ("a.kt", "f", "override fun f() = 1\n", "override", "public override", True),
+    ("a.kt", "f", "fun f(\n@A a: Int\n) = 1\n", "\n@A", "\n  @A", False),
+    ("a.kt", "f", "@A(1)\nfun f() = 1\n", "@A(1)\n", "  @A(1) // Why.\n  ", False),
+    ("a.kt", "f", "@A(1)\nfun f() = 1\n", "@A(1)", "// @Old\n@A(1) /* Why. */", False),
+    ("a.kts", None, '@Suppress("x")\nplugins { f(1, 2) }\n', "{ f", "{\n  f", False),
     ("a.rs", "T", PINNED, "u8", "u16", True),
     ("a.rs", "f", BY_SYSTEM, "1", "2", True),
     ("a.rs", "f", "cfg_rt! { fn f() {} }\n", "cfg_rt", "cfg_io", True),
@@ -57,6 +61,7 @@ EDITS = [
     ("a.js", "exports.start", EXPORTS, "1", "2", True),
     ("a.js", "run", EXPORTS, "go:", "walk:", False),
     ("a.py", "A", "A = {}\nA['a']['b'] = 1\n", "1", "2", True),
+    ("a.py", "e", "from os import e\ne['a'] = 0\nclass C:\n  def e(s): 1\n", "1", "2", True),
     ("a.py", "A", "A = []\nA.append(1)\n", "1", "2", True),
     ("a.py", "A", "A = []\nA.count(1)\ndef f():\n  A.append(1)\n", "1", "2", False),
 ]  # fmt: skip
@@ -98,6 +103,7 @@ def test_a_field_covers_its_first_value_and_no_later_one(path, text, values):
         ("a.rs", "struct P;\nimpl<T> P<T> {}\n", "impl<T> P<T>", (2, 2)),
         ("a.rs", "m! { static A: &'static B = 1; }\n", "B", "symbol-not-found"),
         ("a.rs", "fn f() { quote! { fn g() {} } }\n", "f.g", "symbol-not-found"),
+        ("a.md", "# Cart\n", "class Cart", "symbol-not-found"),
         ("C.java", "class C extends B { C() { a = 1; } }\n", "C.a", "symbol-not-found"),
     ],
 )

@@ -128,6 +128,13 @@ def test_a_v1_stamp_on_the_wrong_code_says_so(direct, repo, members, step):
     assert step in found["message"]
 
 
+def test_a_v1_stamp_on_what_sets_a_field_is_still_on_the_wrong_code(direct, repo):
+    made = "    A()\n    {\n        socket = new Socket();\n    }\n"
+    repo.write("a.cs", f"class A\n{{\n    Socket socket;\n{made}}}\n")
+    stamp_as_v1(direct, repo, "a.cs", "A.socket")
+    assert pick(findings(direct), "check") == ["wrong-code"]
+
+
 @pytest.mark.parametrize(
     ("encoding", "before", "after"),
     [("latin-1", "Bär", "Bör"), ("cp1251", "да", "не"), ("shift_jis", "許可", "拒否")],

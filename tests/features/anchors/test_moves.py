@@ -19,6 +19,7 @@ def charge(account, cents):
     return total
 """
 EDITED, BILL = CHARGE.replace(" > ", " >= "), CHARGE.replace("charge", "bill")
+DEBIT = CHARGE.replace("charge", "debit")
 OTHER = "def other():\n    pass\n"
 STUB = "class Store:\n    def load(self, key):\n        raise NotImplementedError\n"
 USED_STUB = STUB + "store = Store()\n"
@@ -124,6 +125,9 @@ BUCKET = 'resource "bucket" "logs" {\n  name = "audit"\n  private = true\n}\n'
 REGION = 'variable "region" {\n  default = "eu"\n}\n'
 TABLE = "CREATE TABLE users (\n  id int,\n  mail varchar(80)\n);\n"
 REWRITTEN = "def bill(account, cents):\n    return gateway.send(Invoice(account.id, cents))\n"
+TLS = "tls:\n  require: true\n  verify_peer: true\n  least: modern\n"
+BILLING = "function bill(cart) {\n  const sum = cart.total() + fee;\n  return pay(sum);\n}\n"
+PRINTING = "def bill(invoice):\n    print(invoice.pdf())\n"
 TWINS = {"api/pay.py": CHARGE, "jobs/pay.py": CHARGE}
 # The files before, the anchor, the files after, and the finding's class and `now`.
 UNCHANGED = {
@@ -488,16 +492,20 @@ WITH_HISTORY = {
     ),
     "a table in a file of its own, and edited": (
         {"all.sql": TABLE + "SELECT 1;\n"}, "all.sql#users",
-        {"all.sql": "SELECT 1;\n", "tables/users.sql": TABLE.replace("80", "99")},
-        "changed", "tables/users.sql#users",
+        {"all.sql": "SELECT 1;\n", "users.sql": TABLE.replace("80", "99")},
+        "changed", "users.sql#users",
     ),
     "a block's twin in another module": (
         {"a/main.tf": BUCKET + REGION}, "a/main.tf#bucket.logs",
-        {"a/main.tf": REGION, "b/main.tf": BUCKET}, "gone", None,
+        {"a/main.tf": REGION, "a/b/main.tf": BUCKET}, "gone", None,
     ),
-    "a plain setting's twin in a new file": (
-        {"a.yml": "debug: true\nport: 1\n"}, "a.yml#debug",
-        {"a.yml": "port: 1\n", "b.yml": "debug: true\nhost: x\n"}, "gone", None,
+    "a setting that only another environment has now": (
+        {"prod.yml": f"{TLS}port: 1\n", "dev.yml": "port: 2\n"}, "prod.yml#tls",
+        {"prod.yml": "port: 1\n", "dev.yml": f"{TLS}port: 2\n"}, "gone", None,
+    ),
+    "into the file that it imported from, by its whole name": (
+        {"a.js": f'import {{ fee }} from "./fees.js";\n{BILLING}', "fees.js": "let fee = 1;\n"},
+        "a.js#bill", {"a.js": "\n", "fees.js": f"let fee = 1;\n{BILLING}"}, "moved", "fees.js#bill",
     ),
     "enum members on one line": (
         {"E.java": "enum E { A, B, C, D, F, G, H, I, J, K, L, M }\n"}, "E.java#E.B",
@@ -553,6 +561,17 @@ HISTORIES = {
         "moved", "Book.java#Book.post(int)",
     ),
     "renamed, then deleted": (ON_CHARGE, [pay(CHARGE), pay(BILL), pay(OTHER)], "gone", None),
+    "renamed, deleted, and its new name given to other code": (
+        ON_CHARGE, [pay(CHARGE), pay(BILL), pay(OTHER), pay(OTHER + PRINTING)], "gone", None,
+    ),
+    "renamed twice, and its second name given to other code": (
+        ON_CHARGE, [pay(CHARGE), pay(BILL), pay(DEBIT), pay(DEBIT + PRINTING)],
+        "moved", "pay.py#debit",
+    ),
+    "deleted, then added under another name and edited": (
+        ON_CHARGE, [pay(CHARGE), pay(OTHER), pay(OTHER + BILL.replace(" > account.limit", " > 9"))],
+        "changed", "pay.py#bill",
+    ),
     "deleted, then added elsewhere": (
         ON_CHARGE, [pay(CHARGE), pay(OTHER), pay(OTHER) | {"b.py": CHARGE}], "moved", "b.py#charge",
     ),

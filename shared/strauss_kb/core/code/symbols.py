@@ -30,6 +30,7 @@ def symbols_in(source: SourceFile) -> list[Symbol] | None:
         return [
             Symbol(address, each.short, each.kind, *outline.lines(each), each.local)
             for each in outline.definitions
+            if not each.is_assignment
             if isinstance(found := names.resolve(address := names.of(each)), list) and each in found
         ]
     except GrammarUnavailable:

@@ -1,13 +1,14 @@
 """Recovering from git what anchored code looked like before."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from typing import Literal, NamedTuple
 
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck, compare
 from strauss_kb.core.format.fingerprints import Baseline
 from strauss_kb.core.format.times import parse_moment
+from strauss_kb.core.git.repository import Step
 from strauss_kb.core.graph.derived import once_per_object
 
 MAX_COMMITS_SEARCHED = 30
@@ -19,12 +20,17 @@ class PastVersion(NamedTuple):
     check: AnchorCheck
 
 
+class Departure(NamedTuple):
+    before: PastVersion
+    commit: str  # that took the code away
+
+
 class AnchorHistory:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
         self._versions = cache(codebase.versions)
         self._commits = cache(codebase.git.commits_touching)
-        self._steps = cache(partial(codebase.git.steps_touching, most=MAX_COMMITS_SEARCHED))
+        self._steps = cache(codebase.git.steps_touching)
 
     def at(self, commit: str, baseline: Baseline) -> AnchorCheck:
         path = self._codebase.path_of(baseline.anchor)
@@ -55,17 +61,26 @@ class AnchorHistory:
         past = (each for each in self._past(baseline) if each.origin == "history")
         return next((each for each in past if each.check.located), None)
 
-    def departure(self, seen: PastVersion) -> tuple[PastVersion, str] | None:
-        """The commit that took it away, after what came before. None if that is HEAD, or later."""
+    def departure(self, seen: PastVersion) -> Departure | None:
+        """The last time that it went. None if that was in HEAD, or later."""
         git, baseline = self._codebase.git, seen.check.baseline
         if seen.ref == git.head or git.parents_of_head == [seen.ref]:
             return None
-        for parent, commit in self._steps(self._codebase.path_of(baseline.anchor)):
-            before, after = (self.at(each, baseline) for each in (parent, commit))
-            if bool(before.located) != bool(after.located):
-                is_past = before.located and commit != git.head
-                return (PastVersion("history", parent, before), commit) if is_past else None
-        return None
+        steps = self._steps(self._codebase.path_of(baseline.anchor), MAX_COMMITS_SEARCHED)
+        last = next(self._comings_and_goings(baseline, steps), None)
+        return last if last and last.before.check.located and last.commit != git.head else None
+
+    def first_departure(self, baseline: Baseline, name: str, since: str) -> Departure | None:
+        """Its address may have been given to other code afterwards."""
+        steps = self._steps(baseline.anchor.path, MAX_COMMITS_SEARCHED, since, name)
+        found = self._comings_and_goings(baseline, steps[::-1])
+        return next((each for each in found if each.before.check.located), None)
+
+    def _comings_and_goings(self, baseline: Baseline, steps: list[Step]) -> Iterator[Departure]:
+        for parent, commit in steps:
+            before = self.at(parent, baseline)
+            if bool(before.located) != bool(self.at(commit, baseline).located):
+                yield Departure(PastVersion("history", parent, before), commit)
 
     def _past(self, baseline: Baseline) -> Iterator[PastVersion]:
         codebase, anchor = self._codebase, baseline.anchor

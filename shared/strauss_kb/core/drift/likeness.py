@@ -205,9 +205,10 @@ def address_of(source: SourceFile, unit: Unit, *, with_overloads: bool = False) 
 @lru_cache(maxsize=256)
 def _units_in(path: str, text: str) -> dict[Identity, Unit]:
     outline = outlined(path, text).outline
-    starting = Counter((each.start, len(each.chain)) for each in outline.definitions)
+    declared = [each for each in outline.definitions if not each.is_assignment]
+    starting = Counter((each.start, len(each.chain)) for each in declared)
     units: dict[Identity, Unit] = {}
-    for each in outline.definitions:
+    for each in declared:
         shares_its_line = starting[each.start, len(each.chain)] > 1
         own = "\n".join(outline.rows[each.start - 1 : each.end])
         identity, chain = _identity(outline, each), each.short[each.namespaces :] or each.short

@@ -31,6 +31,7 @@ from strauss_kb.core.format.fingerprints import Baseline
 from strauss_kb.core.graph.derived import once_per_object
 
 MAX_PLACES_OFFERED = 5
+_IMPORT_ENDINGS = ("index", "js", "jsx", "mjs", "cjs", "ts", "tsx")
 
 T = TypeVar("T")
 
@@ -307,6 +308,7 @@ def _rebinds(shift: Shift, old_path: str, source: SourceFile) -> bool:
     if not before:
         return left.isdisjoint(after) and shift.after != f".{shift.key}"
     if not after:
-        origin = re.findall(r"\w+", shift.before)[-2:-1]  # which it may have moved into
-        return {*origin}.isdisjoint(splitext(source.path)[0].split("/")[-2:])
+        # It needs none if it has moved into the file or the package that it imported from.
+        origin = [w for w in re.split(r"[./]+", shift.before)[:-1] if w not in _IMPORT_ENDINGS]
+        return {*origin[-1:]}.isdisjoint(splitext(source.path)[0].split("/")[-2:])
     return not before ^ after <= left | reached | {"self", "super", "crate"}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from heapq import nlargest
 from math import inf
+from posixpath import dirname
 
 from strauss_kb.core.drift.arrivals import Arrivals
 from strauss_kb.core.drift.kinship import CLEAR_LEAD, HARDLY_EDITED, Home, Kinship
@@ -34,11 +35,12 @@ _RENAMED_AND_MOVED = 0.65
 _MUCH_EDITED, _WIDE_LEAD = 0.5, 0.15
 _WITNESSES = 2  # methods that show by their code where their class went
 _TELLING_USE = 2  # words beside the name
-_TELLING_ENTRY = 4  # words
 _DOUBT = 5  # features: the smaller a unit is, the less of it may differ
 # An offer is scored by likeness, with these bonuses.
 _WORTH_OFFERING, _NAME_BONUS, _HOME_BONUS = 0.4, 0.2, 0.1
 _MAX_OFFERED = 3
+# Other data means something else in another file, as a setting does in another environment's.
+_READ_TOGETHER = (".tf", ".sql", ".mk")
 
 
 class Successors:
@@ -100,15 +102,14 @@ class Successors:
         return {each: self._claim(gone, each, home) for each in arrived}
 
     def _split_off(self, gone: Unit) -> Unit | None:
-        """A block, a table or a target in another file of its folder, or of one below that."""
-        folder = gone.path[: gone.path.rfind("/") + 1]
+        """A block, a table or a target in another file of its folder."""
         namesakes = [e for e in self._changes.new.units_like(gone) if e.chain == gone.chain]
-        if len(namesakes) != 1 or len(gone.words) < _TELLING_ENTRY:
+        if len(namesakes) != 1:
             return None
         (new,) = namesakes
         is_alone = all(each.chain != gone.chain for each in self._rivals(gone, new))
-        is_near = new.path.startswith(folder) and not self._changes.kin_of(gone, new)
-        return new if is_alone and is_near and likeness(gone, new) >= _MOVED_FAR else None
+        is_beside = dirname(new.path) == dirname(gone.path) and new.path.endswith(_READ_TOGETHER)
+        return new if is_alone and is_beside and likeness(gone, new) >= _MOVED_FAR else None
 
     def _is_outdone(self, gone: Unit, best: Unit, other: Unit) -> bool:
         """Whether another function has more of its code, and is not just called by the best."""

@@ -8,9 +8,8 @@ from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.drift.arrivals import Arrivals
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import compare
-from strauss_kb.core.drift.history import AnchorHistory, PastVersion
-from strauss_kb.core.drift.kinship import HARDLY_EDITED
-from strauss_kb.core.drift.likeness import Unit, address_of, likeness, units_at, units_in, whole
+from strauss_kb.core.drift.history import AnchorHistory, Departure, PastVersion
+from strauss_kb.core.drift.likeness import Unit, address_of, units_at, units_in, whole
 from strauss_kb.core.drift.successors import Successors
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.fingerprints import Baseline
@@ -21,34 +20,39 @@ MAX_STEPS = 5  # commits that each gave it a new address
 class Tracer:
     def __init__(self, codebase: Codebase, history: AnchorHistory) -> None:
         self._codebase, self._history = codebase, history
-        self._successors = cache(lambda *between: Successors(Arrivals(codebase, *between)))
+        self._known = cache(lambda *between: Successors(Arrivals(codebase, *between)))
+
+    def _successors(self, unit: Unit, since: str, until: str = "") -> Successors:
+        return self._known(family_of(unit.path), since, until)
 
     def place_of(self, seen: PastVersion, steps: int = MAX_STEPS) -> Anchor | None:
         """The commit that took it away says best where to, as later edits blur the likeness."""
-        departure = self._history.departure(seen) if steps else None
-        if departure and (place := self._by_way_of(*departure, steps)):
+        departure = self._history.departure(seen)
+        if departure and (place := self._by_way_of(departure, steps)):
             return place
-        new = self._successor(seen, None)
-        if not new or (departure and self._is_a_newcomer(new, *departure)):
+        new = self._successor(seen)
+        if not new or (departure and self._is_a_newcomer(new, departure)):
             return None
         return self._anchor_on(new, seen)
 
     def likest(self, seen: PastVersion) -> Iterator[Anchor]:
         for gone in units_of(seen):
-            found = self._successors(family_of(gone.path), seen.ref).likest(gone)
+            found = self._successors(gone, seen.ref).likest(gone)
             yield from filter(None, (self._anchor_on(new, seen) for new in found))
 
-    def _successor(self, seen: PastVersion, until: str | None) -> Unit | None:
+    def _successor(self, seen: PastVersion, until: str = "") -> Unit | None:
         """Overloads that went different ways have no one address."""
-        between = filter(None, (family_of(seen.check.anchor.path), seen.ref, until))
-        found = map(self._successors(*between).of, units_of(seen))
+        found = (self._successors(gone, seen.ref, until).of(gone) for gone in units_of(seen))
         places = {(new.path, new.chain): new for new in found if new}
         return places.popitem()[1] if len(places) == 1 else None
 
-    def _by_way_of(self, before: PastVersion, commit: str, steps: int) -> Anchor | None:
-        new = self._successor(before, commit)
-        source = new and self._codebase.source_at(commit, new.path)
-        if not (new and isinstance(source, SourceFile)):
+    def _by_way_of(self, departure: Departure, steps: int) -> Anchor | None:
+        """As if it had been stamped again at the address that it had after that commit."""
+        before, commit = departure
+        new = self._successor(before, commit) if steps else None
+        if not (
+            new and isinstance(source := self._codebase.source_at(commit, new.path), SourceFile)
+        ):
             return None
         address = address_of(source, new, with_overloads=True) if new.chain else None
         if new.types is not None and len(units_of(before)) == 1:
@@ -57,23 +61,24 @@ class Tracer:
         if not (stamp := compare(Baseline(anchor), source).current_fingerprint):
             return None
         now = self._codebase.check(Baseline(anchor, stamp))
-        if now.source and now.located:
-            there = _covered(now.source, address)
-            return self._anchor_on(there[0], before) if there else None
-        later = self._history.last_seen(now.baseline)
-        return self.place_of(later, steps - 1) if later else None
+        if not (now.source and now.located):
+            later = self._history.last_seen(now.baseline)
+            return self.place_of(later, steps - 1) if later else None
+        if address and (again := self._history.first_departure(now.baseline, new.name, commit)):
+            return self._by_way_of(again, steps - 1)
+        there = _covered(now.source, address)
+        return self._anchor_on(there[0], before) if there else None
 
-    def _is_a_newcomer(self, new: Unit, before: PastVersion, commit: str) -> bool:
+    def _is_a_newcomer(self, new: Unit, departure: Departure) -> bool:
         """What came after the deletion must be plainly the same code, with no past of its own."""
+        before, commit = departure
         source = self._codebase.source_at(commit, new.path)
         if isinstance(source, SourceFile) and (not new.chain or new.identity in units_in(source)):
             return False
-        is_the_same = any(
-            (gone.chain and gone.chain == new.chain)
-            or (gone.is_substantial and likeness(gone, new) >= HARDLY_EDITED)
-            for gone in units_of(before)
+        is_plain = any(
+            e.is_substantial or (e.chain and e.chain == new.chain) for e in units_of(before)
         )
-        return not is_the_same or self._successors(family_of(new.path), commit).has_a_past(new)
+        return not is_plain or self._successors(new, commit).has_a_past(new)
 
     def _anchor_on(self, new: Unit, seen: PastVersion) -> Anchor | None:
         """An anchor on all overloads stays one."""

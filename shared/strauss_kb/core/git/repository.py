@@ -60,6 +60,11 @@ class Commit(NamedTuple):
         return self.message.strip().partition("\n")[0].strip()
 
 
+class Step(NamedTuple):
+    parent: str
+    commit: str
+
+
 class NameChange(NamedTuple):
     status: str  # git's letter
     before: str
@@ -251,15 +256,15 @@ class Git(GitProcess):
         limits = [f"--max-count={most}", *([f"--before={before}"] if before else [])]
         return (self._line("rev-list", *limits, "HEAD", "--", *safe) or "").split()
 
-    def steps_touching(self, path: str, most: int) -> list[tuple[str, str]]:
-        """The commits that changed the file, each after its parent. Newest first, and no merge."""
+    def steps_touching(self, path: str, most: int, since: str = "", naming: str = "") -> list[Step]:
+        """Newest first, and no merge. With `naming`, only those that add or remove that text."""
         if not is_safe_path(path):
             return []
-        walk = "log", "--no-show-signature", "--no-follow", "--format=%P %H", f"--max-count={most}"
-        said = self._line(*walk, "--full-history", "--no-merges", "HEAD", "--", *spellings(path))
-        return [
-            (ids[0], ids[1]) for line in (said or "").split("\n") if len(ids := line.split()) == 2
-        ]
+        walk = "log", "--no-show-signature", "--no-follow", "--full-history", "--no-merges"
+        limits = [f"--max-count={most}", *([f"-S{naming}", "--no-textconv"] if naming else [])]
+        among = f"{since}..HEAD" if since else "HEAD"
+        said = self._line(*walk, "--format=%P %H", *limits, among, "--", *spellings(path)) or ""
+        return [Step(*ids) for line in said.split("\n") if len(ids := line.split()) == 2]
 
     def versions(self, path: str, most: int) -> list[str]:
         """A commit for each content that the file has had, newest first: the last that had it."""

@@ -62,7 +62,7 @@ def _takes_a_body(source: SourceFile, meant: Located, taken: Hashed) -> bool:
     return isinstance(found, list) and any(
         each.start <= taken.end and taken.start <= each.end
         for each in found
-        if each.kind != "prototype" or meant.kind == "prototype"
+        if (each.kind != "prototype" or meant.kind == "prototype") and not each.is_assignment
     )
 
 

@@ -133,7 +133,8 @@ def _definitions(names: Addresses, address: str) -> list[Definition]:
 
 
 def _located(names: Addresses, found: list[Definition], address: str) -> Located:
-    main = max(found, key=lambda each: (each.kind != "prototype", each.end - each.start))
+    declared = [each for each in found if not each.is_assignment] or found
+    main = max(declared, key=lambda each: (each.kind != "prototype", each.end - each.start))
     lines = names.outline.lines(main)
     borrowed = (part for each in found for part in names.outline.borrowed_lines(each))
     others = sorted({*map(names.outline.lines, found), *borrowed} - {lines})

@@ -86,10 +86,13 @@ class Addresses:
         """A name and its parameters' types. A heading or a key may hold any character."""
         if symbol in self._named or len(symbol) > MAX_SYMBOL_LENGTH:
             return symbol, None
-        name, types = split_signature(_KEYWORDS.sub("", symbol.strip()))
+        if (unquoted := symbol.replace('"', "")) in self._named:
+            return unquoted, None
+        symbol = _KEYWORDS.sub("", symbol.strip()) if self.outline.is_code else symbol.strip()
+        name, types = split_signature(symbol)
         if name not in self._named:
             name = _OTHER_SEPARATORS.sub(".", name).strip(".")
-        if name not in self._named and without_arguments(name) in self._named:
+        if name not in self._named and self.outline.is_code:
             name = without_arguments(name)
         return name, types
 
@@ -238,6 +241,7 @@ def _likeliest(name: str, groups: list[list[Definition]]) -> list[list[Definitio
         lambda each: name in map(".".join, (each.chain, each.short, each.by_place)),
         lambda each: _spells_out(name, each),
         lambda each: not each.local,
+        lambda each: each.by_place[-1:] in ((), each.chain[-1:]),  # a key, and not an item's name
         lambda each: each.kind != "prototype",  # a method, and not the interface's line for it
         lambda each: each.short[:-1] not in chains,  # a class, and not its constructor
     )

@@ -60,12 +60,13 @@ def definitions_in(
 ) -> Iterator[Definition]:
     defined = [*_defined(found, data, rules)]
     unset = {each.chain for each in defined if "unset" in each.content.match.settings}
+    declared = {each.chain for each in defined if "fills" not in each.content.match.settings}
     for each in defined:
-        if "sets" not in each.content.match.settings:
-            yield each
-        elif each.content.sets_up and each.chain in unset:
-            yield replace(each, weak=False)
-        elif each.weak:
+        settings = each.content.match.settings
+        is_first_value = each.content.sets_up and each.chain in unset
+        if is_first_value or ("fills" in settings and each.chain in declared):
+            yield replace(each, weak=False, is_assignment=True)
+        elif each.weak or not ("sets" in settings or "fills" in settings):
             yield each
 
 
@@ -125,7 +126,7 @@ def _defined(found: Iterable[Match], data: bytes, rules: OutlineRules) -> Iterat
                 outer.local,
                 "weak" in settings,
                 _alias(words, data) if words else "",
-                node_text(others[0], data) if others else "",
+                stands_for=node_text(others[0], data) if others else "",
             )
 
 

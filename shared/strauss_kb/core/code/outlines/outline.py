@@ -26,6 +26,7 @@ class Definition:
     local: bool = False  # inside a function
     weak: bool = False  # it yields to another of the same name, as an extension does to its class
     alias: str = ""  # another whole address, such as `impl Display for Pool`
+    is_assignment: bool = False  # it only gives a value to one that is declared elsewhere
     stands_for: str = ""  # a name that its address covers too, as a typedef's does its struct
     # The chain with an index for each named item of a list. A stamp remembers the names instead.
     by_place: tuple[str, ...] = ()

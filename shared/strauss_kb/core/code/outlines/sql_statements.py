@@ -23,7 +23,7 @@ def _lexer(string: str, delimiter: str) -> re.Pattern[str]:
     return re.compile(
         rf"""(?P<stop>^[ \t]*+(?i:go|/|delimiter[ \t]+\S+)[ \t]*$ | {delimiter})
         | (?P<noise>^\\(?:un)?restrict\b[^\n]*+)  # pg_dump gives it a new key each time
-        | (?P<rows>(?<=(?i:from[ ]stdin);\n).*?(?:^\\\.$|\Z))
+        | (?P<rows>^(?i:copy[ ][^\n]*[ ]from[ ]stdin)\b.*?^\\\.[ ]*$)
         | (?P<note>/\*M?[+!].*?(?:\*/|\Z) | ^[\\\#][^\n]*+
             | --(?:\d|[ ]*+(?:\+|name:|migrate:|changeset|rollback|liquibase|![UD]))[^\n]*+)
         | (?P<comment>--[^\n]*+ | /\*.*?\*/)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _MAX_WORDING = 100
+_ANNOTATION = re.compile(r"(?:@|#\[)([\w$]+)")
 _CAPTURES = frozenset({"import", "wildcard", "from.group", "guard", "constraint"})
 _DIRECTIVE = re.compile(
     r"/\*.*?\*/|//[^\n]*|\"(?:\\.|[^\"\\\n])*\""
@@ -57,8 +58,8 @@ class Surroundings:
     def of(self, defined: Definition, names_used: Iterable[str]) -> dict[str, str]:
         node, context = defined.content.node, {}
         guards = [*filter(None, self._guards(node, defined.name))]
-        in_guards = re.findall(r"(?<![\w.$])[\w$]+", " ".join(guards))
-        for used in sorted(self._imports.keys() & {*names_used, *in_guards, WILDCARDS}):
+        annotations = (found[1] for each in guards if (found := _ANNOTATION.match(each)))
+        for used in sorted(self._imports.keys() & {*names_used, *annotations, WILDCARDS}):
             paths = {path for path, by in self._imports[used] if _is_in_scope(by, node)}
             context[used] = " ".join(sorted(paths))
         if not any(each.startswith("//go:build") for each in guards):
@@ -97,15 +98,14 @@ class Surroundings:
 
     def _guards(self, node: Node, name: str) -> Iterator[str]:
         own, sections = _Reach.of(node), []
-        for match, guard in self._all_guards:
+        for match, guard, reach in self._all_guards:
+            if not reach.covers(own):
+                continue
             applies = match.settings.get("applies")
             targets = [node_text(each, self._data).strip(":'\"") for each in match.nodes("target")]
             if own.holds(guard) or (targets and name not in targets):
                 continue
             if node.type not in (match.settings.get("only") or node.type).split():
-                continue
-            reach = _reach(guard, applies, match)
-            if not (reach and reach.holds(node)):
                 continue
             if applies == "section":
                 sections.append((guard, match))
@@ -118,11 +118,12 @@ class Surroundings:
         return (match.settings.get("spelled", "{}") or "").replace("{}", self._wording(guard))
 
     @cached_property
-    def _all_guards(self) -> list[tuple[Match, Node]]:
+    def _all_guards(self) -> list[tuple[Match, Node, _Reach]]:
         guards = {
             guard.id: (match, guard) for match in self._found for guard in match.nodes("guard")
         }
-        return sorted(guards.values(), key=lambda each: each[1].start_byte)
+        ordered = sorted(guards.values(), key=lambda each: each[1].start_byte)
+        return [(m, guard, reach) for m, guard in ordered if (reach := _reach(guard, m))]
 
     @cached_property
     def _older_constraint(self) -> list[str]:
@@ -184,7 +185,8 @@ def _shortest(word: str, test: str) -> str:
     return f"#{word} {test}"
 
 
-def _reach(guard: Node, applies: str | None, match: Match) -> _Reach | None:
+def _reach(guard: Node, match: Match) -> _Reach | None:
+    applies = match.settings.get("applies")
     statement = next(iter(match.nodes("statement")), guard)
     if applies == "next":
         target = statement.next_named_sibling

@@ -251,7 +251,8 @@ class SyntaxOutline(Outline):
     def _by_name(self) -> dict[str, list[Definition]]:
         index: dict[str, list[Definition]] = {}
         for each in self.definitions:
-            index.setdefault(each.name, []).append(each)
+            if not each.is_assignment:  # its declaration's address covers it
+                index.setdefault(each.name, []).append(each)
         return index
 
     def uses(self, defined: Definition) -> list[Definition]:

@@ -172,15 +172,16 @@ def _names_in(value: Value) -> list[str]:
     """An item of a list goes by a name that only it has, as its index may come to mean another."""
     if not value.type.startswith("list"):
         return [each.key for each in value.entries]
-    name_of = resource_name if value.type.endswith(DOCUMENTS) else _item_name
-    names = [name_of(each.value) if each.value.entries else "" for each in value.entries]
+    if value.type.endswith(DOCUMENTS):
+        return [resource_name(each.value) or each.key for each in value.entries]
+    names = [_item_name(each.value) if each.value.entries else "" for each in value.entries]
     counts = Counter(names)
     pairs = zip(names, value.entries, strict=True)
     return [name if name and counts[name] == 1 else entry.key for name, entry in pairs]
 
 
 def _item_name(item: Value) -> str:
-    names = (item.at(key).text for key in ("name", "id"))
+    names = (item.at(key).text for key in ("id", "name"))
     return next(filter(_ITEM_NAME.fullmatch, names), "")
 
 

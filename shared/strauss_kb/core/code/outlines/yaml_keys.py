@@ -154,7 +154,9 @@ class _Template(ListedOutline):
                 each.end = leaf.end
             for opens, branches in _ACTION.findall(leaf.text):
                 before = conditions.pop() if conditions and not opens else []
-                conditions += [[*before, leaf]] if opens or branches else []
+                conditions += (
+                    [[*before, leaf._replace(text=leaf.text.strip())]] if opens or branches else []
+                )
                 check_depth(len(conditions))
         return leaves, found
 
