@@ -503,6 +503,10 @@ WITH_HISTORY = {
         {"prod.yml": f"{TLS}port: 1\n", "dev.yml": "port: 2\n"}, "prod.yml#tls",
         {"prod.yml": "port: 1\n", "dev.yml": f"{TLS}port: 2\n"}, "gone", None,
     ),
+    "a variable that only another makefile has now": (
+        {"prod.mk": "HARDEN := 1\nN := 1\n", "dev.mk": "N := 2\n"}, "prod.mk#HARDEN",
+        {"prod.mk": "N := 1\n", "dev.mk": "HARDEN := 1\nN := 2\n"}, "gone", None,
+    ),
     "into the file that it imported from, by its whole name": (
         {"a.js": f'import {{ fee }} from "./fees.js";\n{BILLING}', "fees.js": "let fee = 1;\n"},
         "a.js#bill", {"a.js": "\n", "fees.js": f"let fee = 1;\n{BILLING}"}, "moved", "fees.js#bill",
@@ -567,6 +571,16 @@ HISTORIES = {
     "renamed twice, and its second name given to other code": (
         ON_CHARGE, [pay(CHARGE), pay(BILL), pay(DEBIT), pay(DEBIT + PRINTING)],
         "moved", "pay.py#debit",
+    ),
+    "renamed again, in the commit that gave its second name away": (
+        ON_CHARGE, [pay(CHARGE), pay(BILL), pay(DEBIT + PRINTING)], "moved", "pay.py#debit",
+    ),
+    "deleted with a remark, and its second name given to other code": (
+        ON_CHARGE, [pay(CHARGE), pay(BILL), pay("# bill went\n"), pay(PRINTING)], "gone", None,
+    ),
+    "a file moved twice, and its second name given to another": (
+        "pay.py", [pay(CHARGE), {"b.py": CHARGE}, {"c.py": CHARGE}, {"c.py": CHARGE, "b.py": READ}],
+        "moved", "c.py",
     ),
     "deleted, then added under another name and edited": (
         ON_CHARGE, [pay(CHARGE), pay(OTHER), pay(OTHER + BILL.replace(" > account.limit", " > 9"))],

@@ -39,8 +39,6 @@ _DOUBT = 5  # features: the smaller a unit is, the less of it may differ
 # An offer is scored by likeness, with these bonuses.
 _WORTH_OFFERING, _NAME_BONUS, _HOME_BONUS = 0.4, 0.2, 0.1
 _MAX_OFFERED = 3
-# Other data means something else in another file, as a setting does in another environment's.
-_READ_TOGETHER = (".tf", ".sql", ".mk")
 
 
 class Successors:
@@ -108,7 +106,11 @@ class Successors:
             return None
         (new,) = namesakes
         is_alone = all(each.chain != gone.chain for each in self._rivals(gone, new))
-        is_beside = dirname(new.path) == dirname(gone.path) and new.path.endswith(_READ_TOGETHER)
+        # Most data means something else in another file, such as another environment's.
+        is_read_with_it = new.path.endswith(".tf") or (
+            new.path.endswith((".sql", ".mk")) and new.path not in self._changes.old.files
+        )
+        is_beside = is_read_with_it and dirname(new.path) == dirname(gone.path)
         return new if is_alone and is_beside and likeness(gone, new) >= _MOVED_FAR else None
 
     def _is_outdone(self, gone: Unit, best: Unit, other: Unit) -> bool:

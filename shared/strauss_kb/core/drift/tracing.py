@@ -9,7 +9,8 @@ from strauss_kb.core.drift.arrivals import Arrivals
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import compare
 from strauss_kb.core.drift.history import AnchorHistory, Departure, PastVersion
-from strauss_kb.core.drift.likeness import Unit, address_of, units_at, units_in, whole
+from strauss_kb.core.drift.kinship import HARDLY_EDITED
+from strauss_kb.core.drift.likeness import Unit, address_of, likeness, units_at, units_in, whole
 from strauss_kb.core.drift.successors import Successors
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.fingerprints import Baseline
@@ -25,15 +26,21 @@ class Tracer:
     def _successors(self, unit: Unit, since: str, until: str = "") -> Successors:
         return self._known(family_of(unit.path), since, until)
 
-    def place_of(self, seen: PastVersion, steps: int = MAX_STEPS) -> Anchor | None:
+    def place_of(self, seen: PastVersion) -> Anchor | None:
+        new = self._followed(seen, MAX_STEPS)
+        return self._anchor_on(new, seen) if new else None
+
+    def _followed(self, seen: PastVersion, steps: int) -> Unit | None:
         """The commit that took it away says best where to, as later edits blur the likeness."""
         departure = self._history.departure(seen)
-        if departure and (place := self._by_way_of(departure, steps)):
-            return place
-        new = self._successor(seen)
-        if not new or (departure and self._is_a_newcomer(new, departure)):
-            return None
-        return self._anchor_on(new, seen)
+        by_steps = self._by_way_of(departure, steps) if departure else None
+        if _is_hardly_edited(by_steps, seen):
+            return by_steps
+        at_once = self._successor(seen)
+        if not at_once or (departure and self._is_a_newcomer(at_once, departure)):
+            return by_steps
+        # Other code may have taken over an address that it had on the way.
+        return at_once if _is_hardly_edited(at_once, seen) else by_steps or at_once
 
     def likest(self, seen: PastVersion) -> Iterator[Anchor]:
         for gone in units_of(seen):
@@ -46,13 +53,12 @@ class Tracer:
         places = {(new.path, new.chain): new for new in found if new}
         return places.popitem()[1] if len(places) == 1 else None
 
-    def _by_way_of(self, departure: Departure, steps: int) -> Anchor | None:
+    def _by_way_of(self, departure: Departure, steps: int) -> Unit | None:
         """As if it had been stamped again at the address that it had after that commit."""
         before, commit = departure
         new = self._successor(before, commit) if steps else None
-        if not (
-            new and isinstance(source := self._codebase.source_at(commit, new.path), SourceFile)
-        ):
+        source = self._codebase.source_at(commit, new.path) if new else None
+        if not (new and isinstance(source, SourceFile)):
             return None
         address = address_of(source, new, with_overloads=True) if new.chain else None
         if new.types is not None and len(units_of(before)) == 1:
@@ -63,11 +69,10 @@ class Tracer:
         now = self._codebase.check(Baseline(anchor, stamp))
         if not (now.source and now.located):
             later = self._history.last_seen(now.baseline)
-            return self.place_of(later, steps - 1) if later else None
+            return self._followed(later, steps - 1) if later else None
         if address and (again := self._history.first_departure(now.baseline, new.name, commit)):
             return self._by_way_of(again, steps - 1)
-        there = _covered(now.source, address)
-        return self._anchor_on(there[0], before) if there else None
+        return next(iter(_covered(now.source, address)), None)
 
     def _is_a_newcomer(self, new: Unit, departure: Departure) -> bool:
         """What came after the deletion must be plainly the same code, with no past of its own."""
@@ -97,6 +102,10 @@ def units_of(seen: PastVersion) -> list[Unit]:
 def address_in(baseline: Baseline) -> str | None:
     """Of the definition that it is on, or that its span lies in."""
     return (baseline.fingerprint and baseline.fingerprint.means) or baseline.anchor.symbol
+
+
+def _is_hardly_edited(new: Unit | None, seen: PastVersion) -> bool:
+    return new is not None and any(likeness(e, new) >= HARDLY_EDITED for e in units_of(seen))
 
 
 def _covered(source: SourceFile, address: str | None) -> list[Unit]:

@@ -257,11 +257,12 @@ class Git(GitProcess):
         return (self._line("rev-list", *limits, "HEAD", "--", *safe) or "").split()
 
     def steps_touching(self, path: str, most: int, since: str = "", naming: str = "") -> list[Step]:
-        """Newest first, and no merge. With `naming`, only those that add or remove that text."""
+        """Newest first, and no merge. With `naming`, only those that edit a line with it."""
         if not is_safe_path(path):
             return []
         walk = "log", "--no-show-signature", "--no-follow", "--full-history", "--no-merges"
-        limits = [f"--max-count={most}", *([f"-S{naming}", "--no-textconv"] if naming else [])]
+        word = re.sub(r"\W+", ".+", naming, flags=re.ASCII)
+        limits = [f"--max-count={most}", *([f"-G{word}", "--no-textconv"] if naming else [])]
         among = f"{since}..HEAD" if since else "HEAD"
         said = self._line(*walk, "--format=%P %H", *limits, among, "--", *spellings(path)) or ""
         return [Step(*ids) for line in said.split("\n") if len(ids := line.split()) == 2]

@@ -63,6 +63,8 @@ class Addresses:
             return [found]
         name, types = self._read(symbol)
         rivals = [d for d in self.named(name) if not exactly or _spells_out(name, d)]
+        quoted = set() if '"' in name else {*re.findall(r'"([^"]*)"', symbol)}
+        rivals = [d for d in rivals if quoted.issubset(d.chain)]
         groups = _likeliest(name, list(_grouped(rivals, lambda each: each.short).values()))
         if types is not None:
             groups = list(filter(None, (self._overloads(group, types) for group in groups)))
@@ -141,7 +143,7 @@ class Addresses:
         """The symbol with the scopes that it left out."""
         if self.resolve(symbol, exactly=True) == found:
             return symbol
-        name = self.of_name(found[0])
+        name = ('"' in symbol and found[0].alias) or self.of_name(found[0])
         return name if self.resolve(name) == found else self.of(found[0])
 
     def near(self, symbol: str) -> tuple[str, ...]:
@@ -242,6 +244,7 @@ def _likeliest(name: str, groups: list[list[Definition]]) -> list[list[Definitio
         lambda each: _spells_out(name, each),
         lambda each: not each.local,
         lambda each: each.by_place[-1:] in ((), each.chain[-1:]),  # a key, and not an item's name
+        lambda each: '"' not in each.alias,  # `a.b` is `b` under `a`, and not the key "a.b"
         lambda each: each.kind != "prototype",  # a method, and not the interface's line for it
         lambda each: each.short[:-1] not in chains,  # a class, and not its constructor
     )

@@ -72,10 +72,7 @@ class SyntaxOutline(Outline):
             text = re.sub(self.rules.lacks_semicolon, ";", self.text)
             if not parse(self.language, text).root_node.has_error:
                 return text
-        text = self.text
-        for pattern, spelling in self.rules.respellings.items():
-            text = re.sub(pattern, spelling, text)
-        return text
+        return _respelled(self.text, self.rules)
 
     @cached_property
     def _data(self) -> bytes:
@@ -270,6 +267,18 @@ class SyntaxOutline(Outline):
             )
         )
         return [each for each in dict.fromkeys(found) if not _overlap(own, each.content.node)]
+
+
+def _respelled(text: str, rules: OutlineRules) -> str:
+    """Outside comments and strings."""
+
+    def spelled(template: str, found: re.Match[str]) -> str:
+        return found["prose"] or found.expand(template)
+
+    for pattern, template in rules.respellings.items():
+        prose = "|".join((rules.long_strings, rules.lexicon["comment"], rules.lexicon["literal"]))
+        text = re.sub(f"{pattern}|(?P<prose>{prose})", partial(spelled, template), text, flags=re.S)
+    return text
 
 
 def _wording(rules: OutlineRules, data: bytes, node: Node) -> str:

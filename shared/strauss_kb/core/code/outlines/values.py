@@ -113,13 +113,13 @@ class ValueOutline(Outline):
                 chain, place = (*outer, name), () if is_lone_document else (*places, entry.key)
                 if (names := names + len(chain)) > MAX_NAMES:
                     raise TooComplex("the data has too many keys")
-                found.append(Definition(chain, "key", *self._lines(entry.start, entry.end), entry))
-                found[-1].by_place = place if place != chain else ()
+                key = Definition(chain, "key", *self._lines(entry.start, entry.end), entry)
+                key.alias, key.by_place = _quoted(chain), place if place != chain else ()
+                found.append(key)
                 if entry.value.entries:
                     visit(entry.value, chain, place, entry if lender or entry.borrowed else None)
 
         visit(self._root, (), (), None)
-        _tell_dots_apart(found)
         return found
 
     def borrowed_lines(self, defined: Definition) -> list[tuple[int, int]]:
@@ -181,17 +181,12 @@ def _names_in(value: Value) -> list[str]:
 
 
 def _item_name(item: Value) -> str:
-    names = (item.at(key).text for key in ("id", "name"))
+    names = (item.at(key).text for key in ("name", "id"))
     return next(filter(_ITEM_NAME.fullmatch, names), "")
 
 
-def _tell_dots_apart(definitions: list[Definition]) -> None:
-    """A key that holds a dot can be quoted. If `a.b` could be either, it is `b` under `a`."""
-    dotted = set()
-    for each in definitions:
-        if "." in "".join(each.chain):
-            each.alias = ".".join(f'"{key}"' if "." in key else key for key in each.chain)
-            dotted.add(".".join(each.chain))
-    for each in definitions if dotted else ():
-        if not each.alias and (path := ".".join(each.chain)) in dotted:
-            each.alias = path
+def _quoted(chain: Chain) -> str:
+    """A second address, where a key holds a dot."""
+    if "." not in "".join(chain):
+        return ""
+    return ".".join(f'"{key}"' if "." in key else key for key in chain)
