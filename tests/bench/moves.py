@@ -202,9 +202,8 @@ def later_releases(step, files):
 
     package = step.rpartition("@")[0]
     others = (each for each in STEPS if package and each.rpartition("@")[0] == package)
-    for other in sorted((each for each in others if version(each) > version(step)), key=version)[
-        :3
-    ]:
+    later = sorted((each for each in others if version(each) > version(step)), key=version)
+    for other in later[:3]:
         following = files_of(*STEPS[other][1:])
         if 2 * len(following.keys() & files.keys()) < len(files):
             return

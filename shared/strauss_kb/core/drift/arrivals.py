@@ -171,8 +171,9 @@ class Arrivals:
                     packed[since, path] = zlib.compress(then, 1)
                     removed[path] = _beyond(before, after)
                 if now is not None:
-                    packed[until, path] = zlib.compress(now, 1) if until else b""
                     added[path] = _beyond(after, before)
+                    if until:
+                        packed[until, path] = zlib.compress(now, 1)
         except GitError:  # among only some of the files, a wrong one might be the clear winner
             removed, added = {}, {}
 

@@ -78,10 +78,9 @@ class AnchorCheck(NamedTuple):
     @property
     def may_have_left(self) -> bool:
         """A C++ body that is taken out of its header leaves a prototype behind."""
-        is_bodiless = self.state == "drifted" and self.located and self.located.kind == "prototype"
-        return self.reason in _NOT_THERE or bool(
-            is_bodiless and family_of(self.anchor.path) == "cpp"
-        )
+        if self.state == "drifted" and self.located and self.located.kind == "prototype":
+            return family_of(self.anchor.path) == "cpp"
+        return self.reason in _NOT_THERE
 
     @property
     def has_drifted(self) -> bool:

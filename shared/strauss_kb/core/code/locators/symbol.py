@@ -112,10 +112,13 @@ def _is_light(
 ) -> bool:
     """An import that only annotations use may change too."""
     now = _shape(outline, found, renames)
-    matter = {AROUND, *now.names} if shifts else set()
+    if not stored.shape or now.digest != stored.shape:
+        return False
+    if not shifts:
+        return True
     # What it imports and does not name itself is named by an annotation on its class.
-    matter |= {each.key for each in shifts if each.after} - _words_in(outline, found)
-    return now.digest == stored.shape != "" and not any(each.key in matter for each in shifts)
+    by_its_class = {each.key for each in shifts if each.after} - _words_in(outline, found)
+    return {AROUND, *now.names, *by_its_class}.isdisjoint(each.key for each in shifts)
 
 
 def _shape(

@@ -63,8 +63,9 @@ class Addresses:
             return [found]
         name, types = self._read(symbol)
         rivals = [d for d in self.named(name) if not exactly or _spells_out(name, d)]
-        quoted = set() if '"' in name else {*re.findall(r'"([^"]*)"', symbol)}
-        rivals = [d for d in rivals if quoted.issubset(d.chain)]
+        if '"' in symbol and '"' not in name:  # what was quoted is one key, dots and all
+            quoted = {*re.findall(r'"([^"]*)"', symbol)}
+            rivals = [d for d in rivals if quoted.issubset(d.chain)]
         groups = _likeliest(name, list(_grouped(rivals, lambda each: each.short).values()))
         if types is not None:
             groups = list(filter(None, (self._overloads(group, types) for group in groups)))
@@ -72,7 +73,8 @@ class Addresses:
 
     def _by_alias(self, symbol: str) -> list[Definition]:
         """`impl From for E` covers all that it fits, and `impl From<u8> for E` one of them."""
-        found = self._aliased.get(_header(symbol), []) if len(symbol) <= MAX_SYMBOL_LENGTH else []
+        if len(symbol) > MAX_SYMBOL_LENGTH or not (found := self._aliased.get(_header(symbol))):
+            return []
         wanted = _trait_arguments(symbol)
         return [each for each in found if wanted in ("", _trait_arguments(each.alias))]
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 MAX_NESTED_DEFINITIONS = 200
 ANONYMOUS = "_"
-_INITIALISERS = (ANONYMOUS, "__init__", "init")
+_INITIALISERS = ((ANONYMOUS,), ("__init__",), ("init",))
 
 
 class Match(NamedTuple):
@@ -51,8 +51,8 @@ class _Scope(NamedTuple):
     local: bool = False
 
     @property
-    def name(self) -> str:
-        return "".join(self.chain[-1:])
+    def sets_up(self) -> bool:
+        return not self.local or self.kind == "constructor" or self.chain[-1:] in _INITIALISERS
 
 
 def definitions_in(
@@ -80,7 +80,7 @@ def _defined(found: Iterable[Match], data: bytes, rules: OutlineRules) -> Iterat
             raise TooComplex(f"definitions nest more than {MAX_NESTED_DEFINITIONS} deep")
         outer = scopes[0] if "global" in settings else scopes[-1]
         if "sets" in settings:
-            syntax = syntax._replace(sets_up=_sets_up(scopes[-1]))
+            syntax = syntax._replace(sets_up=scopes[-1].sets_up)
             if not (syntax.sets_up or "weak" in settings):
                 continue
         if "member" in settings:
@@ -128,10 +128,6 @@ def _defined(found: Iterable[Match], data: bytes, rules: OutlineRules) -> Iterat
                 _alias(words, data) if words else "",
                 stands_for=node_text(others[0], data) if others else "",
             )
-
-
-def _sets_up(scope: _Scope) -> bool:
-    return not scope.local or scope.kind == "constructor" or scope.name in _INITIALISERS
 
 
 def _alias(words: list[Node], data: bytes) -> str:

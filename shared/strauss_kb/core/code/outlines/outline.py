@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from strauss_kb.core.code.digests import digest
 
+Chain = tuple[str, ...]
+
 FUNCTIONS = frozenset({"function", "method", "constructor", "prototype"})
 VALUES = frozenset({"constant", "variable", "field", "property", "enumerator", "macro"})
 NO_RENAMES: Mapping[str, str] = {}

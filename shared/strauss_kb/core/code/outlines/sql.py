@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 
 from strauss_kb.core.code.outlines.listed import ListedOutline
-from strauss_kb.core.code.outlines.outline import Definition, Leaf, Outline
+from strauss_kb.core.code.outlines.outline import Chain, Definition, Leaf, Outline
 from strauss_kb.core.code.outlines.sql_statements import Script
-
-Chain = tuple[str, ...]
 
 _MAX_QUALIFIERS = 4
 _BEFORE_A_NAME = frozenset({"if", "not", "exists", "only", "concurrently", "body", "column"})

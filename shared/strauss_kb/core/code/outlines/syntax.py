@@ -237,7 +237,7 @@ class SyntaxOutline(Outline):
 
     def context(self, defined: Definition, *, roughly: bool = False) -> dict[str, str]:
         if roughly:
-            text = self.text_of(defined)
+            text = self.text_of(defined)  # a `$` may be part of a name, or put one into a string
             names = _WORD.findall(f"{text} {text.replace('$', ' ')}" if "$" in text else text)
         else:
             is_any = self.rules.imports_members

@@ -10,9 +10,14 @@ from typing import NamedTuple
 from strauss_kb.core.code.digests import digest
 from strauss_kb.core.code.grammar import TooComplex
 from strauss_kb.core.code.outlines.listed import sealed
-from strauss_kb.core.code.outlines.outline import NO_RENAMES, Definition, Digests, Leaf, Outline
-
-Chain = tuple[str, ...]
+from strauss_kb.core.code.outlines.outline import (
+    NO_RENAMES,
+    Chain,
+    Definition,
+    Digests,
+    Leaf,
+    Outline,
+)
 
 MAX_DEPTH = 100
 MAX_ADDRESSED_SCALARS = 1_000  # a longer list is a table of figures, and nobody counts into it

@@ -37,7 +37,6 @@ _NO_STRING = re.compile(
 )
 _CODE_IN_COMMENTS = re.compile(r"^[ ]*#@|: #@", re.MULTILINE)  # ytt
 _KEY = re.compile(r"""([ -]*+)(["']?)([\w./-]+)\2:(?:\s|$)""")
-
 _ACTION = re.compile(r"\{\{-?\s*(?:(if|with|range|define|block)|(else)|end)\b")  # Helm's
 
 
@@ -76,9 +75,10 @@ class _Reader:
             else:
                 items = [Entry(str(at), *each[1:]) for at, each in enumerate(inside)]
                 value = sequence(items, event.tag or "")
+        entry = Entry("", value, start, end)
         if event.anchor:
-            self._anchors[event.anchor] = Entry("", value, start, end)
-        return Entry("", value, start, end)
+            self._anchors[event.anchor] = entry
+        return entry
 
     def _pairs(self, inside: list[Entry]) -> list[Entry]:
         entries: list[Entry] = []
@@ -154,9 +154,8 @@ class _Template(ListedOutline):
                 each.end = leaf.end
             for opens, branches in _ACTION.findall(leaf.text):
                 before = conditions.pop() if conditions and not opens else []
-                conditions += (
-                    [[*before, leaf._replace(text=leaf.text.strip())]] if opens or branches else []
-                )
+                if opens or branches:
+                    conditions.append([*before, leaf._replace(text=leaf.text.strip())])
                 check_depth(len(conditions))
         return leaves, found
 
