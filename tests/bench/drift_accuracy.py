@@ -69,6 +69,26 @@ LANGUAGES = {
         "npm:rxjs@7.8.1:src npm:mobx@6.12.0:src npm:@tanstack/query-core@5.40.0:src",
         "npm:zod@3.25.76:src/v4 npm:@trpc/server@10.45.2:src",
     ),
+    "c_sharp": (
+        ".cs",
+        "npm:react-native-windows@0.57.2 sdist:pythonnet==3.0.3:src",
+        "npm:com.crowdin.unity-plugin@0.12.0 npm:jp.keijiro.osc-jack@2.0.0",
+    ),
+    "kotlin": (
+        ".kt",
+        "npm:expo-updates@0.25.17 npm:expo-modules-core@1.12.26",
+        "npm:react-native-screens@3.31.1 npm:react-native-vision-camera@4.5.0",
+    ),
+    "solidity": (
+        ".sol",
+        "npm:@openzeppelin/contracts@5.0.2",
+        "npm:@aave/core-v3@1.19.3 npm:solmate@6.2.0",
+    ),
+    "swift": (
+        ".swift",
+        "npm:expo-modules-core@1.12.26",
+        "npm:@capacitor/ios@6.0.0 npm:react-native-vision-camera@4.5.0",
+    ),
 }
 KINDS = FUNCTIONS - {"prototype"} | {"class", "struct", "interface", "trait", "enum"}
 MOST_IN_A_FILE = 25
@@ -109,8 +129,8 @@ def measure(language, package, options, kinds):
     chosen = list(sample(package, LANGUAGES[language][0], options.definitions, chance))
     files = [file for file, _, _ in chosen]
     folder = STORE / "reformatted" / digest(repr(files) + Path(formatters.__file__).read_text())
-    styles = zip(*formatters.reformatted(language, files, folder), strict=True)
-    for (file, source, found), texts in zip(chosen, styles, strict=True):
+    styles = formatters.reformatted(language, files, folder)
+    for (file, source, found), *texts in zip(chosen, *styles, strict=True):
         restyled = [SourceFile.of(source.path, text) for text in texts]
         for symbol, defined in found.items():
             first = compare(Baseline(Anchor(source.path, symbol)), source)

@@ -1,6 +1,7 @@
 """Real formatters, under settings that a package is unlikely to have used.
 
-clang-format, black and prettier come from PyPI and npm, and google-java-format from Maven's cache.
+clang-format, black and prettier come from PyPI and npm, ktfmt, ktlint and CSharpier from
+conda-forge, and google-java-format from Maven's cache.
 rustfmt, go, gofmt and rubocop must be on the PATH.
 """
 
@@ -60,6 +61,19 @@ def _installed(name, *command):
 def _clang(style):
     program = fetch("pypi:clang-format==19.1.7") / "clang_format/data/bin/clang-format"
     return [program, "-i", f"--style={{BasedOnStyle: {style}}}"]
+
+
+def _conda(command):
+    package, *words = command.split()
+    create = "micromamba", "create", "-yq", "-c", "conda-forge", "-p", "./env", package
+    return ["micromamba", "run", "-p", _installed(package, *create) / "env", *words]
+
+
+def _solidity(options):
+    packages = "prettier@3.6.2", "prettier-plugin-solidity@1.4.3"
+    modules = _installed("solidity", "npm", "install", "--prefix=.", *packages) / "node_modules"
+    plugin = f"--plugin={modules}/prettier-plugin-solidity/src/index.js"
+    return [modules / ".bin/prettier", "--write", "--no-config", plugin, *options.split()]
 
 
 def _prettier(options):
@@ -139,12 +153,24 @@ STYLES = {
     "go": [(_plain, "gofmt -s -w"), (_go_printer, "--")],
     "javascript": _SCRIPT,
     "typescript": _SCRIPT,
+    "c_sharp": [
+        (_conda, "csharpier=1.2.1 dotnet-csharpier format --no-cache"),
+        (_clang, "Microsoft, ColumnLimit: 70, InsertBraces: true"),
+    ],
+    "kotlin": [
+        (_conda, "ktfmt=0.62 ktfmt --google-style"),
+        (_conda, "ktlint=1.8.0 ktlint --format --log-level=none"),
+    ],
+    "solidity": [
+        (_solidity, "--print-width=50 --single-quote --use-tabs"),
+        (_solidity, "--print-width=160 --bracket-spacing"),
+    ],
 }
 
 
 def reformatted(language, files, folder):
     """For each style, the texts of the files. One that a formatter refuses stays as it was."""
-    for number, (tool, options) in enumerate(STYLES[language]):
+    for number, (tool, options) in enumerate(STYLES.get(language, ())):
         copies = [folder / f"{number}/{at}/{file.name}" for at, file in enumerate(files)]
         if not all(map(Path.exists, copies)):
             command = tool(options)

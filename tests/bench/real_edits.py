@@ -14,6 +14,9 @@ _BLOCKS = ("block", "compound_statement", "statement_block")
 _GOVERNORS = ("if_statement", "for_statement", "while_statement", "foreach_statement")
 _JUMPS = ("return_expression", "break_expression", "continue_expression")
 _CONTENTS = ("string_content", "string_fragment", "interpreted_string_literal_content")
+_CONTENTS += ("line_str_text",)
+_ARGUMENTS = ("argument_list", "arguments", "value_arguments")
+_BINARY = ("additive_", "multiplicative_", "comparison_expr", "equality_", "conjunction_", "disj")
 _TRIES = 4
 
 
@@ -26,10 +29,14 @@ def _rank(node):
     return operator and node.child_by_field_name("left") and _RANKS.get(operator.type)
 
 
+def _is_binary(node):
+    return node.child_by_field_name("left") or node.type.startswith(_BINARY)
+
+
 def _of_tokens(node, text):
     """The kind and the new text of each."""
     parent = node.parent
-    if not node.is_named and text in OPERATORS and parent.child_by_field_name("left"):
+    if not node.is_named and text in OPERATORS and _is_binary(parent):
         yield "operator", OPERATORS[text]
     elif text in BOOLEANS and node.type not in _CONTENTS:
         yield "boolean", BOOLEANS[text]
@@ -54,7 +61,7 @@ def _of_tokens(node, text):
 def _of_nodes(node, text, language, data):
     parts = _code(node)
     texts = [node_text(part, data) for part in parts[:3]]
-    if node.type in ("argument_list", "arguments") and len(parts) == 2 and text[0] == "(":
+    if node.type in _ARGUMENTS and len(parts) == 2 and text[0] == "(":
         if "".join(texts[0].split()) != "".join(texts[1].split()):
             yield "swap arguments", f"({texts[1]}, {texts[0]})"
     elif node.type.startswith("parenthesized_") and len(parts) == 1:
@@ -73,6 +80,10 @@ def _of_nodes(node, text, language, data):
         is_script = language in ("javascript", "typescript")
         if is_script and node.type == "return_statement" and node.parent.type in _BLOCKS:
             yield "break after return", text.replace("return", "return\n", 1)
+    elif node.type == "call_expression" and node.parent.type == "statements":
+        yield "drop statement", ""
+    elif node.type == "control_structure_body" and text[0] == "{" and parts and _code(parts[0])[1:]:
+        yield "drop braces that matter", text[1:-1]
     elif node.type == "block" and language == "rust" and parts:
         last = parts[-1]
         gives_value = node.parent.child_by_field_name("return_type")
@@ -101,12 +112,29 @@ def _of_blocks(node, language, data):
         yield "drop braces that matter", body.start_byte, body.end_byte, text[1:-1]
 
 
+def _as_written(node, language, data):
+    """Kotlin is parsed after a respelling, which keeps the rows but not the columns."""
+    if language != "kotlin":
+        return [node]
+    pending, rows = [parse(language, data.decode(ENCODING)).root_node], _rows(node)
+    for each in pending:
+        pending += (c for c in each.children if _rows(c)[0] <= rows[0] and rows[1] <= _rows(c)[1])
+    return [each for each in pending if (each.type, _rows(each)) == (node.type, rows)][:1]
+
+
+def _rows(node):
+    return node.start_point.row, node.end_point.row
+
+
 def _options(defined, language, data):
-    found, pending = defaultdict(list), [defined.content.node]
+    found, pending = defaultdict(list), _as_written(defined.content.node, language, data)
     while pending:
         node = pending.pop()
         is_docstring = node.type == "expression_statement" and "string" in node.children[0].type
-        if "comment" in node.type or is_docstring or node in defined.content.names:
+        is_own = node in defined.content.names or (
+            language == "kotlin" and node_text(node, data) == defined.name
+        )
+        if "comment" in node.type or is_docstring or is_own:
             continue
         pending += node.children
         text = node_text(node, data)
@@ -132,6 +160,7 @@ def _is_valid(language, before, after):
 
 def edited(text, language, defined, chance, seen):
     """The kind of one edit to the definition, and the file after it. Rare kinds go first."""
+    text = text.removeprefix("\ufeff")  # as the outline's offsets leave it out
     data = encoded(text)
     options = _options(defined, language, data)
     for kind in sorted(options, key=lambda kind: (seen[kind], kind)):

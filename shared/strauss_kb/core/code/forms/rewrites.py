@@ -104,6 +104,23 @@ def _rebinds(imports: list[Form]) -> bool:
 
 
 @_rewrite
+def detach(form: Form, rules: Rules, data: bytes) -> Form:
+    form.parts = taken_apart(form.parts, rules)
+    return form
+
+
+def taken_apart(forms: list[Form], rules: Rules) -> list[Form]:
+    """The grammar puts Kotlin's getter inside its property only if they share a line."""
+    done: list[Form] = []
+    for form in forms:
+        done.append(form)
+        after = len(done)
+        while form.parts and rules.detached(form.label, form.parts[-1].label):
+            done.insert(after, form.parts.pop())
+    return done
+
+
+@_rewrite
 def sum_of_strings(form: Form, rules: Rules, data: bytes) -> Form:
     """`x + "a" + "b"` is `x + "ab"`."""
     if len(form.parts) != 3 or form.parts[2].label is not STRING:
@@ -259,6 +276,44 @@ def php_elseif(form: Form, rules: Rules, data: bytes) -> Form:
 def php_public(form: Form, rules: Rules, data: bytes) -> Form | None:
     """A member is public unless it says otherwise."""
     return None if _types(form) == ["public"] else form
+
+
+@_rewrite
+def kotlin_body(form: Form, rules: Rules, data: bytes) -> Form:
+    """`{ return x }` is `= x`, and `{ throw x }` is `= throw x`."""
+    if _types(form) == ["{", "statements", "}"] and _types(form.parts[1]) == ["jump_expression"]:
+        (jump,) = form.parts[1].parts
+        if len(jump.parts) == 2 and (word := jump.parts[0].token) in ("return", "throw"):
+            form.parts = [_token("=", form.parts[0]), jump.parts[1] if word == "return" else jump]
+    return form
+
+
+@_rewrite
+def kotlin_unit(form: Form, rules: Rules, data: bytes) -> Form:
+    """`fun f(): Unit { }` is `fun f() { }`."""
+    has_a_type = _types(form)[-3:] == [":", "user_type", "function_body"]
+    if has_a_type and [part.text for part in form.parts[-2].parts] == ["Unit"]:
+        del form.parts[-3:-1]
+    return form
+
+
+@_rewrite
+def kotlin_lambda(form: Form, rules: Rules, data: bytes) -> Form:
+    """`f() { }` is `f { }`."""
+    if _types(form)[-2:] == ["value_arguments", "annotated_lambda"]:
+        form.parts = [part for part in form.parts if _types(part) != ["(", ")"]]
+    return form
+
+
+@_rewrite
+def kotlin_template(form: Form, rules: Rules, data: bytes) -> Form:
+    """`${name}` is `$name`, unless a word goes on after it."""
+    for before, hole, after in zip(form.parts, form.parts[1:], form.parts[2:], strict=False):
+        if _types(hole) == ["simple_identifier"] and re.match(r"}(?!\w)", after.text):
+            before.text, after.text = before.text.removesuffix("{"), after.text[1:]
+            hole.label, hole.text, hole.parts = TEXT, hole.parts[0].text, []
+    form.parts = join_text(form.parts)
+    return form
 
 
 @_rewrite

@@ -41,6 +41,18 @@ class Syntax(NamedTuple):
     match: Match
     sets_up: bool = False  # it runs when its file is loaded, or its object is made
 
+    def naming(self, rules: OutlineRules) -> list[range]:
+        """The bytes that only name it. What an address leaves out of a name still counts."""
+        spare = [each for each in self.match.nodes("name.optional") if each != self.names[-1]]
+        found, pending = [], [each for each in self.names if each not in spare]
+        while pending:
+            node = pending.pop()
+            if not node.named_child_count:
+                found.append(range(*node.byte_range))
+            elif not rules.not_its_name(NOTHING, label_of(node)):
+                pending += node.children
+        return found
+
 
 class _Scope(NamedTuple):
     node: Node | None = None

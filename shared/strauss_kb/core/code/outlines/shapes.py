@@ -73,7 +73,7 @@ class Shapes:
         numbers = numbered_locals(
             forms, self._rules, self._light, lambda name: name in self._taken or name in nearby()
         )
-        own = [range(n.start_byte, n.end_byte) for n in defined.content.names] if defined else []
+        own = defined.content.naming(self._rules) if defined else []
 
         def spelled(form: Form) -> str:
             if form in numbers:

@@ -19,6 +19,7 @@ from strauss_kb.core.code.forms.pieces import (
     pieces_of,
     without_neighbours,
 )
+from strauss_kb.core.code.forms.rewrites import taken_apart
 from strauss_kb.core.code.forms.rules import NOTHING
 from strauss_kb.core.code.forms.spill import spilled
 from strauss_kb.core.code.grammar import ENCODING, encoded, matches, node_text, parse
@@ -144,6 +145,7 @@ class SyntaxOutline(Outline):
             keep = not defined and bool(re.search(self.rules.comments_are_code, self.text))
             canonicaliser = Canonicaliser(self.rules, self._data, keep_comments=keep)
             forms = [form for p in self._pieces(defined) if (form := canonicaliser.form(*p))]
+            forms = taken_apart(forms, self.rules)
             self._last_forms = defined, forms
         return forms
 
@@ -182,11 +184,11 @@ class SyntaxOutline(Outline):
         yield self._data[position : parameter.end_byte].decode(ENCODING)
 
     def digests(self, defined: Definition, renames: Mapping[str, str] = NO_RENAMES) -> Digests:
-        own = [(name.start_byte, name.end_byte) for name in defined.content.names]
+        own = defined.content.naming(self.rules)
 
         def spelled(form: Form) -> str:
             at = form.node.start_byte if form.node and form.text else -1
-            if any(start <= at < end for start, end in own):
+            if any(at in name for name in own):
                 return ""
             return renames.get(form.text, form.text) if form.node else form.text
 
