@@ -95,7 +95,7 @@ def _raw(quotes: str) -> Callable[[str], str]:
 
 def _escaping(literal: str) -> Quoting | None:
     """As in C and Java. Each escape stays whole, so literals can be joined."""
-    opening = re.match(r'(\w*)"(?!"")', literal)
+    opening = re.match(r"""(\w*)(?:'|"(?!""))""", literal)
     return opening and Quoting(opening.end(), 1, _marking(_C_ESCAPE, "\\'\""), opening[1])
 
 
