@@ -13,6 +13,11 @@
   name: (_) @name parameters: (_) @parameters) @definition.method
 (local_function_statement name: (_) @name parameters: (_) @parameters) @definition.function
 (constructor_declaration name: (_) @name parameters: (_) @parameters) @definition.constructor
+([
+  (class_declaration name: (_) @name (parameter_list) @definition.constructor @parameters)
+  (struct_declaration name: (_) @name (parameter_list) @definition.constructor @parameters)
+  (record_declaration name: (_) @name (parameter_list) @definition.constructor @parameters)
+] (#set! lends))
 ((destructor_declaration "~" @name name: (_) @name) @definition.method (#set! joined))
 ((operator_declaration "operator" @name operator: _ @name parameters: (_) @parameters)
  @definition.method (#set! joined))
@@ -27,11 +32,23 @@
 (event_field_declaration (variable_declaration (variable_declarator name: (_) @name) @definition.event))
 ((field_declaration (variable_declaration (variable_declarator name: (_) @name .) @definition.field)) (#set! unset))
 (field_declaration (variable_declaration (variable_declarator name: (_) @name) @definition.field))
-((expression_statement (assignment_expression
-  left: [(identifier) @name (member_access_expression expression: "this" name: (_) @name)]) @definition.field)
- (#set! member) (#set! sets))
+; Not every assignment will do, as `new Other { Name = 1 }` has one too.
+((expression_statement (assignment_expression left: [
+  (identifier) @name
+  (member_access_expression expression: "this" name: (_) @name)
+  (tuple_expression (argument [(identifier) @name (member_access_expression expression: "this" name: (_) @name)]))
+]) @definition.field) (#set! member) (#set! sets))
+((constructor_declaration body: (arrow_expression_clause (assignment_expression left: [
+  (identifier) @name
+  (member_access_expression expression: "this" name: (_) @name)
+  (tuple_expression (argument [(identifier) @name (member_access_expression expression: "this" name: (_) @name)]))
+]) @definition.field)) (#set! member) (#set! sets))
 (enum_member_declaration name: (_) @name) @definition.enumerator
-(record_declaration (parameter_list (parameter name: (_) @name) @definition.property))
+([
+  (class_declaration (parameter_list (parameter name: (_) @name) @definition.property))
+  (struct_declaration (parameter_list (parameter name: (_) @name) @definition.property))
+  (record_declaration (parameter_list (parameter name: (_) @name) @definition.property))
+] (#set! member))
 ((preproc_define (preproc_arg) @name) @definition.macro (#set! global))
 
 [(lambda_expression) (anonymous_method_expression) (accessor_declaration body: (_))] @local

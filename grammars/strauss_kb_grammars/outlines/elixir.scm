@@ -24,9 +24,19 @@
   (keywords (pair key: (_) @name) @definition.field)
 ]))
  (#any-of? @_call "defstruct" "defexception"))
+((call target: (identifier) @_call (arguments . (atom) @name)) @definition.field
+ (#any-of? @_call "field" "belongs_to" "has_one" "has_many" "many_to_many" "embeds_one" "embeds_many") (#set! outer))
 
 ((call target: (identifier) @_call (arguments . (alias) @import .)) (#eq? @_call "alias"))
 ((call target: (identifier) @_call (arguments . (alias) @import (keywords (pair value: (alias) @alias))))
  (#eq? @_call "alias"))
 ((call target: (identifier) @_call (arguments (dot left: (alias) @from right: (tuple (alias) @import) @from.group)))
  (#eq? @_call "alias"))
+((call target: (identifier) @_call (arguments . (alias) @from
+  (keywords (pair key: (_) @_key value: (list (keywords (pair key: (_) @import))) @from.group))))
+ (#eq? @_call "import") (#match? @_key "^only:"))
+
+((call target: (identifier) @_call (arguments) @guard) @guarded (#eq? @_call "if") (#set! spelled "if {}"))
+((call target: (identifier) @_call (arguments) @guard) @guarded (#eq? @_call "unless") (#set! spelled "unless {}"))
+((call target: (identifier) @_call (arguments) @guard) @guarded (#eq? @_call "for") (#set! spelled "for {}"))
+(else_block "else" @guard) @guarded

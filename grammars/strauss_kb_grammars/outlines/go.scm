@@ -19,7 +19,13 @@
 ]) @definition.field
 (const_spec (identifier) @name) @definition.constant
 ((var_spec name: (_) @name !value) @definition.variable (#set! outer) (#set! unset))
-((assignment_statement left: (expression_list (identifier) @name)) @definition.variable (#set! global) (#set! sets))
+((assignment_statement left: (expression_list (identifier) @name)) @definition.variable (#set! global) (#set! sets) (#set! fills))
+((assignment_statement left: (expression_list [
+  (selector_expression operand: (identifier) @name)
+  (index_expression operand: (identifier) @name)
+])) @definition.variable (#set! global) (#set! sets) (#set! fills))
+((expression_statement (call_expression arguments: (_ (unary_expression operator: "&" operand: (identifier) @name))))
+ @definition.variable (#set! global) (#set! sets) (#set! fills))
 ((var_spec name: (_) @name) @definition.variable (#set! outer))
 (func_literal) @local
 

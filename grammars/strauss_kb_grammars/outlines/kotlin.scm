@@ -18,6 +18,8 @@
   (function_value_parameters) @parameters) @definition.function)
 (class_body (function_declaration (simple_identifier) @name (function_value_parameters) @parameters) @definition.method)
 (function_declaration (simple_identifier) @name (function_value_parameters) @parameters) @definition.function
+((class_declaration (type_identifier) @name (primary_constructor) @definition.constructor @parameters
+  (class_body (anonymous_initializer "init" @stands.for))) (#set! lends))
 ((class_declaration (type_identifier) @name [
   (primary_constructor) @definition.constructor @parameters
   (class_body (secondary_constructor (function_value_parameters) @parameters) @definition.constructor)

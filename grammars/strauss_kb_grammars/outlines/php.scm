@@ -9,7 +9,10 @@
 (method_declaration name: (_) @name !body) @definition.prototype
 (method_declaration name: (_) @name) @definition.method
 (const_element . (name) @name) @definition.constant
+((property_element name: (variable_name (name) @name) !default_value) @definition.property (#set! unset))
 (property_element name: (variable_name (name) @name)) @definition.property
+((assignment_expression left: (member_access_expression object: (_) @_self name: (name) @name)) @definition.property
+ (#eq? @_self "$this") (#set! member) (#set! sets))
 ((property_promotion_parameter name: [
   (variable_name (name) @name)
   (by_ref (variable_name (name) @name))

@@ -7,8 +7,10 @@
 (alias name: (_) @name) @definition.method
 ((call !receiver method: (identifier) @_call arguments: (argument_list . [(simple_symbol) (string)] @name)) @definition.method
  (#any-of? @_call "alias_method" "define_method" "define_singleton_method" "scope"))
+((call !receiver method: (identifier) @_call arguments: (argument_list . (simple_symbol) @name)) @definition.property
+ (#any-of? @_call "belongs_to" "has_one" "has_many" "has_and_belongs_to_many" "attribute" "enum") (#set! outer))
 ((call !receiver method: (identifier) @_call arguments: (argument_list [(simple_symbol) (string)] @name @definition.property))
- (#match? @_call "^([cm]?attr(_reader|_writer|_accessor)?|class_attribute)$"))
+ (#match? @_call "^([cm]?attr(_reader|_writer|_accessor)?|class_attribute)$") (#set! unset))
 ((call !receiver method: (identifier) @_call arguments: (argument_list [(simple_symbol) (string)] @name @definition.property))
  (#match? @_call "^([cm]?attr(_writer|_accessor)|class_attribute)$") (#set! lends) (#set! spelled "{}="))
 
@@ -18,10 +20,12 @@
   (left_assignment_list (constant) @name)
 ]) @definition.constant
 (operator_assignment left: (constant) @name) @definition.constant
-((assignment left: [(class_variable) (instance_variable) (global_variable)] @name) @definition.variable
- (#set! outer))
 ((method name: (_) @_method body: (body_statement (assignment left: (instance_variable) @name) @definition.field))
  (#eq? @_method "initialize") (#set! member) (#set! weak))
+((assignment left: (instance_variable) @name) @definition.property
+ (#set! lends) (#set! member) (#set! sets) (#set! less "@"))
+((assignment left: [(class_variable) (instance_variable) (global_variable)] @name) @definition.variable
+ (#set! outer))
 
 ((call receiver: (constant) @_class block: (_) @local) (#any-of? @_class "Class" "Module" "Struct" "Data"))
 
@@ -35,3 +39,5 @@
  (#set! spelled "if {}"))
 ([(unless condition: (_) @guard) (unless_modifier condition: (_) @guard)] @guarded (#set! spelled "unless {}"))
 (else "else" @guard) @guarded
+((case value: (_) @guard) @guarded (#set! spelled "case {}"))
+((when pattern: (_) @guard) @guarded (#set! spelled "when {}"))

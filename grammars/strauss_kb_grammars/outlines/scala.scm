@@ -29,6 +29,7 @@
 (as_renamed_identifier name: (_) @import alias: (_) @alias)
 (namespace_wildcard) @wildcard
 
+((extension_definition parameters: (_) @guard) @guarded (#set! spelled "extension {}"))
 ([
   (class_definition (annotation) @guard)
   (object_definition (annotation) @guard)

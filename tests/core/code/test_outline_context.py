@@ -9,10 +9,24 @@ GO = "func f() { yaml.Load() }"
 RS = "fn f() { io::go(Map::new()) }"
 PHP = "function f() { return new A(); }"
 OUT_OF_COMPANION = "companion object {\n val v = 1\n }", "val v = 1"
+ELIXIR = "defmodule A do\n{}\ndef f(x), do: Repo.put(add(x, x))\n{}\nend"
 RUBY = "class A\n  def g; end\n  X = 1\n  def f; end\n  {}\nend"
 
 # The file, the symbol, its text, what is replaced, by what, and whether that is drift.
 EDITS = [
+    ("a.ex", "A.f", ELIXIR.format("if e() == 1 do", "end"), "==", "!=", True),
+    ("a.ex", "A.f", ELIXIR.format("if e() do\n:ok\nelse", "end"), "else", "", True),
+    ("a.ex", "A.f", ELIXIR.format("unless e() do", "end"), "unless", "if", True),
+    ("a.ex", "A.f", ELIXIR.format("import M, only: [add: 2]", ""), "import M", "import N", True),
+    ("a.ex", "A.f", ELIXIR.format("import M, only: [add: 2]", ""), "2]", "2, b: 1]", False),
+    ("a.ex", "A.f", ELIXIR.format("alias S.{Repo, I}", ""), "I}", "I, U}", False),
+    ("a.ex", "A.f", ELIXIR.format("alias S.{Repo, I}", ""), "{Repo, I}", "Repo", False),
+    ("a.ex", "A.f", ELIXIR.format("alias S.{Repo, I}", ""), "S.", "T.", True),
+    ("a.lua", "M.f", "if A then function M.f() end end", "A", "not A", True),
+    ("a.rb", "f", "case A\nwhen 1\n def f; end\nend", "1", "2", True),
+    ("a.rb", "f", "case A\nwhen 1\n def f; end\nend", "A", "B", True),
+    ("a.scala", "f", "extension (n: Int) def f = n * 2", "Int", "Long", True),
+    ("a.go", "f", 'package p\nimport "h/a/yaml.go"\n' + GO, "/a/", "/b/", True),
     ("a.js", "f", f"import {{ a }} from 'x';\n{JS}", "'x'", "'y'", True),
     ("a.js", "f", f"import {{ a }} from 'x';\n{JS}", "{ a }", "{ z as a }", True),
     ("a.js", "f", f"import {{ a }} from 'x';\n{JS}", "{ a }", "a", True),

@@ -145,7 +145,7 @@ SAMPLES = {
             private $host; ¶ Mailer::$host | Mailer.host
             function __construct( ¶ Mailer.__construct
                 private int $port, ¶ Mailer.port
-            ) { $this->host = new class { function hidden() {} }; }
+            ) { $this->host = new class { function hidden() {} }; } ¶ Mailer::$host | Mailer.host
         }
         enum Suit { case Hearts; } ¶ Suit::Hearts
         - Mailer.hidden
@@ -180,7 +180,7 @@ SAMPLES = {
         extension Pool { ¶ extension Pool
             func drain() {} ¶ Pool.drain
         }
-        extension Pool: Equatable { ¶ Pool.Equatable
+        extension Pool: Equatable { ¶ Pool.Equatable | extension Pool
             func same() {} ¶ Pool.same | Equatable.same
         }
         enum Mode { case fast, slow } ¶ Mode.slow

@@ -25,6 +25,17 @@ SCRIPT += "C.d = 3;\nfunction reset() { a = 4; }\n"
 GO = "package p\nvar a int\nfunc init() { a = 1 }\nfunc reset() { a = 4 }\n"
 DETECTING = "int f() { return 0; }\ntemplate <class J>\nauto f(J j) -> decltype(\n"
 DETECTING += "  j.get<A, B>(),\n  j.end(),\n  void())\n{\n  using std::end;\n  g(1);\n}\n"
+FILLED = "package p\nvar a T\nvar b = M{}\nvar c D\n"
+FILLED += 'func init() { a.Max = 1; b["k"] = 2; flag.Var(&c, 3) }\nfunc reset() { a.Max = 4 }\n'
+TERSE = "class C {\n int a, b, c;\n C() => a = 1;\n C(int n) { (b, this.c) = (2, n); }\n}\n"
+CONTRACT = "contract C { uint immutable a; constructor() { a = 1; } function f() { a = 4; } }\n"
+PHP = "<?php class C { private int $a; function __construct() { $this->a = 1; $o->a = 2; } }\n"
+SWIFT = "class C {\n let a: Int\n var b: Int\n var c: Int = 0\n"
+SWIFT += " init() {\n self.a = 1\n b = 2\n c = 3\n }\n func reset() { b = 4 }\n}\n"
+RUBY = "class C\n attr_reader :a\n def initialize\n  @a = 1\n  @b = 2\n end\n"
+RUBY += " def reset\n  @a = 4\n end\nend\n"
+EXTENDED = "extension D: Codable {\n func f() { g(1) }\n}\nextension D {\n func h() { g(2) }\n}\n"
+LABELLED = "class D {\n func move(to p: P) { g(1) }\n func move(_ a: P, by: P) { g(2) }\n}\n"
 EXPORTS = "function run() { return 1; }\nmodule.exports = { run, go: run };\nexports.start = run;\n"
 
 # The file, the symbol, its text, what is replaced, by what, and whether that is drift.
@@ -72,6 +83,25 @@ EDITS = [
     ("a.rb", "C.f", "class C\n  def C.f; end\nend\n", "def C", "def D", True),
     ("a.rs", "impl P", "impl P<u8> { fn f() {} }\n", "u8", "u16", True),
     ("a.swift", "Array", "extension Array<Int> { }\n", "Int", "Bool", True),
+    ("a.lua", "M:run", "function M:run()\n local a = {}\n return 1\nend\n", "1", "2", True),
+    ("a.kt", "A.A(Int)", "class A(x: Int) {\n init { f(1) }\n}\n", "1", "2", True),
+    ("a.kt", "A.A", "class A(x: Int) {\n val y = 1\n}\n", "val y =", "init { f() }\nval y =", True),
+    ("a.kt", "A.A()", "class A(x: Int) {\n init { f(1) }\n constructor()\n}\n", "1", "2", False),
+    ("a.cs", "S.S", "class S(int n = 1) { S(long m) : this() { } }\n", "1", "2", True),
+    ("a.cs", "S.n", "class S(int n = 1) { }\n", "1", "2", True),
+    ("a.cs", "S.N", "class S { int N; S() { f(new T { N = 1 }); } }\n", "1", "2", False),
+    ("a.cs", "S", "class S {\n#pragma warning disable C1\n}\n", "1", "2", False),
+    ("a.swift", "extension D", EXTENDED, "1", "3", True),
+    ("a.swift", "extension D: Codable", EXTENDED, "1", "3", True),
+    ("a.swift", "extension D: Codable", EXTENDED, "2", "3", False),
+    ("a.swift", "S.b", "enum S: Int {\n case a = 1\n case b\n}\n", "1", "2", True),
+    ("a.swift", "S.b", "enum S: Int {\n case a = 1\n case b = 3\n}\n", "1", "2", False),
+    ("a.swift", "S.b", "enum S: String {\n case a\n case b\n}\n", "case a", "case c", False),
+    ("a.swift", "D.move(to:)", LABELLED, "1", "3", True),
+    ("a.swift", "D.move(to:)", LABELLED, "2", "3", False),
+    ("a.swift", "D.move(_:by:)", LABELLED, "2", "3", True),
+    ("a.swift", "D.move(to: P)", LABELLED, "2", "3", False),
+    ("a.swift", "D.move(P, P)", LABELLED, "1", "3", False),
     ("a.py", "A", "A = {}\nA['a']['b'] = 1\n", "1", "2", True),
     ("a.py", "e", "from os import e\ne['a'] = 0\nclass C:\n  def e(s): 1\n", "1", "2", True),
     ("a.py", "A", "A = []\nA.append(1)\n", "1", "2", True),
@@ -86,6 +116,12 @@ VALUES = [
     ("a.ts", SCRIPT, {"a": "1", "C.b": "2", "C.d": "3"}),
     ("a.js", SCRIPT.replace(": N", ""), {"a": "1", "C.b": "2", "C.d": "3"}),
     ("a.go", GO, {"a": "1"}),
+    ("a.go", FILLED, {"a": "1", "b": "2", "c": "3"}),
+    ("a.cs", TERSE, {"C.a": "1", "C.b": "2", "C.c": "2"}),
+    ("a.sol", CONTRACT, {"C.a": "1"}),
+    ("a.php", PHP, {"C.a": "1"}),
+    ("a.swift", SWIFT, {"C.a": "1", "C.b": "2", "C.c": "0"}),
+    ("a.rb", RUBY, {"C.a": "1", "C.@b": "2"}),
 ]
 
 
@@ -93,6 +129,13 @@ VALUES = [
 def test_an_edit(path, symbol, text, old, new, drifts):
     assert old in text
     assert after_edit(path, text, text.replace(old, new), symbol).has_drifted == drifts
+
+
+def test_a_swift_function_with_other_labels_is_an_overload():
+    alone = "class D {\n func save(user: U) { g(1) }\n}\n"
+    both = alone.replace("}\n}", "}\n func save(admin: U) {}\n}")
+    check = after_edit("a.swift", alone, both, "D.save")
+    assert (check.remark, check.located.address) == ("overloaded", "D.save(user: U)")
 
 
 @pytest.mark.parametrize(("path", "text", "values"), VALUES)
@@ -115,6 +158,22 @@ def test_a_field_covers_its_first_value_and_no_later_one(path, text, values):
         ("a.rs", "struct P;\nimpl<T> P<T> {}\n", "impl<T> P<T>", (2, 2)),
         ("a.rs", "m! { static A: &'static B = 1; }\n", "B", "symbol-not-found"),
         ("a.rs", "fn f() { quote! { fn g() {} } }\n", "f.g", "symbol-not-found"),
+        ("a.ex", "def get!(id) do\n  f(%{a: id})\nend\n", "get", "symbol-not-found"),
+        ("a.ex", "defmodule S do\n  defstruct qty: 1\nend\n", "S.qty", (2, 2)),
+        ("a.ex", "defmodule S do\n schema 's' do\n  field :qty\n end\nend\n", "S.qty", (3, 3)),
+        ("a.rb", "class U\n  has_many :orders, dependent: :destroy\nend\n", "U.orders", (2, 2)),
+        ("a.scala", "object A {\n  def :+(a: Int) = 1\n}\n", "A.:+", (2, 2)),
+        ("a.scala", "object A {\n  def f = 1\n}\n", "A.::", "symbol-not-found"),
+        ("a.swift", "struct M {\n static func == (l: M, r: M) {}\n}\n", "M.==", (2, 2)),
+        (
+            "a.swift",
+            "struct M {\n static func == (l: M, r: M) {}\n}\n",
+            "M.l.M",
+            "symbol-not-found",
+        ),
+        ("a.swift", "class S {\n init() {}\n init(n: Int) {}\n}\n", "S.S(Int)", (3, 3)),
+        ("a.sol", "contract V {\n constructor(uint n) {}\n}\n", "V.V(uint)", (2, 2)),
+        ("a.php", "<?php class O {\n function __construct() {}\n}\n", "O.O", (2, 2)),
         ("a.md", "# Cart\n", "class Cart", "symbol-not-found"),
         ("C.java", "class C extends B { C() { a = 1; } }\n", "C.a", "symbol-not-found"),
     ],

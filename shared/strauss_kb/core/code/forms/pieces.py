@@ -99,6 +99,10 @@ def _counted(node: Node, data: bytes, rules: Rules) -> list[Piece]:
     value = node.child_by_field_name("value")
     if value and not re.search(r"\biota\b", node_text(value, data)):
         return []
+    return members_before(node)
+
+
+def members_before(node: Node) -> list[Piece]:
     earlier = siblings(node, "prev_named_sibling")
     return [piece for piece in earlier if piece.label.type == node.type][::-1]
 

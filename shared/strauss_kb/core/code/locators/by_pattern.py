@@ -21,13 +21,12 @@ KIND = "pattern"
 def locate(source: SourceFile, symbol: str, names: Addresses) -> Located | Unresolved:
     """A pattern goes by the last name alone, so it never overrules what an outline knows."""
     *scopes, name = symbol.split(".")
-    if kind_of(source.path) and (scopes or names.named(name) or not names.outline.is_code):
-        return Unresolved("symbol-not-found", names.near(symbol))
+    if kind_of(source.path):
+        found = None if scopes else _overlooked(source, name, names)
+        return found or Unresolved("symbol-not-found", names.near(symbol))
     found = _find(source, symbol)
     if found and all(_mentioned(scope, source.text_of(1, found.start)) for scope in scopes):
         return found
-    if kind_of(source.path):
-        return Unresolved("symbol-not-found", names.near(symbol))
     return Unresolved("symbol-not-found", _near(source, name))
 
 
@@ -40,6 +39,13 @@ def judge(source: SourceFile, symbol: str, stored: Fingerprint) -> Verdict:
     if found := _find(source, symbol):
         return Verdict(found, stored.value == V2 + _digest(source, found))
     return Verdict(Unresolved("symbol-not-found"))
+
+
+def _overlooked(source: SourceFile, name: str, names: Addresses) -> Located | None:
+    """To a pattern, the line of `get!` defines `get`."""
+    found = _find(source, name) if names.outline.is_code and not names.named(name) else None
+    taken = (each.start for each in names.outline.definitions if name in each.name)
+    return found if found and found.start not in taken else None
 
 
 def _find(source: SourceFile, symbol: str) -> Located | None:

@@ -146,10 +146,12 @@ def _located(names: Addresses, found: list[Definition], address: str) -> Located
 
 def _overloads(outline: Outline, found: list[Definition]) -> list[list[Definition]]:
     """Nothing where a second definition of a name replaces the first."""
+    stood_for = [each for each in found if each.short != found[0].short]
     by_types: dict[object, list[Definition]] = {}
-    for each in found:
+    for each in (each for each in found if each not in stood_for):
         by_types.setdefault((each.chain, outline.parameters(each)), []).append(each)
-    return list(by_types.values()) if len(by_types) > 1 else []
+    groups = [*by_types.values()] if len(by_types) > 1 else []
+    return [own + stood_for if any(each.stands_for for each in own) else own for own in groups]
 
 
 def _digests(

@@ -18,11 +18,13 @@ _MAX_NAMES_COMPARED = 5_000
 _MAX_COMPARED_LENGTH = 100
 _MIN_LIKENESS = 0.7
 
-_OTHER_SEPARATORS = re.compile(r"::\$?|(?<=\w)(?:#(?=.)|(?:->|\\)(?=\w))")
+_OTHER_SEPARATORS = re.compile(r"::\$?|(?<=\w)(?:#(?=.)|(?:->|[\\:])(?=\w))")
 _KEYWORDS = re.compile(r"^(?:struct|union|enum|class) (?=\w+$)|(?<=\)) ?const$")
 _NOT_A_TYPE_NAME = re.compile(
     r"\b(?:const|volatile|final|struct|enum|class|typename|this|params|scoped)\b|\w*(?:::|\.(?=\w))|[&*?]"
+    r"|^\w+:(?!:)"
 )
+_LABELS = re.compile(r"(?:\w+:)+")
 
 
 class Addresses:
@@ -36,6 +38,9 @@ class Addresses:
         for each in self.outline.definitions:
             chains = (each.chain,) if each.short == each.chain else (each.chain, each.short)
             endings = {".".join(c[at:]) for c in (*chains, each.by_place) for at in range(len(c))}
+            if each.kind == "constructor" and each.short[1:]:  # `Till.Till` is `Till.init` too
+                owner = each.short[:-1]
+                endings.update(".".join((*owner[at:], owner[-1])) for at in range(len(owner)))
             for ending in endings:
                 index.setdefault(ending, []).append(each)
         return index
@@ -75,8 +80,8 @@ class Addresses:
         """`impl From for E` covers all that it fits, and `impl From<u8> for E` one of them."""
         if len(symbol) > MAX_SYMBOL_LENGTH or not (found := self._aliased.get(_header(symbol))):
             return []
-        wanted = _trait_arguments(symbol)
-        return [each for each in found if wanted in ("", _trait_arguments(each.alias))]
+        wanted = _particulars(symbol)
+        return [each for each in found if wanted in ("", _particulars(each.alias))]
 
     def _with_what_they_stand_for(self, group: list[Definition]) -> list[Definition]:
         for each in [each for each in group if each.stands_for]:
@@ -95,7 +100,7 @@ class Addresses:
         symbol = _KEYWORDS.sub("", symbol.strip()) if self.outline.is_code else symbol.strip()
         name, types = split_signature(symbol)
         if name not in self._named:
-            name = _OTHER_SEPARATORS.sub(".", name).strip(".")
+            name = _OTHER_SEPARATORS.sub(".", name).lstrip(".")
         if name not in self._named and self.outline.is_code:
             name = without_arguments(name)
         return name, types
@@ -109,6 +114,8 @@ class Addresses:
             key = [*map(spell, wanted)]
             return [d for d, own in has if own is not None and [*map(spell, own)] == key]
 
+        if len(types) == 1 and _LABELS.fullmatch(types[0]):  # as Swift has it: `move(_:to:)`
+            return taking(lambda each: each.partition(":")[0], types[0].split(":")[:-1])
         exact = taking(_squeezed, types)
         if not exact:
             return taking(_simple, types)
@@ -199,14 +206,17 @@ def without_arguments(name: str) -> str:
 
 
 def _header(alias: str) -> str:
-    """`impl<T> fmt::Debug for Pool<T>` gives `impl Debug for Pool`."""
+    """`impl<T> fmt::Debug for Pool<T>` gives `impl Debug for Pool`, and `extension A: B` less B."""
+    if alias.startswith("extension "):
+        return alias.partition(":")[0].strip()
     is_header = alias.startswith(("impl ", "impl<"))
     return re.sub(r"\w+::", "", without_arguments(alias)) if is_header else alias
 
 
-def _trait_arguments(header: str) -> str:
-    found = re.search(r" [\w:]+(<.*>) for ", header)
-    return _squeezed(found[1]) if found else ""
+def _particulars(header: str) -> str:
+    """What tells blocks of one header apart: a trait's arguments, or an extension's protocol."""
+    found = re.search(r" [\w:]+(<.*>) for |^extension [^:]*:\s*(\w+)", header)
+    return _squeezed(found[1] or found[2]) if found else ""
 
 
 def _squeezed(type_name: str) -> str:

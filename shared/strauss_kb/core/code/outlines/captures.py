@@ -103,8 +103,9 @@ def _defined(found: Iterable[Match], data: bytes, rules: OutlineRules) -> Iterat
         parts = [(p, name in optional) for name in syntax.names for p in _parts(name, data)]
         if "joined" in settings:
             parts = [(_squeezed(" ".join(part for part, _ in parts)), False)]
-        if parts and (spelling := settings.get("spelled")):
-            parts[-1] = spelling.replace("{}", parts[-1][0]), parts[-1][1]
+        if parts:
+            last_name = parts[-1][0].removeprefix(settings.get("less") or "")
+            parts[-1] = (settings.get("spelled") or "{}").replace("{}", last_name), parts[-1][1]
         if rules.preprocessed and len(parts) > 1 and kind != "namespace":
             outer, parts = _home(outer, parts, types)
         if rules.preprocessed and kind in ("function", "field", "variable"):
@@ -146,7 +147,7 @@ def _alias(words: list[Node], data: bytes) -> str:
     """Each word less its path. Type arguments stay with the word before them."""
     texts = ((word, node_text(word, data)) for word in sorted(words, key=attrgetter("start_byte")))
     return "".join(
-        _squeezed(text) if text[:1] == "<" else f" {''.join(_parts(word, data)[-1:])}"
+        _squeezed(text) if text[:1] in "<:" else f" {''.join(_parts(word, data)[-1:])}"
         for word, text in texts
     ).strip()
 
@@ -237,7 +238,7 @@ def _squeezed(name: str) -> str:
 def _parts(name: Node, data: bytes) -> list[str]:
     """`Ring<T>::push` gives two."""
     text = node_text(name, data)
-    if text.isidentifier():
+    if text.isidentifier() or name.type == "operator_identifier":
         return [text]
     if name.type == "preproc_arg":  # the rest of a `#define` where the grammar expects none
         return re.findall(r"^\w+", text)
@@ -247,4 +248,4 @@ def _parts(name: Node, data: bytes) -> list[str]:
         scopes = without_arguments(text[: conversion.start()]).split("::")
         return [*filter(None, map(str.strip, scopes)), _squeezed(conversion[0])]
     text = _squeezed(without_arguments(text))
-    return [part for part in re.split(r"::|\\|(?<=\w)[.:](?=\w)", text.removeprefix(":")) if part]
+    return [part for part in re.split(r"::|\\|(?<=\w)[.:](?=\w)", text.strip(":")) if part]

@@ -72,11 +72,12 @@ class Surroundings:
     @cached_property
     def _imports(self) -> dict[str, list[tuple[str, Node]]]:
         """By the name that each binds."""
-        groups = sorted(
+        found = {
             (_Reach.of(group), self._path(match.nodes("from")[0]))
             for match in self._found
             for group in match.nodes("from.group")
-        )
+        }
+        groups = sorted(found)
         imports: dict[str, list[tuple[str, Node]]] = {}
         for match in self._found:
             for node in (*match.nodes("import"), *match.nodes("wildcard")):

@@ -15,6 +15,7 @@ from strauss_kb.core.code.forms.comparing import digests_of
 from strauss_kb.core.code.forms.pieces import (
     Piece,
     lines_of,
+    members_before,
     piece_at,
     pieces_of,
     without_neighbours,
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node, Tree
 
 _BRANCH = re.compile(r"#[ \t]*if\b")
+_INNER_NAME = re.compile(r"(?<=\w)(?: \w+)? ?:(?= |\w)")  # `to place:` is `to:` to Swift's callers
 _WORD = re.compile(r"[\w$]+")
 
 
@@ -105,6 +107,8 @@ class SyntaxOutline(Outline):
         if defined not in self._known_pieces:
             node = defined.content.node
             pieces = pieces_of(node, self._data, self.rules)
+            if "counted" in defined.content.match.settings:
+                pieces = members_before(node) + pieces
             if not self.rules.preprocessed:
                 pieces += spilled(node, self.rows)
             self._known_pieces[defined] = without_neighbours(pieces, node)
@@ -170,7 +174,7 @@ class SyntaxOutline(Outline):
         label = label_of(lists[0])
         each = (n for n, own in labelled_children(lists[0]) if self.rules.parameter(label, own))
         types = tuple(" ".join("".join(self._type_of(node)).split()) for node in each)
-        return () if types == ("void",) else types
+        return () if types == ("void",) else tuple(_INNER_NAME.sub(":", each) for each in types)
 
     def _type_of(self, parameter: Node) -> Iterator[str]:
         pending, position = [(NOTHING, parameter, label_of(parameter))], parameter.start_byte
