@@ -135,6 +135,71 @@ def test_a_v1_stamp_on_what_sets_a_field_is_still_on_the_wrong_code(direct, repo
     assert pick(findings(direct), "check") == ["wrong-code"]
 
 
+def test_a_v1_stamp_on_a_class_does_not_become_its_constructor(direct, repo):
+    repo.write("A.java", "class A {\n  A() {\n    init();\n  }\n  int fee() { return 1; }\n}\n")
+    stamp_as_v1(direct, repo, "A.java", "A.A")
+    assert pick(findings(direct), "check") == ["wrong-code"]
+
+
+def test_a_v1_stamp_that_names_its_package_is_on_the_right_code(direct, repo):
+    repo.write("A.kt", "package com.acme.pay\n\nclass Till {\n  fun a() = 1\n}\n")
+    stamp_as_v1(direct, repo, "A.kt", "pay.Till")
+    assert findings(direct) == []
+    direct.json("anchor-resolve", "--all")
+    assert (stored(direct)["means"], findings(direct)) == ("Till", [])
+
+
+def test_a_v1_stamp_is_still_on_the_wrong_code_after_a_move(direct, repo):
+    repo.commit({"a.py": JOBS.replace("pass", "seats = 1")})
+    stamp_as_v1(direct, repo, "a.py", "Basic.seats")
+    repo.git("mv", "a.py", "b.py")
+    direct.text("settle", "--moved")
+    assert pick(findings(direct), "check", "file") == [("wrong-code", "b.py")]
+
+
+def test_an_upgrade_says_when_it_rests_on_a_pattern(direct, repo):
+    repo.write("a.groovy", "void deploy() {\n  run()\n}\n")
+    stamp_as_v1(direct, repo, "a.groovy", "deploy")
+    (result,) = direct.json("anchor-resolve", "--all")[0]["results"]
+    assert (result["upgraded"], result["took"]["kind"]) == (True, "pattern")
+
+
+LOCKED = "def f(book):\n    book.lock()\n    # Why.\n    book.write(1)\n    book.unlock()\n"
+LOGGED = LOCKED.replace("    # Why", "    book.log(1)\n    # Why")
+
+
+@pytest.mark.parametrize(
+    ("lines", "after", "called", "now"),
+    [
+        (
+            (4, 4),
+            {"a.py": LOCKED.replace("# Why.", "# Why.\n    book.log(1)")},
+            "moved",
+            "a.py:5-5",
+        ),
+        ((3, 4), {"a.py": LOGGED}, "moved", "a.py:4-5"),
+        ((4, 4), {"a.py": "\n" + LOCKED.replace("(1)", "(2)")}, "changed", "a.py:5-5"),
+        ((4, 4), {"a.py": LOCKED.replace("(1)", "( 1 )")}, "cosmetic", None),
+        ((4, 4), {"b.py": LOCKED}, "moved", "b.py:4-4"),
+        ((4, 4), {"a.py": "\n" * 9, "b.py": "\n" + LOCKED}, "moved", "b.py:5-5"),
+    ],
+)
+def test_an_earlier_span_is_settled_on_its_own_lines(direct, repo, lines, after, called, now):
+    repo.commit({"a.py": LOCKED})
+    write(direct, "a.py:{}-{}".format(*lines))
+    direct.put("fact.a", **direct.frontmatter("fact.a") | {"strauss_fingerprints": None})
+    (repo / "a.py").unlink()
+    repo.commit(after)
+    found = findings(direct, int(called == "changed"))
+    assert [(each["check"], each.get("now")) for each in found] == [(called, now)]
+
+    direct.text("settle", "fact.a", "--holds", "--reason", "It is as it was.")
+    assert findings(direct) == []
+    path = max(after)
+    repo.write(path, after[path].replace("write", "erase"))
+    assert pick(findings(direct, 1), "check") == ["changed"]
+
+
 @pytest.mark.parametrize(
     ("encoding", "before", "after"),
     [("latin-1", "Bär", "Bör"), ("cp1251", "да", "не"), ("shift_jis", "許可", "拒否")],

@@ -127,6 +127,10 @@ TABLE = "CREATE TABLE users (\n  id int,\n  mail varchar(80)\n);\n"
 REWRITTEN = "def bill(account, cents):\n    return gateway.send(Invoice(account.id, cents))\n"
 TLS = "tls:\n  require: true\n  verify_peer: true\n  least: modern\n"
 BILLING = "function bill(cart) {\n  const sum = cart.total() + fee;\n  return pay(sum);\n}\n"
+FROM_FEES = f'import {{ fee }} from "./fees.js";\n{BILLING}'
+FEES = {"a/fees.js": "export let fee = 1;\n", "b/fees.js": "export let fee = 2;\n"}
+FROM_RATES = "from .rates import cents_of\n" + CHARGE.replace("cents *", "cents_of *")
+RATES = {"a/rates.py": "cents_of = 1\n", "b/rates.py": "cents_of = 2\n"}
 PRINTING = "def bill(invoice):\n    print(invoice.pdf())\n"
 TWINS = {"api/pay.py": CHARGE, "jobs/pay.py": CHARGE}
 # The files before, the anchor, the files after, and the finding's class and `now`.
@@ -510,6 +514,23 @@ WITH_HISTORY = {
     "into the file that it imported from, by its whole name": (
         {"a.js": f'import {{ fee }} from "./fees.js";\n{BILLING}', "fees.js": "let fee = 1;\n"},
         "a.js#bill", {"a.js": "\n", "fees.js": f"let fee = 1;\n{BILLING}"}, "moved", "fees.js#bill",
+    ),
+    "beside another module of the name that it imports": (
+        FEES | {"a/x.js": FROM_FEES}, "a/x.js#bill", FEES | {"b/x.js": FROM_FEES},
+        "changed", "b/x.js#bill",
+    ),
+    "beside another, in Python": (
+        RATES | {"a/x.py": FROM_RATES}, "a/x.py#charge", RATES | {"b/x.py": FROM_RATES},
+        "changed", "b/x.py#charge",
+    ),
+    "together with the module that it imports": (
+        {"a/fees.js": "export let fee = 1;\n", "a/x.js": FROM_FEES}, "a/x.js#bill",
+        {"b/fees.js": "export let fee = 1;\n", "b/x.js": FROM_FEES}, "moved", "b/x.js#bill",
+    ),
+    "together with the name that it imports": (
+        RATES | {"a/x.py": FROM_RATES}, "a/x.py#charge",
+        {"a/rates.py": "N = 1\n", "b/rates.py": "cents_of = 1\n", "b/x.py": FROM_RATES},
+        "moved", "b/x.py#charge",
     ),
     "enum members on one line": (
         {"E.java": "enum E { A, B, C, D, F, G, H, I, J, K, L, M }\n"}, "E.java#E.B",

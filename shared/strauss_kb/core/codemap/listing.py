@@ -6,7 +6,7 @@ from contextlib import suppress
 from posixpath import basename, dirname, join
 from typing import TYPE_CHECKING
 
-from strauss_kb.core.codemap.folders import ancestors
+from strauss_kb.core.code.imports.folders import ancestors
 from strauss_kb.core.git.repository import Git, is_never_source
 from strauss_kb.core.workspace.root import FOLDER
 

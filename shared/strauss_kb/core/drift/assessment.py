@@ -181,17 +181,7 @@ class Assessor:
             return Assessment(record, check, "wrong-code" if check.remark else "nearby")
         if arrival := self.moves.free_arrival(check, baselines(record)):
             return Assessment.of_arrival(record, check, arrival)
-        regraded = self._as_if_stamped_today(check)
+        regraded = self.history.as_if_stamped_today(check) if check.state == "drifted" else check
         if regraded.state == "match":
             return Assessment(record, check, "cosmetic")
         return Assessment(record, check, check.drift_class or "changed", light=regraded.light)
-
-    def _as_if_stamped_today(self, check: AnchorCheck) -> AnchorCheck:
-        """An earlier release's stamp cannot grade a change, but its code in git's history can."""
-        codebase = self.checker.codebase
-        if check.state != "drifted" or check.baseline.is_current:
-            return check
-        then = codebase.in_work_tree(check.anchor) and self.history.when_stamped(check.baseline)
-        if not (then and not then.check.remark and (stamp := then.check.current_fingerprint)):
-            return check
-        return codebase.check(check.baseline._replace(fingerprint=stamp))

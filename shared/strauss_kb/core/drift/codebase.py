@@ -25,6 +25,7 @@ from strauss_kb.core.graph.derived import once_per_object
 from strauss_kb.core.graph.index import grouped
 
 if TYPE_CHECKING:
+    from strauss_kb.core.code.imports.resolver import Resolver
     from strauss_kb.core.git.remotes import Remotes
 
 NOT_CHECKED_OUT = "not-checked-out"
@@ -180,6 +181,13 @@ class Codebase:
     @cached_property
     def files(self) -> list[str]:
         return [*map(canonical, self.git.files())]
+
+    @cached_property
+    def resolver(self) -> "Resolver":
+        """For relative imports, which need no configuration."""
+        from strauss_kb.core.code.imports.resolver import Resolver
+
+        return Resolver(frozenset(self.files), lambda _: "")
 
     @once_per_object
     def files_of(self, family: str) -> list[str]:

@@ -55,6 +55,15 @@ class AnchorHistory:
                 fitting = fitting or version
         return fitting
 
+    def as_if_stamped_today(self, check: AnchorCheck) -> AnchorCheck:
+        """An earlier release's stamp cannot grade a change or follow lines, but its code can."""
+        if check.baseline.is_current or not self._codebase.in_work_tree(check.anchor):
+            return check
+        then = self.when_stamped(check.baseline)
+        if not (then and not then.check.remark and (stamp := then.check.current_fingerprint)):
+            return check
+        return self._codebase.check(check.baseline._replace(fingerprint=stamp))
+
     @once_per_object
     def last_seen(self, baseline: Baseline) -> PastVersion | None:
         """The newest version in which the address names anything."""

@@ -1,37 +1,31 @@
 """Finding where anchored code went, and whether it arrived unchanged."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from posixpath import basename, splitext
+from posixpath import basename
 from typing import NamedTuple, TypeVar
-
-from msgspec import structs
 
 from strauss_kb.core.code.answers import key_of
 from strauss_kb.core.code.digests import marks_of, may_hold
 from strauss_kb.core.code.grammar import GrammarUnavailable
-from strauss_kb.core.code.locators import symbol as symbols
-from strauss_kb.core.code.locators.located import Located, Shift, Verdict
-from strauss_kb.core.code.locators.table import fingerprint, judge, locate
 from strauss_kb.core.code.outlines.addresses import split_signature
-from strauss_kb.core.code.outlines.outline import AROUND
-from strauss_kb.core.code.outlines.table import family_of, outlined
+from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.code.source import SourceFile
-from strauss_kb.core.drift import likeness, sliding
+from strauss_kb.core.drift import likeness
 from strauss_kb.core.drift.areas import AREA_HASH
 from strauss_kb.core.drift.codebase import Codebase
-from strauss_kb.core.drift.comparison import AnchorCheck, Outcome, compare, concluded
+from strauss_kb.core.drift.comparison import AnchorCheck, Outcome, compare
 from strauss_kb.core.drift.history import AnchorHistory, PastVersion
+from strauss_kb.core.drift.relocation import addresses_of, chain_of, held_at
+from strauss_kb.core.drift.sliding import slid
 from strauss_kb.core.drift.tracing import Tracer, address_in, units_of
-from strauss_kb.core.format.anchor import Anchor, Span
+from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.fingerprints import Baseline
 from strauss_kb.core.graph.derived import once_per_object
 
 MAX_PLACES_OFFERED = 5
-_IMPORT_ENDINGS = ("index", "js", "jsx", "mjs", "cjs", "ts", "tsx")
 
 T = TypeVar("T")
 
@@ -112,8 +106,11 @@ class Moves:
 
     def _search(self, check: AnchorCheck) -> _Search:
         seen = None
-        if _may_slide(check):
-            found = sliding.slid(check, self.history)
+        check = self.history.as_if_stamped_today(check) if check.anchor.span else check
+        if check.anchor.span and check.source and (check.located or _may_slide(check)):
+            found = slid(check, check.source)
+        elif not check.may_have_left:  # a span that was taken out of its function
+            found = None
         elif check.located:  # only a prototype is left
             found = self._its_body(check)
         elif seen := self.history.last_seen(check.baseline):
@@ -140,12 +137,12 @@ class Moves:
     def _namesakes(self, check: AnchorCheck) -> list[str]:
         if not check.anchor.symbol:
             return []
-        name = _chain(check.baseline)[-1]
+        name = chain_of(check.baseline)[-1]
         found = (
             Anchor(source.path, address).label
             for source in self._files_like(check.baseline, name)
             if source.path != check.anchor.path
-            for address in _addresses(source, name)
+            for address in addresses_of(source, name)
         )
         first = islice(found, MAX_PLACES_OFFERED)
         return self._recall("namesakes", check, list[str], lambda: [*first]) or []
@@ -154,16 +151,20 @@ class Moves:
         then = self.history.when_stamped(check.baseline)
         had_one = then and then.check.located and then.check.located.kind != "prototype"
         found = self._at_its_place(check.baseline, then) if then and had_one else None
-        return found if found and _chain(found.baseline)[-1] == _chain(check.baseline)[-1] else None
+        return (
+            found
+            if found and chain_of(found.baseline)[-1] == chain_of(check.baseline)[-1]
+            else None
+        )
 
     def _at_its_place(self, baseline: Baseline, seen: PastVersion) -> AnchorCheck | None:
         place = self._tracer.place_of(seen)
         if not (place and isinstance(there := self.codebase.tree.source(place.path), SourceFile)):
             return None
-        if not baseline.is_current and seen.check.state == "match":
+        if not baseline.is_current and seen.check.state == "match" and not seen.check.remark:
             # An earlier stamp has the old name in it, so it is made again from its code.
             baseline = Baseline(baseline.anchor, seen.check.current_fingerprint)
-        return _at(baseline, there, place.symbol)
+        return held_at(self.codebase, baseline, there, place.symbol)
 
     def _traced(self, check: AnchorCheck, seen: PastVersion) -> AnchorCheck | None:
         baseline = check.baseline
@@ -193,13 +194,16 @@ class Moves:
             for source in self._files_like(baseline):
                 is_alike = stored or basename(source.path) == basename(baseline.anchor.path)
                 if is_alike or compare(Baseline(baseline.anchor), source).state == "match":
-                    yield _at(baseline, source, None)
+                    yield held_at(self.codebase, baseline, source, None)
             return
-        chain = tuple(_chain(baseline))
+        chain = tuple(chain_of(baseline))
         words = stored.words if stored and stored.is_current and not check.anchor.span else None
         for source in filter(None, {*self._files_like(baseline, chain[-1]), check.source}):
             if not (units := likeness.units_in(source).values()):
-                yield from (_at(baseline, source, each) for each in _addresses(source, chain[-1]))
+                yield from (
+                    held_at(self.codebase, baseline, source, each)
+                    for each in addresses_of(source, chain[-1])
+                )
             is_own = source is check.source
             class_is_gone = is_own and all(unit.chain != chain[:-1] for unit in units)
             # If what has its name now calls a copy, then only its body was extracted.
@@ -212,7 +216,7 @@ class Moves:
                 for together in (False, True)
             }
             # An overload that matches alone also matches as one of all that have its name.
-            checks = (_at(baseline, source, each) for each in sorted(addresses))
+            checks = (held_at(self.codebase, baseline, source, each) for each in sorted(addresses))
             yield from (each for each in checks if each.remark != "overloaded")
 
     def _files_like(self, baseline: Baseline, name: str = "") -> Iterator[SourceFile]:
@@ -242,73 +246,3 @@ def _may_be(
     if unit.name == chain[-1]:
         return class_is_gone or len(chain) == 1 or unit.is_substantial
     return words is not None and unit.is_substantial and may_hold(marks_of(unit.text), words)
-
-
-def _chain(baseline: Baseline) -> list[str]:
-    return split_signature(address_in(baseline) or "")[0].split(".")
-
-
-def _addresses(source: SourceFile, name: str) -> list[str]:
-    def work() -> list[str]:
-        with suppress(GrammarUnavailable):
-            names = outlined(source.path, source.text)
-            if found := names.named(name):
-                return list(dict.fromkeys(map(names.of, found)))
-        return [name] if isinstance(locate(source, Anchor(source.path, name)), Located) else []
-
-    return source.once(("addresses", name), work)
-
-
-def _at(baseline: Baseline, source: SourceFile, address: str | None) -> AnchorCheck:
-    anchor, stored = baseline
-    if anchor.span:
-        within = stored and structs.replace(stored, means=address or "")
-        found = compare(Baseline(structs.replace(anchor, file=source.path), within), source)
-        if not found.located:
-            return found
-        place = structs.replace(found.anchor, span=Span(found.located.start, found.located.end))
-        return found._replace(baseline=Baseline(place, within))
-    there = baseline.at(structs.replace(anchor, file=source.path, symbol=address))
-    there = there._replace(
-        fingerprint=there.fingerprint and structs.replace(there.fingerprint, means="")
-    )
-    verdict = judge(source, there)
-    pairs = zip(_chain(there)[::-1], _chain(baseline)[::-1], strict=False)
-    renames = {new: old for new, old in pairs if new != old}
-    if renames and not verdict.same and there.fingerprint and there.is_current:
-        verdict = symbols.judge(source, there.anchor, there.fingerprint, renames)
-    if anchor.path != source.path and stored and isinstance(verdict.located, Located):
-        verdict = _in_another_file(verdict, there, anchor.path, source)
-    # A helper that is not beside it any more was left behind, or renamed with its class.
-    nearby = tuple(name for name in verdict.nearby if _addresses(source, name))
-    return concluded(there, source, verdict._replace(nearby=nearby))
-
-
-def _in_another_file(
-    verdict: Verdict, there: Baseline, old_path: str, source: SourceFile
-) -> Verdict:
-    """There it imports what used to be beside it, and the rest by other relative paths."""
-    assert isinstance(verdict.located, Located)
-    if not (there.is_current and there.anchor.symbol and (verdict.same or verdict.light)):
-        return verdict
-    context = fingerprint(source, there.anchor, verdict.located).context
-    helpers = (Shift(name, "", context[name]) for name in verdict.nearby if name in context)
-    shifts = (each for each in (*verdict.shifts, *helpers) if _rebinds(each, old_path, source))
-    kept = tuple(shifts)
-    return verdict._replace(shifts=kept, light=verdict.light and set(kept) <= {*verdict.shifts})
-
-
-def _rebinds(shift: Shift, old_path: str, source: SourceFile) -> bool:
-    before, after, left, reached = (
-        set(re.findall(r"\w+", each))
-        for each in (shift.before, shift.after, splitext(old_path)[0], splitext(source.path)[0])
-    )
-    if shift.key == AROUND:
-        return True
-    if not before:
-        return left.isdisjoint(after) and shift.after != f".{shift.key}"
-    if not after:
-        # It needs none if it has moved into the file or the package that it imported from.
-        origin = [w for w in re.split(r"[./]+", shift.before)[:-1] if w not in _IMPORT_ENDINGS]
-        return {*origin[-1:]}.isdisjoint(splitext(source.path)[0].split("/")[-2:])
-    return not before ^ after <= left | reached | {"self", "super", "crate"}

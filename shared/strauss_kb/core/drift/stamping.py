@@ -113,7 +113,7 @@ def resolve(check: AnchorCheck, policy: Policy, at: str) -> tuple[AnchorResult, 
     fingerprint = check.baseline.fingerprint
     if check.is_quiet and not check.baseline.is_current and (current := check.current_fingerprint):
         result.refreshed, result.upgraded = policy.rebaseline and not fingerprint, True
-        fingerprint = current
+        fingerprint, result.took = current, _took(check) if current.by == "pattern" else None
     if policy.restamp or not anchor.resolved_at:
         anchor = structs.replace(anchor, resolved_at=at)
     return result, Baseline(anchor, fingerprint)
@@ -139,7 +139,7 @@ def stamped(check: AnchorCheck, at: str | None) -> Baseline:
 
 def carried(arrival: AnchorCheck) -> Baseline:
     """For code that moved or changed lightly. Its helpers were not read, and keep their digests."""
-    if isinstance(arrival.meant, Unresolved):
+    if isinstance(arrival.meant, Unresolved) or arrival.remark == "wrong-code":
         return arrival.baseline
     (anchor, now), then = stamped(arrival, None), arrival.baseline.fingerprint
     if now and then:

@@ -1,5 +1,7 @@
 """Judging a stamp that an earlier release or the TypeScript tool made, just as they judged it."""
 
+import re
+
 from strauss_kb.core.code.legacy.stamps import (
     Hashed,
     hash_before_grammar,
@@ -10,6 +12,7 @@ from strauss_kb.core.code.legacy.stamps import (
     v1_fingerprint,
 )
 from strauss_kb.core.code.locators.located import Located, Verdict
+from strauss_kb.core.code.outlines.outline import Definition
 from strauss_kb.core.code.outlines.table import outlined
 from strauss_kb.core.code.source import SourceFile, Unresolved
 from strauss_kb.core.format.anchor import Anchor
@@ -50,12 +53,22 @@ def _on_the_right_code(
     namesakes = names.named(anchor.symbol.rpartition(".")[2])
     there = [each for each in namesakes if as_taken.touches(each.start, each.end)]
     was_named = there and taken.resolver == "tree-sitter" and not there[0].local
-    if was_named or (there and there[0] in names.named(anchor.symbol)):  # as the tool spelled it
+    is_in_package = there and _is_in_package(source, anchor.symbol, there[0])
+    if was_named or is_in_package or (there and there[0] in names.named(anchor.symbol)):
         return Verdict(as_taken._replace(address=names.of(there[0])), same=True)
     return Verdict(as_taken, same=True, remark="wrong-code" if namesakes else None)
 
 
+def _is_in_package(source: SourceFile, symbol: str, defined: Definition) -> bool:
+    """Whether the symbol is the definition's address, after the name of the file's package."""
+    package = symbol.removesuffix(".".join(("", *defined.short))).rpartition(".")[2]
+    line = rf"(?m)^(?:package|namespace) (?:.*\W)?{re.escape(package)}\b"
+    return bool(re.search(line, source.text))
+
+
 def _takes_a_body(source: SourceFile, meant: Located, taken: Hashed) -> bool:
+    if meant.kind == "constructor" and taken.start < meant.start <= meant.end < taken.end:
+        return False  # the whole class
     if not meant.others:
         return meant.touches(taken.start, taken.end)
     found = outlined(source.path, source.text).resolve(meant.address)

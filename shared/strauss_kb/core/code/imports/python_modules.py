@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable
 from posixpath import join
 
-from strauss_kb.core.codemap.folders import ancestors
+from strauss_kb.core.code.imports.folders import ancestors
 
 _ENDINGS = (".pyi", "/__init__.pyi", ".py", "/__init__.py")  # a later one wins
 

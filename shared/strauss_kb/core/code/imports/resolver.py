@@ -9,8 +9,8 @@ from typing import NamedTuple
 import msgspec
 
 from strauss_kb.core.code.grammar import language_of
-from strauss_kb.core.codemap.folders import ancestors
-from strauss_kb.core.codemap.python_modules import PythonModules
+from strauss_kb.core.code.imports.folders import ancestors
+from strauss_kb.core.code.imports.python_modules import PythonModules
 
 MAX_EXTENDS_DEPTH = 16
 
