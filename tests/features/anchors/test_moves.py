@@ -96,6 +96,10 @@ def in_folders(files):
     return {path.replace(".py", "/main.py"): text for path, text in files.items()}
 
 
+def under(folder, files):
+    return {f"{folder}/{path}": text for path, text in files.items()}
+
+
 def till(start, name):
     method = textwrap.indent(CHARGE.replace("charge", name), "    ")
     return f"class Till:\n    def __init__(self):\n{start}{method}"
@@ -131,6 +135,8 @@ FROM_FEES = f'import {{ fee }} from "./fees.js";\n{BILLING}'
 FEES = {"a/fees.js": "export let fee = 1;\n", "b/fees.js": "export let fee = 2;\n"}
 FROM_RATES = "from .rates import cents_of\n" + CHARGE.replace("cents *", "cents_of *")
 RATES = {"a/rates.py": "cents_of = 1\n", "b/rates.py": "cents_of = 2\n"}
+POOL = "struct Pool;\nimpl Pool {\n    fn size() -> u8 { 1 }\n}\n"
+EXPORTED = BILLING + "exports.bill = bill;\n"
 PRINTING = "def bill(invoice):\n    print(invoice.pdf())\n"
 TWINS = {"api/pay.py": CHARGE, "jobs/pay.py": CHARGE}
 # The files before, the anchor, the files after, and the finding's class and `now`.
@@ -531,6 +537,31 @@ WITH_HISTORY = {
         RATES | {"a/x.py": FROM_RATES}, "a/x.py#charge",
         {"a/rates.py": "N = 1\n", "b/rates.py": "cents_of = 1\n", "b/x.py": FROM_RATES},
         "moved", "b/x.py#charge",
+    ),
+    "twins in a renamed folder": (
+        under("src", TWINS), "src/api/pay.py#charge", under("lib", TWINS),
+        "moved", "lib/api/pay.py#charge",
+    ),
+    "twins in a renamed folder, and both edited": (
+        under("src", TWINS), "src/jobs/pay.py#charge", under("lib", dict.fromkeys(TWINS, EDITED)),
+        "changed", "lib/jobs/pay.py#charge",
+    ),
+    "twin files that were each renamed": (
+        TWINS, "api/pay.py", {"api/a.py": CHARGE, "jobs/b.py": CHARGE}, "moved", "api/a.py",
+    ),
+    "a constant of a renamed file, beside its like": (
+        LIMITS, "x.py#READ_TIMEOUT", {f"new_{path}": text for path, text in LIMITS.items()},
+        "moved", "new_x.py#READ_TIMEOUT",
+    ),
+    "deleted, as its twin's folder was renamed": (
+        under("src", TWINS), "src/api/pay.py#charge", {"lib/jobs/pay.py": CHARGE}, "gone", None,
+    ),
+    "an impl block of a moved file": (
+        {"a/p.rs": POOL}, "a/p.rs#impl Pool", {"b/p.rs": POOL}, "moved", "b/p.rs#impl Pool",
+    ),
+    "an export of a moved file": (
+        {"a/x.js": EXPORTED}, "a/x.js#exports.bill", {"b/x.js": EXPORTED},
+        "moved", "b/x.js#exports.bill",
     ),
     "enum members on one line": (
         {"E.java": "enum E { A, B, C, D, F, G, H, I, J, K, L, M }\n"}, "E.java#E.B",

@@ -183,7 +183,7 @@ def units_at(source: SourceFile, address: str) -> list[Unit]:
         names = outlined(source.path, source.text)
         found = names.resolve(address)
         found = found if isinstance(found, list) else []
-        return [_identity(names.outline, d) for d in found if d.name == found[0].name]
+        return [_identity(names.outline, d) for d in found if d.short == found[0].short]
 
     return [units_in(source)[each] for each in dict.fromkeys(source.once(("at", address), work))]
 

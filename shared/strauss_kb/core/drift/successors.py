@@ -16,6 +16,7 @@ from strauss_kb.core.drift.naming import (
     is_its_implementation,
     is_short_for,
 )
+from strauss_kb.core.drift.renamed_files import RenamedFiles
 from strauss_kb.core.graph.derived import once_per_object
 from strauss_kb.core.graph.index import grouped
 
@@ -44,12 +45,15 @@ _MAX_OFFERED = 3
 class Successors:
     def __init__(self, changes: Arrivals) -> None:
         self._changes, self._kinship = changes, Kinship(changes)
+        self._renamed = RenamedFiles(changes)
 
     @once_per_object
     def of(self, gone: Unit) -> Unit | None:
         """The clear winner among those to which nothing else has as good a claim."""
         if gone.path not in self._changes.old.files:
             return None
+        if same := self._renamed.successor(gone):
+            return same
         home, new = self._home(gone), self._changes.new
         if home and (home[1] or gone.nature == "data"):
             beside = new.units(home[0]).values()

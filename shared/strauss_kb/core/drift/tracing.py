@@ -90,6 +90,10 @@ class Tracer:
         source, are_many = self._codebase.tree.source(new.path), len(units_of(seen)) > 1
         if not isinstance(source, SourceFile):  # it went during the search
             return None
+        if as_before := address_in(seen.check.baseline):
+            there = [each.identity for each in units_at(source, as_before)]
+            if new.identity in there and there == [each.identity for each in units_of(seen)]:
+                return Anchor(new.path, as_before)
         address = address_of(source, new, with_overloads=are_many) if new.chain else None
         return Anchor(new.path, address)
 
