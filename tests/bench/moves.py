@@ -1,10 +1,11 @@
 """How often a method that moved is found at its new place, between two published releases.
 
-    python tests/bench/moves.py real|seeded|swapped STEP... [--show] [--later]
+    python tests/bench/moves.py real|seeded|swapped|folder STEP... [--show] [--later]
 
 No truth comes from the scorer. `real` takes it from doc comments, which the scorer is then kept
 from reading, and from the model-labelled sample in moves-labels.json. `seeded` refactors the later
 release itself, and `swapped` deletes whole files of it while their likest neighbours seem new.
+`folder` puts the later release into another folder, and follows methods that kept their address.
 `--later` commits a package's next labelled releases too, so the code is edited after it has moved.
 Steps whose names start with `tune-` were used to write the rules. The misses of the `fresh-` ones
 have been read, so a rule that is written for them needs newly labelled projects to prove it.
@@ -319,6 +320,18 @@ def swapped(step, old, new, same):
     same |= files
 
 
+def in_another_folder(step, old, new, same):
+    old |= same
+    later = {f"moved/{path}": text for path, text in (new | same).items()}
+    for side in (new, same):
+        side.clear()
+    new |= later
+    every = [m for path in sorted(old) for m in methods(path, old[path]).values()]
+    for each in random.Random(step).sample(every, min(len(every), 30)):
+        if has(new, f"moved/{each.label}"):
+            yield "in a renamed folder", each, [f"moved/{each.label}"]
+
+
 def refactored(kind, method, fresh, files):
     path, text = method.path, files[method.path]
     elsewhere = str(Path(path).with_stem(fresh))
@@ -398,7 +411,7 @@ def run(step, make_cases, show, goes_on):
                 yield kind, "passes"
 
 
-TRUTHS = {"real": real, "seeded": seeded, "swapped": swapped}
+TRUTHS = {"real": real, "seeded": seeded, "swapped": swapped, "folder": in_another_folder}
 COLUMNS = {
     "found": "Found",
     "none": "No new place",

@@ -62,13 +62,11 @@ class Successors:
         if gone.nature == "data":  # a key's name and place are all that it is
             return self._split_off(gone)
         claims = self._claims(gone)
-        free = {
-            each: claim
-            for each, claim in claims.items()
-            if claim > -CLEAR_LEAD and not self._is_taken(each, gone)
-        }
-        best = max(free, key=free.__getitem__, default=None)
-        if best is None or free[best] < 0 or not _is_clear(best, free):
+        # Whether one is taken is slow to ask, so it is asked only of those that would matter.
+        ranked = sorted((e for e in claims if claims[e] >= 0), key=lambda each: -claims[each])
+        if not (best := next((e for e in ranked if not self._is_taken(e, gone)), None)):
+            return None
+        if not all(self._is_taken(each, gone) for each in _close_to(best, claims)):
             return None
         if any(self._is_outdone(gone, best, each) for each in claims):
             return None
@@ -262,6 +260,7 @@ class Successors:
         alike = self._changes.old.units_like(new, gone.path, new.path)
         return (each for each in alike if each.place not in (gone.place, new.place))
 
+    @once_per_object
     def _is_taken(self, new: Unit, gone: Unit) -> bool:
         ours = self._claims(gone)[new]
         for rival in self._rivals(gone, new):
@@ -288,13 +287,13 @@ class Successors:
         return False
 
 
-def _is_clear(best: Unit, claims: dict[Unit, float]) -> bool:
-    return all(
-        claims[best] - claim >= CLEAR_LEAD
-        and not (each.chain and (each.chain, each.types) == (best.chain, best.types))
-        for each, claim in claims.items()
-        if each is not best
-    )
+def _close_to(best: Unit, claims: dict[Unit, float]) -> Iterator[Unit]:
+    """Those that keep it from being a clear winner."""
+    for each, claim in claims.items():
+        is_its_twin = each.chain and (each.chain, each.types) == (best.chain, best.types)
+        is_close = claims[best] - claim < CLEAR_LEAD
+        if each is not best and claim > -CLEAR_LEAD and (is_close or is_its_twin):
+            yield each
 
 
 def _doubt(gone: Unit, alike: float) -> float:
