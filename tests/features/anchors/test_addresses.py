@@ -126,6 +126,7 @@ def test_a_v1_stamp_on_the_wrong_code_says_so(direct, repo, members, step):
     assert (found["check"], found["severity"]) == ("wrong-code", "warning")
     assert "stamped on the wrong code, at line 6" in found["message"]
     assert step in found["message"]
+    assert ("--to FILE#SYMBOL" if members == "pass" else "--holds") in direct.run("settle").stdout
 
 
 def test_a_v1_stamp_on_what_sets_a_field_is_still_on_the_wrong_code(direct, repo):

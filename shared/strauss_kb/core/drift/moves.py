@@ -151,11 +151,8 @@ class Moves:
         then = self.history.when_stamped(check.baseline)
         had_one = then and then.check.located and then.check.located.kind != "prototype"
         found = self._at_its_place(check.baseline, then) if then and had_one else None
-        return (
-            found
-            if found and chain_of(found.baseline)[-1] == chain_of(check.baseline)[-1]
-            else None
-        )
+        name = chain_of(check.baseline)[-1]
+        return found if found and chain_of(found.baseline)[-1] == name else None
 
     def _at_its_place(self, baseline: Baseline, seen: PastVersion) -> AnchorCheck | None:
         place = self._tracer.place_of(seen)

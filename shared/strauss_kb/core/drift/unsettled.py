@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, get_args
 from msgspec import Struct
 
 from strauss_kb.core.code.answers import key_of
+from strauss_kb.core.code.source import Unresolved
 from strauss_kb.core.drift.assessment import Assessment, Assessor
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck
@@ -63,6 +64,7 @@ class CodeChange(_Part, kw_only=True):
     note: str | None = None
     code: str | None = None  # as it is now, where there is no diff
     candidates: tuple[str, ...] = ()
+    names_nothing: bool = False  # it is not gone, yet there is nothing at its address to stamp
     records: list[Claim]
 
 
@@ -134,6 +136,7 @@ def _described(
         note=UNKNOWN if diff is None and found.kind != "wrong-code" else None,
         code=shortened(code_of(found)) or None if diff is None else None,
         candidates=_places(assessor, found.now),
+        names_nothing=found.grade != "gone" and isinstance(found.now.meant, Unresolved),
         records=records,
     )
 

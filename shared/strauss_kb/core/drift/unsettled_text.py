@@ -32,7 +32,7 @@ def next_step(change: CodeChange) -> str:
 
     if change.grade in ("light", "moved"):
         return f"strauss-kb settle {'--moved' if change.grade == 'moved' else '--light --holds'}"
-    how = "--to FILE#SYMBOL" if change.grade == "gone" else "--holds"
+    how = "--to FILE#SYMBOL" if change.grade == "gone" or change.names_nothing else "--holds"
     return flatten(f"strauss-kb settle --at {quote(change.anchor)} {how} --reason WHY")
 
 
