@@ -23,7 +23,7 @@
   (list (keywords (pair key: (_) @name) @definition.field))
   (keywords (pair key: (_) @name) @definition.field)
 ]))
- (#any-of? @_call "defstruct" "defexception"))
+ (#any-of? @_call "defstruct" "defexception") (#set! less ":"))
 ((call target: (identifier) @_call (arguments . (atom) @name)) @definition.field
  (#any-of? @_call "field" "belongs_to" "has_one" "has_many" "many_to_many" "embeds_one" "embeds_many") (#set! outer))
 
@@ -36,7 +36,7 @@
   (keywords (pair key: (_) @_key value: (list (keywords (pair key: (_) @import))) @from.group))))
  (#eq? @_call "import") (#match? @_key "^only:"))
 
-((call target: (identifier) @_call (arguments) @guard) @guarded (#eq? @_call "if") (#set! spelled "if {}"))
-((call target: (identifier) @_call (arguments) @guard) @guarded (#eq? @_call "unless") (#set! spelled "unless {}"))
+((call target: (identifier) @_call (arguments . (_) @guard)) @guarded (#eq? @_call "if") (#set! spelled "if {}"))
+((call target: (identifier) @_call (arguments . (_) @guard)) @guarded (#eq? @_call "unless") (#set! spelled "unless {}"))
 ((call target: (identifier) @_call (arguments) @guard) @guarded (#eq? @_call "for") (#set! spelled "for {}"))
 (else_block "else" @guard) @guarded

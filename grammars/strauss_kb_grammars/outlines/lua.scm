@@ -18,6 +18,5 @@
   (expression_list . value: (function_call name: (identifier) @_call arguments: (arguments (string) @import))))
  (#eq? @_call "require"))
 
-; A condition bears on the branches after it too.
 ([(if_statement condition: (_) @guard) (elseif_statement condition: (_) @guard)] @guarded (#set! spelled "if {}"))
 (else_statement "else" @guard) @guarded

@@ -16,6 +16,7 @@ RUBY = "class A\n  def g; end\n  X = 1\n  def f; end\n  {}\nend"
 EDITS = [
     ("a.ex", "A.f", ELIXIR.format("if e() == 1 do", "end"), "==", "!=", True),
     ("a.ex", "A.f", ELIXIR.format("if e() do\n:ok\nelse", "end"), "else", "", True),
+    ("a.ex", "A.f", ELIXIR.format("if e() do", "end"), "if e()", "if(e())", False),
     ("a.ex", "A.f", ELIXIR.format("unless e() do", "end"), "unless", "if", True),
     ("a.ex", "A.f", ELIXIR.format("import M, only: [add: 2]", ""), "import M", "import N", True),
     ("a.ex", "A.f", ELIXIR.format("import M, only: [add: 2]", ""), "2]", "2, b: 1]", False),

@@ -32,6 +32,8 @@ class A {
   }
 }
 """
+FIND = "    if {0} is not None:\n        f = find({0})\n        if f:\n            return f[0]\n"
+FORMS = "def form(name, key):\n" + FIND.format("name") + FIND.format("key")
 TEXT = "one\ntwo\nthree\nfour\n"
 PRICE = "price(order, 'eur', rounding=2)"
 WRAPPED = 'price(\n        order,\n        "eur",\n        rounding=2,\n    )'
@@ -61,6 +63,7 @@ CASES = [
     ("A.java", JAVA, (4, 4), ("n,\n        10", "n, 10"), "match", (3, 3)),
     ("A.java", JAVA, (4, 4), ("10", "11"), "drifted", (4, 4)),
     ("A.java", JAVA, (6, 6), ("limit)\n      throw", "limit) throw"), "match", (5, 5)),
+    ("a.py", FORMS, (3, 3), ("find(name)", "find(name, smart=False) or []"), "drifted", (3, 3)),
     ("a.txt", TEXT, (2, 3), ("one", "zero\n\none"), "match", (4, 5)),
     ("a.txt", TEXT, (2, 3), ("one\ntwo", "zero\none\n2"), "drifted", (3, 4)),
     ("a.txt", TEXT, (2, 3), ("two", "two\nand a half"), "drifted", (2, 4)),

@@ -137,6 +137,9 @@ FROM_RATES = "from .rates import cents_of\n" + CHARGE.replace("cents *", "cents_
 RATES = {"a/rates.py": "cents_of = 1\n", "b/rates.py": "cents_of = 2\n"}
 POOL = "struct Pool;\nimpl Pool {\n    fn size() -> u8 { 1 }\n}\n"
 EXPORTED = BILLING + "exports.bill = bill;\n"
+UNCHECKED = "".join(row for row in BILL.splitlines(True) if "limit" not in row)
+LISTENS = "    void open(int day) {\n        bus.on(day, new Closer() {\n"
+LISTENS += "            void close() { done(); }\n        });\n        books.start(day);\n    }\n"
 PRINTING = "def bill(invoice):\n    print(invoice.pdf())\n"
 TWINS = {"api/pay.py": CHARGE, "jobs/pay.py": CHARGE}
 # The files before, the anchor, the files after, and the finding's class and `now`.
@@ -556,6 +559,43 @@ WITH_HISTORY = {
     "deleted, as its twin's folder was renamed": (
         under("src", TWINS), "src/api/pay.py#charge", {"lib/jobs/pay.py": CHARGE}, "gone", None,
     ),
+    "edited on its way, beside an unedited copy": (
+        {"app/net/pay.py": CHARGE}, "app/net/pay.py#charge",
+        {"app/http/pay.py": EDITED, "tests/before.py": CHARGE}, "gone", None,
+    ),
+    "a setting changed on its way, beside a new environment": (
+        {"deploy/prod/v.yml": TLS}, "deploy/prod/v.yml#tls.least",
+        {"helm/prod/v.yml": TLS.replace("modern", "old"), "deploy/qa/v.yml": TLS}, "gone", None,
+    ),
+    "a folder renamed, as a look-alike is added": (
+        {"src/pl/v.yml": TLS}, "src/pl/v.yml#tls.least",
+        {"lib/pl/v.yml": TLS, "lib/de/v.yml": TLS.replace("modern", "old")},
+        "moved", "lib/pl/v.yml#tls.least",
+    ),
+    "with what it imports, which leaves a shim": (
+        {"a/rates.py": "cents_of = 1\n", "a/x.py": FROM_RATES}, "a/x.py#charge",
+        {"a/rates.py": "from b.rates import cents_of\n", "b/rates.py": "cents_of = 1\n",
+         "b/x.py": FROM_RATES}, "moved", "b/x.py#charge",
+    ),
+    "into a folder that has its own module of that name": (
+        RATES | {"a/x.py": FROM_RATES}, "a/x.py#charge",
+        {"b/rates.py": "cents_of = 2\n", "b/x.py": FROM_RATES}, "changed", "b/x.py#charge",
+    ),
+    "and imports from one folder further up": (
+        {"fees.js": "let fee = 2;\n", "a/fees.js": "let fee = 1;\n", "a/x.js": FROM_FEES},
+        "a/x.js#bill",
+        {"fees.js": "let fee = 2;\n", "a/fees.js": "let fee = 1;\n",
+         "b/x.js": FROM_FEES.replace("./", "../")}, "changed", "b/x.js#bill",
+    ),
+    "split from its helper": (
+        {"a/x.py": FROM_RATES.replace("from .rates import cents_of", "cents_of = 1")},
+        "a/x.py#charge", {"a/rates.py": "cents_of = 1\n", "a/y.py": FROM_RATES},
+        "moved", "a/y.py#charge",
+    ),
+    "inside a method of a renamed class": (
+        java("Till", LISTENS), "Till.java#Till.open.close", java("Desk", LISTENS),
+        "moved", "Desk.java#Desk.open.close",
+    ),
     "an impl block of a moved file": (
         {"a/p.rs": POOL}, "a/p.rs#impl Pool", {"b/p.rs": POOL}, "moved", "b/p.rs#impl Pool",
     ),
@@ -625,7 +665,11 @@ HISTORIES = {
         "moved", "pay.py#debit",
     ),
     "renamed again, in the commit that gave its second name away": (
-        ON_CHARGE, [pay(CHARGE), pay(BILL), pay(DEBIT + PRINTING)], "moved", "pay.py#debit",
+        ON_CHARGE, [pay(CHARGE), pay(BILL), pay(DEBIT + PRINTING)], "gone", None,
+    ),
+    "renamed, then stripped of its check beside a copy": (
+        ON_CHARGE, [pay(CHARGE), pay(BILL), pay(UNCHECKED + BILL.replace("bill", "old_bill"))],
+        "changed", "pay.py#bill",
     ),
     "deleted with a remark, and its second name given to other code": (
         ON_CHARGE, [pay(CHARGE), pay(BILL), pay("# bill went\n"), pay(PRINTING)], "gone", None,

@@ -70,6 +70,16 @@ class Side:
     def paths_with(self, word: str) -> list[str]:
         return self._paths_by_word.get(word, [])
 
+    def owner_of(self, unit: Unit) -> Unit | None:
+        """Its class, or the function around it if that has no overload."""
+        if not unit.chain[:-1]:
+            return None
+        units = self.units(unit.path)
+        if owner := units.get(unit.owner):
+            return owner
+        around = [each for (chain, _), each in units.items() if chain == unit.owner[0]]
+        return around[0] if len(around) == 1 else None
+
     def members(self, unit: Unit) -> set[str]:
         """The names in a class, less that of its constructors."""
         inside = (each for each in self.units(unit.path).values() if each.chain[:-1] == unit.chain)

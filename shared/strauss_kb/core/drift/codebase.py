@@ -182,12 +182,16 @@ class Codebase:
     def files(self) -> list[str]:
         return [*map(canonical, self.git.files())]
 
-    @cached_property
-    def resolver(self) -> "Resolver":
-        """For relative imports, which need no configuration."""
+    @once_per_object
+    def resolver(self, family: str, commit: str) -> "Resolver":
+        """For a family's imports at that commit, or with none, in the work tree. No aliases."""
         from strauss_kb.core.code.imports.resolver import Resolver
 
-        return Resolver(frozenset(self.files), lambda _: "")
+        files = set(self.files)
+        if commit:
+            changed = self.changed_since(commit, family)
+            files = files - changed | {path for path, _ in self.git.blobs(commit, sorted(changed))}
+        return Resolver(files, lambda _: "")
 
     @once_per_object
     def files_of(self, family: str) -> list[str]:

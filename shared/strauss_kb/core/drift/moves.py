@@ -161,7 +161,7 @@ class Moves:
         if not baseline.is_current and seen.check.state == "match" and not seen.check.remark:
             # An earlier stamp has the old name in it, so it is made again from its code.
             baseline = Baseline(baseline.anchor, seen.check.current_fingerprint)
-        return held_at(self.codebase, baseline, there, place.symbol)
+        return held_at(self.codebase, baseline, there, place.symbol, seen.ref)
 
     def _traced(self, check: AnchorCheck, seen: PastVersion) -> AnchorCheck | None:
         baseline = check.baseline

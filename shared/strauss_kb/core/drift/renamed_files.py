@@ -10,6 +10,8 @@ from strauss_kb.core.drift.likeness import Unit, likeness, stem_of, whole
 from strauss_kb.core.graph.derived import once_per_object
 from strauss_kb.core.graph.index import grouped
 
+_ALIKE = 0.5
+
 _Trait = Callable[[Side, str], Hashable]  # what a file keeps when it moves
 
 
@@ -17,14 +19,31 @@ class RenamedFiles:
     def __init__(self, changes: Arrivals) -> None:
         self._old, self._new = changes.old, changes.new
 
-    def successor(self, gone: Unit) -> Unit | None:
-        """It has the same address, in the file's new place."""
-        if gone.path in self._new.files or not (path := self._new_path(gone.path)):
-            return None
+    def counterpart(self, gone: Unit) -> Unit | None:
+        """What has its address in its file's new place."""
+        path = None if gone.path in self._new.files else self._new_path(gone.path)
+        return self._in(path, gone) if path else None
+
+    def may_be_a_copy(self, gone: Unit, same: Unit) -> bool:
+        """Whether another new file, that is as near and has no other past, has much of it too."""
+        least, then = _nearness(gone.path, same.path), whole(self._old.files[gone.path])
+        return any(
+            max(likeness(gone, rival), likeness(then, whole(self._new.files[path]))) >= _ALIKE
+            for path in self._new.likeliest_paths(then)
+            if _nearness(gone.path, path) >= least and not self._has_a_past(path)
+            if (rival := self._in(path, gone))
+        )
+
+    def _in(self, path: str, gone: Unit) -> Unit | None:
         if not gone.chain:
             return whole(self._new.files[path])
         new = self._new.units(path).get(gone.identity)
         return new if new and new.nature == gone.nature else None
+
+    def _has_a_past(self, new: str) -> bool:
+        alike = (self._by(self._old, t).get(t(self._new, new), []) for t in (_its_stem, _its_lines))
+        nearest = (_nearest(new, paths) for paths in alike)
+        return any(path and self._new_path(path) == new for path in nearest)
 
     @once_per_object
     def _new_path(self, path: str) -> str | None:
@@ -42,16 +61,15 @@ class RenamedFiles:
 
     def _partner(self, path: str, trait: _Trait) -> str | None:
         """Of the files that left and arrived with its trait, each is the other's nearest."""
-        left, arrived = (each.get(trait(self._old, path), []) for each in self._by(trait))
-        new = _nearest(path, arrived)
-        return new if new and _nearest(new, left) == path else None
+        ours = trait(self._old, path)
+        new = _nearest(path, self._by(self._new, trait).get(ours, []))
+        return new if new and _nearest(new, self._by(self._old, trait)[ours]) == path else None
 
     @once_per_object
-    def _by(self, trait: _Trait) -> list[dict[Hashable, list[str]]]:
-        return [
-            grouped((trait(side, path), path) for path in side.files if path not in other.files)
-            for side, other in ((self._old, self._new), (self._new, self._old))
-        ]
+    def _by(self, side: Side, trait: _Trait) -> dict[Hashable, list[str]]:
+        """The files that only this side has."""
+        other = self._new if side is self._old else self._old
+        return grouped((trait(side, path), path) for path in side.files if path not in other.files)
 
 
 def _its_stem(side: Side, path: str) -> Hashable:
@@ -63,17 +81,20 @@ def _its_lines(side: Side, path: str) -> Hashable:
 
 
 def _nearest(path: str, others: list[str]) -> str | None:
-    """The one that begins and ends with the most of the same folders."""
-    ours = dirname(path).split("/")
-
-    def rank(other: str) -> tuple[int, bool]:
-        theirs = dirname(other).split("/")
-        shared = _in_common(ours, theirs) + _in_common(ours[::-1], theirs[::-1])
-        return shared, basename(other) == basename(path)
-
-    ranks = grouped((rank(each), each) for each in others)
+    """Of two that are as near, the one that ends like it."""
+    parts = path.split("/")[::-1]
+    ranks = grouped(
+        ((_nearness(path, each), _in_common(parts, each.split("/")[::-1])), each) for each in others
+    )
     best = ranks[max(ranks)] if ranks else []
     return best[0] if len(best) == 1 else None
+
+
+def _nearness(path: str, other: str) -> int:
+    """The folders that both begin and end with, and one for the file's name."""
+    ours, theirs = dirname(path).split("/"), dirname(other).split("/")
+    folders = _in_common(ours, theirs) + _in_common(ours[::-1], theirs[::-1])
+    return folders + (stem_of(path) == stem_of(other))
 
 
 def _in_common(these: list[str], those: list[str]) -> int:

@@ -52,8 +52,8 @@ class Successors:
         """The clear winner among those to which nothing else has as good a claim."""
         if gone.path not in self._changes.old.files:
             return None
-        if same := self._renamed.successor(gone):
-            return same
+        if same := self._renamed.counterpart(gone):
+            return None if self._renamed.may_be_a_copy(gone, same) else same
         home, new = self._home(gone), self._changes.new
         if home and (home[1] or gone.nature == "data"):
             beside = new.units(home[0]).values()
@@ -132,7 +132,7 @@ class Successors:
         if not gone.chain:
             return None
         old, new = self._changes.old, self._changes.new
-        owner = old.units(gone.path).get(gone.owner) if gone.chain[:-1] else None
+        owner = old.owner_of(gone)
         if gone.path in new.files and (owner is None or owner.identity in new.units(gone.path)):
             return gone.path, gone.chain[:-1]
         found = self.of(owner or whole(old.files[gone.path]))

@@ -16,6 +16,7 @@ from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.fingerprints import Baseline
 
 MAX_STEPS = 5  # commits that each gave it a new address
+_RECOGNISABLE = 0.3
 
 
 class Tracer:
@@ -34,13 +35,15 @@ class Tracer:
         """The commit that took it away says best where to, as later edits blur the likeness."""
         departure = self._history.departure(seen)
         by_steps = self._by_way_of(departure, steps) if departure else None
-        if _is_hardly_edited(by_steps, seen):
+        if _is_alike(by_steps, seen, HARDLY_EDITED):
             return by_steps
         at_once = self._successor(seen)
         if not at_once or (departure and self._is_a_newcomer(at_once, departure)):
             return by_steps
-        # Other code may have taken over an address that it had on the way.
-        return at_once if _is_hardly_edited(at_once, seen) else by_steps or at_once
+        if by_steps and _is_alike(at_once, seen, HARDLY_EDITED):
+            # It was rewritten beside a copy, or other code took over an address that it had.
+            return by_steps if _is_alike(by_steps, seen, _RECOGNISABLE) else None
+        return by_steps or at_once
 
     def likest(self, seen: PastVersion) -> Iterator[Anchor]:
         for gone in units_of(seen):
@@ -70,7 +73,7 @@ class Tracer:
         if not (now.source and now.located):
             later = self._history.last_seen(now.baseline)
             return self._followed(later, steps - 1) if later else None
-        if address and (again := self._history.first_departure(now.baseline, new.name, commit)):
+        if again := self._history.first_departure(now.baseline, new.name * bool(address), commit):
             return self._by_way_of(again, steps - 1)
         return next(iter(_covered(now.source, address)), None)
 
@@ -108,8 +111,8 @@ def address_in(baseline: Baseline) -> str | None:
     return (baseline.fingerprint and baseline.fingerprint.means) or baseline.anchor.symbol
 
 
-def _is_hardly_edited(new: Unit | None, seen: PastVersion) -> bool:
-    return new is not None and any(likeness(e, new) >= HARDLY_EDITED for e in units_of(seen))
+def _is_alike(new: Unit | None, seen: PastVersion, least: float) -> bool:
+    return new is not None and any(likeness(e, new) >= least for e in units_of(seen))
 
 
 def _covered(source: SourceFile, address: str | None) -> list[Unit]:

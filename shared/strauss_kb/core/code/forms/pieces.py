@@ -32,7 +32,8 @@ def piece_at(node: Node) -> Piece:
     parent = node.parent
     if not parent:
         return Piece(node, label_of(node), NOTHING)
-    fields = (name for name in _FIELDS if node in parent.children_by_field_name(name))
+    present = filter(parent.child_by_field_name, _FIELDS)
+    fields = (name for name in present if node in parent.children_by_field_name(name))
     return Piece(node, label_of(node, next(fields, None)), label_of(parent))
 
 
@@ -102,9 +103,15 @@ def _counted(node: Node, data: bytes, rules: Rules) -> list[Piece]:
     return members_before(node)
 
 
-def members_before(node: Node) -> list[Piece]:
-    earlier = siblings(node, "prev_named_sibling")
-    return [piece for piece in earlier if piece.label.type == node.type][::-1]
+def members_before(node: Node, since: str = "") -> list[Piece]:
+    """Back to the last one that has a value of its own, in the field `since`."""
+    found = []
+    for piece in siblings(node, "prev_named_sibling"):
+        if piece.label.type == node.type:
+            found.append(piece)
+            if since and piece.node.child_by_field_name(since):
+                break
+    return found[::-1]
 
 
 def _leading(node: Node, rules: Rules) -> list[Piece]:

@@ -290,10 +290,13 @@ def kotlin_body(form: Form, rules: Rules, data: bytes) -> Form:
 
 @_rewrite
 def kotlin_unit(form: Form, rules: Rules, data: bytes) -> Form:
-    """`fun f(): Unit { }` is `fun f() { }`."""
-    has_a_type = _types(form)[-3:] == [":", "user_type", "function_body"]
-    if has_a_type and [part.text for part in form.parts[-2].parts] == ["Unit"]:
-        del form.parts[-3:-1]
+    """`fun f(): Unit { }` is `fun f() { }`. After `=`, the type would be the expression's."""
+    if _types(form)[-3:] == [":", "user_type", "function_body"]:
+        result, body = form.parts[-2:]
+        is_block = body.node and node_text(body.node, data)[:1] == "{"
+        only_throws = _types(body)[1:] == ["jump_expression"]
+        if [part.text for part in result.parts] == ["Unit"] and (is_block or only_throws):
+            del form.parts[-3:-1]
     return form
 
 

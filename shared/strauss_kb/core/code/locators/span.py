@@ -90,7 +90,13 @@ def fingerprint(source: SourceFile, anchor: Anchor, located: Located) -> Fingerp
         ours = stream.neighbours(start, size, reach)
         return all(stream.neighbours(other, size, reach) != ours for other in others)
 
-    reach = next(filter(tells_apart, _REACHES), 0)
+    def marks_its_place(reach: int) -> bool:
+        """Once it is edited, only its neighbours say where it is."""
+        edges = _edges(stream, reach, *stream.neighbours(start, size, reach))
+        return min(map(len, edges)) == 1
+
+    reaches = [*filter(tells_apart, _REACHES)] or [0]
+    reach = next(filter(marks_its_place, reaches), reaches[0])
     neighbours = stream.neighbours(start, size, reach)
     twins = [at for at in others if stream.is_line_break(at) and stream.is_line_break(at + size)]
     place = _Place(size, own, reach, *neighbours, sum(at < start for at in twins), len(twins) + 1)
@@ -164,17 +170,17 @@ def _unchanged(stream: _Stream, place: _Place, value: str) -> int | None:
     return None if gap and gap[0] < gap[1] and not gap[0] <= best < gap[1] else best
 
 
-def _edges(stream: _Stream, place: _Place) -> tuple[list[int], list[int]]:
+def _edges(stream: _Stream, reach: int, before: int, after: int) -> tuple[list[int], list[int]]:
     """Where its neighbours before it end now, and where those after it begin."""
-    places = range(len(stream.leaves) + 1) if place.reach else ()
+    places = range(len(stream.leaves) + 1) if reach else ()
     return (
-        [at for at in places if stream.sum(at - place.reach, at) == place.before],
-        [at for at in places if stream.sum(at, at + place.reach) == place.after],
+        [at for at in places if stream.sum(at - reach, at) == before],
+        [at for at in places if stream.sum(at, at + reach) == after],
     )
 
 
 def _gap(stream: _Stream, place: _Place) -> tuple[int, int] | None:
-    starts, ends = _edges(stream, place)
+    starts, ends = _edges(stream, place.reach, place.before, place.after)
     gaps = [(start, end) for start in starts[:50] for end in ends[:50] if start <= end]
     return min(gaps, key=lambda gap: abs(gap[1] - gap[0] - place.size), default=None)
 
@@ -183,7 +189,7 @@ def _edited(stream: _Stream, place: _Place) -> Located | Unresolved | None:
     """What stands between its neighbours now, or beside the one that is left."""
     if gap := _gap(stream, place):
         return stream.located(*gap) if gap[0] < gap[1] else _REMOVED
-    starts, ends = _edges(stream, place)
+    starts, ends = _edges(stream, place.reach, place.before, place.after)
     if len(starts) == 1 and starts[0] < len(stream.leaves):
         return stream.located(starts[0], starts[0] + place.size)
     if len(ends) == 1 and ends[0] > 0:

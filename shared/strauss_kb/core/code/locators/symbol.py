@@ -48,7 +48,7 @@ def fingerprint(source: SourceFile, anchor: Anchor, located: Located) -> Fingerp
     used = [names.of_name(helper) for each in found for helper in names.outline.uses(each)]
     helpers = sorted([*dict.fromkeys(used)][:MAX_HELPERS])
     uses = {
-        name: _helper_digest(names, name) for name in helpers if _definitions(names, name) != found
+        name: helper_digest(names, name) for name in helpers if _definitions(names, name) != found
     }
     return Fingerprint(
         V2 + form,
@@ -146,7 +146,9 @@ def _located(names: Addresses, found: list[Definition], address: str) -> Located
 
 def _overloads(outline: Outline, found: list[Definition]) -> list[list[Definition]]:
     """Nothing where a second definition of a name replaces the first."""
-    stood_for = [each for each in found if each.short != found[0].short]
+    # What one of them stands for, as a constructor does for `init`, goes with it.
+    others = {each.stands_for for each in found if each.stands_for != each.name}
+    stood_for = [each for each in found if each.name in others]
     by_types: dict[object, list[Definition]] = {}
     for each in (each for each in found if each not in stood_for):
         by_types.setdefault((each.chain, outline.parameters(each)), []).append(each)
@@ -176,7 +178,7 @@ def _context(outline: Outline, found: list[Definition], *, roughly: bool = False
     return {key: " | ".join(sorted(values[key])) for key in sorted(values)}
 
 
-def _helper_digest(names: Addresses, address: str) -> str:
+def helper_digest(names: Addresses, address: str) -> str:
     """A light change to a helper is none, and nor is a new name for its class."""
     if not (found := _definitions(names, address)):
         return ""
@@ -194,7 +196,7 @@ def _as_written(names: Addresses, found: list[Definition], uses: Mapping[str, st
 def _around(
     names: Addresses, found: list[Definition], stored: Fingerprint
 ) -> tuple[tuple[Shift, ...], tuple[str, ...]]:
-    nearby = (name for name, then in stored.uses.items() if _helper_digest(names, name) != then)
+    nearby = (name for name, then in stored.uses.items() if helper_digest(names, name) != then)
     return tuple(_shifts(stored, _context(names.outline, found))), tuple(nearby)
 
 

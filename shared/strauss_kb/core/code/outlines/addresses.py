@@ -22,8 +22,8 @@ _OTHER_SEPARATORS = re.compile(r"::\$?|(?<=\w)(?:#(?=.)|(?:->|[\\:])(?=\w))")
 _KEYWORDS = re.compile(r"^(?:struct|union|enum|class) (?=\w+$)|(?<=\)) ?const$")
 _NOT_A_TYPE_NAME = re.compile(
     r"\b(?:const|volatile|final|struct|enum|class|typename|this|params|scoped)\b|\w*(?:::|\.(?=\w))|[&*?]"
-    r"|^\w+:(?!:)"
 )
+_LABEL = re.compile(r"^\w+:(?!:)")
 _LABELS = re.compile(r"(?:\w+:)+")
 
 
@@ -99,10 +99,9 @@ class Addresses:
             return unquoted, None
         symbol = _KEYWORDS.sub("", symbol.strip()) if self.outline.is_code else symbol.strip()
         name, types = split_signature(symbol)
-        if name not in self._named:
-            name = _OTHER_SEPARATORS.sub(".", name).lstrip(".")
         if name not in self._named and self.outline.is_code:
-            name = without_arguments(name)
+            name = _OTHER_SEPARATORS.sub(".", name).lstrip(".")
+            name = name if name in self._named else without_arguments(name)
         return name, types
 
     def _overloads(self, group: list[Definition], types: list[str]) -> list[Definition]:
@@ -116,7 +115,7 @@ class Addresses:
 
         if len(types) == 1 and _LABELS.fullmatch(types[0]):  # as Swift has it: `move(_:to:)`
             return taking(lambda each: each.partition(":")[0], types[0].split(":")[:-1])
-        exact = taking(_squeezed, types)
+        exact = taking(_squeezed, types) or taking(_unlabelled, types)
         if not exact:
             return taking(_simple, types)
         if len({each.kind == "prototype" for each in exact}) == 2:
@@ -223,14 +222,17 @@ def _squeezed(type_name: str) -> str:
     return "".join(type_name.split())
 
 
+def _unlabelled(type_name: str) -> str:
+    return _squeezed(_LABEL.sub("", type_name))
+
+
 def _unscoped(type_name: str) -> str:
-    return _squeezed(re.sub(r"\b(?:const|struct|enum)\b|\w*::", "", type_name))
+    return _squeezed(re.sub(r"\b(?:const|struct|enum)\b|\w*::", "", _LABEL.sub("", type_name)))
 
 
 def _simple(type_name: str) -> str:
-    return " ".join(_NOT_A_TYPE_NAME.sub(" ", without_arguments(type_name)).split()).replace(
-        " [", "["
-    )
+    bare = _NOT_A_TYPE_NAME.sub(" ", without_arguments(_LABEL.sub("", type_name)))
+    return " ".join(bare.split()).replace(" [", "[")
 
 
 def _spells_out(name: str, defined: Definition) -> bool:
@@ -259,6 +261,7 @@ def _likeliest(name: str, groups: list[list[Definition]]) -> list[list[Definitio
         lambda each: '"' not in each.alias,  # `a.b` is `b` under `a`, and not the key "a.b"
         lambda each: each.kind != "prototype",  # a method, and not the interface's line for it
         lambda each: each.short[:-1] not in chains,  # a class, and not its constructor
+        lambda each: name.endswith(each.name),  # `Till.Till`, and not an `init` beside it
     )
     for holds in tests:
         groups = [group for group in groups if any(map(holds, group))] or groups

@@ -72,7 +72,8 @@ def definitions_in(
 ) -> Iterator[Definition]:
     defined = [*_defined(found, data, rules)]
     unset = {each.chain for each in defined if "unset" in each.content.match.settings}
-    declared = {each.chain for each in defined if "fills" not in each.content.match.settings}
+    values = (each for each in defined if each.kind in VALUES)
+    declared = {each.chain for each in values if "fills" not in each.content.match.settings}
     for each in defined:
         settings = each.content.match.settings
         is_first_value = each.content.sets_up and each.chain in unset
@@ -104,7 +105,7 @@ def _defined(found: Iterable[Match], data: bytes, rules: OutlineRules) -> Iterat
         if "joined" in settings:
             parts = [(_squeezed(" ".join(part for part, _ in parts)), False)]
         if parts:
-            last_name = parts[-1][0].removeprefix(settings.get("less") or "")
+            last_name = parts[-1][0].strip(settings.get("less") or "")
             parts[-1] = (settings.get("spelled") or "{}").replace("{}", last_name), parts[-1][1]
         if rules.preprocessed and len(parts) > 1 and kind != "namespace":
             outer, parts = _home(outer, parts, types)
@@ -248,4 +249,4 @@ def _parts(name: Node, data: bytes) -> list[str]:
         scopes = without_arguments(text[: conversion.start()]).split("::")
         return [*filter(None, map(str.strip, scopes)), _squeezed(conversion[0])]
     text = _squeezed(without_arguments(text))
-    return [part for part in re.split(r"::|\\|(?<=\w)[.:](?=\w)", text.strip(":")) if part]
+    return [part for part in re.split(r"::|\\|(?<=\w)[.:](?=\w)", text.removeprefix(":")) if part]

@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node, Tree
 
 _BRANCH = re.compile(r"#[ \t]*if\b")
-_INNER_NAME = re.compile(r"(?<=\w)(?: \w+)? ?:(?= |\w)")  # `to place:` is `to:` to Swift's callers
+_LABELLED = re.compile(r"^`?(\w+)[^:]*: ?")
 _WORD = re.compile(r"[\w$]+")
 
 
@@ -108,7 +108,7 @@ class SyntaxOutline(Outline):
             node = defined.content.node
             pieces = pieces_of(node, self._data, self.rules)
             if "counted" in defined.content.match.settings:
-                pieces = members_before(node) + pieces
+                pieces = members_before(node, since="raw_value") + pieces
             if not self.rules.preprocessed:
                 pieces += spilled(node, self.rows)
             self._known_pieces[defined] = without_neighbours(pieces, node)
@@ -156,6 +156,8 @@ class SyntaxOutline(Outline):
     def lines(self, defined: Definition) -> tuple[int, int]:
         """Earlier members may count for its value, but they are not its lines."""
         node = defined.content.node
+        if "counted" in defined.content.match.settings:
+            return self._lines(defined, [node])
         pieces = (piece.node for piece in self._pieces(defined) if not piece.node.is_extra)
         others = (each for each in pieces if each.type != node.type)
         is_listed = self.rules.listed(NOTHING, label_of(node))
@@ -174,7 +176,9 @@ class SyntaxOutline(Outline):
         label = label_of(lists[0])
         each = (n for n, own in labelled_children(lists[0]) if self.rules.parameter(label, own))
         types = tuple(" ".join("".join(self._type_of(node)).split()) for node in each)
-        return () if types == ("void",) else tuple(_INNER_NAME.sub(":", each) for each in types)
+        if self.rules.labels:
+            return tuple(_LABELLED.sub(r"\1: ", each) for each in types)
+        return () if types == ("void",) else types
 
     def _type_of(self, parameter: Node) -> Iterator[str]:
         pending, position = [(NOTHING, parameter, label_of(parameter))], parameter.start_byte
