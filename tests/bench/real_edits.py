@@ -134,7 +134,8 @@ def _options(defined, language, data):
         is_own = node in defined.content.names or (
             language == "kotlin" and node_text(node, data) == defined.name
         )
-        if "comment" in node.type or is_docstring or is_own:
+        is_prose = "comment" in node.type or node.type in ("preproc_region", "preproc_endregion")
+        if is_prose or is_docstring or is_own:
             continue
         pending += node.children
         text = node_text(node, data)
