@@ -140,6 +140,8 @@ EXPORTED = BILLING + "exports.bill = bill;\n"
 UNCHECKED = "".join(row for row in BILL.splitlines(True) if "limit" not in row)
 LISTENS = "    void open(int day) {\n        bus.on(day, new Closer() {\n"
 LISTENS += "            void close() { done(); }\n        });\n        books.start(day);\n    }\n"
+ALIKE = {"a/rates.py": "N = 1\ncents_of = N\n", "a/fakes.py": "N = 2\ncents_of = N\n"}
+BARRELS = {f"{each}/fees.js": f'export {{ fee }} from "lib-{each}";\n' for each in "ab"}
 PRINTING = "def bill(invoice):\n    print(invoice.pdf())\n"
 TWINS = {"api/pay.py": CHARGE, "jobs/pay.py": CHARGE}
 # The files before, the anchor, the files after, and the finding's class and `now`.
@@ -587,6 +589,24 @@ WITH_HISTORY = {
         {"fees.js": "let fee = 2;\n", "a/fees.js": "let fee = 1;\n",
          "b/x.js": FROM_FEES.replace("./", "../")}, "changed", "b/x.js#bill",
     ),
+    "and imports a look-alike from another module": (
+        ALIKE | {"a/x.py": FROM_RATES}, "a/x.py#charge",
+        ALIKE | {"a/y.py": FROM_RATES.replace(".rates", ".fakes")}, "changed", "a/y.py#charge",
+    ),
+    "and imports a module in place of its default": (
+        {"fees.js": "export default 1;\n", "x.js": f'import fee from "./fees.js";\n{BILLING}'},
+        "x.js#bill",
+        {"fees.js": "export default 1;\n", "y.js": f'import * as fee from "./fees.js";\n{BILLING}'},
+        "changed", "y.js#bill",
+    ),
+    "beside a module that passes on another of that name": (
+        BARRELS | {"a/x.js": FROM_FEES}, "a/x.js#bill", BARRELS | {"b/x.js": FROM_FEES},
+        "changed", "b/x.js#bill",
+    ),
+    "edited far away, as its file is put aside": (
+        {"src/pay.py": CHARGE}, "src/pay.py#charge",
+        {"src/legacy/pay.py": CHARGE, "src/net/till.py": EDITED + OTHER}, "gone", None,
+    ),
     "split from its helper": (
         {"a/x.py": FROM_RATES.replace("from .rates import cents_of", "cents_of = 1")},
         "a/x.py#charge", {"a/rates.py": "cents_of = 1\n", "a/y.py": FROM_RATES},
@@ -826,6 +846,16 @@ def test_a_span_goes_with_its_function(direct, repo, after, now):
     stamp(direct, "pay.py:3-4")
     replace(repo, pay(CHARGE), after)
     assert findings(direct, "moved") == [("moved", now)]
+
+
+def test_an_import_that_leads_elsewhere_is_seen_without_history(direct, repo, tmp_path):
+    before, anchor, after, *_ = CASES["beside another module of the name that it imports"]
+    replace(repo, {}, before)
+    stamp(direct, anchor)
+    replace(repo, before, after)
+    repo.commit()
+    repo.git("clone", "--quiet", "--depth=1", f"file://{repo}", str(tmp_path / "shallow"))
+    assert findings(direct, "changed", cwd=tmp_path / "shallow") == [("changed", "b/x.js#bill")]
 
 
 def test_gone_anchors_do_not_parse_what_did_not_change(direct, repo):

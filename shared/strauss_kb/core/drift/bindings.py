@@ -27,7 +27,7 @@ class _Target(NamedTuple):
     name: str  # empty for the whole module
 
     def digest(self, read: _Reader) -> str:
-        """Empty if the file does not define it, as when it only passes a name on."""
+        """Empty if the file does not define it, as when it only passes names on."""
         source = read(self.path)
         with suppress(GrammarUnavailable):
             if isinstance(source, SourceFile):
@@ -36,7 +36,9 @@ class _Target(NamedTuple):
 
     def _digest_in(self, source: SourceFile) -> str:
         names = outlined(source.path, source.text)
-        return helper_digest(names, self.name) if self.name else names.outline.whole().form
+        if self.name not in ("", "default"):
+            return helper_digest(names, self.name)
+        return names.outline.whole().form if names.outline.definitions else ""
 
 
 class Bindings(NamedTuple):
@@ -46,22 +48,21 @@ class Bindings(NamedTuple):
     commit: str  # that had it at its old path; empty with no history
 
     def rebound(self, shifts: list[Shift], context: Mapping[str, str]) -> Iterator[Shift]:
-        """Of the imports that read otherwise now, and of those in `context` that read the same."""
+        """The shifts that matter, and one for each unchanged import that leads elsewhere now."""
         for each in shifts:
-            if each.key == AROUND:
+            is_other = each.key == AROUND or self._is_other(*self._targets(each))
+            if is_other or (is_other is None and self._reads_as_another(each)):
                 yield each
-            elif (is_other := self._is_other(*self._targets(each))) is None:
-                yield from [each] * self._reads_as_another(each)
-            elif is_other:
-                yield each
-        for key in sorted(context.keys() - {AROUND, WILDCARDS, *(each.key for each in shifts)}):
-            then, now = self._targets(Shift(key, context[key], context[key]))
-            if then and now and self._is_other(then, now):
-                yield Shift(key, then.path, now.path)
+        for key in sorted(context.keys() - {AROUND, *(each.key for each in shifts)}):
+            for path in context[key].split() if key == WILDCARDS else [context[key]]:
+                then, now = self._targets(Shift(key, path, path))
+                is_other = self._is_other(then, now)
+                if then and now and (is_other or (is_other is None and self._has_both(then, now))):
+                    yield Shift(key, then.path, now.path)
 
     def _targets(self, shift: Shift) -> tuple[_Target | None, _Target | None]:
         """With no import, a name is its own file's."""
-        if not self.commit or family_of(self.old_path) not in _RESOLVED:
+        if family_of(self.old_path) not in _RESOLVED:
             return None, None
         then = self._imported(self.old_path, shift.before, self.commit)
         now = self._imported(self.new_path, shift.after, "")
@@ -72,30 +73,41 @@ class Bindings(NamedTuple):
 
     def _imported(self, importer: str, path: str, commit: str) -> _Target | None:
         """`path` is a module, or a name in one."""
-        resolver, last = (
-            self.codebase.resolver(family_of(importer), commit),
-            _LAST_NAME.search(path),
-        )
-        for file in resolver.targets(importer, [path] if path else []):
-            return _Target(file, "")
-        for file in resolver.targets(importer, [path[: last.start()]] if last else []):
-            return _Target(file, last[1] if last and last[1] not in ("*", "default") else "")
+        resolver = self.codebase.resolver(family_of(importer), commit)
+        if path and (files := resolver.targets(importer, [path])):
+            return _Target(files[0], "")
+        last = _LAST_NAME.search(path)
+        if last and (files := resolver.targets(importer, [path[: last.start()]])):
+            return _Target(files[0], last[1].strip("*"))
         return None
 
+    def _past(self, path: str) -> SourceFile | Unresolved:
+        return self.codebase.source_at(self.commit, path) if self.commit else Unresolved("")
+
     def _is_other(self, then: _Target | None, now: _Target | None) -> bool | None:
-        """None if the files cannot tell. What went along is the same, even if it was edited."""
+        """None if their definitions cannot tell. Two that stood side by side are never one."""
         if not (then and now):
             return None
-        if then == now:
-            return False
-        past, present = partial(self.codebase.source_at, self.commit), self.codebase.tree.source
-        was, is_now = then.digest(past), now.digest(present)
+        if then.path == now.path or then.name != now.name:
+            return then != now
+        present = self.codebase.tree.source
+        was, is_now = then.digest(self._past), now.digest(present)
         if not (was and is_now):
             return None
-        if was == is_now:
+        stood_there = now.digest(self._past)
+        if then.digest(present) or stood_there == is_now:
+            return True
+        return was != is_now if stood_there or was == is_now else None
+
+    def _has_both(self, then: _Target, now: _Target) -> bool:
+        """Whether both files are there and differ, and the old one has not handed the name over."""
+        present = self.codebase.tree.source
+        old, new = present(then.path), present(now.path)
+        if not (isinstance(old, SourceFile) and isinstance(new, SourceFile)):
             return False
-        has_stayed, was_there = then.digest(present), now.digest(past)
-        return True if has_stayed or was_there else None
+        is_a_shim = then.digest(self._past) and not then.digest(present)
+        has_gone_along = then.name in new.text and then.name not in old.text
+        return old.text != new.text and not (is_a_shim or has_gone_along)
 
     def _reads_as_another(self, shift: Shift) -> bool:
         """By its words alone: those of the two files' paths are expected to come and go."""

@@ -184,13 +184,10 @@ class Codebase:
 
     @once_per_object
     def resolver(self, family: str, commit: str) -> "Resolver":
-        """For a family's imports at that commit, or with none, in the work tree. No aliases."""
+        """With no aliases. Given a commit, it also knows the family's files that went since."""
         from strauss_kb.core.code.imports.resolver import Resolver
 
-        files = set(self.files)
-        if commit:
-            changed = self.changed_since(commit, family)
-            files = files - changed | {path for path, _ in self.git.blobs(commit, sorted(changed))}
+        files = {*self.files, *(self.changed_since(commit, family) if commit else ())}
         return Resolver(files, lambda _: "")
 
     @once_per_object

@@ -10,7 +10,7 @@ from strauss_kb.core.drift.likeness import Unit, likeness, stem_of, whole
 from strauss_kb.core.graph.derived import once_per_object
 from strauss_kb.core.graph.index import grouped
 
-_ALIKE = 0.5
+_ALIKE = 0.5  # enough to be an edited version
 
 _Trait = Callable[[Side, str], Hashable]  # what a file keeps when it moves
 
@@ -25,7 +25,18 @@ class RenamedFiles:
         return self._in(path, gone) if path else None
 
     def may_be_a_copy(self, gone: Unit, same: Unit) -> bool:
-        """Whether another new file, that is as near and has no other past, has much of it too."""
+        """Whether something else that is new, and has no other past, has much of it too."""
+        return self._is_in_a_near_file(gone, same) or self._has_an_edited_namesake(gone)
+
+    def _has_an_edited_namesake(self, gone: Unit) -> bool:
+        """However far away. Values and keys are repeated too often to go by."""
+        if gone.nature not in ("function", "type") or not gone.is_substantial:
+            return False
+        paths = (path for path in self._new.likeliest_paths(gone) if not self._has_a_past(path))
+        arrived = (each for path in paths for each in self._new.units_of_its_nature(gone, path))
+        return any(e.chain == gone.chain and _ALIKE <= likeness(gone, e) < 1 for e in arrived)
+
+    def _is_in_a_near_file(self, gone: Unit, same: Unit) -> bool:
         least, then = _nearness(gone.path, same.path), whole(self._old.files[gone.path])
         return any(
             max(likeness(gone, rival), likeness(then, whole(self._new.files[path]))) >= _ALIKE

@@ -16,7 +16,7 @@ from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.fingerprints import Baseline
 
 MAX_STEPS = 5  # commits that each gave it a new address
-_RECOGNISABLE = 0.3
+_RECOGNISABLE = 0.3  # likeness, below which code may as well be other code
 
 
 class Tracer:
@@ -73,7 +73,8 @@ class Tracer:
         if not (now.source and now.located):
             later = self._history.last_seen(now.baseline)
             return self._followed(later, steps - 1) if later else None
-        if again := self._history.first_departure(now.baseline, new.name * bool(address), commit):
+        name = new.name if address else ""
+        if again := self._history.first_departure(now.baseline, name, commit):
             return self._by_way_of(again, steps - 1)
         return next(iter(_covered(now.source, address)), None)
 
