@@ -607,6 +607,10 @@ WITH_HISTORY = {
         {"src/pay.py": CHARGE}, "src/pay.py#charge",
         {"src/legacy/pay.py": CHARGE, "src/net/till.py": EDITED + OTHER}, "gone", None,
     ),
+    "a small function edited elsewhere, as its file is put aside": (
+        {"slug.py": SLUG, "b.py": OTHER}, "slug.py#slug",
+        {"slug_old.py": SLUG, "b.py": OTHER + SLUG.replace("lower", "upper")}, "gone", None,
+    ),
     "split from its helper": (
         {"a/x.py": FROM_RATES.replace("from .rates import cents_of", "cents_of = 1")},
         "a/x.py#charge", {"a/rates.py": "cents_of = 1\n", "a/y.py": FROM_RATES},

@@ -30,7 +30,7 @@ class RenamedFiles:
 
     def _has_an_edited_namesake(self, gone: Unit) -> bool:
         """However far away. Values and keys are repeated too often to go by."""
-        if gone.nature not in ("function", "type") or not gone.is_substantial:
+        if gone.nature not in ("function", "type"):
             return False
         paths = (path for path in self._new.likeliest_paths(gone) if not self._has_a_past(path))
         arrived = (each for path in paths for each in self._new.units_of_its_nature(gone, path))
