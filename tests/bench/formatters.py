@@ -69,18 +69,15 @@ def _conda(command):
     return ["micromamba", "run", "-p", _installed(package, *create) / "env", *words]
 
 
+def _prettier(options, tool="prettier", plugin="@prettier/plugin-php@0.24.0", entry="index.mjs"):
+    folder = _installed(tool, "npm", "install", "--prefix=.", "prettier@3.6.2", plugin)
+    modules = folder / "node_modules"
+    loaded = f"--plugin={modules}/{plugin.rpartition('@')[0]}/src/{entry}"
+    return [modules / ".bin/prettier", "--write", "--no-config", loaded, *options.split()]
+
+
 def _solidity(options):
-    packages = "prettier@3.6.2", "prettier-plugin-solidity@1.4.3"
-    modules = _installed("solidity", "npm", "install", "--prefix=.", *packages) / "node_modules"
-    plugin = f"--plugin={modules}/prettier-plugin-solidity/src/index.js"
-    return [modules / ".bin/prettier", "--write", "--no-config", plugin, *options.split()]
-
-
-def _prettier(options):
-    packages = "prettier@3.6.2", "@prettier/plugin-php@0.24.0"
-    modules = _installed("prettier", "npm", "install", "--prefix=.", *packages) / "node_modules"
-    plugin = f"--plugin={modules}/@prettier/plugin-php/src/index.mjs"
-    return [modules / ".bin/prettier", "--write", "--no-config", plugin, *options.split()]
+    return _prettier(options, "solidity", "prettier-plugin-solidity@1.4.3", "index.js")
 
 
 def _google(options):

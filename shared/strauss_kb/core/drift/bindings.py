@@ -97,7 +97,9 @@ class Bindings(NamedTuple):
         stood_there = now.digest(self._past)
         if then.digest(present) or stood_there == is_now:
             return True
-        return was != is_now if stood_there or was == is_now else None
+        if was == is_now:
+            return False
+        return True if stood_there else None
 
     def _has_both(self, then: _Target, now: _Target) -> bool:
         """Whether both files are there and differ, and the old one has not handed the name over."""

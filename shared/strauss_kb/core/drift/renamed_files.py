@@ -37,13 +37,18 @@ class RenamedFiles:
         return any(e.chain == gone.chain and _ALIKE <= likeness(gone, e) < 1 for e in arrived)
 
     def _is_in_a_near_file(self, gone: Unit, same: Unit) -> bool:
-        least, then = _nearness(gone.path, same.path), whole(self._old.files[gone.path])
-        return any(
-            max(likeness(gone, rival), likeness(then, whole(self._new.files[path]))) >= _ALIKE
+        rivals = ((self._in(path, gone), alike) for path, alike in self._near(gone.path, same.path))
+        return any(rival and max(likeness(gone, rival), alike) >= _ALIKE for rival, alike in rivals)
+
+    @once_per_object
+    def _near(self, old: str, new: str) -> list[tuple[str, float]]:
+        """The files with no past that are as near to the old one as `new` is, and how alike."""
+        least, then = _nearness(old, new), whole(self._old.files[old])
+        return [
+            (path, likeness(then, whole(self._new.files[path])))
             for path in self._new.likeliest_paths(then)
-            if _nearness(gone.path, path) >= least and not self._has_a_past(path)
-            if (rival := self._in(path, gone))
-        )
+            if _nearness(old, path) >= least and not self._has_a_past(path)
+        ]
 
     def _in(self, path: str, gone: Unit) -> Unit | None:
         if not gone.chain:
@@ -51,6 +56,7 @@ class RenamedFiles:
         new = self._new.units(path).get(gone.identity)
         return new if new and new.nature == gone.nature else None
 
+    @once_per_object
     def _has_a_past(self, new: str) -> bool:
         alike = (self._by(self._old, t).get(t(self._new, new), []) for t in (_its_stem, _its_lines))
         nearest = (_nearest(new, paths) for paths in alike)
