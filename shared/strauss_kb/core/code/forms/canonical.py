@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from strauss_kb.core.code.forms import literals
 from strauss_kb.core.code.forms.form import STRING, TEXT, Form, join_text, serialise
-from strauss_kb.core.code.forms.rewrites import REWRITES
+from strauss_kb.core.code.forms.rewrites.table import REWRITES
 from strauss_kb.core.code.forms.rules import NOTHING, Label, Rules
 from strauss_kb.core.code.grammar import ENCODING, node_text
 

@@ -20,7 +20,7 @@ from strauss_kb.core.code.forms.pieces import (
     pieces_of,
     without_neighbours,
 )
-from strauss_kb.core.code.forms.rewrites import taken_apart
+from strauss_kb.core.code.forms.rewrites.general import taken_apart
 from strauss_kb.core.code.forms.rules import NOTHING
 from strauss_kb.core.code.forms.spill import spilled
 from strauss_kb.core.code.grammar import ENCODING, encoded, matches, node_text, parse
