@@ -80,6 +80,36 @@ def test_a_search_is_made_again_when_any_file_of_its_language_changes(project, r
     assert checked(project)[0] == ("gone", None)
 
 
+def test_a_committed_move_is_not_searched_for_after_an_unrelated_edit(project, repo, monkeypatch):
+    repo.commit({"other.py": "import os\n"})
+    assert checked(project) == EXPECTED
+    repo.write("other.py", "import sys\n")
+    monkeypatch.setattr(Moves, "_search", lambda *_: pytest.fail("it searched again"))
+    assert checked(project) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("committed", "edits", "expected"),
+    [
+        ({}, {"moved.py": CODE.format(0).replace("+", "-")}, ("changed", "moved.py#charge_0")),
+        ({}, {"moved.py": "pass\n"}, ("gone", None)),
+        ({}, {"moved.py": "pass\n", "other.py": CODE.format(0)}, ("moved", "other.py#charge_0")),
+        ({"moved.py": "pass\n"}, {"other.py": CODE.format(0)}, ("moved", "other.py#charge_0")),
+        (
+            {"moved.py": "pass\n", "a.py": CODE.format(0), "b.py": CODE.format(0)},
+            {"b.py": "pass\n"},
+            ("moved", "a.py#charge_0"),
+        ),
+    ],
+)
+def test_an_edit_that_bears_on_a_committed_move_is_seen(project, repo, committed, edits, expected):
+    repo.commit({"other.py": "import os\n"} | committed)
+    assert checked(project)[0] != expected
+    for path, text in edits.items():
+        repo.write(path, text)
+    assert checked(project)[0] == expected
+
+
 def test_workers_parse_each_file_once_for_all_requests(project, repo, monkeypatch):
     repo.git("mv", "moved.py", "m0.py")
     repo.write("m2.py", CODE.format(2) + "# more\n")

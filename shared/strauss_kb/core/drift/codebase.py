@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from itertools import chain, islice, takewhile
 from typing import TYPE_CHECKING
 
-from strauss_kb.core.code.answers import Answers, key_of
+from strauss_kb.core.code.answers import Answers
 from strauss_kb.core.code.grammar import watch_loading
 from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.code.source import SourceFile, Unresolved
@@ -50,7 +50,6 @@ class Codebase:
         self._all_loaded = watch_loading()
         self._prefix = os.path.join(git.root, "")
         self._submodules: dict[str, Codebase] = {}
-        self._states: dict[str, bytes] = {}
         self._changed: dict[tuple[str, str], frozenset[str]] = {}
         self._past: dict[tuple[str, str], SourceFile | Unresolved] = {}
 
@@ -97,15 +96,6 @@ class Codebase:
         for each in checks:
             if each.reason == "file-missing":
                 self.is_left_out(self.path_of(each.anchor))
-
-    def state_of(self, family: str) -> bytes:
-        """It differs whenever git's history does, or any file of that family."""
-        if family not in self._states:
-            paths = sorted(self.changed_since("HEAD", family))
-            contents = [(p, getattr(s := self.tree.source(p), "identity", s)) for p in paths]
-            skipped = sorted(path for path in self.absentees.skipped if family_of(path) == family)
-            self._states[family] = key_of(self.history_mark, contents, skipped)
-        return self._states[family]
 
     @cached_property
     def history_mark(self) -> str | None:

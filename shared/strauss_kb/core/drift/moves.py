@@ -19,6 +19,7 @@ from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck, Outcome, compare
 from strauss_kb.core.drift.history import AnchorHistory, PastVersion
 from strauss_kb.core.drift.relocation import addresses_of, chain_of, held_at
+from strauss_kb.core.drift.search_state import SearchState
 from strauss_kb.core.drift.sliding import slid
 from strauss_kb.core.drift.tracing import Tracer, address_in, units_of
 from strauss_kb.core.format.anchor import Anchor
@@ -44,7 +45,7 @@ class _Search(NamedTuple):
 class Moves:
     def __init__(self, codebase: Codebase) -> None:
         self.codebase, self.history = codebase, AnchorHistory(codebase)
-        self._tracer = Tracer(codebase, self.history)
+        self._tracer, self._state = Tracer(codebase, self.history), SearchState(codebase)
 
     def unsearched(self, checks: Iterable[AnchorCheck]) -> list[AnchorCheck]:
         """Those whose arrival would take a search."""
@@ -86,7 +87,7 @@ class Moves:
         return isinstance(source, SourceFile) and source.identity == found.file
 
     def _key(self, what: str, check: AnchorCheck) -> bytes:
-        state = self.codebase.state_of(family_of(check.anchor.path))
+        state = self._state.of(check.baseline)
         return key_of(what, state, check.baseline, check.source and check.source.identity)
 
     def _recall(

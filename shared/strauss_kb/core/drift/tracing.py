@@ -35,14 +35,13 @@ class Tracer:
         """The commit that took it away says best where to, as later edits blur the likeness."""
         departure = self._history.departure(seen)
         by_steps = self._by_way_of(departure, steps) if departure else None
-        if _is_alike(by_steps, seen, HARDLY_EDITED):
+        if _is_alike(by_steps, seen, _RECOGNISABLE):
             return by_steps
         at_once = self._successor(seen)
         if not at_once or (departure and self._is_a_newcomer(at_once, departure)):
             return by_steps
         if by_steps and _is_alike(at_once, seen, HARDLY_EDITED):
-            # It was rewritten beside a copy, or other code took over an address that it had.
-            return by_steps if _is_alike(by_steps, seen, _RECOGNISABLE) else None
+            return None  # it was rewritten beside a copy, or other code took over its address
         return by_steps or at_once
 
     def likest(self, seen: PastVersion) -> Iterator[Anchor]:
