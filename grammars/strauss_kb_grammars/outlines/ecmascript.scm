@@ -11,6 +11,10 @@
 (variable_declarator name: (identifier) @name value: (class)) @definition.class
 (lexical_declaration "const" (variable_declarator name: (identifier) @name) @definition.constant)
 ((variable_declarator name: (identifier) @name !value) @definition.variable (#set! unset))
+; As Redux has it: `const { add } = slice.actions`.
+(variable_declarator
+  name: (object_pattern (shorthand_property_identifier_pattern) @name)
+  value: [(identifier) @taken.from (member_expression object: (identifier) @taken.from)]) @definition.variable
 (variable_declarator name: [
   (identifier) @name
   (array_pattern [
@@ -42,6 +46,8 @@
 (export_statement "default" @name value: [(arrow_function) (function_expression !name)]) @definition.function
 (export_statement "default" @name value: (class !name)) @definition.class
 (export_statement "default" @name value: [(object) (array) (call_expression) (new_expression)]) @definition.constant
+(export_statement "default" @name value: (identifier) @stands.for) @definition.constant
+((export_specifier name: (_) @stands.for alias: (_) @name) @definition.constant (#set! weak))
 
 (pair
   key: [(property_identifier) (string) (number)] @name
@@ -114,6 +120,8 @@
   value: (call_expression function: (identifier) @_call arguments: (arguments . (string) @from)))
  (#eq? @_call "require"))
 
+((program (expression_statement (string) @guard) @statement)
+ (#match? @guard "^.use (server|client|cache)") (#set! applies parent))
 (class_declaration (decorator) @guard body: (_) @guarded)
 (export_statement (decorator) @guard declaration: (_ body: (class_body) @guarded))
 ; A condition bears on the branches after it too.

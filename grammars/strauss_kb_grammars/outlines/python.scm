@@ -22,10 +22,14 @@
 ]) @definition.field
  (#eq? @_self "self") (#set! member) (#set! weak) (#set! sets))
 ; What fills a table or a list is part of it, as in a file of settings.
-((assignment left: (subscript value: [(identifier) @name (subscript value: (identifier) @name)]))
- @definition.variable (#set! outer) (#set! fills))
-((expression_statement (call function: (attribute object: (identifier) @name attribute: (_) @_method)) @definition.variable)
- (#any-of? @_method "append" "extend" "insert" "add" "update" "setdefault" "remove" "pop") (#set! outer) (#set! fills))
+([
+  (assignment left: [(subscript) @name (attribute object: (identifier) @name)])
+  (augmented_assignment left: [(subscript) @name (attribute object: (identifier) @name)])
+  (delete_statement (subscript) @name)
+] @definition.variable (#set! outer) (#set! fills))
+((expression_statement (call function: (attribute object: [(identifier) (subscript)] @name attribute: (_) @_method)) @definition.variable)
+ (#match? @_method "^(append|extend|insert|add|update|set|setdefault|remove|discard|pop|clear|register|include|mount)(_|[A-Z]|$)")
+ (#set! outer) (#set! fills))
 
 (import_statement name: (dotted_name . (identifier) @import))
 (import_from_statement module_name: (_) @from) @from.group

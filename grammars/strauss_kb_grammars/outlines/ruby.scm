@@ -8,7 +8,8 @@
 ((call !receiver method: (identifier) @_call arguments: (argument_list . [(simple_symbol) (string)] @name)) @definition.method
  (#any-of? @_call "alias_method" "define_method" "define_singleton_method" "scope"))
 ((call !receiver method: (identifier) @_call arguments: (argument_list . (simple_symbol) @name)) @definition.property
- (#any-of? @_call "belongs_to" "has_one" "has_many" "has_and_belongs_to_many" "attribute" "enum") (#set! outer))
+ (#any-of? @_call "belongs_to" "has_one" "has_many" "has_and_belongs_to_many" "attribute" "enum"
+  "has_one_attached" "has_many_attached" "has_rich_text") (#set! outer))
 ((call !receiver method: (identifier) @_call arguments: (argument_list [(simple_symbol) (string)] @name @definition.property))
  (#match? @_call "^([cm]?attr(_reader|_writer|_accessor)?|class_attribute)$") (#set! unset))
 ((call !receiver method: (identifier) @_call arguments: (argument_list [(simple_symbol) (string)] @name @definition.property))
@@ -34,6 +35,8 @@
 ((call !receiver method: (identifier) @guard arguments: (argument_list . ([(simple_symbol) (string)] @target ","?)+)) @statement
  (#match? @guard "^((private|public)(_class_method|_constant)?|protected|module_function)$") (#set! applies parent))
 ((singleton_class value: (_) @guard body: (_) @guarded) (#set! spelled "class << {}"))
+((call !receiver method: (identifier) @guard block: (_) @guarded) (#any-of? @guard "class_methods" "included" "prepended"))
+((call !receiver method: (identifier) @_call arguments: (argument_list (_) @guard) block: (_) @guarded) (#eq? @_call "with_options"))
 ; A condition bears on the branches after it too.
 ([(if condition: (_) @guard) (elsif condition: (_) @guard) (if_modifier condition: (_) @guard)] @guarded
  (#set! spelled "if {}"))

@@ -10,10 +10,35 @@ RS = "fn f() { io::go(Map::new()) }"
 PHP = "function f() { return new A(); }"
 OUT_OF_COMPANION = "companion object {\n val v = 1\n }", "val v = 1"
 ELIXIR = "defmodule A do\n{}\ndef f(x), do: Repo.put(add(x, x))\n{}\nend"
+GUARDED = "import { Auth } from 'x';\n@Guards(Auth, { path: 'users' })\nclass A { f() {} }"
+STORE = "<script>\nimport { cart } from 'x';\nfunction f() { pay($cart); }\n</script>"
+AMPERSAND = "import { a } from 'x';\nconst F = () => <p>Shipping & returns, it's {a}</p>;"
+OPTIONS = "class A\n with_options dependent: :destroy do\n  has_many :n\n end\nend"
 RUBY = "class A\n  def g; end\n  X = 1\n  def f; end\n  {}\nend"
 
 # The file, the symbol, its text, what is replaced, by what, and whether that is drift.
 EDITS = [
+    ("a.ts", "A.f", GUARDED, "'x'", "'y'", True),
+    ("a.ts", "A.f", GUARDED, "{ Auth }", "{ Auth, users, path }", False),
+    ("a.py", "A.f", "from x import g\n@wrap(g)\nclass A:\n  def f(s): pass", "x i", "y i", True),
+    ("A.java", "A.f", "import static x.R.K;\n@Pre(K) class A { void f() {} }", "x.", "y.", True),
+    ("a.ts", "f", f"'use server';\n{JS}", "'use server';", "", True),
+    ("a.ts", "f", f"// Note.\n'use client';\n{JS}", "client", "server", True),
+    ("a.ts", "f", f"'use client';\n{JS}", "'use client';", '"use client"', False),
+    ("a.js", "f", f"'use strict';\n{JS}", "'use strict';", "", False),
+    ("a.svelte", "f", STORE, "'x'", "'y'", True),
+    ("a.tsx", "F", AMPERSAND, "'x'", "'y'", True),
+    ("a.jsx", "F", AMPERSAND, "'x'", "'y'", True),
+    ("a.rb", "A.n", OPTIONS, ":destroy", ":nullify", True),
+    ("a.rb", "A.n", OPTIONS, " dependent: :destroy", "(:dependent => :destroy)", False),
+    (
+        "a.rb",
+        "A.f",
+        "module A\n class_methods do\n def f; end\n end\nend",
+        "class_methods",
+        "included",
+        True,
+    ),
     ("a.ex", "A.f", ELIXIR.format("if e() == 1 do", "end"), "==", "!=", True),
     ("a.ex", "A.f", ELIXIR.format("if e() do\n:ok\nelse", "end"), "else", "", True),
     ("a.ex", "A.f", ELIXIR.format("if e() do", "end"), "if e()", "if(e())", False),
@@ -159,6 +184,7 @@ def test_edit(path, symbol, text, old, new, drifts):
 
 # In each, `x` is defined in the file too, but `f` means a local of that name.
 USES = [
+    ("a.py", "f", "U = Annotated[int, Depends(g)]\nu = 1\ndef f(u: U): return u", "U"),
     (
         "a.js",
         "A.f",
@@ -229,6 +255,10 @@ def test_a_build_constraint_is_the_same_in_either_spelling(older, newer):
     before = f"// +build {older}\n\npackage p\n\nfunc F() {{}}\n"
     assert after_edit("a.go", before, f"//go:build {newer}\n{before}", "F").is_quiet
     assert after_edit("a.go", before, before.replace("+build ", "+build js "), "F").has_drifted
+
+
+def test_another_store_is_no_light_change():
+    assert not after_edit("a.svelte", STORE, STORE.replace("'x'", "'y'"), "f").light
 
 
 def test_an_import_from_its_own_package_binds_nothing():

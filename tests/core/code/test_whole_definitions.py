@@ -36,10 +36,33 @@ RUBY = "class C\n attr_reader :a\n def initialize\n  @a = 1\n  @b = 2\n end\n"
 RUBY += " def reset\n  @a = 4\n end\nend\n"
 EXTENDED = "extension D: Codable {\n func f() { g(1) }\n}\nextension D {\n func h() { g(2) }\n}\n"
 LABELLED = "class D {\n func move(to p: P) { g(1) }\n func move(_ a: P, by: P) { g(2) }\n}\n"
+SLICE = "const slice = make({ reducers: {\n add(s) { s.n = 1; },\n drop(s) { s.n = 2; },\n} });\n"
+SLICE += "class Other {\n add() { return 3; }\n}\nexport const { add, drop } = slice.actions;\n"
+MODELS = "model User {\n  id Int\n}\nmodel Post {\n  by User @rel([id])\n}\nmodel B {\n}\n"
+DART = "class A {\n  void f() {}\n}\nclass B extends Base {\n  A a;\n  void g() {}\n}\n"
 EXPORTS = "function run() { return 1; }\nmodule.exports = { run, go: run };\nexports.start = run;\n"
 
 # The file, the symbol, its text, what is replaced, by what, and whether that is drift.
 EDITS = [
+    *(
+        ("a.py", "A", f"A = f()\n{line}\n", "1", "2", drifts)
+        for line, drifts in [
+            ('A["k"].append(1)', True),
+            ('A[0]["k"]["l"] += [1]', True),
+            ("del A[1]", True),
+            ("A.debug = 1", True),
+            ("A.add_middleware(M, 1)", True),
+            ("A.addHandler(1)", True),
+            ("A.address(1)", False),
+            ("B[A] = 1", False),
+            ("def f():\n  A[0] = 1", False),
+        ]
+    ),
+    ("a.ts", "add", SLICE, "= 1", "= 9", True),
+    ("a.ts", "add", SLICE, "= 2", "= 9", False),
+    ("a.ts", "add", SLICE, "return 3", "return 9", False),
+    ("a.ts", "GET", "function h() { return 1; }\nexport { h as GET };\n", "1", "2", True),
+    ("a.ts", "default", "function h() { return 1; }\nexport default h;\n", "1", "2", True),
     ("a.kt", "A", INJECTED, "= 1", "= 2", True),
     ("a.kt", "A.f", INJECTED, "= 1", "= 2", True),
     ("a.kt", "A", INJECTED, "\n/** Doc. */\n@Inject\n", " @Inject ", False),
@@ -182,6 +205,11 @@ def test_a_field_covers_its_first_value_and_no_later_one(path, text, values):
         ("a.swift", "class S {\n init() {}\n init(n: Int) {}\n}\n", "S.S(Int)", (3, 3)),
         ("a.sol", "contract V {\n constructor(uint n) {}\n}\n", "V.V(uint)", (2, 2)),
         ("a.php", "<?php class O {\n function __construct() {}\n}\n", "O.O", (2, 2)),
+        ("a.rb", "class U\n  has_one_attached :avatar\nend\n", "U.avatar", (2, 2)),
+        ("a.yml", "steps:\n  - run: a\n  - run: b\n", "steps[1].run", (3, 3)),
+        ("a.prisma", MODELS.replace("id Int", "key Int"), "User.id", "symbol-not-found"),
+        ("a.dart", DART, "A.g", "symbol-not-found"),
+        ("a.dart", DART, "B.g", (6, 6)),
         ("a.md", "# Cart\n", "class Cart", "symbol-not-found"),
         ("C.java", "class C extends B { C() { a = 1; } }\n", "C.a", "symbol-not-found"),
     ],

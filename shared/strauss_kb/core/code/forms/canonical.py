@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from strauss_kb.core.code.forms import literals
-from strauss_kb.core.code.forms.form import STRING, TEXT, Form, join_text, serialise
+from strauss_kb.core.code.forms.form import STRING, TEXT, TUPLE, Form, join_text, serialise
 from strauss_kb.core.code.forms.rewrites.table import REWRITES
 from strauss_kb.core.code.forms.rules import NOTHING, Label, Rules
 from strauss_kb.core.code.grammar import ENCODING, node_text
@@ -28,7 +28,6 @@ _MARKUP_TEXT = ("jsx_text", "html_character_reference")
 _PLAIN_NUMBER = re.compile(r"(0|[1-9]\d{0,8})(\.\d{1,5})?")
 _SPACE = " ".encode(ENCODING)
 _KEY = Label("#key")
-_TUPLE = Label("tuple")
 
 
 def label_of(node: Node, field_name: str | None = None) -> Label:
@@ -269,7 +268,7 @@ class Canonicaliser:
                 if rules.unwrap(*path) and not rules.keep(*path):
                     return only
             if plan.tuple:
-                return Form(_TUPLE, parts=inside)
+                return Form(TUPLE, parts=inside)
         if plan.associative:
             return _flatten(label, parts)
         if plan.chain and _is_optional_chain(parts):

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 TEXT = Label("#text")
 STRING = Label("string")
+TUPLE = Label("tuple")
 
 
 @dataclass(slots=True, eq=False)

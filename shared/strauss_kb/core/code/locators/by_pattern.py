@@ -25,7 +25,7 @@ def locate(source: SourceFile, symbol: str, names: Addresses) -> Located | Unres
         found = None if scopes else _overlooked(source, name, names)
         return found or Unresolved("symbol-not-found", names.near(symbol))
     found = _find(source, symbol)
-    if found and all(_mentioned(scope, source.text_of(1, found.start)) for scope in scopes):
+    if found and all(_mentioned(scope, _around(source, found.start, name)) for scope in scopes):
         return found
     return Unresolved("symbol-not-found", _near(source, name))
 
@@ -55,6 +55,23 @@ def _find(source: SourceFile, symbol: str) -> Located | None:
 
 def _tiers(source: SourceFile) -> tuple[pattern.Tier, ...]:
     return pattern.NARROW_TIERS if kind_of(source.path) else pattern.FULL_TIERS
+
+
+def _around(source: SourceFile, line: int, name: str) -> str:
+    """What can name its scopes: for an indented line, only the blocks that it stands in."""
+    own = source.lines[line - 1]
+    if not (depth := _indent(own)):
+        return source.text_of(1, line)
+    found = re.findall(rf"[\w.:]+(?={re.escape(name)})", own)
+    for each in reversed(source.lines[: line - 1]):
+        if re.search(r"\w", each) and _indent(each) < depth:
+            found.append(each)
+            depth = _indent(each)
+    return "\n".join(found)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _mentioned(name: str, text: str) -> bool:

@@ -23,6 +23,7 @@ _KEYWORDS = re.compile(r"^(?:struct|union|enum|class) (?=\w+$)|(?<=\)) ?const$")
 _NOT_A_TYPE_NAME = re.compile(
     r"\b(?:const|volatile|final|struct|enum|class|typename|this|params|scoped)\b|\w*(?:::|\.(?=\w))|[&*?]"
 )
+_INDEX = re.compile(r"\[(\d+)]")
 _LABEL = re.compile(r"^\w+:(?!:)")
 _LABELS = re.compile(r"(?:\w+:)+")
 
@@ -89,6 +90,9 @@ class Addresses:
             seen = [d for d in others if d.chain[:-1] == each.chain[: len(d.chain) - 1]]
             nearest = max((len(d.chain) for d in seen), default=0)
             group = group + [d for d in seen if len(d.chain) == nearest and d not in group]
+        for each in [each for each in group if each.taken_from]:
+            owner = (*each.chain[:-1], each.taken_from)
+            group = group + [d for d in self.named(each.name) if d.chain[: len(owner)] == owner]
         return group
 
     def _read(self, symbol: str) -> tuple[str, list[str] | None]:
@@ -102,6 +106,8 @@ class Addresses:
         if name not in self._named and self.outline.is_code:
             name = _OTHER_SEPARATORS.sub(".", name).lstrip(".")
             name = name if name in self._named else without_arguments(name)
+        elif name not in self._named:
+            name = _INDEX.sub(r".\1", name).removeprefix(".") if _INDEX.search(name) else name
         return name, types
 
     def _overloads(self, group: list[Definition], types: list[str]) -> list[Definition]:

@@ -127,7 +127,7 @@ def _defined(found: Iterable[Match], data: bytes, rules: OutlineRules) -> Iterat
         if own and (kind == "namespace" or _is_type(kind)):
             types.setdefault(own[-1], []).append(inner)
         if own and kind not in ("local", "scope"):
-            words, others = map(syntax.match.nodes, ("word", "stands.for"))
+            words, others, owners = map(syntax.match.nodes, ("word", "stands.for", "taken.from"))
             start, (end, column) = node.start_point.row + 1, node.end_point
             yield Definition(
                 inner.chain,
@@ -141,6 +141,7 @@ def _defined(found: Iterable[Match], data: bytes, rules: OutlineRules) -> Iterat
                 "weak" in settings,
                 _alias(words, data) if words else "",
                 stands_for=node_text(others[0], data) if others else "",
+                taken_from=node_text(owners[0], data) if owners else "",
             )
 
 
@@ -214,7 +215,8 @@ def _unwrapped(name: Node, rules: OutlineRules) -> Node:
     while name.named_child_count and rules.declarators(NOTHING, label_of(name)):
         inner = [each for each in name.named_children if not each.is_extra] or name.named_children
         first_or_last = 0 if name.type == "attributed_declarator" else -1
-        name = name.child_by_field_name("declarator") or inner[first_or_last]
+        wrapped = name.child_by_field_name("declarator") or name.child_by_field_name("value")
+        name = wrapped or inner[first_or_last]
     return name
 
 

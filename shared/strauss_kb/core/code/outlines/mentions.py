@@ -41,12 +41,21 @@ def mentions_in(forms: list[Form], rules: OutlineRules, own: Sequence[Node] = ()
         at = form.node.start_byte if form.node else -1
         if is_use and not any(name.start_byte <= at < name.end_byte for name in own):
             receiver = before if last in operators else None
-            found.append(Mention(form.text, receiver, rules.binds(parent, form.label)))
+            binds = rules.binds(parent, form.label) and not _is_a_type(form, rules)
+            found.append(Mention(form.text, receiver, binds))
+            if rules.sigil and form.text.startswith(rules.sigil):
+                found.append(Mention(form.text.removeprefix(rules.sigil), receiver, binds))
         elif rules.interpolated and not is_use:
             names = re.findall(rules.interpolated, form.text)
             found += (Mention(name, None, False) for name in names)
         before, last = last, form.text
     return list(dict.fromkeys(found))
+
+
+def _is_a_type(form: Form, rules: OutlineRules) -> bool:
+    """Its form no longer shows that, as the node around it was unwrapped."""
+    around = form.node.parent if rules.types and form.node else None
+    return around is not None and rules.types(NOTHING, Label(around.type))
 
 
 def meant(

@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from strauss_kb.core.code.forms.canonical import Canonicaliser, Form
 from strauss_kb.core.code.forms.comparing import digests_of
 from strauss_kb.core.code.forms.pieces import Piece, piece_at
-from strauss_kb.core.code.grammar import ENCODING, compiled, matches, parse
+from strauss_kb.core.code.grammar import ENCODING, compiled, matches
 from strauss_kb.core.code.outlines.light_rules import light_rules
 from strauss_kb.core.code.outlines.local_names import WORD, numbered_locals
 from strauss_kb.core.code.outlines.mentions import mentions_in
 from strauss_kb.core.code.outlines.outline import Definition, Leaf, Outline, Shape
+from strauss_kb.core.code.outlines.repairs import sound_tree
 from strauss_kb.core.code.outlines.rules import OutlineRules, rules_for
 
 if TYPE_CHECKING:
@@ -127,7 +128,7 @@ class Shapes:
 
     @cached_property
     def _blanked_tree(self) -> Tree:
-        return parse(self._language, self._blanked.decode(ENCODING))
+        return sound_tree(self._language, self._blanked.decode(ENCODING))
 
     @cached_property
     def _blanked(self) -> bytes:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from strauss_kb.core.code.digests import digest
+from strauss_kb.core.code.forms.canonical import Canonicaliser
+from strauss_kb.core.code.forms.pieces import piece_at
 from strauss_kb.core.code.grammar import node_text
 from strauss_kb.core.code.outlines.captures import Match
+from strauss_kb.core.code.outlines.mentions import mentions_in, tokens_in
 from strauss_kb.core.code.outlines.outline import AROUND, WILDCARDS, Definition
 from strauss_kb.core.code.outlines.rules import OutlineRules
 
@@ -43,22 +46,21 @@ class _Reach(NamedTuple):
         return self.start <= other.start and other.end <= self.end
 
 
+class _Guard(NamedTuple):
+    wording: str  # on one line, and the same however it is laid out
+    names: list[str]  # in an annotation, whose imports count too
+
+
 class Surroundings:
-    def __init__(
-        self,
-        found: list[Match],
-        text: str,
-        data: bytes,
-        rules: OutlineRules,
-        wording: Callable[[Node], str],
-    ) -> None:
+    def __init__(self, found: list[Match], text: str, data: bytes, rules: OutlineRules) -> None:
         self._found = [match for match in found if not _CAPTURES.isdisjoint(match.captures)]
-        self._text, self._data, self._rules, self._wording = text, data, rules, wording
+        self._text, self._data, self._rules = text, data, rules
 
     def of(self, defined: Definition, names_used: Iterable[str]) -> dict[str, str]:
         node, context = defined.content.node, {}
-        guards = [*filter(None, self._guards(node, defined.name))]
-        annotations = (found[1] for each in guards if (found := _ANNOTATION.match(each)))
+        found = [self._read(*each) for each in self._guards(node, defined.name)]
+        guards = [each.wording for each in found if each.wording]
+        annotations = (name for each in found for name in each.names)
         for used in sorted(self._imports.keys() & {*names_used, *annotations, WILDCARDS}):
             paths = {path for path, by in self._imports[used] if _is_in_scope(by, node)}
             context[used] = " ".join(sorted(paths))
@@ -97,7 +99,7 @@ class Surroundings:
     def _path(self, node: Node) -> str:
         return re.sub(r"::|\\", ".", "".join(node_text(node, self._data).split()).strip("'\"`"))
 
-    def _guards(self, node: Node, name: str) -> Iterator[str]:
+    def _guards(self, node: Node, name: str) -> Iterator[tuple[Node, Match]]:
         own, sections = _Reach.of(node), []
         for match, guard, reach in self._all_guards:
             if not reach.covers(own):
@@ -111,12 +113,19 @@ class Surroundings:
             if applies == "section":
                 sections.append((guard, match))
             elif not (applies == "next" and reach == own):  # that one is part of the definition
-                yield self._spelled(guard, match)
+                yield guard, match
         if sections and not _is_nested_below(node, sections[-1][0]):
-            yield self._spelled(*sections[-1])
+            yield sections[-1]
 
-    def _spelled(self, guard: Node, match: Match) -> str:
-        return (match.settings.get("spelled", "{}") or "").replace("{}", self._wording(guard))
+    def _read(self, guard: Node, match: Match) -> _Guard:
+        form = Canonicaliser(self._rules, self._data).form(*piece_at(guard))
+        forms = [form] if form else []
+        words = tightened(" ".join(token.text for _, token in tokens_in(forms)))
+        wording = (match.settings.get("spelled", "{}") or "").replace("{}", words)
+        if not (annotation := _ANNOTATION.match(wording)):
+            return _Guard(wording, [])
+        bare = (each.name for each in mentions_in(forms, self._rules) if each.receiver is None)
+        return _Guard(wording, [annotation[1], *bare])
 
     @cached_property
     def _all_guards(self) -> list[tuple[Match, Node, _Reach]]:

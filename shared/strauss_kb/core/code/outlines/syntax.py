@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from heapq import merge
 from typing import TYPE_CHECKING
 from weakref import proxy
@@ -26,7 +26,7 @@ from strauss_kb.core.code.forms.spill import spilled
 from strauss_kb.core.code.grammar import ENCODING, encoded, matches, node_text, parse
 from strauss_kb.core.code.outlines.captures import Match, definitions_in
 from strauss_kb.core.code.outlines.masking import Mask, masked
-from strauss_kb.core.code.outlines.mentions import Mention, meant, mentions_in, tokens_in
+from strauss_kb.core.code.outlines.mentions import Mention, meant, mentions_in
 from strauss_kb.core.code.outlines.outline import (
     NO_RENAMES,
     Definition,
@@ -35,10 +35,11 @@ from strauss_kb.core.code.outlines.outline import (
     Outline,
     Shape,
 )
-from strauss_kb.core.code.outlines.rules import OutlineRules, query_for, rules_for
+from strauss_kb.core.code.outlines.repairs import repaired, sound_tree
+from strauss_kb.core.code.outlines.rules import query_for, rules_for
 from strauss_kb.core.code.outlines.shapes import Shapes
 from strauss_kb.core.code.outlines.soundness import misread_bodies, soundly_parsed
-from strauss_kb.core.code.outlines.surroundings import Surroundings, tightened
+from strauss_kb.core.code.outlines.surroundings import Surroundings
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Tree
@@ -61,21 +62,14 @@ class SyntaxOutline(Outline):
     def _mask(self) -> Mask:
         if not self.rules.preprocessed:
             has_branches = self.rules.branches and _BRANCH.search(self.text)
-            return (
-                masked(self.text, self.rules) if has_branches else Mask(encoded(self._repaired()))
-            )
+            if not has_branches:
+                return Mask(encoded(repaired(self.language, self.text)))
+            return masked(self.text, self.rules)
         mask = masked(self.text, self.rules)
         root = parse(self.language, mask.data.decode(ENCODING)).root_node
         return (
             mask.without(misread_bodies(mask.braces, mask.data, root)) if root.has_error else mask
         )
-
-    def _repaired(self) -> str:
-        if self.rules.lacks_semicolon and parse(self.language, self.text).root_node.has_error:
-            text = re.sub(self.rules.lacks_semicolon, ";", self.text)
-            if not parse(self.language, text).root_node.has_error:
-                return text
-        return _respelled(self.text, self.rules)
 
     @cached_property
     def _data(self) -> bytes:
@@ -83,7 +77,7 @@ class SyntaxOutline(Outline):
 
     @cached_property
     def _tree(self) -> Tree:
-        return parse(self.language, self._data.decode(ENCODING))
+        return sound_tree(self.language, self._data.decode(ENCODING))
 
     @cached_property
     def _matches(self) -> list[Match]:
@@ -239,8 +233,7 @@ class SyntaxOutline(Outline):
 
     @cached_property
     def _surroundings(self) -> Surroundings:
-        wording = partial(_wording, self.rules, self._data)  # no cycle holds a tree
-        return Surroundings(self._matches, self.text, self._data, self.rules, wording)
+        return Surroundings(self._matches, self.text, self._data, self.rules)
 
     def _mentions(self, defined: Definition) -> list[Mention]:
         return mentions_in(self._forms(defined), self.rules)
@@ -277,24 +270,6 @@ class SyntaxOutline(Outline):
             )
         )
         return [each for each in dict.fromkeys(found) if not _overlap(own, each.content.node)]
-
-
-def _respelled(text: str, rules: OutlineRules) -> str:
-    """Outside comments and strings."""
-
-    def spelled(template: str, found: re.Match[str]) -> str:
-        return found["prose"] or found.expand(template)
-
-    for pattern, template in rules.respellings.items():
-        prose = "|".join((rules.long_strings, rules.lexicon["comment"], rules.lexicon["literal"]))
-        text = re.sub(f"{pattern}|(?P<prose>{prose})", partial(spelled, template), text, flags=re.S)
-    return text
-
-
-def _wording(rules: OutlineRules, data: bytes, node: Node) -> str:
-    """On one line, and the same however it is laid out."""
-    form = Canonicaliser(rules, data).form(*piece_at(node))
-    return tightened(" ".join(token.text for _, token in tokens_in([form] if form else [])))
 
 
 def _line(leaf: Leaf) -> int:

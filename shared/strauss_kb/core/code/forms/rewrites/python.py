@@ -1,8 +1,15 @@
-"""Python's annotations."""
+"""Python's annotations and patterns."""
 
-from strauss_kb.core.code.forms.form import Form
+from strauss_kb.core.code.forms.form import TUPLE, Form
 from strauss_kb.core.code.forms.rewrites.parts import MAX_PIECES_COMPARED, retyped, token, types_in
 from strauss_kb.core.code.forms.rules import Label, Rules
+
+
+def python_case(form: Form, rules: Rules, data: bytes) -> Form:
+    """`case (a, b):` is `case a, b:`, and `case (a,):` is `case a,:`."""
+    if types_in(form)[1:2] == ["case_pattern"] and types_in(form.parts[1]) == [TUPLE.type]:
+        form.parts[1:2] = form.parts[1].parts[0].parts or form.parts[1:2]
+    return form
 
 
 def python_type(form: Form, rules: Rules, data: bytes) -> Form:

@@ -6,7 +6,7 @@ Each gets a form whose parts are done. The tree may have errors, so none assumes
 from collections.abc import Callable
 
 from strauss_kb.core.code.forms.form import Form
-from strauss_kb.core.code.forms.rewrites import general, go, kotlin, php, python, ruby, rust
+from strauss_kb.core.code.forms.rewrites import general, go, kotlin, lua, php, python, ruby, rust
 from strauss_kb.core.code.forms.rules import Rules
 
 Rewrite = Callable[[Form, Rules, bytes], Form | None]
@@ -18,6 +18,7 @@ REWRITES: dict[str, Rewrite] = {
         general.sort,
         general.detach,
         general.sum_of_strings,
+        python.python_case,
         python.python_type,
         ruby.ruby_pair,
         ruby.ruby_words,
@@ -32,6 +33,7 @@ REWRITES: dict[str, Rewrite] = {
         kotlin.kotlin_unit,
         kotlin.kotlin_lambda,
         kotlin.kotlin_template,
+        lua.lua_arguments,
         rust.rust_jump,
         rust.rust_lone_use,
         rust.rust_macro_commas,
