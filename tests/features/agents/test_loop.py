@@ -127,6 +127,25 @@ def test_the_call_in_a_stop_settles_that_change_and_no_other(agent, edited, give
     ]
 
 
+@pytest.mark.parametrize("tool", ["Edit", "Bash"])
+@pytest.mark.parametrize(("old", "new", "is_stopped"), [("* 3", "* 4", True), ("-c", "+c", False)])
+def test_code_that_moved_before_the_session_is_watched(direct, repo, tool, old, new, is_stopped):
+    repo.write("pay.py", PAY)
+    write(direct, "decision", "Cents", "pay.py#charge")
+    repo.commit()
+    repo.git("mv", "pay.py", "bill.py")
+    repo.commit()
+    agent = Agent(direct, repo)
+    agent.event("SessionStart", source="startup")
+    time.sleep(0.02)  # for the file's time to be later than the session's
+    repo.write("bill.py", PAY.replace(old, new))
+    if tool == "Edit":
+        said = agent.event("PostToolUse", tool_name=tool, tool_input={"file_path": "bill.py"})
+        assert ("and has changed" in said.get("additionalContext", "")) == is_stopped
+    assert ("+    return cents * 4" in agent.stop()) == is_stopped
+    assert agent.stop() == ""
+
+
 def edit(agent):
     agent.repo.write("pay.py", DEARER)
 

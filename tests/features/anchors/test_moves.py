@@ -862,6 +862,55 @@ def test_an_import_that_leads_elsewhere_is_seen_without_history(direct, repo, tm
     assert findings(direct, "changed", cwd=tmp_path / "shallow") == [("changed", "b/x.js#bill")]
 
 
+def test_a_copy_of_an_earlier_version_does_not_take_over(direct, repo, monkeypatch):
+    repo.commit({"pay.py": CHARGE})
+    stamp(direct, "pay.py#charge")
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2090-01-01T00:00:00Z")
+    repo.commit({"old/pay.py": CHARGE})
+    repo.commit({"pay.py": EDITED})
+    (repo / "pay.py").unlink()
+    assert findings(direct, "gone") == [("gone", None)]
+
+
+def test_without_history_a_copy_beside_an_edited_version_is_not_taken(direct, repo, tmp_path):
+    repo.commit({"pay.py": CHARGE, "old/pay.py": CHARGE})
+    stamp(direct, "pay.py#charge")
+    replace(repo, ["pay.py"], {"new/pay.py": EDITED})
+    repo.commit()
+    repo.git("clone", "--quiet", "--depth=1", f"file://{repo}", str(tmp_path / "shallow"))
+    assert findings(direct, "gone", cwd=tmp_path / "shallow") == [("gone", None)]
+
+
+@pytest.mark.parametrize("depth", ["2", "9"])
+@pytest.mark.parametrize(
+    ("anchor", "moved"),
+    [
+        ("pay.py#charge", {"bill.py": CHARGE}),
+        ("pay.py#charge", {"pay.py": BILL}),
+        ("pay.py#charge", {"bill.py": BILL}),
+        ("pay.py:3-4", {"bill.py": CHARGE}),
+        ("pay.py", {"bill.py": CHARGE}),
+    ],
+)
+def test_a_branch_answers_for_code_that_moved_before_it(
+    direct, repo, tmp_path, anchor, moved, depth
+):
+    repo.commit({"pay.py": CHARGE})
+    stamp(direct, anchor)
+    repo.commit()
+    replace(repo, ["pay.py"], moved)
+    repo.commit()
+    repo.commit({"note.txt": "A branch begins.\n"})
+    repo.git(
+        "clone", "--quiet", f"--depth={depth}", f"file://{repo}", str(clone := tmp_path / "ci")
+    )
+    ((path, text),) = moved.items()
+    for edited, fails in (f"# Note.\n{text}", False), (text.replace(">", ">="), True), ("", True):
+        (clone / path).write_text(edited)
+        found = direct.json("check", "--json", "--since", "HEAD^", code=int(fails), cwd=clone)
+        assert len(found["findings"]) == fails
+
+
 def test_gone_anchors_do_not_parse_what_did_not_change(direct, repo):
     job = "class Job{0}:\n    def __init__(self):\n        self.n = {0}\n"
     jobs = {f"job{n}.py": job.format(n) for n in range(10)}

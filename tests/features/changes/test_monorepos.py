@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -91,6 +92,22 @@ def test_review_sees_a_deleted_base(top):
     subprocess.run(["rm", "-rf", top / "services/pay/.strauss"], check=True)
     found = run(top, "review --all-bases --since main --strict")
     assert found.exit_code == 1 and f"deleted: fact.fee (in {PAY})" in found.stdout
+
+
+@pytest.mark.parametrize(
+    ("change", "is_deleted"), [("renamed", False), ("restamped", True), ("deleted", True)]
+)
+def test_review_follows_a_base_whose_folder_went(top, change, is_deleted):
+    git(top, "rm", "-q", ".strauss/kb/fact.outer.md")
+    commit(top)
+    billing = (top / "services/pay").rename(top / "services/billing")
+    if change == "restamped":
+        add_fee(billing / "pay.py")
+        assert run(billing, "anchor-resolve --all --rebaseline").exit_code == 0
+    elif change == "deleted":
+        shutil.rmtree(billing)
+    found = run(top, "review --all-bases --since main --strict")
+    assert (found.exit_code, f"deleted: fact.fee (in {PAY})" in found.stdout) == (is_deleted,) * 2
 
 
 @pytest.mark.parametrize("tree", [".", "../linked", "trees/linked"])

@@ -164,8 +164,7 @@ class Assessor:
             live = self.checker.studied((record for record in records if record.live), scout)
             found = [(record, check) for record in live for check in self.checker.notable(record)]
             if branch:
-                branch.study(check for _, check in found)
-                found = [pair for pair in found if branch.answers_for(*pair)]
+                found = branch.its_share(found, self.moves)
             party.finish(check for _, check in found)
         return [self.assess(*pair) for pair in found]
 

@@ -1,22 +1,19 @@
 """Finding where anchored code went, and whether it arrived unchanged."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from posixpath import basename
 from typing import NamedTuple, TypeVar
 
 from strauss_kb.core.code.answers import key_of
-from strauss_kb.core.code.digests import marks_of, may_hold
 from strauss_kb.core.code.grammar import GrammarUnavailable
 from strauss_kb.core.code.outlines.addresses import split_signature
-from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.code.source import SourceFile
-from strauss_kb.core.drift import likeness
 from strauss_kb.core.drift.areas import AREA_HASH
 from strauss_kb.core.drift.codebase import Codebase
-from strauss_kb.core.drift.comparison import AnchorCheck, Outcome, compare
+from strauss_kb.core.drift.comparison import AnchorCheck, Outcome
+from strauss_kb.core.drift.copies import Copies, is_a_copy
 from strauss_kb.core.drift.history import AnchorHistory, PastVersion
 from strauss_kb.core.drift.relocation import addresses_of, chain_of, held_at
 from strauss_kb.core.drift.search_state import SearchState
@@ -45,11 +42,12 @@ class _Search(NamedTuple):
 class Moves:
     def __init__(self, codebase: Codebase) -> None:
         self.codebase, self.history = codebase, AnchorHistory(codebase)
+        self.copies = Copies(codebase)
         self._tracer, self._state = Tracer(codebase, self.history), SearchState(codebase)
 
     def unsearched(self, checks: Iterable[AnchorCheck]) -> list[AnchorCheck]:
         """Those whose arrival would take a search."""
-        lost = dict.fromkeys(filter(self._may_have_moved, checks))
+        lost = dict.fromkeys(filter(self.may_have_moved, checks))
         return [each for each in lost if self._key("arrival", each) not in self.codebase.answers]
 
     def free_arrival(self, check: AnchorCheck, others: Iterable[Baseline]) -> AnchorCheck | None:
@@ -69,14 +67,14 @@ class Moves:
         return found.outcome.of(found.there, source) if isinstance(source, SourceFile) else None
 
     def _searched(self, check: AnchorCheck) -> _Search:
-        if not self._may_have_moved(check):
+        if not self.may_have_moved(check):
             return _Search()
         search = self._recall("arrival", check, _Search, partial(self._search, check)) or _Search()
         if search.arrival and not self._is_as_it_was(search.arrival):
             return self._search(check)  # git was told to overlook that file
         return search
 
-    def _may_have_moved(self, check: AnchorCheck) -> bool:
+    def may_have_moved(self, check: AnchorCheck) -> bool:
         """If it is still where it was, a copy elsewhere is only a twin."""
         if not self.codebase.in_work_tree(check.anchor) or check.anchor.hash == AREA_HASH:
             return False
@@ -141,7 +139,7 @@ class Moves:
         name = chain_of(check.baseline)[-1]
         found = (
             Anchor(source.path, address).label
-            for source in self._files_like(check.baseline, name)
+            for source in self.copies.files_like(check.baseline, name)
             if source.path != check.anchor.path
             for address in addresses_of(source, name)
         )
@@ -170,6 +168,8 @@ class Moves:
             return self._only_copy(check, unless_at=seen.ref)
         if found := self._at_its_place(baseline, seen):
             return found
+        if not is_a_copy(seen.check):  # it was edited before it went, so any copy is out of date
+            return None
         # It may have been copied first, and deleted in a later commit.
         stamped_on = self.history.head_when_stamped(baseline)
         if stamped_on in (None, seen.ref) or self.history.at(stamped_on, baseline).located is None:
@@ -180,67 +180,16 @@ class Moves:
 
     def _only_copy(self, check: AnchorCheck, unless_at: str | None = None) -> AnchorCheck | None:
         """With no history to compare, only the very code will do."""
-        found = [each for each in self._candidates(check) if each.located]
+        found = [each for each in self.copies.candidates(check) if each.located]
         if unless_at:
             found = [e for e in found if not self.history.at(unless_at, e.baseline).located]
-        same = [each for each in found if each.state == "match" or each.shifts]
-        return same[0] if len(same) == 1 else None
-
-    def _candidates(self, check: AnchorCheck) -> Iterator[AnchorCheck]:
-        baseline, stored = check.baseline, check.baseline.fingerprint
-        if not address_in(baseline):
-            for source in self._files_like(baseline):
-                is_alike = stored or basename(source.path) == basename(baseline.anchor.path)
-                if is_alike or compare(Baseline(baseline.anchor), source).state == "match":
-                    yield held_at(self.codebase, baseline, source, None)
-            return
-        chain = tuple(chain_of(baseline))
-        words = stored.words if stored and stored.is_current and not check.anchor.span else None
-        for source in filter(None, {*self._files_like(baseline, chain[-1]), check.source}):
-            if not (units := likeness.units_in(source).values()):
-                yield from (
-                    held_at(self.codebase, baseline, source, each)
-                    for each in addresses_of(source, chain[-1])
-                )
-            is_own = source is check.source
-            class_is_gone = is_own and all(unit.chain != chain[:-1] for unit in units)
-            # If what has its name now calls a copy, then only its body was extracted.
-            called = {w for unit in units if unit.chain == chain for w in unit.words} - {chain[-1]}
-            addresses = {
-                likeness.address_of(source, unit, with_overloads=together)
-                for unit in units
-                if _may_be(unit, chain, class_is_gone, words if is_own else None)
-                and unit.name not in called
-                for together in (False, True)
-            }
-            # An overload that matches alone also matches as one of all that have its name.
-            checks = (held_at(self.codebase, baseline, source, each) for each in sorted(addresses))
-            yield from (each for each in checks if each.remark != "overloaded")
-
-    def _files_like(self, baseline: Baseline, name: str = "") -> Iterator[SourceFile]:
-        words = baseline.fingerprint.words if baseline.fingerprint else ""
-        sources = self._files_with(family_of(baseline.anchor.path), name)
-        yield from (each for each in sources if not words or may_hold(each.marks, words))
-
-    @once_per_object
-    def _files_with(self, family: str, name: str) -> list[SourceFile]:
-        sources = map(self.codebase.tree.source, self.codebase.files_of(family))
-        return [each for each in sources if isinstance(each, SourceFile) and name in each.text]
+        same = [*filter(is_a_copy, found)]
+        # Beside an edited version, the one that is the same may be an old copy.
+        edited = (each for each in found if not is_a_copy(each) and address_in(check.baseline))
+        is_in_doubt = any(chain_of(e.baseline) == chain_of(check.baseline) for e in edited)
+        return same[0] if len(same) == 1 and not is_in_doubt else None
 
 
 def _may_slide(check: AnchorCheck) -> bool:
     """A span from an earlier release does not follow its lines by itself."""
     return bool(check.anchor.span and check.source and not check.baseline.is_current)
-
-
-def _may_be(
-    unit: likeness.Unit, chain: tuple[str, ...], class_is_gone: bool, words: str | None
-) -> bool:
-    """With no history, a twin cannot be told from an arrival. So what is small keeps its names."""
-    if ".".join(unit.chain) == ".".join(chain):
-        return True
-    if unit.nature == "data":
-        return False
-    if unit.name == chain[-1]:
-        return class_is_gone or len(chain) == 1 or unit.is_substantial
-    return words is not None and unit.is_substantial and may_hold(marks_of(unit.text), words)

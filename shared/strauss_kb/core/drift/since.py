@@ -4,16 +4,25 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from strauss_kb.core.code.outlines.table import family_of
+from strauss_kb.core.code.source import SourceFile
+from strauss_kb.core.code.worktree import MAX_FILE_BYTES
 from strauss_kb.core.drift.areas import AREA_HASH
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck
+from strauss_kb.core.drift.copies import has_its_words
+from strauss_kb.core.drift.moves import Moves
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.finding import Finding
+from strauss_kb.core.format.fingerprints import Baseline
 from strauss_kb.core.format.paths import canonical, covers
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.vocabulary import CONCEPT_ID
 from strauss_kb.core.git.process import GitError
+from strauss_kb.core.graph.index import grouped
 from strauss_kb.errors import KbError
+
+Found = tuple[Record, AnchorCheck]
 
 
 class BranchChanges:
@@ -66,8 +75,15 @@ class BranchChanges:
     def record_ids(self) -> set[str]:
         return set(filter(CONCEPT_ID.fullmatch, self._base_files))
 
-    def study(self, checks: Iterable[AnchorCheck]) -> None:
-        """Get ready to say which of these the branch answers for."""
+    def its_share(self, found: list[Found], moves: Moves) -> list[Found]:
+        """Those that the branch answers for."""
+        self._study(check for _, check in found)
+        is_own = [self.answers_for(*pair) for pair in found]
+        others = (check for (_, check), own in zip(found, is_own, strict=True) if not own)
+        moved = self._changed_elsewhere(others, moves)
+        return [pair for pair, own in zip(found, is_own, strict=True) if own or pair[1] in moved]
+
+    def _study(self, checks: Iterable[AnchorCheck]) -> None:
         codebase = self._codebase
         stamps = {each.baseline for each in checks if each.anchor.path in self._paths}
         codebase.read_ahead(self.start, {each.anchor.path for each in stamps})
@@ -75,6 +91,23 @@ class BranchChanges:
 
     def answers_for(self, record: Record, check: AnchorCheck) -> bool:
         return self.touched_record(record.id) or self._changed_code(check)
+
+    def _changed_elsewhere(self, checks: Iterable[AnchorCheck], moves: Moves) -> set[AnchorCheck]:
+        """Those whose code had moved before the branch began, and which it changed there."""
+        lost = grouped((family_of(e.anchor.path), e) for e in checks if moves.may_have_moved(e))
+        paths = sorted(path for path in self._paths if lost and family_of(path) in lost)
+        places = set[tuple[AnchorCheck, Baseline]]()
+        try:
+            for path, data in self._codebase.git.blobs(self.start, paths):
+                source = SourceFile.of(path, data if len(data) <= MAX_FILE_BYTES else b"")
+                for check in (
+                    e for e in lost[family_of(path)] if has_its_words(source, e.baseline)
+                ):
+                    found = moves.arrival(check), *moves.copies.within(source, check.baseline)
+                    places.update((check, each.baseline) for each in found if each)
+        except GitError:  # as in a partial clone, where nothing clears the branch
+            return {check for family in {*map(family_of, paths)} for check in lost[family]}
+        return {check for check, at in places if self._changed_code(self._codebase.check(at))}
 
     def _changed_code(self, now: AnchorCheck) -> bool:
         anchor = now.anchor

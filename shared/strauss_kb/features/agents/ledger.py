@@ -1,7 +1,7 @@
 """Keeping up with a base's drift during a session, and with whose doing it is."""
 
 import time
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -13,8 +13,10 @@ from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparer import STILL_CHECKING, Comparer
 from strauss_kb.core.drift.comparison import AnchorCheck
+from strauss_kb.core.drift.moved_in import moved_into
 from strauss_kb.core.drift.snapshot import Doubts, FailingPlace, doubts
 from strauss_kb.core.drift.watched import files_to_watch, marks_of_parts
+from strauss_kb.core.format.record import Record
 from strauss_kb.core.git import reflog
 from strauss_kb.core.graph.warnings import SourceChange
 from strauss_kb.core.verb.bases import OpenBase
@@ -85,6 +87,27 @@ def take_in(base: OpenBase, ledger: Ledger, look: Look) -> list[Drift]:
     if checker.codebase.has_stumbled:
         judge_again(base, ledger, {place.file for place in found})
     return fresh
+
+
+def take_in_moved(base: OpenBase, ledger: Ledger, by: str, files: Iterable[str]) -> list[Drift]:
+    """Drift that was nobody's becomes the agent's, if it has edited that code at its new place."""
+    checker, codebase = base.checker, base.checker.codebase
+    nobodys = {(d.place.concept_id, d.place.label): d for d in ledger.drift if d.by is None}
+    origins, edited = _Origins(codebase, ledger, Look(by)), []
+    for path in files if nobodys else ():
+        for record, check, arrival in moved_into(checker, path):
+            drift = nobodys.get((record.id, check.anchor.label))
+            if drift and _is_unsettled(arrival) and origins.has_edits(record, arrival):
+                drift.by, drift.is_known, ledger.owned[drift.change] = by, False, by
+                edited.append(drift)
+    return edited
+
+
+def written_since(codebase: Codebase, ledger: Ledger, moment: int) -> Iterator[str]:
+    """The files with uncommitted edits that drifted code may have moved to."""
+    for family in {family_of(each.place.file) for each in ledger.drift if each.by is None}:
+        edited = sorted(codebase.changed_since("HEAD", family))
+        yield from (path for path in edited if not codebase.tree.is_unchanged_since(path, moment))
 
 
 def _judged(
@@ -176,6 +199,12 @@ class _Origins:
         if is_merging and (self._steps or not ledger.head.is_merging):
             return False
         return self._is_uncommitted(drift, why) or self._was_committed(drift, why)
+
+    def has_edits(self, record: Record, arrival: AnchorCheck) -> bool:
+        """Whether the code at that place is not as it was committed."""
+        there = self._codebase.check(arrival.baseline)
+        place = FailingPlace(record.id, there.anchor.path, there.anchor.label)
+        return self._is_uncommitted(_as_drift(place, there), there)
 
     def _was_written_meanwhile(self, drift: Drift, check: AnchorCheck) -> bool:
         """For a file that has waited, whose history since then is not known."""

@@ -15,7 +15,7 @@ from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
 from strauss_kb.features.agents import news
 from strauss_kb.features.agents.backlog import changed_and_waiting
-from strauss_kb.features.agents.ledger import Look, ledger_of, take_in
+from strauss_kb.features.agents.ledger import Look, ledger_of, take_in, take_in_moved, written_since
 from strauss_kb.features.agents.runtimes.event import Event
 from strauss_kb.features.agents.session import (
     MAIN,
@@ -144,6 +144,8 @@ class Visit:
                 steps += [(base, Look(by)) for base in self._all_bases(session, bases)]
             for base, look in steps:
                 untold = take_in(base, ledger := ledger_of(session, base), look)
+                if look.after_an_edit and by is not None:
+                    untold += take_in_moved(base, ledger, by, look.files or ())
                 if self.agent == MAIN:
                     untold = [each for each in ledger.drift if not each.is_known]
                 for each in untold:
@@ -160,6 +162,8 @@ class Visit:
             for base in self._all_bases(session, []):
                 ledger = ledger_of(session, base)
                 take_in(base, ledger, Look(self.agent))
+                written = written_since(base.checker.codebase, ledger, session.began)
+                take_in_moved(base, ledger, self.agent, written)
                 ours = [each for each in ledger.drift if self._answers_for(each)]
                 ours = [each for each in ours if _is_still_claimed(base, each)]
                 due = [each for each in ours if _is_a_first_stop(base, ledger, each)]

@@ -1,6 +1,8 @@
 """`review`: what a branch did to the team's knowledge, for its reviewer."""
 
+from collections.abc import Container
 from difflib import unified_diff
+from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import structs
@@ -9,6 +11,7 @@ from strauss_kb.core.drift.assessment import Assessor
 from strauss_kb.core.drift.checker import stamped_records
 from strauss_kb.core.drift.diffs import shortened
 from strauss_kb.core.drift.since import BranchChanges
+from strauss_kb.core.drift.snapshot import version
 from strauss_kb.core.drift.unsettled import changes_behind
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.format.text import flatten
@@ -27,6 +30,8 @@ from strauss_kb.features.changes.review_text import (
     as_text,
     rank,
 )
+
+_Version = tuple[str, str]  # a record's id, and a digest of what it says
 
 
 class Review(BaseParams, kw_only=True):
@@ -51,19 +56,28 @@ def review(request: Request, params: Review) -> Reviewed:
     """
     if not params.all_bases:
         return _review(request, params)
-    bases = each_base(request, params, since=params.since)
-    parts = {name: _review(each, own) for name, each, own in bases}
+    bases = [*each_base(request, params, since=params.since)]
+    parts, added = {}, set[_Version]()
+    for name, each, own in (base for base in bases if request.path(base[0]).is_dir()):
+        parts[name], held = _review(each, own), each.snapshot(own.bundle_path).graph.records
+        new = (r.concept_id for r in parts[name].records if "added" in (r.fate, *r.also))
+        added.update((id_, version(held[id_])) for id_ in new)
+    for name, each, own in (base for base in bases if base[0] not in parts):
+        # Its folder may have gone with it, or only been renamed.
+        root = next(filter(Path.is_dir, (each.code_root, *each.code_root.parents)))
+        parts[name] = _review(each, structs.replace(own, repo_root=str(root)), moved_out=added)
     records = [structs.replace(r, bundle_path=name) for name in parts for r in parts[name].records]
     start = next(iter(parts.values())).since
     return Reviewed(start, all(part.ok for part in parts.values()), sorted(records, key=rank))
 
 
-def _review(request: Request, params: Review) -> Reviewed:
+def _review(request: Request, params: Review, moved_out: Container[_Version] = ()) -> Reviewed:
     snapshot = request.snapshot(params.bundle_path)
     assessor = Assessor(checker := request.checker(snapshot, params.repo_root))
     branch = BranchChanges(checker.codebase, snapshot.path, params.since, request.notice)
     base = request.cached(params.bundle_path).base
     stories = BaseChanges(assessor, base, branch.start).stories(branch.record_ids)
+    stories = {k: s for k, s in stories.items() if (k, version(s.record)) not in moved_out}
     blocking = {id_ for id_, story in stories.items() if story.hidden}
     for found in assessor.of_all(stamped_records(snapshot.graph), branch):
         if found.is_open or found.only_moved or found.kind == "nearby":
