@@ -69,6 +69,11 @@ LANGUAGES = {
         "npm:rxjs@7.8.1:src npm:mobx@6.12.0:src npm:@tanstack/query-core@5.40.0:src",
         "npm:zod@3.25.76:src/v4 npm:@trpc/server@10.45.2:src",
     ),
+    "tsx": (
+        ".tsx",
+        "npm:sanity@3.60.0:src",
+        "npm:@medusajs/dashboard@2.4.0:src npm:ra-ui-materialui@5.4.0:src",
+    ),
     "c_sharp": (
         ".cs",
         "npm:react-native-windows@0.57.2 sdist:pythonnet==3.0.3:src",
@@ -88,6 +93,23 @@ LANGUAGES = {
         ".swift",
         "npm:expo-modules-core@1.12.26",
         "npm:@capacitor/ios@6.0.0 npm:react-native-vision-camera@4.5.0",
+    ),
+    "scala": (
+        ".scala",
+        "debsrc:scala-xml",
+        "debsrc:scala:src/library debsrc:scala-parser-combinators",
+    ),
+    "lua": (".lua", "deb:lua-penlight", "deb:luarocks deb:neovim-runtime"),
+    "elixir": (
+        ".ex",
+        "debsrc:elixir-lang:lib/mix",
+        "debsrc:elixir-lang:lib/elixir debsrc:elixir-lang:lib/ex_unit",
+    ),
+    "ocaml": (".ml", "debsrc:ocaml-re", "debsrc:ocaml:stdlib debsrc:ocamlgraph"),
+    "bash": (
+        ".sh",
+        "debsrc:libtool debsrc:lvm2:test debsrc:git:t debsrc:dracut",
+        "debsrc:systemd:test debsrc:openssh:regress",
     ),
 }
 KINDS = FUNCTIONS - {"prototype"} | {"class", "struct", "interface", "trait", "enum"}

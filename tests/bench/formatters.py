@@ -1,7 +1,7 @@
 """Real formatters, under settings that a package is unlikely to have used.
 
-clang-format, black and prettier come from PyPI and npm, ktfmt, ktlint and CSharpier from
-conda-forge, and google-java-format from Maven's cache.
+clang-format, black and prettier come from PyPI and npm, google-java-format from Maven's cache, and
+ktfmt, ktlint, CSharpier, StyLua, mix and shfmt from conda-forge.
 rustfmt, go, gofmt and rubocop must be on the PATH.
 """
 
@@ -96,6 +96,12 @@ def _rubocop(styles):
     return ["rubocop", "-a", "--cache=false", "-c", config, "--only", _COPS]
 
 
+def _mix(options):
+    config = STORE / f"formatter-{options.split()[-1]}.exs"
+    config.write_text(f"[{options}]")
+    return [*_conda("elixir=1.19.5 mix format --dot-formatter"), config]
+
+
 def _black(options):
     needs = "black==24.10.0"
     return [_RUFF[0].with_name("uv"), "tool", "run", needs, "-q", "-W1", *options.split()]
@@ -150,6 +156,7 @@ STYLES = {
     "go": [(_plain, "gofmt -s -w"), (_go_printer, "--")],
     "javascript": _SCRIPT,
     "typescript": _SCRIPT,
+    "tsx": _SCRIPT,
     "c_sharp": [
         (_conda, "csharpier=1.2.1 dotnet-csharpier format --no-cache"),
         (_clang, "Microsoft, ColumnLimit: 70, InsertBraces: true"),
@@ -161,6 +168,15 @@ STYLES = {
     "solidity": [
         (_solidity, "--print-width=50 --single-quote --use-tabs"),
         (_solidity, "--print-width=160 --bracket-spacing"),
+    ],
+    "lua": [
+        (_conda, "stylua=2.5.2 stylua --column-width=50 --quote-style=AutoPreferSingle"),
+        (_conda, "stylua=2.5.2 stylua --column-width=160 --call-parentheses=None"),
+    ],
+    "elixir": [(_mix, "line_length: 50"), (_mix, "line_length: 160")],
+    "bash": [
+        (_conda, "go-shfmt=3.13.1 shfmt -w -i 2 -ci -bn"),
+        (_conda, "go-shfmt=3.13.1 shfmt -w -i 4 -sr -fn"),
     ],
 }
 

@@ -1,7 +1,8 @@
 """Published source code for the benchmarks, fetched once with the registries' own tools.
 
 A package is `KIND:NAME[:FOLDER]`, as in `pypi:click==8.1.7`, `sdist:pythonnet==3.0.3:src`,
-`npm:rxjs@7.8.1:src`, `deb:ruby-rack` or `conda:openjdk=17`.
+`npm:rxjs@7.8.1:src`, `deb:ruby-rack`, `debsrc:scala-xml` or `conda:openjdk=17`. For `debsrc`, apt
+needs `deb-src` among its sources.
 """
 
 import json
@@ -51,7 +52,7 @@ def _npm(name, into):
 
 
 def _untar(archive):
-    _run("tar", "xzf", archive, "--strip-components=1", cwd=archive.parent)
+    _run("tar", "xf", archive, "--strip-components=1", cwd=archive.parent)
     archive.unlink()
 
 
@@ -60,6 +61,11 @@ def _deb(name, into):
     (archive,) = into.glob("*.deb")
     _run("dpkg-deb", "--extract", archive, ".", cwd=into)
     archive.unlink()
+
+
+def _debsrc(name, into):
+    _run("apt-get", "source", "--download-only", name, cwd=into)
+    _untar(min(into.glob("*.orig.tar.*")))  # and not its signature
 
 
 def _conda(name, into):
@@ -77,7 +83,14 @@ def _conda(name, into):
     )
 
 
-_KINDS = {"pypi": _pypi, "sdist": _sdist, "npm": _npm, "deb": _deb, "conda": _conda}
+_KINDS = {
+    "pypi": _pypi,
+    "sdist": _sdist,
+    "npm": _npm,
+    "deb": _deb,
+    "debsrc": _debsrc,
+    "conda": _conda,
+}
 
 
 def fetch(package):

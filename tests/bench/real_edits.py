@@ -14,7 +14,7 @@ _BLOCKS = ("block", "compound_statement", "statement_block")
 _GOVERNORS = ("if_statement", "for_statement", "while_statement", "foreach_statement")
 _JUMPS = ("return_expression", "break_expression", "continue_expression")
 _CONTENTS = ("string_content", "string_fragment", "interpreted_string_literal_content")
-_CONTENTS += ("line_str_text",)
+_CONTENTS += ("line_str_text", "quoted_content")
 _ARGUMENTS = ("argument_list", "arguments", "value_arguments")
 _BINARY = ("additive_", "multiplicative_", "comparison_expr", "equality_", "conjunction_", "disj")
 _TRIES = 4
@@ -36,7 +36,8 @@ def _is_binary(node):
 def _of_tokens(node, text):
     """The kind and the new text of each."""
     parent = node.parent
-    if not node.is_named and text in OPERATORS and _is_binary(parent):
+    is_mark = not node.is_named or node.type.endswith(("operator_identifier", "_operator"))
+    if is_mark and text in OPERATORS and _is_binary(parent):
         yield "operator", OPERATORS[text]
     elif text in BOOLEANS and node.type not in _CONTENTS:
         yield "boolean", BOOLEANS[text]
@@ -44,9 +45,16 @@ def _of_tokens(node, text):
         yield "string text", f"z{text}"
         if not parent.type.startswith("bare_"):  # in `%w[a b]`, a space is layout
             yield "string space", f"{text} "
+    elif node.type == "string":  # in Scala it has no parts
+        yield "string space", re.sub('^("""|")', r"\1 ", text)
     elif text.isdecimal() and node.is_named:
         yield "number", f"{text}1"
-    elif node.type.endswith("identifier") or node.type in ("name", "constant"):
+    elif node.type.endswith("identifier") or node.type in (
+        "name",
+        "constant",
+        "value_name",
+        "word",
+    ):
         yield "name", f"z{text}"
         if text.swapcase() != text and node.type != "name":
             yield "case of a name", text.swapcase()
@@ -94,7 +102,8 @@ def _of_nodes(node, text, language, data):
 
 def _of_blocks(node, language, data):
     """Moves the end of an `if` or a loop. Gives the kind, a range of bytes and the new text."""
-    if node.type not in _GOVERNORS or node.child_by_field_name("alternative"):
+    governors = ("if_expression", "while_expression") if language == "scala" else _GOVERNORS
+    if node.type not in governors or node.child_by_field_name("alternative"):
         return
     body, following = _code(node)[-1], node.next_named_sibling
     inside = _code(body) if body.type in _BLOCKS else []

@@ -6,7 +6,17 @@ Each gets a form whose parts are done. The tree may have errors, so none assumes
 from collections.abc import Callable
 
 from strauss_kb.core.code.forms.form import Form
-from strauss_kb.core.code.forms.rewrites import general, go, kotlin, lua, php, python, ruby, rust
+from strauss_kb.core.code.forms.rewrites import (
+    general,
+    go,
+    kotlin,
+    lua,
+    php,
+    python,
+    ruby,
+    rust,
+    shell,
+)
 from strauss_kb.core.code.forms.rules import Rules
 
 Rewrite = Callable[[Form, Rules, bytes], Form | None]
@@ -37,6 +47,9 @@ REWRITES: dict[str, Rewrite] = {
         rust.rust_jump,
         rust.rust_lone_use,
         rust.rust_macro_commas,
+        shell.shell_backticks,
+        shell.shell_case,
+        shell.shell_heredoc,
         go.go_elements,
         go.go_slice,
         go.go_range,
