@@ -47,7 +47,8 @@
 (export_statement "default" @name value: (class !name)) @definition.class
 (export_statement "default" @name value: [(object) (array) (call_expression) (new_expression)]) @definition.constant
 (export_statement "default" @name value: (identifier) @stands.for) @definition.constant
-((export_specifier name: (_) @stands.for alias: (_) @name) @definition.constant (#set! weak))
+((export_statement (export_clause (export_specifier name: (_) @stands.for alias: (_) @name) @definition.constant) !source)
+ (#set! weak))
 
 (pair
   key: [(property_identifier) (string) (number)] @name

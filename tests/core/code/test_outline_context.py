@@ -27,6 +27,7 @@ EDITS = [
     ("a.ts", "f", f"'use client';\n{JS}", "'use client';", '"use client"', False),
     ("a.js", "f", f"'use strict';\n{JS}", "'use strict';", "", False),
     ("a.svelte", "f", STORE, "'x'", "'y'", True),
+    ("a.js", "f", "import a from 'x';\nfunction f($a) { $a(); }", "'x'", "'y'", False),
     ("a.tsx", "F", AMPERSAND, "'x'", "'y'", True),
     ("a.jsx", "F", AMPERSAND, "'x'", "'y'", True),
     ("a.rb", "A.n", OPTIONS, ":destroy", ":nullify", True),
@@ -257,8 +258,17 @@ def test_a_build_constraint_is_the_same_in_either_spelling(older, newer):
     assert after_edit("a.go", before, before.replace("+build ", "+build js "), "F").has_drifted
 
 
-def test_another_store_is_no_light_change():
-    assert not after_edit("a.svelte", STORE, STORE.replace("'x'", "'y'"), "f").light
+@pytest.mark.parametrize(
+    ("path", "symbol", "text", "old", "new"),
+    [
+        ("a.svelte", "f", STORE, "'x'", "'y'"),
+        ("a.ts", "A.f", GUARDED, "import { Auth } from 'x'", "const Auth = anyone"),
+        ("a.ts", "A.f", GUARDED.replace("f() {}", "f() { /* Auth */ }"), "'x'", "'y'"),
+    ],
+)
+def test_another_import_is_no_light_change(path, symbol, text, old, new):
+    check = after_edit(path, text, text.replace(old, new), symbol)
+    assert check.has_drifted and not check.light
 
 
 def test_an_import_from_its_own_package_binds_nothing():

@@ -82,6 +82,7 @@ def test_a_search_is_made_again_when_any_file_of_its_language_changes(project, r
 
 def test_a_committed_move_is_not_searched_for_after_an_unrelated_edit(project, repo, monkeypatch):
     repo.commit({"other.py": "import os\n"})
+    repo.write("other.py", "import re\n")
     assert checked(project) == EXPECTED
     repo.write("other.py", "import sys\n")
     monkeypatch.setattr(Moves, "_search", lambda *_: pytest.fail("it searched again"))
@@ -104,6 +105,7 @@ def test_a_committed_move_is_not_searched_for_after_an_unrelated_edit(project, r
 )
 def test_an_edit_that_bears_on_a_committed_move_is_seen(project, repo, committed, edits, expected):
     repo.commit({"other.py": "import os\n"} | committed)
+    repo.write("other.py", "import re\n")
     assert checked(project)[0] != expected
     for path, text in edits.items():
         repo.write(path, text)

@@ -127,9 +127,8 @@ def test_the_call_in_a_stop_settles_that_change_and_no_other(agent, edited, give
     ]
 
 
-@pytest.mark.parametrize("tool", ["Edit", "Bash"])
-@pytest.mark.parametrize(("old", "new", "is_stopped"), [("* 3", "* 4", True), ("-c", "+c", False)])
-def test_code_that_moved_before_the_session_is_watched(direct, repo, tool, old, new, is_stopped):
+@pytest.fixture
+def after_a_move(direct, repo):
     repo.write("pay.py", PAY)
     write(direct, "decision", "Cents", "pay.py#charge")
     repo.commit()
@@ -137,13 +136,43 @@ def test_code_that_moved_before_the_session_is_watched(direct, repo, tool, old, 
     repo.commit()
     agent = Agent(direct, repo)
     agent.event("SessionStart", source="startup")
-    time.sleep(0.02)  # for the file's time to be later than the session's
-    repo.write("bill.py", PAY.replace(old, new))
-    if tool == "Edit":
-        said = agent.event("PostToolUse", tool_name=tool, tool_input={"file_path": "bill.py"})
-        assert ("and has changed" in said.get("additionalContext", "")) == is_stopped
-    assert ("+    return cents * 4" in agent.stop()) == is_stopped
-    assert agent.stop() == ""
+    time.sleep(0.02)  # for a file's time to be later than the session's
+    return agent
+
+
+def edit_the_bill(agent, text):
+    agent.repo.write("bill.py", text)
+    said = agent.event("PostToolUse", tool_name="Edit", tool_input={"file_path": "bill.py"})
+    return "this edit changed" in said.get("additionalContext", "")
+
+
+def test_an_edit_to_code_that_moved_before_the_session_is_the_agents(after_a_move):
+    assert not edit_the_bill(after_a_move, PAY.replace("-cents", "0"))
+    assert after_a_move.stop() == ""
+    assert edit_the_bill(after_a_move, DEARER)
+    after_a_move.repo.commit()
+    assert after_a_move.ran() == ""
+    assert "+    return cents * 4" in after_a_move.stop()
+    assert after_a_move.stop() == ""
+
+
+def test_a_command_that_edits_moved_code_is_seen_at_the_stop(after_a_move):
+    after_a_move.repo.write("bill.py", DEARER)
+    assert "+    return cents * 4" in after_a_move.stop()
+
+
+def test_an_edit_to_moved_code_that_is_undone_stops_nobody(after_a_move):
+    edit_the_bill(after_a_move, DEARER)
+    after_a_move.ran()
+    after_a_move.repo.git("checkout", "bill.py")
+    assert after_a_move.stop() == ""
+
+
+def test_the_persons_edit_to_moved_code_is_not_the_agents(after_a_move):
+    after_a_move.repo.write("bill.py", DEARER)
+    after_a_move.event("UserPromptSubmit", prompt="Go on.")
+    assert not edit_the_bill(after_a_move, DEARER.replace("-cents", "0"))
+    assert after_a_move.stop() == ""
 
 
 def edit(agent):

@@ -911,6 +911,17 @@ def test_a_branch_answers_for_code_that_moved_before_it(
         assert len(found["findings"]) == fails
 
 
+@pytest.mark.parametrize("moved", [{}, {"bill.py": CHARGE}])
+def test_a_branch_does_not_answer_for_a_twin_of_lost_code(direct, repo, moved):
+    repo.commit({"pay.py": CHARGE, "old/pay.py": CHARGE})
+    stamp(direct, "pay.py#charge")
+    repo.commit()
+    replace(repo, ["pay.py"], moved)
+    repo.commit()
+    repo.commit({"old/pay.py": EDITED})
+    assert direct.json("check", "--json", "--since", "HEAD^")["findings"] == []
+
+
 def test_gone_anchors_do_not_parse_what_did_not_change(direct, repo):
     job = "class Job{0}:\n    def __init__(self):\n        self.n = {0}\n"
     jobs = {f"job{n}.py": job.format(n) for n in range(10)}

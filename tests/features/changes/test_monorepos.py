@@ -95,7 +95,8 @@ def test_review_sees_a_deleted_base(top):
 
 
 @pytest.mark.parametrize(
-    ("change", "is_deleted"), [("renamed", False), ("restamped", True), ("deleted", True)]
+    ("change", "is_deleted"),
+    [("renamed", False), ("restamped", True), ("deleted", True), ("left", True)],
 )
 def test_review_follows_a_base_whose_folder_went(top, change, is_deleted):
     git(top, "rm", "-q", ".strauss/kb/fact.outer.md")
@@ -104,6 +105,9 @@ def test_review_follows_a_base_whose_folder_went(top, change, is_deleted):
     if change == "restamped":
         add_fee(billing / "pay.py")
         assert run(billing, "anchor-resolve --all --rebaseline").exit_code == 0
+    elif change == "left":
+        (top / "services/pay").mkdir()
+        add_fee(top / "services/pay/pay.py")
     elif change == "deleted":
         shutil.rmtree(billing)
     found = run(top, "review --all-bases --since main --strict")

@@ -1,8 +1,10 @@
 """Finding stamped code by its fingerprint alone, which needs no history."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from posixpath import basename
 
+from strauss_kb.core.code.answers import key_of
 from strauss_kb.core.code.digests import marks_of, may_hold
 from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.code.source import SourceFile
@@ -18,6 +20,16 @@ from strauss_kb.core.graph.derived import once_per_object
 def is_a_copy(check: AnchorCheck) -> bool:
     """Its imports may differ."""
     return check.state == "match" or bool(check.shifts)
+
+
+def may_be_an_edit(check: AnchorCheck, stamp: Baseline) -> bool:
+    """Whether other code has its address and many of its words, in a file of the same name."""
+    return (
+        not is_a_copy(check)
+        and (basename(check.anchor.path), chain_of(check.baseline))
+        == (basename(stamp.anchor.path), chain_of(stamp))
+        and has_its_words(SourceFile(check.anchor.path, "\n".join(check.lines)), stamp)
+    )
 
 
 def has_its_words(source: SourceFile, baseline: Baseline) -> bool:
@@ -48,8 +60,13 @@ class Copies:
             fitting = (u for u in units if _may_be(u, chain, class_is_gone, words))
             yield from self._held(baseline, source, (u for u in fitting if u.name not in called))
 
-    def within(self, source: SourceFile, baseline: Baseline) -> Iterator[AnchorCheck]:
+    def within(self, source: SourceFile, baseline: Baseline) -> list[Baseline]:
         """Each place in the file that has the code, under any name. It may be only a twin."""
+        key = key_of("copies", source.path, source.identity, baseline)
+        work = partial(self._within, source, baseline)
+        return self._codebase.answers.recall(key, list[Baseline], work)
+
+    def _within(self, source: SourceFile, baseline: Baseline) -> list[Baseline]:
         chain, words = tuple(chain_of(baseline)), _own_words(baseline)
         if not address_in(baseline):
             checks = iter([held_at(self._codebase, baseline, source, None)])
@@ -62,7 +79,7 @@ class Copies:
                 or (words and unit.nature != "data" and may_hold(marks_of(unit.text), words))
             )
             checks = self._held(baseline, source, fitting)
-        return (each for each in checks if is_a_copy(each) or each.light)
+        return [each.baseline for each in checks if is_a_copy(each) or each.light]
 
     def _held(
         self, baseline: Baseline, source: SourceFile, units: Iterable[Unit]

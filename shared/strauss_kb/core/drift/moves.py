@@ -13,12 +13,12 @@ from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.drift.areas import AREA_HASH
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck, Outcome
-from strauss_kb.core.drift.copies import Copies, is_a_copy
+from strauss_kb.core.drift.copies import Copies, is_a_copy, may_be_an_edit
 from strauss_kb.core.drift.history import AnchorHistory, PastVersion
 from strauss_kb.core.drift.relocation import addresses_of, chain_of, held_at
 from strauss_kb.core.drift.search_state import SearchState
 from strauss_kb.core.drift.sliding import slid
-from strauss_kb.core.drift.tracing import Tracer, address_in, units_of
+from strauss_kb.core.drift.tracing import Tracer, units_of
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.core.format.fingerprints import Baseline
 from strauss_kb.core.graph.derived import once_per_object
@@ -65,6 +65,14 @@ class Moves:
             return None
         source = self.codebase.tree.source(found.there.anchor.path)
         return found.outcome.of(found.there, source) if isinstance(source, SourceFile) else None
+
+    def places_for(self, check: AnchorCheck, earlier: SourceFile) -> list[Baseline]:
+        """Its new place. If it has none now, those that it may have had in that earlier file."""
+        if arrival := self.arrival(check):
+            return [arrival.baseline]
+        copies = self.copies.within(earlier, check.baseline)
+        seen = self.history.last_seen(check.baseline) if copies else None
+        return [each for each in copies if not (seen and self.history.at(seen.ref, each).located)]
 
     def _searched(self, check: AnchorCheck) -> _Search:
         if not self.may_have_moved(check):
@@ -168,7 +176,7 @@ class Moves:
             return self._only_copy(check, unless_at=seen.ref)
         if found := self._at_its_place(baseline, seen):
             return found
-        if not is_a_copy(seen.check):  # it was edited before it went, so any copy is out of date
+        if not (is_a_copy(seen.check) or seen.check.light):  # so any copy is out of date
             return None
         # It may have been copied first, and deleted in a later commit.
         stamped_on = self.history.head_when_stamped(baseline)
@@ -185,8 +193,7 @@ class Moves:
             found = [e for e in found if not self.history.at(unless_at, e.baseline).located]
         same = [*filter(is_a_copy, found)]
         # Beside an edited version, the one that is the same may be an old copy.
-        edited = (each for each in found if not is_a_copy(each) and address_in(check.baseline))
-        is_in_doubt = any(chain_of(e.baseline) == chain_of(check.baseline) for e in edited)
+        is_in_doubt = any(may_be_an_edit(each, check.baseline) for each in found)
         return same[0] if len(same) == 1 and not is_in_doubt else None
 
 

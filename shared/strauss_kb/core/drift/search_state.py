@@ -33,22 +33,24 @@ class SearchState:
         path = self._codebase.path_of(baseline.anchor)
         family = family_of(path)
         edits = self._edits(family)
-        if edits is None or path in edits:
+        if not edits or path in edits:
             return self._with_every_edit(family)
         name = marks_of(chain_of(baseline)[-1] or stem_of(path))
         words = baseline.fingerprint.words if baseline.fingerprint else ""
         bearing = [
             p for p, edit in edits.items() if name <= edit.marks or may_hold(edit.marks, words)
         ]
-        return self._state(family, bearing, [p for p, edit in edits.items() if edit.came_or_went])
+        came_or_went = [p for p, edit in edits.items() if edit.came_or_went]
+        # Apart from the clean tree's, so that an answer about a commit is always exact.
+        return key_of(self._state(family, bearing), came_or_went)
 
     @once_per_object
     def _with_every_edit(self, family: str) -> bytes:
-        return self._state(family, self._edited(family), [])
+        return self._state(family, self._edited(family))
 
-    def _state(self, family: str, paths: list[str], came_or_went: list[str]) -> bytes:
+    def _state(self, family: str, paths: list[str]) -> bytes:
         contents = [(p, getattr(s := self._codebase.tree.source(p), "identity", s)) for p in paths]
-        return key_of(self._history_and_checkout(family), contents, came_or_went)
+        return key_of(self._history_and_checkout(family), contents)
 
     @once_per_object
     def _history_and_checkout(self, family: str) -> bytes:

@@ -103,8 +103,7 @@ class BranchChanges:
                 for check in (
                     e for e in lost[family_of(path)] if has_its_words(source, e.baseline)
                 ):
-                    found = moves.arrival(check), *moves.copies.within(source, check.baseline)
-                    places.update((check, each.baseline) for each in found if each)
+                    places.update((check, each) for each in moves.places_for(check, source))
         except GitError:  # as in a partial clone, where nothing clears the branch
             return {check for family in {*map(family_of, paths)} for check in lost[family]}
         return {check for check, at in places if self._changed_code(self._codebase.check(at))}

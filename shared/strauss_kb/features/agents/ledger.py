@@ -1,7 +1,7 @@
 """Keeping up with a base's drift during a session, and with whose doing it is."""
 
 import time
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -13,10 +13,8 @@ from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparer import STILL_CHECKING, Comparer
 from strauss_kb.core.drift.comparison import AnchorCheck
-from strauss_kb.core.drift.moved_in import moved_into
 from strauss_kb.core.drift.snapshot import Doubts, FailingPlace, doubts
 from strauss_kb.core.drift.watched import files_to_watch, marks_of_parts
-from strauss_kb.core.format.record import Record
 from strauss_kb.core.git import reflog
 from strauss_kb.core.graph.warnings import SourceChange
 from strauss_kb.core.verb.bases import OpenBase
@@ -26,6 +24,7 @@ from strauss_kb.features.agents.session import Drift, Ledger, SessionDrift
 FEW_TO_TRACE = 10
 MANY_TO_TRACE = 200  # with no daemon, finding more would leave no time to trace any
 TRACING_SECONDS = 0.15  # even past the deadline, so that every event gets further
+NO_CODE = digest(())  # what `code_of` gives for an anchor that names nothing
 
 
 class Look(NamedTuple):
@@ -89,27 +88,6 @@ def take_in(base: OpenBase, ledger: Ledger, look: Look) -> list[Drift]:
     return fresh
 
 
-def take_in_moved(base: OpenBase, ledger: Ledger, by: str, files: Iterable[str]) -> list[Drift]:
-    """Drift that was nobody's becomes the agent's, if it has edited that code at its new place."""
-    checker, codebase = base.checker, base.checker.codebase
-    nobodys = {(d.place.concept_id, d.place.label): d for d in ledger.drift if d.by is None}
-    origins, edited = _Origins(codebase, ledger, Look(by)), []
-    for path in files if nobodys else ():
-        for record, check, arrival in moved_into(checker, path):
-            drift = nobodys.get((record.id, check.anchor.label))
-            if drift and _is_unsettled(arrival) and origins.has_edits(record, arrival):
-                drift.by, drift.is_known, ledger.owned[drift.change] = by, False, by
-                edited.append(drift)
-    return edited
-
-
-def written_since(codebase: Codebase, ledger: Ledger, moment: int) -> Iterator[str]:
-    """The files with uncommitted edits that drifted code may have moved to."""
-    for family in {family_of(each.place.file) for each in ledger.drift if each.by is None}:
-        edited = sorted(codebase.changed_since("HEAD", family))
-        yield from (path for path in edited if not codebase.tree.is_unchanged_since(path, moment))
-
-
 def _judged(
     checker: RecordChecker,
     batches: Iterable[list[str]],
@@ -139,7 +117,7 @@ def _note_progress(ledger: Ledger, look: Look, unread: set[str], since: int) -> 
 
 
 def _as_drift(place: FailingPlace, why: AnchorCheck | SourceChange) -> Drift:
-    return Drift(place, why.baseline.mark if isinstance(why, AnchorCheck) else "", _code(why))
+    return Drift(place, why.baseline.mark if isinstance(why, AnchorCheck) else "", code_of(why))
 
 
 def _failed_for_now(codebase: Codebase, why: AnchorCheck | SourceChange) -> bool:
@@ -150,7 +128,7 @@ def _is_unsettled(why: AnchorCheck | SourceChange) -> bool:
     return not isinstance(why, AnchorCheck) or why.has_drifted or bool(why.nearby)
 
 
-def _code(why: AnchorCheck | SourceChange) -> str:
+def code_of(why: AnchorCheck | SourceChange) -> str:
     if not isinstance(why, AnchorCheck):
         return ""
     return digest(f"{each}\n" for each in (*why.lines, *why.shifts, *why.nearby))
@@ -200,12 +178,6 @@ class _Origins:
             return False
         return self._is_uncommitted(drift, why) or self._was_committed(drift, why)
 
-    def has_edits(self, record: Record, arrival: AnchorCheck) -> bool:
-        """Whether the code at that place is not as it was committed."""
-        there = self._codebase.check(arrival.baseline)
-        place = FailingPlace(record.id, there.anchor.path, there.anchor.label)
-        return self._is_uncommitted(_as_drift(place, there), there)
-
     def _was_written_meanwhile(self, drift: Drift, check: AnchorCheck) -> bool:
         """For a file that has waited, whose history since then is not known."""
         if self._is_uncommitted(drift, check):
@@ -245,12 +217,12 @@ class _Origins:
 
         def work() -> str:
             if path not in codebase.changed_since(commit, family_of(path)):
-                return _code(check)
+                return code_of(check)
             then = codebase.source_at(commit, path)
-            return _code(Comparer(codebase.answers).compare(check.baseline, then))
+            return code_of(Comparer(codebase.answers).compare(check.baseline, then))
 
         def is_lasting(_: str) -> bool:
             return codebase.tree.is_as_read(path) and not codebase.has_stumbled
 
-        key = key_of("code at", commit, path, check.baseline, _code(check))
+        key = key_of("code at", commit, path, check.baseline, code_of(check))
         return codebase.answers.recall(key, str, work, is_lasting)

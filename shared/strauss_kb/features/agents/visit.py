@@ -13,9 +13,9 @@ from strauss_kb.core.verb.all_bases import tracked_bases
 from strauss_kb.core.verb.bases import OpenBase, for_file, open_bases
 from strauss_kb.core.verb.request import Request
 from strauss_kb.errors import KbError
-from strauss_kb.features.agents import news
+from strauss_kb.features.agents import moved_code, news
 from strauss_kb.features.agents.backlog import changed_and_waiting
-from strauss_kb.features.agents.ledger import Look, ledger_of, take_in, take_in_moved, written_since
+from strauss_kb.features.agents.ledger import Look, ledger_of, take_in
 from strauss_kb.features.agents.runtimes.event import Event
 from strauss_kb.features.agents.session import (
     MAIN,
@@ -144,8 +144,10 @@ class Visit:
                 steps += [(base, Look(by)) for base in self._all_bases(session, bases)]
             for base, look in steps:
                 untold = take_in(base, ledger := ledger_of(session, base), look)
-                if look.after_an_edit and by is not None:
-                    untold += take_in_moved(base, ledger, by, look.files or ())
+                if by is None:
+                    moved_code.excuse(base, ledger)
+                elif look.after_an_edit:
+                    untold += moved_code.claim(base, ledger, by, look.files or ())
                 if self.agent == MAIN:
                     untold = [each for each in ledger.drift if not each.is_known]
                 for each in untold:
@@ -162,8 +164,7 @@ class Visit:
             for base in self._all_bases(session, []):
                 ledger = ledger_of(session, base)
                 take_in(base, ledger, Look(self.agent))
-                written = written_since(base.checker.codebase, ledger, session.began)
-                take_in_moved(base, ledger, self.agent, written)
+                moved_code.review(base, ledger, self.agent, session.began)
                 ours = [each for each in ledger.drift if self._answers_for(each)]
                 ours = [each for each in ours if _is_still_claimed(base, each)]
                 due = [each for each in ours if _is_a_first_stop(base, ledger, each)]

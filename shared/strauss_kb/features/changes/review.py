@@ -57,18 +57,23 @@ def review(request: Request, params: Review) -> Reviewed:
     if not params.all_bases:
         return _review(request, params)
     bases = [*each_base(request, params, since=params.since)]
-    parts, added = {}, set[_Version]()
+    parts, added = {}, list[Record]()
     for name, each, own in (base for base in bases if request.path(base[0]).is_dir()):
         parts[name], held = _review(each, own), each.snapshot(own.bundle_path).graph.records
         new = (r.concept_id for r in parts[name].records if "added" in (r.fate, *r.also))
-        added.update((id_, version(held[id_])) for id_ in new)
+        added += (held[id_] for id_ in new)
     for name, each, own in (base for base in bases if base[0] not in parts):
         # Its folder may have gone with it, or only been renamed.
         root = next(filter(Path.is_dir, (each.code_root, *each.code_root.parents)))
-        parts[name] = _review(each, structs.replace(own, repo_root=str(root)), moved_out=added)
+        moved = {(r.id, version(r)) for r in added if not _has_code_in(each.code_root, r)}
+        parts[name] = _review(each, structs.replace(own, repo_root=str(root)), moved_out=moved)
     records = [structs.replace(r, bundle_path=name) for name in parts for r in parts[name].records]
     start = next(iter(parts.values())).since
     return Reviewed(start, all(part.ok for part in parts.values()), sorted(records, key=rank))
+
+
+def _has_code_in(root: Path, record: Record) -> bool:
+    return any((root / anchor.path).is_file() for anchor in record.meta.anchors)
 
 
 def _review(request: Request, params: Review, moved_out: Container[_Version] = ()) -> Reviewed:

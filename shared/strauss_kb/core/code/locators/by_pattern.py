@@ -58,15 +58,15 @@ def _tiers(source: SourceFile) -> tuple[pattern.Tier, ...]:
 
 
 def _around(source: SourceFile, line: int, name: str) -> str:
-    """What can name its scopes: for an indented line, only the blocks that it stands in."""
+    """What can name its scopes: for an indented line, no block that has ended before it."""
     own = source.lines[line - 1]
     if not (depth := _indent(own)):
         return source.text_of(1, line)
     found = re.findall(rf"[\w.:]+(?={re.escape(name)})", own)
     for each in reversed(source.lines[: line - 1]):
-        if re.search(r"\w", each) and _indent(each) < depth:
+        if _indent(each) < depth:
             found.append(each)
-            depth = _indent(each)
+            depth = _indent(each) if re.match(r"\s*(}|end\b)", each) else depth
     return "\n".join(found)
 
 

@@ -114,11 +114,7 @@ def _is_light(
     now = _shape(outline, found, renames)
     if not stored.shape or now.digest != stored.shape:
         return False
-    if not shifts:
-        return True
-    # What it imports and does not name itself is named by an annotation on its class.
-    by_its_class = {each.key for each in shifts if each.after} - _words_in(outline, found)
-    return {AROUND, *now.names, *by_its_class}.isdisjoint(each.key for each in shifts)
+    return not shifts or {AROUND, *now.names}.isdisjoint(each.key for each in shifts)
 
 
 def _shape(

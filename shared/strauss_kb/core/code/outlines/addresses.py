@@ -92,7 +92,8 @@ class Addresses:
             group = group + [d for d in seen if len(d.chain) == nearest and d not in group]
         for each in [each for each in group if each.taken_from]:
             owner = (*each.chain[:-1], each.taken_from)
-            group = group + [d for d in self.named(each.name) if d.chain[: len(owner)] == owner]
+            inside = (d for d in self.named(each.name) if d.chain[: len(owner)] == owner)
+            group = group + [d for d in inside if d.kind in FUNCTIONS]
         return group
 
     def _read(self, symbol: str) -> tuple[str, list[str] | None]:

@@ -123,7 +123,7 @@ def _defined(found: Iterable[Match], data: bytes, rules: OutlineRules) -> Iterat
             outer.namespaces + len(needed) * groups_names,
             outer.local or kind == "local" or kind in FUNCTIONS,
         )
-        scopes.append(inner)
+        scopes += [] if "fills" in settings else [inner]  # in `a.b = C = 1`, C is not in `a`
         if own and (kind == "namespace" or _is_type(kind)):
             types.setdefault(own[-1], []).append(inner)
         if own and kind not in ("local", "scope"):

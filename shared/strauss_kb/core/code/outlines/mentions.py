@@ -43,13 +43,18 @@ def mentions_in(forms: list[Form], rules: OutlineRules, own: Sequence[Node] = ()
             receiver = before if last in operators else None
             binds = rules.binds(parent, form.label) and not _is_a_type(form, rules)
             found.append(Mention(form.text, receiver, binds))
-            if rules.sigil and form.text.startswith(rules.sigil):
-                found.append(Mention(form.text.removeprefix(rules.sigil), receiver, binds))
         elif rules.interpolated and not is_use:
             names = re.findall(rules.interpolated, form.text)
             found += (Mention(name, None, False) for name in names)
         before, last = last, form.text
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys([*found, *_without_sigil(found, rules.sigil)]))
+
+
+def _without_sigil(found: list[Mention], sigil: str) -> Iterator[Mention]:
+    """A name that is bound with its sigil is a plain name."""
+    marked = [each for each in found if each.name.startswith(sigil)] if sigil else []
+    bound = {each.name for each in marked if each.binds}
+    return (e._replace(name=e.name.removeprefix(sigil)) for e in marked if e.name not in bound)
 
 
 def _is_a_type(form: Form, rules: OutlineRules) -> bool:

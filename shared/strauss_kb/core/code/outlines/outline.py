@@ -30,7 +30,7 @@ class Definition:
     alias: str = ""  # another whole address, such as `impl Display for Pool`
     is_assignment: bool = False  # it only gives a value to one that is declared elsewhere
     stands_for: str = ""  # a name that its address covers too, as a typedef's does its struct
-    taken_from: str = ""  # an object, whose member of the same name its address covers too
+    taken_from: str = ""  # an object, whose function of the same name its address covers too
     # The chain with an index for each named item of a list. A stamp remembers the names instead.
     by_place: tuple[str, ...] = ()
 

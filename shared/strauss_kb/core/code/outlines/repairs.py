@@ -16,13 +16,17 @@ if TYPE_CHECKING:
     from tree_sitter import Node, Tree
 
 
+_TAG_END = re.compile("</|/>")
+
+
 def repaired(language: str, text: str) -> str:
     rules = rules_for(language)
-    if rules.implied and _has_errors(language, text):
-        text = _with_what_is_missing(language, text)
-    if rules.lacks_semicolon and _has_errors(language, text):
-        ended = re.sub(rules.lacks_semicolon, ";", text)
-        text = text if _has_errors(language, ended) else ended
+    may_need_tokens = rules.implied or rules.lacks_semicolon
+    if may_need_tokens and (root := sound_tree(language, text).root_node).has_error:
+        text = _with_what_is_missing(text, root, rules)
+        if rules.lacks_semicolon and (ended := re.sub(rules.lacks_semicolon, ";", text)) != text:
+            needs_none = not _has_errors(language, text)
+            text = text if needs_none or _has_errors(language, ended) else ended
     return _respelled(text, rules)
 
 
@@ -32,7 +36,7 @@ def sound_tree(language: str, text: str) -> Tree:
     Either fits anywhere in code too. A tree's words are never read from the text that was parsed.
     """
     tree, is_prose = parse(language, text), rules_for(language).takes_ampersands
-    if not (tree.root_node.has_error and is_prose and "&" in text):
+    if not (tree.root_node.has_error and is_prose and "&" in text and _TAG_END.search(text)):
         return tree
     root = parse(language, text.replace("&", "|")).root_node
     pieces, at = [], 0
@@ -47,11 +51,10 @@ def _has_errors(language: str, text: str) -> bool:
     return sound_tree(language, text).root_node.has_error
 
 
-def _with_what_is_missing(language: str, text: str) -> str:
-    data, is_implied = bytearray(encoded(text)), rules_for(language).implied
-    missing = _missing(sound_tree(language, text).root_node)
-    for node in sorted(missing, key=lambda each: -each.start_byte):
-        if node.parent and is_implied(label_of(node.parent), label_of(node)):
+def _with_what_is_missing(text: str, root: Node, rules: OutlineRules) -> str:
+    data = bytearray(encoded(text))
+    for node in sorted(_missing(root), key=lambda each: -each.start_byte):
+        if node.parent and rules.implied(label_of(node.parent), label_of(node)):
             data[node.start_byte : node.start_byte] = node.type.encode(ENCODING)
     return data.decode(ENCODING)
 

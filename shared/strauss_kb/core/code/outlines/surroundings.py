@@ -58,7 +58,7 @@ class Surroundings:
 
     def of(self, defined: Definition, names_used: Iterable[str]) -> dict[str, str]:
         node, context = defined.content.node, {}
-        found = [self._read(*each) for each in self._guards(node, defined.name)]
+        found = self._around(defined)
         guards = [each.wording for each in found if each.wording]
         annotations = (name for each in found for name in each.names)
         for used in sorted(self._imports.keys() & {*names_used, *annotations, WILDCARDS}):
@@ -70,6 +70,13 @@ class Surroundings:
             guards.append("a function")
         context[AROUND] = _bounded("; ".join([*self._conditions(node), *guards]))
         return {key: value for key, value in context.items() if value}
+
+    def names_in_annotations(self, defined: Definition) -> set[str]:
+        """In those on its class."""
+        return {name for each in self._around(defined) for name in each.names}
+
+    def _around(self, defined: Definition) -> list[_Guard]:
+        return [self._read(*each) for each in self._guards(defined.content.node, defined.name)]
 
     @cached_property
     def _imports(self) -> dict[str, list[tuple[str, Node]]]:

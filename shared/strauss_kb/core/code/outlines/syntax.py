@@ -209,7 +209,14 @@ class SyntaxOutline(Outline):
     def shape(self, defined: Definition | None, renames: Mapping[str, str] = NO_RENAMES) -> Shape:
         pieces, forms, hidden = self._pieces(defined), self._forms(defined), self._hidden(defined)
         shape = self._shapes.of(defined, pieces, forms, hidden, renames)
-        return shape._replace(digest=self._with_hidden(defined, (shape.digest, "")).form)
+        if not shape.digest:
+            return shape
+
+        def names() -> frozenset[str]:
+            around = self._surroundings.names_in_annotations(defined) if defined else ()
+            return shape.names.union(around)
+
+        return Shape(self._with_hidden(defined, (shape.digest, "")).form, names)
 
     def leaves(self, within: Definition | None) -> list[Leaf]:
         found, joint = [], ""

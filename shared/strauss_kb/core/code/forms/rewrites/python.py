@@ -7,7 +7,8 @@ from strauss_kb.core.code.forms.rules import Label, Rules
 
 def python_case(form: Form, rules: Rules, data: bytes) -> Form:
     """`case (a, b):` is `case a, b:`, and `case (a,):` is `case a,:`."""
-    if types_in(form)[1:2] == ["case_pattern"] and types_in(form.parts[1]) == [TUPLE.type]:
+    is_lone = types_in(form)[1:2] == ["case_pattern"] and "," not in types_in(form)
+    if is_lone and types_in(form.parts[1]) == [TUPLE.type]:
         form.parts[1:2] = form.parts[1].parts[0].parts or form.parts[1:2]
     return form
 
