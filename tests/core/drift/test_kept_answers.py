@@ -17,6 +17,7 @@ from strauss_kb.core.code.outlines import table
 from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.disk import stamps, workers
 from strauss_kb.core.drift import arrivals, comparer, likeness, search_party
+from strauss_kb.core.drift.copies import Copies
 from strauss_kb.core.drift.moves import Moves
 from strauss_kb.core.format.anchor import Anchor
 from strauss_kb.engine import Engine
@@ -70,6 +71,13 @@ def test_a_new_process_parses_nothing_that_was_judged(project, monkeypatch):
     assert checked(project) == EXPECTED
     forbid_parsing(monkeypatch)
     assert checked(project) == EXPECTED
+
+
+def test_places_to_offer_are_looked_for_once(project, repo, monkeypatch):
+    (repo / "moved.py").unlink()
+    first = project.json("settle", "--list", "--json")
+    monkeypatch.setattr(Copies, "_files_with", lambda *_: pytest.fail("every file was read"))
+    assert project.json("settle", "--list", "--json") == first
 
 
 def test_a_search_is_made_again_when_any_file_of_its_language_changes(project, repo):

@@ -92,8 +92,9 @@ class Copies:
         return (each for each in checks if each.remark != "overloaded")
 
     def files_like(self, baseline: Baseline, name: str = "") -> Iterator[SourceFile]:
+        """Nothing is read until the first is asked for, as the answer may be known already."""
         sources = self._files_with(family_of(baseline.anchor.path), name)
-        return (each for each in sources if has_its_words(each, baseline))
+        yield from (each for each in sources if has_its_words(each, baseline))
 
     @once_per_object
     def _files_with(self, family: str, name: str) -> list[SourceFile]:
