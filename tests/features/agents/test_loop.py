@@ -136,11 +136,11 @@ def after_a_move(direct, repo):
     repo.commit()
     agent = Agent(direct, repo)
     agent.event("SessionStart", source="startup")
-    time.sleep(0.02)  # for a file's time to be later than the session's
     return agent
 
 
 def edit_the_bill(agent, text):
+    agent.event("PreToolUse", tool_name="Edit", tool_input={"file_path": "bill.py"})
     agent.repo.write("bill.py", text)
     said = agent.event("PostToolUse", tool_name="Edit", tool_input={"file_path": "bill.py"})
     return "this edit changed" in said.get("additionalContext", "")
@@ -156,8 +156,10 @@ def test_an_edit_to_code_that_moved_before_the_session_is_the_agents(after_a_mov
     assert after_a_move.stop() == ""
 
 
-def test_a_command_that_edits_moved_code_is_seen_at_the_stop(after_a_move):
-    after_a_move.repo.write("bill.py", DEARER)
+def test_the_agent_that_edits_moved_code_answers_for_it(after_a_move):
+    edit_the_bill(after_a_move, DEARER)
+    assert after_a_move.stop("SubagentStop", agent_id="idle") == ""
+    after_a_move.event("UserPromptSubmit", prompt="Go on.")
     assert "+    return cents * 4" in after_a_move.stop()
 
 

@@ -922,6 +922,17 @@ def test_a_branch_does_not_answer_for_a_twin_of_lost_code(direct, repo, moved):
     assert direct.json("check", "--json", "--since", "HEAD^")["findings"] == []
 
 
+def test_a_branch_answers_for_a_copy_that_took_over(direct, repo, monkeypatch):
+    repo.commit({"pay.py": CHARGE})
+    stamp(direct, "pay.py#charge")
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2090-01-01T00:00:00Z")
+    repo.commit({"bill.py": CHARGE})
+    replace(repo, ["pay.py"], {})
+    repo.commit()
+    repo.commit({"bill.py": EDITED})
+    assert len(direct.json("check", "--json", "--since", "HEAD^", code=1)["findings"]) == 1
+
+
 def test_gone_anchors_do_not_parse_what_did_not_change(direct, repo):
     job = "class Job{0}:\n    def __init__(self):\n        self.n = {0}\n"
     jobs = {f"job{n}.py": job.format(n) for n in range(10)}

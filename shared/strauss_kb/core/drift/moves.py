@@ -72,7 +72,13 @@ class Moves:
             return [arrival.baseline]
         copies = self.copies.within(earlier, check.baseline)
         seen = self.history.last_seen(check.baseline) if copies else None
-        return [each for each in copies if not (seen and self.history.at(seen.ref, each).located)]
+        then = seen and (self._stamped_on(check.baseline) or seen.ref)  # twins were there already
+        return [each for each in copies if not (then and self.history.at(then, each).located)]
+
+    def _stamped_on(self, baseline: Baseline) -> str | None:
+        """The commit that was HEAD then, if it had the code."""
+        commit = self.history.head_when_stamped(baseline)
+        return commit if commit and self.history.at(commit, baseline).located else None
 
     def _searched(self, check: AnchorCheck) -> _Search:
         if not self.may_have_moved(check):
@@ -179,8 +185,7 @@ class Moves:
         if not (is_a_copy(seen.check) or seen.check.light):  # so any copy is out of date
             return None
         # It may have been copied first, and deleted in a later commit.
-        stamped_on = self.history.head_when_stamped(baseline)
-        if stamped_on in (None, seen.ref) or self.history.at(stamped_on, baseline).located is None:
+        if (stamped_on := self._stamped_on(baseline)) in (None, seen.ref):
             return None
         copy = self._only_copy(check, unless_at=stamped_on)
         # One that is newer has just been weighed, and refused.

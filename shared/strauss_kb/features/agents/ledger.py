@@ -24,7 +24,6 @@ from strauss_kb.features.agents.session import Drift, Ledger, SessionDrift
 FEW_TO_TRACE = 10
 MANY_TO_TRACE = 200  # with no daemon, finding more would leave no time to trace any
 TRACING_SECONDS = 0.15  # even past the deadline, so that every event gets further
-NO_CODE = digest(())  # what `code_of` gives for an anchor that names nothing
 
 
 class Look(NamedTuple):
@@ -117,7 +116,7 @@ def _note_progress(ledger: Ledger, look: Look, unread: set[str], since: int) -> 
 
 
 def _as_drift(place: FailingPlace, why: AnchorCheck | SourceChange) -> Drift:
-    return Drift(place, why.baseline.mark if isinstance(why, AnchorCheck) else "", code_of(why))
+    return Drift(place, why.baseline.mark if isinstance(why, AnchorCheck) else "", _code(why))
 
 
 def _failed_for_now(codebase: Codebase, why: AnchorCheck | SourceChange) -> bool:
@@ -128,7 +127,7 @@ def _is_unsettled(why: AnchorCheck | SourceChange) -> bool:
     return not isinstance(why, AnchorCheck) or why.has_drifted or bool(why.nearby)
 
 
-def code_of(why: AnchorCheck | SourceChange) -> str:
+def _code(why: AnchorCheck | SourceChange) -> str:
     if not isinstance(why, AnchorCheck):
         return ""
     return digest(f"{each}\n" for each in (*why.lines, *why.shifts, *why.nearby))
@@ -217,12 +216,12 @@ class _Origins:
 
         def work() -> str:
             if path not in codebase.changed_since(commit, family_of(path)):
-                return code_of(check)
+                return _code(check)
             then = codebase.source_at(commit, path)
-            return code_of(Comparer(codebase.answers).compare(check.baseline, then))
+            return _code(Comparer(codebase.answers).compare(check.baseline, then))
 
         def is_lasting(_: str) -> bool:
             return codebase.tree.is_as_read(path) and not codebase.has_stumbled
 
-        key = key_of("code at", commit, path, check.baseline, code_of(check))
+        key = key_of("code at", commit, path, check.baseline, _code(check))
         return codebase.answers.recall(key, str, work, is_lasting)

@@ -54,6 +54,8 @@ class Ledger(Struct):
     excused: set[tuple[str, ...]] = set()  # changes that came from elsewhere, and may come again
     owned: dict[tuple[str, ...], str] = {}  # changes made here, which git may take and bring back
     stopped_for: set[tuple[str, ...]] = set()
+    # By the file that is being edited: the ids and anchors whose code has moved there unchanged.
+    intact: dict[str, set[tuple[str, str]]] = {}
 
 
 class SessionDrift(Struct):

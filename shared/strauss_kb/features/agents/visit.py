@@ -144,10 +144,7 @@ class Visit:
                 steps += [(base, Look(by)) for base in self._all_bases(session, bases)]
             for base, look in steps:
                 untold = take_in(base, ledger := ledger_of(session, base), look)
-                if by is None:
-                    moved_code.excuse(base, ledger)
-                elif look.after_an_edit:
-                    untold += moved_code.claim(base, ledger, by, look.files or ())
+                untold += moved_code.claim(base, ledger, look)
                 if self.agent == MAIN:
                     untold = [each for each in ledger.drift if not each.is_known]
                 for each in untold:
@@ -164,7 +161,7 @@ class Visit:
             for base in self._all_bases(session, []):
                 ledger = ledger_of(session, base)
                 take_in(base, ledger, Look(self.agent))
-                moved_code.review(base, ledger, self.agent, session.began)
+                moved_code.release(base, ledger)
                 ours = [each for each in ledger.drift if self._answers_for(each)]
                 ours = [each for each in ours if _is_still_claimed(base, each)]
                 due = [each for each in ours if _is_a_first_stop(base, ledger, each)]
