@@ -32,8 +32,9 @@ class SearchState:
         """Once it has gone in a commit, only files with its name or half of its words count."""
         path = self._codebase.path_of(baseline.anchor)
         family = family_of(path)
-        edits = self._edits(family)
-        if not edits or path in edits:
+        if path in self._codebase.changed_since("HEAD", family) or not (
+            edits := self._edits(family)
+        ):
             return self._with_every_edit(family)
         name = marks_of(chain_of(baseline)[-1] or stem_of(path))
         words = baseline.fingerprint.words if baseline.fingerprint else ""

@@ -100,10 +100,8 @@ class BranchChanges:
         try:
             for path, data in self._codebase.git.blobs(self.start, paths):
                 source = SourceFile.of(path, data if len(data) <= MAX_FILE_BYTES else b"")
-                for check in (
-                    e for e in lost[family_of(path)] if has_its_words(source, e.baseline)
-                ):
-                    places.update((check, each) for each in moves.places_for(check, source))
+                suspects = (e for e in lost[family_of(path)] if has_its_words(source, e.baseline))
+                places.update((e, at) for e in suspects for at in moves.places_for(e, source))
         except GitError:  # as in a partial clone, where nothing clears the branch
             return {check for family in {*map(family_of, paths)} for check in lost[family]}
         return {check for check, at in places if self._changed_code(self._codebase.check(at))}

@@ -107,8 +107,8 @@ class Addresses:
         if name not in self._named and self.outline.is_code:
             name = _OTHER_SEPARATORS.sub(".", name).lstrip(".")
             name = name if name in self._named else without_arguments(name)
-        elif name not in self._named:
-            name = _INDEX.sub(r".\1", name).removeprefix(".") if _INDEX.search(name) else name
+        elif name not in self._named and _INDEX.search(name):  # `steps[0]` is `steps.0`
+            name = _INDEX.sub(r".\1", name).removeprefix(".")
         return name, types
 
     def _overloads(self, group: list[Definition], types: list[str]) -> list[Definition]:

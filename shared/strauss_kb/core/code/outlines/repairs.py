@@ -15,7 +15,6 @@ from strauss_kb.core.code.outlines.rules import OutlineRules, rules_for
 if TYPE_CHECKING:
     from tree_sitter import Node, Tree
 
-
 _TAG_END = re.compile("</|/>")
 
 
