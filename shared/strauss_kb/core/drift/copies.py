@@ -33,8 +33,7 @@ def may_be_an_edit(check: AnchorCheck, stamp: Baseline) -> bool:
 
 
 def has_its_words(source: SourceFile, baseline: Baseline) -> bool:
-    words = baseline.fingerprint.words if baseline.fingerprint else ""
-    return not words or may_hold(source.marks, words)
+    return not baseline.words or may_hold(source.marks, baseline.words)
 
 
 class Copies:

@@ -106,5 +106,4 @@ def _by_mark(page: Page) -> dict[str, dict[str, list[_Stamp]]]:
 
 def _words(baseline: Baseline) -> str:
     """An earlier release's stamp has only its symbol to go by."""
-    stored = baseline.fingerprint
-    return (stored and stored.words) or sketch(baseline.anchor.symbol or "")
+    return baseline.words or sketch(baseline.anchor.symbol or "")

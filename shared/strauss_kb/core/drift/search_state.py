@@ -36,8 +36,7 @@ class SearchState:
             edits := self._edits(family)
         ):
             return self._with_every_edit(family)
-        name = marks_of(chain_of(baseline)[-1] or stem_of(path))
-        words = baseline.fingerprint.words if baseline.fingerprint else ""
+        name, words = marks_of(chain_of(baseline)[-1] or stem_of(path)), baseline.words
         bearing = [
             p for p, edit in edits.items() if name <= edit.marks or may_hold(edit.marks, words)
         ]

@@ -61,6 +61,11 @@ class Baseline(NamedTuple):
         found = self.fingerprint.rivals if self.fingerprint else ()
         return [Baseline(self.anchor, each) for each in found]
 
+    @property
+    def words(self) -> str:
+        """The sketch of its code's words. An earlier release's stamp has none."""
+        return self.fingerprint.words if self.fingerprint else ""
+
     def at(self, place: Anchor) -> "Baseline":
         """The same stamp, for another address."""
         found = self.fingerprint

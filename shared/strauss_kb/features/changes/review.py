@@ -1,6 +1,6 @@
 """`review`: what a branch did to the team's knowledge, for its reviewer."""
 
-from collections.abc import Container
+from collections.abc import Collection
 from difflib import unified_diff
 from pathlib import Path
 from typing import Annotated, Literal
@@ -76,13 +76,14 @@ def _has_code_in(root: Path, record: Record) -> bool:
     return any((root / anchor.path).is_file() for anchor in record.meta.anchors)
 
 
-def _review(request: Request, params: Review, moved_out: Container[_Version] = ()) -> Reviewed:
+def _review(request: Request, params: Review, moved_out: Collection[_Version] = ()) -> Reviewed:
     snapshot = request.snapshot(params.bundle_path)
     assessor = Assessor(checker := request.checker(snapshot, params.repo_root))
     branch = BranchChanges(checker.codebase, snapshot.path, params.since, request.notice)
     base = request.cached(params.bundle_path).base
     stories = BaseChanges(assessor, base, branch.start).stories(branch.record_ids)
-    stories = {k: s for k, s in stories.items() if (k, version(s.record)) not in moved_out}
+    if moved_out:
+        stories = {k: s for k, s in stories.items() if (k, version(s.record)) not in moved_out}
     blocking = {id_ for id_, story in stories.items() if story.hidden}
     for found in assessor.of_all(stamped_records(snapshot.graph), branch):
         if found.is_open or found.only_moved or found.kind == "nearby":
