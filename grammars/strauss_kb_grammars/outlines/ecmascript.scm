@@ -3,6 +3,7 @@
 (generator_function_declaration name: (_) @name) @definition.function
 (class_declaration name: (_) @name) @definition.class
 (class_body (method_definition name: (_) @name) @definition.constructor (#eq? @name "constructor"))
+((object (method_definition name: (_) @name) @definition.method) (#set! shares))
 (method_definition name: (_) @name) @definition.method
 
 (variable_declarator
@@ -50,9 +51,10 @@
 ((export_statement (export_clause (export_specifier name: (_) @stands.for alias: (_) @name) @definition.constant) !source)
  (#set! weak))
 
-(pair
+((pair
   key: [(property_identifier) (string) (number)] @name
   value: [(arrow_function) (function_expression) (generator_function)]) @definition.method
+ (#set! shares))
 ; A key is weak so that it never hides a variable of the same name.
 ((pair key: [(property_identifier) (string) (number)] @name value: (identifier)? @stands.for) @definition.property (#set! weak))
 ((shorthand_property_identifier) @name @stands.for @definition.property (#set! weak))
@@ -72,7 +74,7 @@
 ((assignment_expression
   left: (member_expression object: [(identifier) (member_expression)] @name property: (_) @name)
   right: [(arrow_function) (function_expression !name) (generator_function)]) @definition.function
- (#not-match? @name "^this\\b|[(\\[]"))
+ (#not-match? @name "^this\\b|[(\\[]") (#set! shares))
 ((assignment_expression
   left: (member_expression object: (identifier) @name property: (_) @name)
   right: (object)) @definition.property

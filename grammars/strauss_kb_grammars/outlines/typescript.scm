@@ -8,10 +8,10 @@
 (module name: (_) @name) @definition.namespace
 
 (function_signature name: (_) @name) @definition.prototype
-(method_signature name: (_) @name) @definition.prototype
+((method_signature name: (_) @name) @definition.prototype (#set! shares))
 (construct_signature "new" @name) @definition.constructor
 (abstract_method_signature name: (_) @name) @definition.prototype
-(property_signature name: (_) @name) @definition.property
+((property_signature name: (_) @name) @definition.property (#set! shares))
 (public_field_definition name: (_) @name value: [(arrow_function) (function_expression)]) @definition.method
 ((public_field_definition name: (_) @name !value) @definition.field (#set! unset))
 (public_field_definition name: (_) @name) @definition.field

@@ -60,6 +60,21 @@ EDITS = [
             ("def f():\n  A[0] = 1", False),
         ]
     ),
+    *(
+        ("a.ts", "a.b", text, "1", "2", True)
+        for text in [
+            "const a: { b: number } = { b: 1 };",
+            "const a = { b: 1 } satisfies { b: number };",
+            "const a = make<{ b: number }>({ b: 1 });",
+            "const a: { b(): void } = { b: wrap(1) };",
+            "const b = 1;\nconst a: { b: number } = { b };",
+            "class C { static a: { b: number } = { b: 1 } }",
+            "function f() { const a: { b: number } = { b: 1 }; }",
+            "type a = { b: number };\nconst a = { b: 1 };",
+            "const a = [{ b: () => 0 }, { b() {} }, { b: wrap(1) }];",
+            "a.b = function () {};\na.b = limited(a.b, 1);",
+        ]
+    ),
     ("a.ts", "add", SLICE, "= 1", "= 9", True),
     ("a.ts", "add", SLICE.replace("{ reducers", "{ a: { add: 7 }, reducers"), "7", "9", False),
     ("a.ts", "add", SLICE, "= 2", "= 9", False),

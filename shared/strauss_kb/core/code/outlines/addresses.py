@@ -86,7 +86,7 @@ class Addresses:
 
     def _with_what_they_stand_for(self, group: list[Definition]) -> list[Definition]:
         for each in [each for each in group if each.stands_for]:
-            others = (d for d in self.named(each.stands_for) if not d.weak)
+            others = (d for d in self.named(each.stands_for) if not (d.weak or d.shares))
             seen = [d for d in others if d.chain[:-1] == each.chain[: len(d.chain) - 1]]
             nearest = max((len(d.chain) for d in seen), default=0)
             group = group + [d for d in seen if len(d.chain) == nearest and d not in group]
@@ -249,7 +249,7 @@ def _spells_out(name: str, defined: Definition) -> bool:
 
 def _strongest(group: list[Definition]) -> list[Definition]:
     """A field that is given a function in the constructor is that function too."""
-    strong = [each for each in group if not each.weak]
+    strong = [each for each in group if not (each.weak or each.shares)]
     are_values = all(each.kind in VALUES for each in strong)
     kept = [d for d in group if not d.weak or (are_values and d.kind in FUNCTIONS)]
     return kept if strong else group

@@ -142,6 +142,7 @@ def _defined(found: Iterable[Match], data: bytes, rules: OutlineRules) -> Iterat
                 _alias(words, data) if words else "",
                 stands_for=node_text(others[0], data) if others else "",
                 taken_from=node_text(owners[0], data) if owners else "",
+                shares="shares" in settings,
             )
 
 

@@ -31,6 +31,7 @@ class Definition:
     is_assignment: bool = False  # it only gives a value to one that is declared elsewhere
     stands_for: str = ""  # a name that its address covers too, as a typedef's does its struct
     taken_from: str = ""  # an object, whose function of the same name its address covers too
+    shares: bool = False  # no weak one yields to it, as a key's value must not to the key's type
     # The chain with an index for each named item of a list. A stamp remembers the names instead.
     by_place: tuple[str, ...] = ()
 
