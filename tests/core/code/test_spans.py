@@ -35,6 +35,8 @@ class A {
 FIND = "    if {0} is not None:\n        f = find({0})\n        if f:\n            return f[0]\n"
 FORMS = "def form(name, key):\n" + FIND.format("name") + FIND.format("key")
 TEXT = "one\ntwo\nthree\nfour\n"
+HOSTS = 'hosts = [\n  "a",\n]\nport = 1\n'
+LIMITS = '{\n  "limits": {\n    "a": 1\n  },\n  "port": 1\n}\n'
 PRICE = "price(order, 'eur', rounding=2)"
 WRAPPED = 'price(\n        order,\n        "eur",\n        rounding=2,\n    )'
 
@@ -64,6 +66,13 @@ CASES = [
     ("A.java", JAVA, (4, 4), ("10", "11"), "drifted", (4, 4)),
     ("A.java", JAVA, (6, 6), ("limit)\n      throw", "limit) throw"), "match", (5, 5)),
     ("a.py", FORMS, (3, 3), ("find(name)", "find(name, smart=False) or []"), "drifted", (3, 3)),
+    ("a.toml", HOSTS, (1, 3), ('"a",', '"a",\n  "b",'), "drifted", (1, 4)),
+    ("a.toml", HOSTS, (1, 3), ('\n  "a",\n', '"a"'), "match", (1, 1)),
+    ("a.toml", HOSTS, (2, 2), ('"a",', '"a",\n  "b",'), "match", (2, 2)),
+    ("a.json", LIMITS, (2, 4), ('"a": 1', '"a": 1,\n    "b": 2'), "drifted", (2, 5)),
+    ("a.json", LIMITS, (2, 4), ('"port"', '"host": 0,\n  "port"'), "match", (2, 4)),
+    ("a.yml", "hosts: [\n  a,\n]\n", (1, 3), ("a,", "a,\n  b,"), "drifted", (1, 4)),
+    ("a.yml", "hosts:\n- a\n", (2, 2), ("- a", "- a\n- b"), "match", (2, 2)),
     ("a.txt", TEXT, (2, 3), ("one", "zero\n\none"), "match", (4, 5)),
     ("a.txt", TEXT, (2, 3), ("one\ntwo", "zero\none\n2"), "drifted", (3, 4)),
     ("a.txt", TEXT, (2, 3), ("two", "two\nand a half"), "drifted", (2, 4)),

@@ -163,6 +163,10 @@ class ValueOutline(Outline):
                 start = inner.entries[0].start if step == "-" else entry.start
                 yield start, Leaf(f"{path} {inner.type}", *self._lines(start, start))
                 yield from self._leaves(inner, path)
+                # With its closing bracket, a span sees what is added after the last entry.
+                if entry.end > max(each.end for each in inner.entries):
+                    last = entry.end - 1
+                    yield last, Leaf(f"{path} end", *self._lines(last, last))
             else:
                 lines = self._lines(entry.start, entry.end)
                 yield entry.start, Leaf(f"{path} {inner.form}", *lines)
