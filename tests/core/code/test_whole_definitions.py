@@ -75,6 +75,11 @@ EDITS = [
             "a.b = function () {};\na.b = limited(a.b, 1);",
         ]
     ),
+    ("a.sql", "User", 'create table "User" (a int);', '"', "", True),
+    ("a.sql", "user", 'create table "user" (a int);', '"', "", False),
+    ("a.sql", "User", "create table `User` (a int);", "`", "", False),
+    ("a.sql", "t.userId", 'create table t ("userId" int);', '"', "", True),
+    ("a.sql", "t.userId", 'alter table t add column "userId" int;', '"', "", True),
     ("a.ts", "add", SLICE, "= 1", "= 9", True),
     ("a.ts", "add", SLICE.replace("{ reducers", "{ a: { add: 7 }, reducers"), "7", "9", False),
     ("a.ts", "add", SLICE, "= 2", "= 9", False),

@@ -1,6 +1,6 @@
 """SQL: what a script creates, together with whatever alters or drops it there."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from strauss_kb.core.code.outlines.listed import ListedOutline
 from strauss_kb.core.code.outlines.outline import Chain, Definition, Leaf, Outline
@@ -33,6 +33,12 @@ class SqlOutline(ListedOutline):
         written = self._script.written[at]
         return written[1:-1] if written[0] in "\"`['" else written
 
+    def _quotes(self, names: Iterable[int]) -> list[Leaf]:
+        """The quotes of `"userId"` count, as PostgreSQL reads `userId` in lower case."""
+        quoted = (at for at in names if self._script.written[at].startswith('"'))
+        cased = (at for at in quoted if self._name(at) != self._name(at).lower())
+        return [self._script.tokens[at]._replace(text='"') for at in cased]
+
     def _past_options(self, at: int, stop: int) -> int:
         while at + 1 < stop and self._script.word(at) in _BEFORE_A_NAME:
             if self._script.word(at) == "body" and self._script.word(at - 1) != "package":
@@ -57,7 +63,7 @@ class SqlOutline(ListedOutline):
             return
         names, rest = range(first, last + 1, 2), range(last + 1, statement.stop)
         chain = self._chain(kind, tuple(map(self._name, names)), verb == "create")
-        own = script.tokens[statement.start : first] + script.leaves(rest)
+        own = script.tokens[statement.start : first] + self._quotes(names) + script.leaves(rest)
         yield Definition(chain, kind, own[0].start, script.tokens[statement[-1]].end, own)
         if (kind, verb) == ("table", "alter"):
             yield from self._columns(chain, rest)
@@ -99,7 +105,8 @@ class SqlOutline(ListedOutline):
             else:
                 name = self._name(name_at)
                 chains = [self._known.setdefault(("column", *table, name.lower()), (*table, name))]
-                own = [each for at, each in zip(item, tokens, strict=True) if at != name_at]
+                place = name_at - item.start
+                own = tokens[:place] + self._quotes([name_at]) + tokens[place + 1 :]
             for chain in chains:
                 yield Definition(chain, "column", tokens[0].start, tokens[-1].end, own)
 
