@@ -9,6 +9,7 @@ from strauss_kb.core.code.forms.form import Form
 from strauss_kb.core.code.forms.rewrites import (
     general,
     go,
+    graphql,
     kotlin,
     lua,
     php,
@@ -54,5 +55,6 @@ REWRITES: dict[str, Rewrite] = {
         go.go_slice,
         go.go_range,
         go.go_result,
+        graphql.graphql_block,
     )
 }
