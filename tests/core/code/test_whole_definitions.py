@@ -76,6 +76,7 @@ EDITS = [
         ]
     ),
     ("a.sql", "User", 'create table "User" (a int);', '"', "", True),
+    ("a.sql", "User.a", 'create table "User" (a int);', '"', "", True),
     ("a.sql", "user", 'create table "user" (a int);', '"', "", False),
     ("a.sql", "User", "create table `User` (a int);", "`", "", False),
     ("a.sql", "t.userId", 'create table t ("userId" int);', '"', "", True),

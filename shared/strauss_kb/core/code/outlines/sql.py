@@ -63,12 +63,13 @@ class SqlOutline(ListedOutline):
             return
         names, rest = range(first, last + 1, 2), range(last + 1, statement.stop)
         chain = self._chain(kind, tuple(map(self._name, names)), verb == "create")
-        own = script.tokens[statement.start : first] + self._quotes(names) + script.leaves(rest)
+        quotes = self._quotes(names)
+        own = script.tokens[statement.start : first] + quotes + script.leaves(rest)
         yield Definition(chain, kind, own[0].start, script.tokens[statement[-1]].end, own)
         if (kind, verb) == ("table", "alter"):
-            yield from self._columns(chain, rest)
+            yield from self._columns(chain, rest, quotes)
         elif (kind, verb, script.word(rest.start)) == ("table", "create", "("):
-            yield from self._columns(chain, rest[1:])
+            yield from self._columns(chain, rest[1:], quotes)
 
     def _chain(self, kind: str, names: Chain, creates: bool) -> Chain:
         """`users` and `public.Users` are one table, unless the script creates both."""
@@ -93,7 +94,7 @@ class SqlOutline(ListedOutline):
                 return
         yield range(start, part.stop)
 
-    def _columns(self, table: Chain, part: range) -> Iterator[Definition]:
+    def _columns(self, table: Chain, part: range, quotes: list[Leaf]) -> Iterator[Definition]:
         for item in filter(None, self._items(part)):
             tokens = self._script.tokens[item.start : item.stop]
             name_at = self._column_at(item)
@@ -107,6 +108,7 @@ class SqlOutline(ListedOutline):
                 chains = [self._known.setdefault(("column", *table, name.lower()), (*table, name))]
                 place = name_at - item.start
                 own = tokens[:place] + self._quotes([name_at]) + tokens[place + 1 :]
+            own = [tokens[0]._replace(text='".') for _ in quotes] + own  # its table's
             for chain in chains:
                 yield Definition(chain, "column", tokens[0].start, tokens[-1].end, own)
 
