@@ -10,9 +10,12 @@ import difflib
 import random
 import sys
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
+import blind_edits
 import formatters
+from own_parsers import PARSERS
 from published import STORE, files_in
 from real_edits import edited
 
@@ -111,21 +114,58 @@ LANGUAGES = {
         "debsrc:libtool debsrc:lvm2:test debsrc:git:t debsrc:dracut",
         "debsrc:systemd:test debsrc:openssh:regress",
     ),
+    "yaml": (".yml .yaml", "debsrc:systemd pypi:nebari", "pypi:ansible-core==2.17.0 debsrc:grpc"),
+    "json": (".json", "debsrc:grpc debsrc:hugo", "pypi:prowler==4.0.0 pypi:cfn-lint==0.83.0"),
+    "toml": (".toml", "debsrc:hugo", "debsrc:cargo"),
+    "ini": (".ini .cfg", "pypi:ansible-core==2.17.0", "sdist:xarray==2023.1.0 debsrc:nova"),
+    "markdown": (".md", "debsrc:systemd", "debsrc:cargo debsrc:grpc"),
+    "make": ("Makefile .mk", "debsrc:git debsrc:lvm2", "npm:react-native@0.66.0 debsrc:ocaml"),
+    "docker": ("Dockerfile", "debsrc:docker.io", "debsrc:grpc"),
+    "sql": (
+        ".sql",
+        "deb:postgresql-15 pypi:litellm-proxy-extras==0.2.6",
+        "pypi:matrix-synapse==1.110.0 npm:@supabase/stripe-sync-engine@0.39.0",
+    ),
+    "hcl": (".tf", "pypi:mlstacks", "pypi:nebari"),
+    "graphql": (
+        ".graphql",
+        "npm:@vendure/core@3.0.0",
+        "npm:@reactioncommerce/api-plugin-carts@1.3.5 "
+        "npm:@reactioncommerce/api-plugin-products@1.3.1",
+    ),
+    "proto": (".proto", "debsrc:docker.io", "pypi:googleapis-common-protos debsrc:grpc"),
+    "css": (".css", "pypi:django==5.2", "npm:@docusaurus/theme-classic@3.6.0:src"),
+    "notebook": (".ipynb", "sdist:datashader==0.16.0", "sdist:holoviews==1.19.1"),
+    "component": (
+        ".vue .svelte",
+        "npm:vitepress@1.3.0",
+        "npm:primevue@4.0.0 npm:carbon-components-svelte@0.85.0",
+    ),
 }
 KINDS = FUNCTIONS - {"prototype"} | {"class", "struct", "interface", "trait", "enum"}
 MOST_IN_A_FILE = 25
 MOST_BYTES = 40_000
 
 
-def sample(package, endings, wanted, chance):
+def anchorable(language, source):
+    """Its definitions by their addresses. A style sheet has none, and is anchored whole."""
+    names = outlined(source.path, source.text)
+    if language == "css":
+        return {None: None}
+    if language in PARSERS:
+        fits = partial(blind_edits.has_its_lines, names.outline)
+        return {names.of(each): each for each in names.outline.definitions[:500] if fits(each)}
+    return {names.of(each): each for each in names.outline.definitions if each.kind in KINDS}
+
+
+def sample(package, language, wanted, chance):
     """Files, each with the addresses of some of its definitions."""
-    files = files_in(package, *endings.split(), most_bytes=MOST_BYTES)
+    files = files_in(package, *LANGUAGES[language][0].split(), most_bytes=MOST_BYTES)
     for file in chance.sample(files, len(files)):
         source = SourceFile.of(file.name, file.read_bytes())
         if not isinstance(source, SourceFile):
             continue
-        names = outlined(source.path, source.text)
-        found = {names.of(each): each for each in names.outline.definitions if each.kind in KINDS}
+        found = anchorable(language, source)
         if chosen := chance.sample(sorted(found), min(len(found), MOST_IN_A_FILE, wanted)):
             yield file, source, {symbol: found[symbol] for symbol in chosen}
         if not (wanted := wanted - len(chosen)):
@@ -134,7 +174,7 @@ def sample(package, endings, wanted, chance):
 
 def words_of(check):
     names = outlined(check.source.path, check.source.text)
-    found = names.resolve(check.anchor.symbol)
+    found = names.resolve(check.anchor.symbol) if check.anchor.symbol else [None]
     leaves = [names.outline.leaves(each) for each in found] if isinstance(found, list) else []
     return [repr(leaf.joint + leaf.text[2:])[1:-1] for each in leaves for leaf in each]
 
@@ -148,7 +188,7 @@ def show(fault, file, before, after, options):
 
 def measure(language, package, options, kinds):
     chance, counts = random.Random(f"{options.seed} {package}"), Counter()
-    chosen = list(sample(package, LANGUAGES[language][0], options.definitions, chance))
+    chosen = list(sample(package, language, options.definitions, chance))
     files = [file for file, _, _ in chosen]
     folder = STORE / "reformatted" / digest(repr(files) + Path(formatters.__file__).read_text())
     styles = formatters.reformatted(language, files, folder)
@@ -166,7 +206,10 @@ def measure(language, package, options, kinds):
             if alarm := next((check for check in checks if check.has_drifted), None):
                 counts["alarms"] += 1
                 show("alarm", file, first, alarm, options)
-            kind, text = edited(source.text, kind_of(source.path), defined, chance, kinds)
+            if language in PARSERS:
+                kind, text = blind_edits.edited(source.text, language, first.located, chance, kinds)
+            else:
+                kind, text = edited(source.text, kind_of(source.path), defined, chance, kinds)
             if kind:
                 counts["edited"] += 1
                 kinds[kind] += 1

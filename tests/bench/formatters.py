@@ -1,7 +1,7 @@
 """Real formatters, under settings that a package is unlikely to have used.
 
 clang-format, black and prettier come from PyPI and npm, google-java-format from Maven's cache, and
-ktfmt, ktlint, CSharpier, StyLua, mix and shfmt from conda-forge.
+ktfmt, ktlint, CSharpier, StyLua, mix, shfmt and taplo from conda-forge.
 rustfmt, go, gofmt and rubocop must be on the PATH.
 """
 
@@ -63,10 +63,18 @@ def _clang(style):
     return [program, "-i", f"--style={{BasedOnStyle: {style}}}"]
 
 
+def _environment(package):
+    create = "micromamba", "create", "-yq", "-c", "conda-forge", "-p", "./env", package
+    return _installed(package, *create) / "env"
+
+
+def program(package, name):
+    return _environment(package) / "bin" / name
+
+
 def _conda(command):
     package, *words = command.split()
-    create = "micromamba", "create", "-yq", "-c", "conda-forge", "-p", "./env", package
-    return ["micromamba", "run", "-p", _installed(package, *create) / "env", *words]
+    return ["micromamba", "run", "-p", _environment(package), *words]
 
 
 def _prettier(options, tool="prettier", plugin="@prettier/plugin-php@0.24.0", entry="index.mjs"):
@@ -102,8 +110,12 @@ def _mix(options):
     return [*_conda("elixir=1.19.5 mix format --dot-formatter"), config]
 
 
+def _ruff(options):
+    return [*_RUFF, *options.split()]
+
+
 def _black(options):
-    needs = "black==24.10.0"
+    needs = "black[jupyter]==24.10.0"
     return [_RUFF[0].with_name("uv"), "tool", "run", needs, "-q", "-W1", *options.split()]
 
 
@@ -133,6 +145,10 @@ _SCRIPT = [
     (_prettier, "--print-width=50 --no-semi --single-quote --use-tabs --arrow-parens=avoid"),
     (_prettier, "--print-width=160 --trailing-comma=none --quote-props=consistent"),
 ]
+_DATA = [
+    (_prettier, "--print-width=50 --single-quote --tab-width=4 --prose-wrap=always"),
+    (_prettier, "--print-width=160 --no-bracket-spacing --prose-wrap=never"),
+]
 STYLES = {
     "c": _C,
     "cpp": _C,
@@ -142,10 +158,7 @@ STYLES = {
         (_prettier, "--print-width=140 --single-quote --brace-style=1tbs --php-version=7.0"),
     ],
     "python": [
-        (
-            lambda more: [*_RUFF, *more.split()],
-            "--line-length=50 --config=format.quote-style='single'",
-        ),
+        (_ruff, "--line-length=50 --config=format.quote-style='single'"),
         (_black, "-l 140 -C --preview"),
     ],
     "ruby": [(_rubocop, "double_quotes hash_rockets"), (_rubocop, "single_quotes ruby19")],
@@ -178,6 +191,13 @@ STYLES = {
         (_conda, "go-shfmt=3.13.1 shfmt -w -i 2 -ci -bn"),
         (_conda, "go-shfmt=3.13.1 shfmt -w -i 4 -sr -fn"),
     ],
+    **dict.fromkeys(("yaml", "json", "markdown", "graphql", "css", "component"), _DATA),
+    "toml": [
+        (_conda, "taplo=0.10.0 taplo fmt -o column_width=40 -o reorder_keys=true"),
+        (_conda, "taplo=0.10.0 taplo fmt -o column_width=160 -o indent_tables=true"),
+    ],
+    "proto": [(_clang, "Google, ColumnLimit: 50"), (_clang, "Google, ColumnLimit: 160")],
+    "notebook": [(_ruff, "--line-length=50"), (_black, "-l 140")],
 }
 
 
