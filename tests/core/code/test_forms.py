@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from strauss_kb.core.code.forms.rules import tables
 from strauss_kb.core.code.forms.tokens import lexicon
 from strauss_kb.core.code.outlines.rules import rules_for
 from strauss_kb.core.code.outlines.table import outlined
@@ -49,15 +50,28 @@ def test_tokens_leave_out_the_own_name_and_follow_renames():
 
 @pytest.mark.parametrize(
     "language",
-    ["c", "c_sharp", "java", "go", "rust", "php", "python", "javascript", "kotlin", "solidity"],
+    [name for name, table in tables("fingerprints_v2.toml").items() if "lexicon" in table],
 )
-@pytest.mark.parametrize(
-    "unit", ["/* ", '"', "'\\", "if (a) ", "{(", " ", '"a" ', "`${", 'R"(', "a\n"]
-)
-def test_lexing_is_never_slow(language, unit):
-    started = time.process_time()
-    lexicon(*rules_for(language).lexicon.items()).tokens(unit * 10_000)
-    assert time.process_time() - started < 2
+def test_lexing_is_never_slow(language):
+    units = (
+        "/* ",
+        '"',
+        "'\\",
+        "if (a) ",
+        "{(",
+        " ",
+        '"a" ',
+        "`${",
+        'R"(',
+        "a\n",
+        "(* ",
+        "--[[",
+        "url(",
+    )
+    for unit in (*units, "a", "#", '"$(', " / ", "[="):
+        started = time.process_time()
+        lexicon(*rules_for(language).lexicon.items()).tokens(unit * 10_000)
+        assert time.process_time() - started < 2, unit
 
 
 # From loosest to tightest. `_` is the operand that may be in parentheses.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from strauss_kb.core.code.digests import digest
 from strauss_kb.core.code.forms.form import Form, serialise
 from strauss_kb.core.code.forms.pieces import Piece, lines_of
-from strauss_kb.core.code.forms.rules import Rules
+from strauss_kb.core.code.forms.rules import NOTHING, Label, Rules
 from strauss_kb.core.code.forms.tokens import lexicon
 from strauss_kb.core.code.grammar import ENCODING
 
@@ -57,10 +57,11 @@ def digests_of(
     tokens = ["#tokens"]
     for node in nodes:
         text = "".join(_respelled(rows, *_extent(node, len(rows), is_broken), respelled))
-        if lexer.breaks == "indentation":
+        if lexer.reads_indents:
             row = rows[min(node.start_point.row, len(rows) - 1)] if node.parent else ""
             text = f"\n{row.removesuffix(row.lstrip())}{text}"
-        tokens += lexer.tokens(text, rules.directives)
+        is_text = is_broken and rules.verbatim(NOTHING, Label(node.type))  # as a heredoc is
+        tokens += [text] if is_text else lexer.tokens(text, rules.directives)
     of_tokens = digest(f"{len(token)} {token}" for token in tokens)
     return of_tokens if is_broken else digest(tree), of_tokens if lexer.proves else ""
 

@@ -29,12 +29,23 @@ class Lexicon:
     comment: str
     literal: str  # kept as it is written
     unsure: str = _NEVER  # from here on, the text is kept as it is written
-    # Where line breaks count: "nowhere", "always", "statements" (where one can end there), or
-    # "indentation" (outside brackets, with the depth of the next line).
+    # Where line breaks count: "nowhere", "always", "statements" (where one can end there), or with
+    # the depth of the next line: "indentation" (outside brackets) or "blocks" (but in a list).
     breaks: str = "nowhere"
+    spaces: str = (
+        ""  # where white space counts, tried on the character before it and the next token
+    )
     preprocessor: bool = False  # a `#` line keeps its end, and adjacent strings are one
     braces: bool = False  # they are optional around the one statement of an `if` or a loop
     proves: bool = False  # equal tokens mean equal code, so they count beside a sound tree too
+
+    @property
+    def reads_indents(self) -> bool:
+        return self.breaks in ("indentation", "blocks")
+
+    @cached_property
+    def _sees_gaps(self) -> bool:
+        return self.breaks != "nowhere" or bool(self.spaces)
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -51,8 +62,8 @@ class Lexicon:
         if self.preprocessor:
             text = re.sub(r"(?<=\S)\\\n(?=\S)", "" if 'R"' not in text else r"\g<0>", text)
         found = list(self._scan(text.rstrip(" \t"), directives))
-        if self.breaks != "nowhere":
-            found = list(self._with_breaks_that_count(found))
+        if self._sees_gaps:
+            found = list(self._with_gaps_that_count(found))
         if self.preprocessor:
             found = _with_sorted_includes(found)
         if self.braces:
@@ -60,7 +71,7 @@ class Lexicon:
         return [
             token
             for token, following in zip(found, [*found[1:], ""], strict=False)
-            if token != "," or following != "}"
+            if token != "," or following != "}" or re.match(self.spaces or _NEVER, ",}")
         ]
 
     def _scan(self, text: str, directives: str) -> Iterator[str]:
@@ -70,6 +81,8 @@ class Lexicon:
         for match in self._pattern.finditer(text):
             kind = match.lastgroup or ""
             token = match[kind]
+            if self.spaces and match.start(kind) > match.start():
+                held.append(" ")
             if kind == "token" or (kind == "comment" and re.match(directives, token)):
                 if self.preprocessor and token[0] == '"' and held and _joins(held[-1], token):
                     held[-1] = held[-1][:-1] + token[1:]
@@ -86,26 +99,33 @@ class Lexicon:
             elif kind == "end" and in_directive:
                 yield " ".join(held) + "\n"
                 held, in_directive = [], False
-            elif self.breaks != "nowhere" and kind != "splice" and "\n" in token:
+            elif self._sees_gaps and kind != "splice" and "\n" in token:
                 held.append("\n" + _indent(text, match.end()))
         yield from [" ".join(held) + "\n"] if in_directive else held
 
-    def _with_breaks_that_count(self, found: list[str]) -> Iterator[str]:
-        depth, last, pending = 0, "", ""
+    def _with_gaps_that_count(self, found: list[str]) -> Iterator[str]:
+        depth, last, gap = 0, "", ""
         indents: list[str] = []
         for token in found:
-            if token[0] == "\n":
-                pending = token
+            if token == " " or token[0] == "\n":
+                gap = gap if gap and token == " " else token
                 continue
-            if pending and self.breaks == "indentation":
-                if depth <= 0:
-                    yield _level(indents, pending)
-            elif pending and last:
-                continues = last in _CONTINUING or token in _CONTINUED
-                if self.breaks == "always" or not continues:
-                    yield "\n"
+            if gap.startswith("\n") and self._ends_a_line(last, token, depth):
+                yield _level(indents, gap) if self.reads_indents else "\n"
+            elif gap and last and self.spaces and re.match(self.spaces, last[-1] + token):
+                yield " "
             yield token
-            depth, last, pending = depth + _NESTING.get(token, 0), token, ""
+            depth, last, gap = depth + _NESTING.get(token, 0), token, ""
+
+    def _ends_a_line(self, last: str, token: str, depth: int) -> bool:
+        match self.breaks:
+            case "indentation":
+                return depth <= 0
+            case "blocks":
+                return last not in ("(", "[", ",") and token not in (")", "]")
+            case "statements":
+                return bool(last) and last not in _CONTINUING and token not in _CONTINUED
+        return bool(last) and self.breaks == "always"
 
 
 @cache
