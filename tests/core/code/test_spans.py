@@ -37,10 +37,18 @@ FORMS = "def form(name, key):\n" + FIND.format("name") + FIND.format("key")
 TEXT = "one\ntwo\nthree\nfour\n"
 HOSTS = 'hosts = [\n  "a",\n]\nport = 1\n'
 LIMITS = '{\n  "limits": {\n    "a": 1\n  },\n  "port": 1\n}\n'
+RULES = '[{"path": "/admin",\n"auth": true},\n{"path": "/",\n"auth": false}]\n'
+NGINX = "location /admin {\n  deny all;\n}\nlocation / {\n  allow all;\n}\n"
 PRICE = "price(order, 'eur', rounding=2)"
 WRAPPED = 'price(\n        order,\n        "eur",\n        rounding=2,\n    )'
 
 # The file, its text, the span, an edit, and then the state and the lines.
+
+
+def swapped(text, one, other):
+    return one.join(part.replace(one, other) for part in text.split(other))
+
+
 CASES = [
     ("a.py", PAY, (4, 4), ("def charge", "import os\n\n\ndef charge"), "match", (7, 7)),
     ("a.py", PAY, (4, 4), ("    total =", "    log(order)\n    total ="), "match", (5, 5)),
@@ -73,6 +81,27 @@ CASES = [
     ("a.json", LIMITS, (2, 4), ('"port"', '"host": 0,\n  "port"'), "match", (2, 4)),
     ("a.yml", "hosts: [\n  a,\n]\n", (1, 3), ("a,", "a,\n  b,"), "drifted", (1, 4)),
     ("a.yml", "hosts:\n- a\n", (2, 2), ("- a", "- a\n- b"), "match", (2, 2)),
+    ("a.yml", "s:\n- name: a\n  on: 1\n", (3, 3), ("1", "0\n- name: b\n  on: 1"), "drifted", (3, 5)),
+    ("a.yml", "s:\n- name: a\n  on: 1\n", (3, 3), ("s:", "s:\n- name: b\n  on: 1"), "match", (5, 5)),
+    ("a.yml", "kind: A\nr: 1\n", (1, 2), ("kind", "kind: B\nr: 2\n---\nkind"), "match", (4, 5)),
+    ("a.yml", "a: 1\n---\nb: 2\n", (1, 3), ("---\n", ""), "drifted", (1, 2)),
+    ("a.yml", "a: 1\n---\nb\n", (3, 3), ("b", "c"), "drifted", (3, 3)),
+    ("a.json", RULES, (2, 2), (RULES, swapped(RULES, "true", "false")), "unresolved", None),
+    ("a.conf", NGINX, (2, 2), (NGINX, swapped(NGINX, "deny", "allow")), "drifted", (2, 2)),
+    *(
+        (path, f"{line}\nlast\n", (1, 1), (line, line + more), "drifted", (1, 2))
+        for path, line, more in [
+            ("a.sh", "verify x", " \\\n  --insecure"),
+            ("Dockerfile", "RUN curl x", " \\\n  --insecure"),
+            ("a.rb", "User.where(a: 1)", "\n  .unscope(:where)"),
+            ("a.ex", "where(a)", "\n|> unscope()"),
+            ("a.txt", "verify x", " \\\n  --insecure"),
+        ]
+    ),
+    ("a.sh", "verify x\nlast\n", (1, 1), ("x", "x \\"), "drifted", (1, 1)),
+    ("a.sh", "get \\\n a \\\n b\n", (2, 2), (" b", " c \\\n b"), "match", (2, 2)),
+    ("a.rb", "a\n .b\n .c\n", (2, 2), (" .c", " .d\n .c"), "match", (2, 2)),
+    ("a.css", "a { b: c }\nd { }\n", (1, 1), ("d {", ".e { }\nd {"), "match", (1, 1)),
     ("a.txt", TEXT, (2, 3), ("one", "zero\n\none"), "match", (4, 5)),
     ("a.txt", TEXT, (2, 3), ("one\ntwo", "zero\none\n2"), "drifted", (3, 4)),
     ("a.txt", TEXT, (2, 3), ("two", "two\nand a half"), "drifted", (2, 4)),

@@ -1,10 +1,11 @@
 """An anchor on a run of lines. It follows what they say, wherever in their definition that goes."""
 
+import re
 from contextlib import suppress
 from itertools import accumulate
 from typing import NamedTuple
 
-from strauss_kb.core.code.digests import checksum, digest, sketch
+from strauss_kb.core.code.digests import checksum, digest, marks_in, marks_of, may_hold, sketch
 from strauss_kb.core.code.grammar import GrammarUnavailable
 from strauss_kb.core.code.locators.located import Located, Verdict
 from strauss_kb.core.code.outlines.outline import Definition, Leaf, Outline
@@ -16,6 +17,8 @@ from strauss_kb.core.format.fingerprints import V2, Fingerprint
 _BY_LINES = "lines"
 _REACHES = (4, 8, 16, 32, 64)
 _SCOPES = ("function", "method", "constructor")
+_CONTINUING = re.compile(r"\d+ (?:[&?]?\.|->|\|[>|]?|&&|\?\??|\+)")  # a leaf, with its depth
+_FEW_WORDS = 2  # too few to say what an edit would keep
 _REMOVED = Unresolved("span-removed")
 
 
@@ -29,11 +32,12 @@ class _Place(NamedTuple):
     after: int
     ordinal: int  # among its twins
     twins: int  # itself included
+    runs_on: int = 0  # 1 if its last statement goes on below it
 
 
 class _Stream:
-    def __init__(self, leaves: list[Leaf]) -> None:
-        self.leaves = leaves
+    def __init__(self, leaves: list[Leaf], source: SourceFile) -> None:
+        self.leaves, self.source = leaves, source
         self._sums = [0, *accumulate(checksum(leaf.text) for leaf in leaves)]
 
     def sum(self, start: int, end: int) -> int:
@@ -52,6 +56,14 @@ class _Stream:
 
     def is_line_break(self, at: int) -> bool:
         return at in (0, len(self.leaves)) or self.leaves[at - 1].end < self.leaves[at].start
+
+    def runs_on(self, at: int) -> bool:
+        """Whether a statement goes on across the line break there."""
+        if not (0 < at < len(self.leaves) and self.is_line_break(at)):
+            return False
+        line, following = self.leaves[at - 1].end, self.leaves[at]
+        is_operator = _CONTINUING.fullmatch(following.text) and not following.joint.strip(")")
+        return bool(is_operator) or self.source.text_of(line, line).rstrip().endswith("\\")
 
     def located(self, start: int, end: int) -> Located:
         inside = self.leaves[start:end]
@@ -77,10 +89,10 @@ def fingerprint(source: SourceFile, anchor: Anchor, located: Located) -> Fingerp
         names = outlined(source.path, source.text)
         if scope := _scope_of(names.outline, located):
             means = names.of(scope)
-        stream = _stream(source, means, by) or _Stream([])
+        stream = _stream(source, means, by) or _Stream([], source)
         inside = _inside(stream, located)
     if not inside:  # comments, or a part of one long string
-        means, by, stream = "", _BY_LINES, _Stream(Outline(source.text).leaves(None))
+        means, by, stream = "", _BY_LINES, _lines_of(source)
         inside = _inside(stream, located)
     start, size = inside[0], inside[-1] - inside[0] + 1
     value, own = stream.digest(start, size), stream.sum(start, start + size)
@@ -99,7 +111,8 @@ def fingerprint(source: SourceFile, anchor: Anchor, located: Located) -> Fingerp
     reach = next(filter(marks_its_place, reaches), reaches[0])
     neighbours = stream.neighbours(start, size, reach)
     twins = [at for at in others if stream.is_line_break(at) and stream.is_line_break(at + size)]
-    place = _Place(size, own, reach, *neighbours, sum(at < start for at in twins), len(twins) + 1)
+    among_twins = sum(at < start for at in twins), len(twins) + 1
+    place = _Place(size, own, reach, *neighbours, *among_twins, int(stream.runs_on(start + size)))
     words = sketch(source.text_of(located.start, located.end))
     return Fingerprint(value, means=means, by=by, place=" ".join(map(str, place)), words=words)
 
@@ -112,7 +125,7 @@ def judge(source: SourceFile, anchor: Anchor, stored: Fingerprint) -> Verdict:
     stream = _stream(source, stored.means, stored.by)
     if stream is None:
         return Verdict(Unresolved("symbol-not-found"))
-    start = _unchanged(stream, place, stored.value) if place.size > 0 else None
+    start = _unchanged(stream, place, stored) if place.size > 0 else None
     if start is not None:
         found, stated = stream.located(start, start + place.size), locate(source, anchor)
         is_in_place = isinstance(stated, Located) and _inside(stream, stated) == _inside(
@@ -130,14 +143,18 @@ def _scope_of(outline: Outline, located: Located) -> Definition | None:
 
 def _stream(source: SourceFile, means: str, by: str) -> _Stream | None:
     if by == _BY_LINES:
-        return _Stream(Outline(source.text).leaves(None))
+        return _lines_of(source)
     names = outlined(source.path, source.text)
     if not means:
-        return _Stream(names.outline.leaves(None))
+        return _Stream(names.outline.leaves(None), source)
     found = names.resolve(means, exactly=True)
     if isinstance(found, Unresolved):
         return None
-    return _Stream([leaf for each in found for leaf in names.outline.leaves(each)])
+    return _Stream([leaf for each in found for leaf in names.outline.leaves(each)], source)
+
+
+def _lines_of(source: SourceFile) -> _Stream:
+    return _Stream(Outline(source.text).leaves(None), source)
 
 
 def _inside(stream: _Stream, located: Located) -> list[int]:
@@ -146,10 +163,12 @@ def _inside(stream: _Stream, located: Located) -> list[int]:
     return [] if all(spills) else found
 
 
-def _unchanged(stream: _Stream, place: _Place, value: str) -> int | None:
+def _unchanged(stream: _Stream, place: _Place, stored: Fingerprint) -> int | None:
     """Where the stamped leaves are now. A twin must never stand in for them."""
     sides = {}
-    for at in stream.copies(place.size, place.own, value):
+    for at in stream.copies(place.size, place.own, stored.value):
+        if stream.runs_on(at + place.size) and not place.runs_on:
+            continue
         before, after = stream.neighbours(at, place.size, place.reach)
         left, right = (
             bool(place.reach) and s for s in (before == place.before, after == place.after)
@@ -166,8 +185,20 @@ def _unchanged(stream: _Stream, place: _Place, value: str) -> int | None:
         best = list(sides)[place.ordinal]
     elif not sides[best]:
         return None
-    gap = _gap(stream, place)
-    return None if gap and gap[0] < gap[1] and not gap[0] <= best < gap[1] else best
+    if (gap := _gap(stream, place)) and gap[0] < gap[1]:
+        return best if gap[0] <= best < gap[1] else None
+    return best if sides[best] or not _is_edited_in_place(stream, place, stored.words) else None
+
+
+def _is_edited_in_place(stream: _Stream, place: _Place, words: str) -> bool:
+    """Whether similar lines of its size stand beside the neighbour that is left."""
+    start = _beside_a_neighbour(stream, place)
+    if start is None or not 0 <= start <= len(stream.leaves) - place.size:
+        return False
+    end = start + place.size
+    there = stream.source.text_of(*stream.located(start, end)[:2])
+    is_alike = len(marks_in(words)) <= _FEW_WORDS or may_hold(marks_of(there), words)
+    return is_alike and stream.is_line_break(start) and stream.is_line_break(end)
 
 
 def _edges(stream: _Stream, reach: int, before: int, after: int) -> tuple[list[int], list[int]]:
@@ -189,12 +220,15 @@ def _edited(stream: _Stream, place: _Place) -> Located | Unresolved | None:
     """What stands between its neighbours now, or beside the one that is left."""
     if gap := _gap(stream, place):
         return stream.located(*gap) if gap[0] < gap[1] else _REMOVED
+    start = _beside_a_neighbour(stream, place)
+    return None if start is None else stream.located(max(start, 0), start + place.size)
+
+
+def _beside_a_neighbour(stream: _Stream, place: _Place) -> int | None:
     starts, ends = _edges(stream, place.reach, place.before, place.after)
     if len(starts) == 1 and starts[0] < len(stream.leaves):
-        return stream.located(starts[0], starts[0] + place.size)
-    if len(ends) == 1 and ends[0] > 0:
-        return stream.located(max(ends[0] - place.size, 0), ends[0])
-    return None
+        return starts[0]
+    return ends[0] - place.size if len(ends) == 1 and ends[0] > 0 else None
 
 
 def _as_stated(source: SourceFile, anchor: Anchor, stream: _Stream) -> Located | Unresolved:

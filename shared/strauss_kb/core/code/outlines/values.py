@@ -150,17 +150,35 @@ class ValueOutline(Outline):
     def leaves(self, within: Definition | None) -> list[Leaf]:
         if not self._root.entries:
             return super().leaves(within)
-        found = [leaf for _, leaf in sorted(self._leaves(self._root, ""), key=lambda at: at[0])]
+        placed = (
+            self._of_documents()
+            if self._root.type.endswith(DOCUMENTS)
+            else self._leaves(self._root, "")
+        )
+        found = [leaf for _, leaf in sorted(placed, key=lambda at: at[0])]
         return [x for x in found if within.start <= x.start <= within.end] if within else found
 
+    def _of_documents(self) -> Iterator[tuple[int, Leaf]]:
+        """Each has the leaves that it would have alone."""
+        for number, document in enumerate(self._root.entries):
+            value = document.value
+            if number:
+                at = self.text.rfind("\n---", 0, document.start + 3) + 1
+                yield at, Leaf("---", *self._lines(at, at))
+            yield from self._leaves(
+                value if value.entries else sequence([document]), resource_name(value)
+            )
+
     def _leaves(self, value: Value, outer: str) -> Iterator[tuple[int, Leaf]]:
-        """A path leaves out places in lists, so that a new item does not change the later ones."""
+        """A path has an item's name and not its place, so that a new one changes no other."""
+        is_list = value.type.startswith("list")
         for entry in value.entries:
-            step = "-" if value.type.startswith("list") else f"{entry.key_type}.{entry.key}"
-            path, inner = digest(f"{outer}{step}"), entry.value
+            inner = entry.value
+            step = f"-{_item_name(inner)}" if is_list else f"{entry.key_type}.{entry.key}"
+            path = digest(f"{outer}{step}")
             if inner.entries and not entry.borrowed:
                 # An item begins with its first key, wherever a formatter puts its bracket.
-                start = inner.entries[0].start if step == "-" else entry.start
+                start = inner.entries[0].start if is_list else entry.start
                 yield start, Leaf(f"{path} {inner.type}", *self._lines(start, start))
                 yield from self._leaves(inner, path)
                 # With its closing bracket, a span sees what is added after the last entry.
