@@ -37,6 +37,7 @@ FORMS = "def form(name, key):\n" + FIND.format("name") + FIND.format("key")
 TEXT = "one\ntwo\nthree\nfour\n"
 HOSTS = 'hosts = [\n  "a",\n]\nport = 1\n'
 LIMITS = '{\n  "limits": {\n    "a": 1\n  },\n  "port": 1\n}\n'
+NAMED = "s:\n- name: a\n  on: 1\n"
 RULES = '[{"path": "/admin",\n"auth": true},\n{"path": "/",\n"auth": false}]\n'
 NGINX = "location /admin {\n  deny all;\n}\nlocation / {\n  allow all;\n}\n"
 PRICE = "price(order, 'eur', rounding=2)"
@@ -81,8 +82,8 @@ CASES = [
     ("a.json", LIMITS, (2, 4), ('"port"', '"host": 0,\n  "port"'), "match", (2, 4)),
     ("a.yml", "hosts: [\n  a,\n]\n", (1, 3), ("a,", "a,\n  b,"), "drifted", (1, 4)),
     ("a.yml", "hosts:\n- a\n", (2, 2), ("- a", "- a\n- b"), "match", (2, 2)),
-    ("a.yml", "s:\n- name: a\n  on: 1\n", (3, 3), ("1", "0\n- name: b\n  on: 1"), "drifted", (3, 5)),
-    ("a.yml", "s:\n- name: a\n  on: 1\n", (3, 3), ("s:", "s:\n- name: b\n  on: 1"), "match", (5, 5)),
+    ("a.yml", NAMED, (3, 3), ("1", "0\n- name: b\n  on: 1"), "drifted", (3, 5)),
+    ("a.yml", NAMED, (3, 3), ("s:", "s:\n- name: b\n  on: 1"), "match", (5, 5)),
     ("a.yml", "kind: A\nr: 1\n", (1, 2), ("kind", "kind: B\nr: 2\n---\nkind"), "match", (4, 5)),
     ("a.yml", "a: 1\n---\nb: 2\n", (1, 3), ("---\n", ""), "drifted", (1, 2)),
     ("a.yml", "a: 1\n---\nb\n", (3, 3), ("b", "c"), "drifted", (3, 3)),

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import accumulate
 from typing import NamedTuple
 
-from strauss_kb.core.code.digests import checksum, digest, marks_in, marks_of, may_hold, sketch
+from strauss_kb.core.code.digests import checksum, digest, marks_of, may_hold, sketch
 from strauss_kb.core.code.grammar import GrammarUnavailable
 from strauss_kb.core.code.locators.located import Located, Verdict
 from strauss_kb.core.code.outlines.outline import Definition, Leaf, Outline
@@ -18,7 +18,6 @@ _BY_LINES = "lines"
 _REACHES = (4, 8, 16, 32, 64)
 _SCOPES = ("function", "method", "constructor")
 _CONTINUING = re.compile(r"\d+ (?:[&?]?\.|->|\|[>|]?|&&|\?\??|\+)")  # a leaf, with its depth
-_FEW_WORDS = 2  # too few to say what an edit would keep
 _REMOVED = Unresolved("span-removed")
 
 
@@ -187,18 +186,23 @@ def _unchanged(stream: _Stream, place: _Place, stored: Fingerprint) -> int | Non
         return None
     if (gap := _gap(stream, place)) and gap[0] < gap[1]:
         return best if gap[0] <= best < gap[1] else None
-    return best if sides[best] or not _is_edited_in_place(stream, place, stored.words) else None
+    return best if sides[best] or not _is_a_twin(stream, place, best, stored.words) else None
 
 
-def _is_edited_in_place(stream: _Stream, place: _Place, words: str) -> bool:
-    """Whether similar lines of its size stand beside the neighbour that is left."""
-    start = _beside_a_neighbour(stream, place)
-    if start is None or not 0 <= start <= len(stream.leaves) - place.size:
+def _is_a_twin(stream: _Stream, place: _Place, copy: int, words: str) -> bool:
+    """Whether the span seems to be beside its one remaining neighbour, edited or swapped."""
+    start, size = _beside_a_neighbour(stream, place), place.size
+    if start is None or not 0 <= start <= len(stream.leaves) - size:
         return False
-    end = start + place.size
-    there = stream.source.text_of(*stream.located(start, end)[:2])
-    is_alike = len(marks_in(words)) <= _FEW_WORDS or may_hold(marks_of(there), words)
-    return is_alike and stream.is_line_break(start) and stream.is_line_break(end)
+    if not (stream.is_line_break(start) and stream.is_line_break(start + size)):
+        return False
+    there = stream.source.text_of(*stream.located(start, start + size)[:2])
+    if words and may_hold(marks_of(there), words):
+        return True
+    leaves, ours, theirs = [*stream.leaves], slice(start, start + size), slice(copy, copy + size)
+    leaves[ours], leaves[theirs] = leaves[theirs], leaves[ours]
+    restored = _Stream(leaves, stream.source).neighbours(start, size, place.reach)
+    return abs(copy - start) > size and restored == (place.before, place.after)
 
 
 def _edges(stream: _Stream, reach: int, before: int, after: int) -> tuple[list[int], list[int]]:
