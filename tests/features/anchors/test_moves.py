@@ -706,6 +706,10 @@ HISTORIES = {
         ON_CHARGE, [pay(CHARGE), pay(OTHER), pay(OTHER + BILL.replace(" > account.limit", " > 9"))],
         "changed", "pay.py#bill",
     ),
+    "a constant moved, then given another value": (
+        "a.py#LIMIT", [{"a.py": "LIMIT = 3\n"}, {"b.py": "LIMIT = 3\n"}, {"b.py": "LIMIT = 4\n"}],
+        "changed", "b.py#LIMIT",
+    ),
     "deleted, then added elsewhere": (
         ON_CHARGE, [pay(CHARGE), pay(OTHER), pay(OTHER) | {"b.py": CHARGE}], "moved", "b.py#charge",
     ),
@@ -761,8 +765,10 @@ def test_code_is_followed_commit_by_commit(direct, repo, monkeypatch, name):
     repo.commit()
     repo.git("switch", "--quiet", "--create", "topic")
     for before, after in pairwise(commits):
-        replace(repo, before, after)
         repo.commit()
+        replace(repo, before, after)
+    assert findings(direct, called) == [(called, now)]
+    repo.commit()
     assert findings(direct, called) == [(called, now)]
     repo.git("switch", "--quiet", "-")
     repo.commit({"note.txt": "Meanwhile.\n"})

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
+from strauss_kb.core.code.outlines.table import family_of
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck, compare
 from strauss_kb.core.format.fingerprints import Baseline
@@ -71,13 +72,17 @@ class AnchorHistory:
         return next((each for each in past if each.check.located), None)
 
     def departure(self, seen: PastVersion) -> Departure | None:
-        """The last time that it went. None if that was in HEAD, or later."""
-        git, baseline = self._codebase.git, seen.check.baseline
-        if seen.ref == git.head or git.parents_of_head == [seen.ref]:
+        """The last time that it went. None if no commit or edit came after that."""
+        codebase, baseline = self._codebase, seen.check.baseline
+        git, path = codebase.git, codebase.path_of(baseline.anchor)
+        if seen.ref == git.head:
             return None
-        steps = self._steps(self._codebase.path_of(baseline.anchor), MAX_COMMITS_SEARCHED)
+        latest = None if codebase.changed_since("HEAD", family_of(path)) else git.head
+        if latest and git.parents_of_head == [seen.ref]:
+            return None
+        steps = self._steps(path, MAX_COMMITS_SEARCHED)
         last = next(self._comings_and_goings(baseline, steps), None)
-        return last if last and last.before.check.located and last.commit != git.head else None
+        return last if last and last.before.check.located and last.commit != latest else None
 
     def first_departure(self, baseline: Baseline, name: str, since: str) -> Departure | None:
         """Its address may have been given to other code afterwards."""
