@@ -9,6 +9,11 @@ INJECTED = "class A<T>\n/** Doc. */\n@Inject\ninternal constructor(val b: B) {\n
 GUARDED = '@Roles("admin")\n{}\n\nfun z() = 0\n'
 PINNED = "pin_project! { pub struct T<S> { left: u8 } }\nimpl<S> T<S> { fn new() {} }\n"
 BY_SYSTEM = "#[cfg(a)] fn f() {}\ncfg_if! { if #[cfg(b)] { fn f() -> u8 { 1 } } }\n"
+REBUILT = (
+    "create table t (a int);\ncreate table t_new (a int not null, b text);\n"
+    "drop table t;\nalter table t_new rename to t;\n"
+)
+INGRESS = 'resource "a" "b" {\n ingress { p = 1 }\n dynamic "ingress" {\n  for_each = 2\n }\n}\n'
 FROMS = (
     "impl From<u8> for E { fn f() { 1 } }\nimpl<T> a::From<io::Error> for E<T> { fn f() { 2 } }\n"
 )
@@ -77,6 +82,12 @@ EDITS = [
     ),
     ("a.sql", "User", 'create table "User" (a int);', '"', "", True),
     ("a.sql", "User.a", 'create table "User" (a int);', '"', "", True),
+    ("a.sql", "t", REBUILT, "b text", "b int", True),
+    ("a.sql", "t.a", REBUILT, "a int not null", "a int", True),
+    ("a.sql", "t.a", REBUILT, "b text", "b int", False),
+    ("a.sql", "t.b", REBUILT, "b text", "b int", True),
+    ("a.tf", "a.b.ingress", INGRESS, "= 2", "= 3", True),
+    ("a.tf", "a.b.dynamic.ingress", INGRESS, "= 2", "= 3", True),
     ("a.sql", "user", 'create table "user" (a int);', '"', "", False),
     ("a.sql", "User", "create table `User` (a int);", "`", "", False),
     ("a.sql", "t.userId", 'create table t ("userId" int);', '"', "", True),

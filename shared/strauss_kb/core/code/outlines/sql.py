@@ -1,6 +1,7 @@
 """SQL: what a script creates, together with whatever alters or drops it there."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from strauss_kb.core.code.outlines.listed import ListedOutline
 from strauss_kb.core.code.outlines.outline import Chain, Definition, Leaf, Outline
@@ -27,6 +28,7 @@ class SqlOutline(ListedOutline):
             position = statement.stop
             if (at := script.kind_at(statement.start)) and at < statement.stop:
                 found += self._defined(statement, at)
+                found += self._under_its_new_name(statement, at, found)
         return leaves + script.tokens[position:], found
 
     def _name(self, at: int) -> str:
@@ -54,6 +56,19 @@ class SqlOutline(ListedOutline):
         listed = self._items(range(first, statement.stop)) if verb in ("drop", "rename") else ()
         for start in [each.start for each in listed] or [first]:
             yield from self._named(statement, verb, _KINDS.get(kind, kind), start)
+
+    def _under_its_new_name(
+        self, statement: range, kind_at: int, found: list[Definition]
+    ) -> list[Definition]:
+        """SQLite alters a table by building another, and renaming that to take its place."""
+        script, last = self._script, statement[-1] - (self._script.word(statement[-1]) == ";")
+        words = [script.word(at) for at in (kind_at, last - 2, last - 1)]
+        if words != ["table", "rename", "to"] or not found:
+            return []
+        old = found[-1].chain
+        new = self._chain("table", (*old[:-1], self._name(last)), creates=False)
+        renamed = (each for each in found if each.chain[: len(old)] == old)
+        return [replace(each, chain=(*new, *each.chain[len(old) :]), short=()) for each in renamed]
 
     def _named(self, statement: range, verb: str, kind: str, first: int) -> Iterator[Definition]:
         script, last = self._script, first
