@@ -46,6 +46,8 @@ def test_overloads_are_told_apart_by_their_types():
         ("a.rs", "impl Box {\n  fn open() {}\n}\n", "Crate.open", ("Box.open",)),
         ("a.ts", "const MAX_LINES = 3;\n", "MAX_LINE", ("MAX_LINES",)),
         ("a.sh", "deploy() {\n  :\n}\n", "deplyo", ("deploy",)),
+        ("a.md", "# 4.1 (May)\n# 4.12 (June)\n# 14.1 (July)\n", "4.1", ("4.1 (May)",)),
+        ("a.md", "# Security issues\n", "security", ("Security issues",)),
         ("a.txt", "port: 1\nport: 2\n", "port", ("a.txt:1", "a.txt:2")),
     ],
 )

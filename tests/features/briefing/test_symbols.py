@@ -3,6 +3,7 @@ import pytest
 CODE = {
     "app/users.py": "class Users:\n    def load(self): pass\n\ndef get_user_by_id(): pass\n",
     "web/cache.ts": "export class Cache {\n  load() {}\n}\n",
+    "NEWS.md": "# 4.19.2 / 2024-03-25\n# Part 2\n## 2\n",
     "twice.py": "def again(): pass\ndef again(): pass\n",
 }
 
@@ -20,6 +21,7 @@ def code(repo):
         ("Cahce", "web/cache.ts#Cache"),
         ("cache.load", "web/cache.ts#Cache.load"),
         ("Users::load()", "app/users.py#Users.load"),
+        ("4.19.2", "NEWS.md#4.19.2 / 2024-03-25"),
         ("again", "twice.py#again"),
     ],
 )

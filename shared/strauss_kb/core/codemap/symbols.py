@@ -132,6 +132,8 @@ def nearest(
 ) -> tuple[list[tuple[str, Symbol]], int]:
     """The best, and how many were near. In `scope.name`, the scope settles equal names."""
     scope, _, name = re.sub("::|#", ".", split_signature(guess)[0]).rpartition(".")
+    if name.isdigit() and scope.replace(".", "").lstrip("v").isdigit():  # a version is one name
+        scope, name = "", guess
     of_name, of_scope = _Likeness(name), _Likeness(scope.rpartition(".")[2])
     near = []
     for path, file in parsed.items():

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import TypeVar
 
 from strauss_kb.core.code.outlines.outline import FUNCTIONS, VALUES, Definition, Outline
@@ -167,13 +168,20 @@ class Addresses:
         wanted = wanted if wanted in self._named else wanted.rpartition(".")[2]
         if found := self.named(wanted):
             return tuple(dict.fromkeys(map(self.of, found[:MAX_RIVALS])))
-        names = most_alike(wanted, (each.name for each in self.outline.definitions))
+        known = [each.name for each in self.outline.definitions]
+        names = [*_headings_with(symbol, known), *most_alike(wanted, known)]
         spelled = (self.of_name(d) for name in names for d in self.named(name)[:MAX_NEAR_NAMES])
         return tuple(dict.fromkeys(spelled))[:MAX_NEAR_NAMES]
 
 
 def _meant(groups: list[list[Definition]]) -> list[Definition]:
     return groups[0] if len(groups) == 1 else []
+
+
+def _headings_with(words: str, names: list[str]) -> Iterator[str]:
+    """`4.2` for `4.2 (2024-03-25)`."""
+    within = re.compile(rf"(?i)(?<![\w.]){re.escape(words)}(?!\.?\w)")
+    return islice((name for name in names if " " in name and within.search(name)), MAX_NEAR_NAMES)
 
 
 def most_alike(wanted: str, names: Iterable[str]) -> Iterator[str]:
