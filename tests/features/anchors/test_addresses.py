@@ -251,7 +251,10 @@ def told_of(kb, repo, path):
     ]
 
 
-@pytest.mark.parametrize("area", ["db/", "db", "db/**/*.sql", "*/*/0*.{sql,ddl}"])
+@pytest.mark.parametrize(
+    "area",
+    ["db/", "db", "db/**/*.sql", "*/*/0*.{sql,ddl}", "{db,x}/", "{x,db/up}/00{1,2}.{sql,ddl}"],
+)
 def test_a_folder_or_glob_governs_its_files_until_none_is_left(direct, repo, area):
     repo.commit({"db/up/001.sql": "select 1;\n", "other.sql": "select 1;\n"})
     assert pick(write(direct, area), "state") == ["stamped"]
@@ -264,6 +267,8 @@ def test_a_folder_or_glob_governs_its_files_until_none_is_left(direct, repo, are
     assert findings(direct) == []
     (repo / "db/up/002.sql").unlink()
     assert pick(findings(direct, 1), "check") == ["gone"]
+    listed = direct.text("settle", "--list")
+    assert "--to FOLDER/" in listed and "history" not in listed
     assert direct.json("check", "--since", "HEAD", "--json", code=1)["errors"] == 1
 
 
@@ -286,6 +291,15 @@ def test_a_record_shows_at_the_new_place_of_its_code_at_once(direct, repo, edits
 
     direct.json("anchor-resolve", "fact.a", "--rebaseline")
     assert (stored(direct)["file"], findings(direct)) == ("billing/till.py", [])
+
+
+def test_a_brief_gives_the_new_name_of_renamed_code(direct, repo):
+    repo.write("pay.py", PAY)
+    write(direct, "pay.py#charge")
+    repo.commit()
+    repo.write("pay.py", PAY.replace("def charge", "def bill"))
+    brief = direct.text("brief", "pay.py")
+    assert "pay.py#bill (moved from pay.py#charge)" in brief and "not-found" not in brief
 
 
 @pytest.mark.parametrize("hash_only", [False, True])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from strauss_kb.core.code.locators.located import Located
 from strauss_kb.core.drift.checker import RecordChecker
-from strauss_kb.core.drift.moved_in import moved_into
+from strauss_kb.core.drift.moved_in import moved_into, new_name
 from strauss_kb.core.format.anchor import Anchor, Span
 from strauss_kb.core.format.fingerprints import baseline_of
 from strauss_kb.core.format.paths import canonical, covers, is_glob
@@ -26,7 +26,7 @@ _TYPES = {"risk": 0, "constraint": 1, "contract": 2, "decision": 3}
 class Anchored(NamedTuple):
     record: Record
     anchor: Anchor
-    now: Anchor | None = None  # where its code has moved to, from another file
+    now: Anchor | None = None  # where its code has moved to
 
     @property
     def label(self) -> str:
@@ -46,6 +46,7 @@ def governing(checker: RecordChecker, targets: Iterable[Anchor]) -> list[Governi
     graph, found = checker.graph, []
     for each in (each for target in targets for each in _anchored(checker, target)):
         record = each.record
+        each = each._replace(now=each.now or new_name(checker, record, each.anchor))
         for id_ in heads(graph, record) if record.standing == "superseded" else [record.id]:
             found.append((id_, (each.label, record.id)))
     records = [

@@ -11,7 +11,8 @@ from strauss_kb.core.code.source import SourceFile
 from strauss_kb.core.drift.assessment import Assessment
 from strauss_kb.core.drift.checker import RecordChecker, stamped_records
 from strauss_kb.core.drift.comparison import AnchorCheck
-from strauss_kb.core.format.fingerprints import Baseline, baselines
+from strauss_kb.core.format.anchor import Anchor
+from strauss_kb.core.format.fingerprints import Baseline, baseline_of, baselines
 from strauss_kb.core.format.paths import canonical
 from strauss_kb.core.format.record import Record
 from strauss_kb.core.graph.derived import once_per_graph, once_per_page
@@ -41,8 +42,26 @@ def moved_into(
     for record, check in _suspects(checker, path) if known is None else known.get(path, ()):
         arrival = checker.moves.arrival(check) if _is_lost(check) else None
         if arrival and check.anchor.path != path == arrival.anchor.path:
-            checker.graded[check.baseline] = Assessment.of_arrival(record, check, arrival).gravest
+            _grade(checker, record, check, arrival)
             yield record, check, arrival
+
+
+def new_name(checker: RecordChecker, record: Record, anchor: Anchor) -> Anchor | None:
+    """Its code's address, if that has changed within its file."""
+    if not (record.live and anchor.hash and anchor.symbol):
+        return None
+    check = checker.codebase.check(baseline_of(record, anchor))
+    arrival = checker.moves.arrival(check) if _is_lost(check) else None
+    if not (arrival and arrival.anchor.path == anchor.path):
+        return None
+    _grade(checker, record, check, arrival)
+    return arrival.anchor
+
+
+def _grade(
+    checker: RecordChecker, record: Record, check: AnchorCheck, arrival: AnchorCheck
+) -> None:
+    checker.graded[check.baseline] = Assessment.of_arrival(record, check, arrival).gravest
 
 
 def expect_files(checker: RecordChecker, count: int) -> None:

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from strauss_kb.core.code.answers import key_of
 from strauss_kb.core.code.source import Unresolved
+from strauss_kb.core.drift.areas import AREA_HASH
 from strauss_kb.core.drift.assessment import Assessment, Assessor
 from strauss_kb.core.drift.codebase import Codebase
 from strauss_kb.core.drift.comparison import AnchorCheck
@@ -22,6 +23,7 @@ from strauss_kb.core.graph.index import grouped
 from strauss_kb.core.graph.warnings import Grade
 
 UNKNOWN = "The code that was stamped is not in this clone's history, so there is no diff."
+NO_FILE_FITS = "No file fits it any more."
 MAX_KEPT_DIFF = 20_000  # characters
 _LINES: Any = list[str] | None
 _WEIGHTY_TYPES = ("risk", "constraint")
@@ -111,6 +113,13 @@ def _is_worth_keeping(codebase: Codebase, lines: list[str] | None) -> bool:
     return not codebase.has_stumbled and sum(map(len, lines or ())) <= MAX_KEPT_DIFF
 
 
+def _note(found: Assessment) -> str | None:
+    """Why there is no diff."""
+    if found.check.anchor.hash == AREA_HASH:
+        return NO_FILE_FITS
+    return None if found.kind == "wrong-code" else UNKNOWN
+
+
 def _described(
     assessor: Assessor, group: list[Assessment], diff: tuple[str, ...] | None
 ) -> CodeChange:
@@ -133,7 +142,7 @@ def _described(
         helpers=found.now.nearby,
         urgent=_why_first(group, records) if found.grade in ("changed", "gone", "nearby") else None,
         diff=None if diff is None else shortened([*diff]),
-        note=UNKNOWN if diff is None and found.kind != "wrong-code" else None,
+        note=_note(found) if diff is None else None,
         code=shortened(code_of(found)) or None if diff is None else None,
         candidates=_places(assessor, found.now),
         names_nothing=found.grade != "gone" and isinstance(found.now.meant, Unresolved),

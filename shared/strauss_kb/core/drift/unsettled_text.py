@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from strauss_kb.core.drift.unsettled import Claim, CodeChange
+from strauss_kb.core.drift.unsettled import NO_FILE_FITS, Claim, CodeChange
 from strauss_kb.core.format.text import few, flatten, headline
 
 MAX_CLAIMS_SHOWN = 20
@@ -32,7 +32,8 @@ def next_step(change: CodeChange) -> str:
 
     if change.grade in ("light", "moved"):
         return f"strauss-kb settle {'--moved' if change.grade == 'moved' else '--light --holds'}"
-    how = "--to FILE#SYMBOL" if change.grade == "gone" or change.names_nothing else "--holds"
+    place = "FOLDER/" if change.note == NO_FILE_FITS else "FILE#SYMBOL"
+    how = f"--to {place}" if change.grade == "gone" or change.names_nothing else "--holds"
     return flatten(f"strauss-kb settle --at {quote(change.anchor)} {how} --reason WHY")
 
 

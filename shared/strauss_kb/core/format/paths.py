@@ -4,9 +4,12 @@ import posixpath
 import re
 import unicodedata
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from itertools import islice, product
 
 _MAX_SPELLINGS = 16
+_MAX_ALTERNATIVES = 1_000
+_CHOICE = re.compile(r"\{([^{},]*,[^{}]*)}")
 
 
 def canonical(path: str) -> str:
@@ -30,12 +33,25 @@ def leaves_root(path: str) -> bool:
 
 def is_glob(path: str) -> bool:
     """Brackets alone make none, since a folder may well be called [id]."""
-    return "*" in path or "?" in path
+    return "*" in path or "?" in path or bool("{" in path and _CHOICE.search(path))
 
 
 def covers(pattern: str, path: str, *, is_folder: bool = False) -> bool:
     """Whether a file, folder or glob takes in the path, or anything in it if it is a folder."""
     names = _names(path)
+    return any(_covers(each, names, is_folder) for each in _alternatives(pattern))
+
+
+@lru_cache(maxsize=1024)
+def _alternatives(pattern: str) -> list[str]:
+    """Itself, and what its braces stand for."""
+    choices = (
+        part.split(",") if at % 2 else [part] for at, part in enumerate(_CHOICE.split(pattern))
+    )
+    return [*dict.fromkeys([pattern, *map("".join, islice(product(*choices), _MAX_ALTERNATIVES))])]
+
+
+def _covers(pattern: str, names: list[str], is_folder: bool) -> bool:
     reached = {0}  # how many of the names the pattern so far can account for
     for part in _names(pattern):
         if not reached or (is_folder and len(names) in reached):
@@ -44,15 +60,9 @@ def covers(pattern: str, path: str, *, is_folder: bool = False) -> bool:
             reached = set(range(min(reached), len(names) + 1))
         else:
             ahead = ((at, names[at]) for at in reached if at < len(names))
-            reached = {at + 1 for at, name in ahead if _fits(name, part)}
+            reached = {at + 1 for at, name in ahead if name == part or fnmatchcase(name, part)}
     return bool(reached)
 
 
 def _names(path: str) -> list[str]:
     return [name for name in path.split("/") if name not in ("", ".")]
-
-
-def _fits(name: str, part: str) -> bool:
-    if choice := re.fullmatch(r"([^{}]*)\{([^{}]*,[^{}]*)}([^{}]*)", part):
-        return any(fnmatchcase(name, choice[1] + each + choice[3]) for each in choice[2].split(","))
-    return name == part or fnmatchcase(name, part)
