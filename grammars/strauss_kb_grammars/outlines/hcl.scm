@@ -1,4 +1,7 @@
 (block . (identifier) @name . (block_start)) @definition.block
+; `dynamic "ingress"` makes `ingress` blocks, and goes by that name.
+((block . (identifier) @keyword . [(string_lit) (identifier)] @name . (block_start)) @definition.block
+ (#eq? @keyword "dynamic"))
 (block . (identifier) @name . [(string_lit) (identifier)] @name . (block_start)) @definition.block
 (block
   . (identifier) @name

@@ -13,6 +13,7 @@ REBUILT = (
     "create table t (a int);\ncreate table t_new (a int not null, b text);\n"
     "drop table t;\nalter table t_new rename to t;\n"
 )
+BACK_AND_FORTH = "alter table a rename to b; alter table b rename to a;"
 INGRESS = 'resource "a" "b" {\n ingress { p = 1 }\n dynamic "ingress" {\n  for_each = 2\n }\n}\n'
 FROMS = (
     "impl From<u8> for E { fn f() { 1 } }\nimpl<T> a::From<io::Error> for E<T> { fn f() { 2 } }\n"
@@ -87,7 +88,13 @@ EDITS = [
     ("a.sql", "t.a", REBUILT, "b text", "b int", False),
     ("a.sql", "t.b", REBUILT, "b text", "b int", True),
     ("a.tf", "a.b.ingress", INGRESS, "= 2", "= 3", True),
-    ("a.tf", "a.b.dynamic.ingress", INGRESS, "= 2", "= 3", True),
+    ("a.tf", "data.a.b.ingress", INGRESS.replace("resource", "data"), "= 2", "= 3", True),
+    ("a.tf", "a.b.ingress", INGRESS.replace('c "ingress', 'c "x'), '"x"', '"ingress"', True),
+    ("a.sql", "t.b", REBUILT + "alter table t add unique (b);", "unique", "primary key", True),
+    ("a.sql", "t", REBUILT + "create table t_new (c int);", "c int", "c text", False),
+    ("a.sql", "t", "create table n (a int); rename table t to o, n to t;", "int", "text", True),
+    ("a.sql", "x", "create table a (x int); alter table a rename to b;", "int", "text", True),
+    ("a.sql", "a", "create table a (x int);" + BACK_AND_FORTH * 30, "int", "text", True),
     ("a.sql", "user", 'create table "user" (a int);', '"', "", False),
     ("a.sql", "User", "create table `User` (a int);", "`", "", False),
     ("a.sql", "t.userId", 'create table t ("userId" int);', '"', "", True),

@@ -27,10 +27,9 @@ def _as_referred_to(defined: Definition) -> Definition:
     first, *rest = defined.chain
     if first not in _PREFIXES or not rest:
         return defined
-    chain = *_PREFIXES[first], *rest
-    # `dynamic "ingress"` makes `ingress` blocks, so that name covers it too.
-    short = *(each for at, each in enumerate(chain[:-1]) if at < 2 or each != "dynamic"), chain[-1]
-    return replace(defined, chain=chain, short=short, alias=".".join(defined.chain))
+    return replace(
+        defined, chain=(*_PREFIXES[first], *rest), short=(), alias=".".join(defined.chain)
+    )
 
 
 outline = HclOutline

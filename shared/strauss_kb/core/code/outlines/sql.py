@@ -20,6 +20,7 @@ class SqlOutline(ListedOutline):
         super().__init__(text)
         self._script = script
         self._known: dict[Chain, Chain] = {}  # as first spelled, by kind and folded name
+        self._built: dict[Chain, list[Definition]] = {}  # each table's, until it is renamed
 
     def read(self) -> tuple[list[Leaf], list[Definition]]:
         script, leaves, found, position = self._script, list[Leaf](), list[Definition](), 0
@@ -28,7 +29,6 @@ class SqlOutline(ListedOutline):
             position = statement.stop
             if (at := script.kind_at(statement.start)) and at < statement.stop:
                 found += self._defined(statement, at)
-                found += self._under_its_new_name(statement, at, found)
         return leaves + script.tokens[position:], found
 
     def _name(self, at: int) -> str:
@@ -57,34 +57,43 @@ class SqlOutline(ListedOutline):
         for start in [each.start for each in listed] or [first]:
             yield from self._named(statement, verb, _KINDS.get(kind, kind), start)
 
-    def _under_its_new_name(
-        self, statement: range, kind_at: int, found: list[Definition]
-    ) -> list[Definition]:
-        """SQLite alters a table by building another, and renaming that to take its place."""
-        script, last = self._script, statement[-1] - (self._script.word(statement[-1]) == ";")
-        words = [script.word(at) for at in (kind_at, last - 2, last - 1)]
-        if words != ["table", "rename", "to"] or not found:
-            return []
-        old = found[-1].chain
-        new = self._chain("table", (*old[:-1], self._name(last)), creates=False)
-        renamed = (each for each in found if each.chain[: len(old)] == old)
-        return [replace(each, chain=(*new, *each.chain[len(old) :]), short=()) for each in renamed]
+    def _names_at(self, first: int) -> range:
+        last = first
+        while self._script.word(last + 1) == "." and last < first + 2 * _MAX_QUALIFIERS:
+            last += 2
+        return range(first, last + 1, 2)
 
     def _named(self, statement: range, verb: str, kind: str, first: int) -> Iterator[Definition]:
-        script, last = self._script, first
-        while script.word(last + 1) == "." and last < first + 2 * _MAX_QUALIFIERS:
-            last += 2
-        if last >= statement.stop or script.word(first) in ("on", "("):
+        script, names = self._script, self._names_at(first)
+        if names[-1] >= statement.stop or script.word(first) in ("on", "("):
             return
-        names, rest = range(first, last + 1, 2), range(last + 1, statement.stop)
+        rest, quotes = range(names[-1] + 1, statement.stop), self._quotes(names)
         chain = self._chain(kind, tuple(map(self._name, names)), verb == "create")
-        quotes = self._quotes(names)
         own = script.tokens[statement.start : first] + quotes + script.leaves(rest)
-        yield Definition(chain, kind, own[0].start, script.tokens[statement[-1]].end, own)
+        found = [Definition(chain, kind, own[0].start, script.tokens[statement[-1]].end, own)]
         if (kind, verb) == ("table", "alter"):
-            yield from self._columns(chain, rest, quotes)
+            found += self._columns(chain, rest, quotes)
         elif (kind, verb, script.word(rest.start)) == ("table", "create", "("):
-            yield from self._columns(chain, rest[1:], quotes)
+            found += self._columns(chain, rest[1:], quotes)
+        yield from found
+        if kind == "table":
+            self._built.setdefault(chain, []).extend(found)
+            yield from self._in_place_of_another(chain, rest)
+
+    def _in_place_of_another(self, table: Chain, rest: range) -> Iterator[Definition]:
+        """A table is often altered by building a second, and giving that the name of the first."""
+        to = rest.start + (self._script.word(rest.start) == "rename")
+        if self._script.word(to) != "to" or (names := self._names_at(to + 1))[-1] not in rest:
+            return
+        built = self._built.pop(table)
+        if ("table", "", self._name(names[-1]).lower()) in self._known:
+            other = self._chain("table", tuple(map(self._name, names)), creates=False)
+            for each in built:
+                chain = self._column(other, each.name) if each.kind == "column" else other
+                yield replace(each, chain=chain, short=())
+
+    def _column(self, table: Chain, name: str) -> Chain:
+        return self._known.setdefault(("column", *table, name.lower()), (*table, name))
 
     def _chain(self, kind: str, names: Chain, creates: bool) -> Chain:
         """`users` and `public.Users` are one table, unless the script creates both."""
@@ -119,8 +128,7 @@ class SqlOutline(ListedOutline):
                 known = (self._known.get(("column", *table, name)) for name in named)
                 chains, own = list(dict.fromkeys(filter(None, known))), tokens
             else:
-                name = self._name(name_at)
-                chains = [self._known.setdefault(("column", *table, name.lower()), (*table, name))]
+                chains = [self._column(table, self._name(name_at))]
                 place = name_at - item.start
                 own = tokens[:place] + self._quotes([name_at]) + tokens[place + 1 :]
             own = [tokens[0]._replace(text='".') for _ in quotes] + own  # its table's
