@@ -32,9 +32,8 @@ class Lexicon:
     # Where line breaks count: "nowhere", "always", "statements" (where one can end there), or with
     # the depth of the next line: "indentation" (outside brackets) or "blocks" (but in a list).
     breaks: str = "nowhere"
-    spaces: str = (
-        ""  # where white space counts, tried on the character before it and the next token
-    )
+    # Where white space counts. It is tried on the character before that and the token after it.
+    spaces: str = ""
     preprocessor: bool = False  # a `#` line keeps its end, and adjacent strings are one
     braces: bool = False  # they are optional around the one statement of an `if` or a loop
     proves: bool = False  # equal tokens mean equal code, so they count beside a sound tree too
