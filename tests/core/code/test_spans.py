@@ -38,6 +38,8 @@ TEXT = "one\ntwo\nthree\nfour\n"
 HOSTS = 'hosts = [\n  "a",\n]\nport = 1\n'
 LIMITS = '{\n  "limits": {\n    "a": 1\n  },\n  "port": 1\n}\n'
 NAMED = "s:\n- name: a\n  on: 1\n"
+ROUTES = "app = make()\napp.route('/users', users)\nserve(app)\n"
+MORE_ROUTES = "app = make()\napp.route('/items', items)\napp.route('/users', users)\nrun(app, 1)\n"
 RULES = '[{"path": "/admin",\n"auth": true},\n{"path": "/",\n"auth": false}]\n'
 NGINX = "location /admin {\n  deny all;\n}\nlocation / {\n  allow all;\n}\n"
 PRICE = "price(order, 'eur', rounding=2)"
@@ -75,19 +77,19 @@ CASES = [
     ("A.java", JAVA, (4, 4), ("10", "11"), "drifted", (4, 4)),
     ("A.java", JAVA, (6, 6), ("limit)\n      throw", "limit) throw"), "match", (5, 5)),
     ("a.py", FORMS, (3, 3), ("find(name)", "find(name, smart=False) or []"), "drifted", (3, 3)),
-    ("a.toml", HOSTS, (1, 3), ('"a",', '"a",\n  "b",'), "drifted", (1, 4)),
+    ("a.toml", HOSTS, (1, 3), ('"a",', '"a",\n  "b",'), "drifted", (1, 3)),
     ("a.toml", HOSTS, (1, 3), ('\n  "a",\n', '"a"'), "match", (1, 1)),
     ("a.toml", HOSTS, (2, 2), ('"a",', '"a",\n  "b",'), "match", (2, 2)),
-    ("a.json", LIMITS, (2, 4), ('"a": 1', '"a": 1,\n    "b": 2'), "drifted", (2, 5)),
+    ("a.json", LIMITS, (2, 4), ('"a": 1', '"a": 1,\n    "b": 2'), "drifted", (2, 4)),
     ("a.json", LIMITS, (2, 4), ('"port"', '"host": 0,\n  "port"'), "match", (2, 4)),
-    ("a.yml", "hosts: [\n  a,\n]\n", (1, 3), ("a,", "a,\n  b,"), "drifted", (1, 4)),
+    ("a.yml", "hosts: [\n  a,\n]\n", (1, 3), ("a,", "a,\n  b,"), "drifted", (1, 3)),
     ("a.yml", "hosts:\n- a\n", (2, 2), ("- a", "- a\n- b"), "match", (2, 2)),
     ("a.yml", NAMED, (3, 3), ("1", "0\n- name: b\n  on: 1"), "drifted", (3, 5)),
     ("a.yml", NAMED, (3, 3), ("s:", "s:\n- name: b\n  on: 1"), "match", (5, 5)),
     ("a.yml", "kind: A\nr: 1\n", (1, 2), ("kind", "kind: B\nr: 2\n---\nkind"), "match", (4, 5)),
     ("a.yml", "a: 1\n---\nb: 2\n", (1, 3), ("---\n", ""), "drifted", (1, 2)),
     ("a.yml", "a: 1\n---\nb\n", (3, 3), ("b", "c"), "drifted", (3, 3)),
-    ("a.json", RULES, (2, 2), (RULES, swapped(RULES, "true", "false")), "unresolved", None),
+    ("a.json", RULES, (2, 2), (RULES, swapped(RULES, "true", "false")), "drifted", (2, 2)),
     ("a.conf", NGINX, (2, 2), (NGINX, swapped(NGINX, "deny", "allow")), "drifted", (2, 2)),
     *(
         (path, f"{line}\nlast\n", (1, 1), (line, line + more), "drifted", (1, 2))
@@ -102,6 +104,11 @@ CASES = [
     ("a.sh", "verify x\nlast\n", (1, 1), ("x", "x \\"), "drifted", (1, 1)),
     ("a.sh", "get \\\n a \\\n b\n", (2, 2), (" b", " c \\\n b"), "match", (2, 2)),
     ("a.rb", "a\n .b\n .c\n", (2, 2), (" .c", " .d\n .c"), "match", (2, 2)),
+    ("a.sh", "get a\nlast\n", (1, 1), ("get a", "get a # in C:\\"), "match", (1, 1)),
+    ("a.sh", "a &&\n c\n", (1, 1), ("&&", "&& \\"), "match", (1, 1)),
+    ("a.yml", "on: [main]\nb: 1\n", (1, 1), (" [main]", "\n- main"), "match", (1, 2)),
+    ("a.yml", "a: 1\n--- !A\nb: 2\n", (1, 3), ("!A", "!B"), "drifted", (1, 3)),
+    ("a.py", ROUTES, (2, 2), (ROUTES, MORE_ROUTES), "match", (3, 3)),
     ("a.css", "a { b: c }\nd { }\n", (1, 1), ("d {", ".e { }\nd {"), "match", (1, 1)),
     ("a.txt", TEXT, (2, 3), ("one", "zero\n\none"), "match", (4, 5)),
     ("a.txt", TEXT, (2, 3), ("one\ntwo", "zero\none\n2"), "drifted", (3, 4)),

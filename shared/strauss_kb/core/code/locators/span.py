@@ -17,7 +17,9 @@ from strauss_kb.core.format.fingerprints import V2, Fingerprint
 _BY_LINES = "lines"
 _REACHES = (4, 8, 16, 32, 64)
 _SCOPES = ("function", "method", "constructor")
-_CONTINUING = re.compile(r"\d+ (?:[&?]?\.|->|\|[>|]?|&&|\?\??|\+)")  # a leaf, with its depth
+_CONTINUING = re.compile(r"\d+ (?:[&?]?\.|->|\|[>|]?|&&|\?\??)")  # after the leaf's nesting
+# Not in a comment, nor after an operator, where the statement goes on without it too.
+_ESCAPED_BREAK = re.compile(r"(?!.*\s(?:#|//) ).*[^\s&|,]\s*\\\s*")
 _REMOVED = Unresolved("span-removed")
 
 
@@ -31,7 +33,7 @@ class _Place(NamedTuple):
     after: int
     ordinal: int  # among its twins
     twins: int  # itself included
-    runs_on: int = 0  # 1 if its last statement goes on below it
+    runs_on: int = 0  # 1 if its last statement or value goes on below it
 
 
 class _Stream:
@@ -56,13 +58,16 @@ class _Stream:
     def is_line_break(self, at: int) -> bool:
         return at in (0, len(self.leaves)) or self.leaves[at - 1].end < self.leaves[at].start
 
-    def runs_on(self, at: int) -> bool:
-        """Whether a statement goes on across the line break there."""
-        if not (0 < at < len(self.leaves) and self.is_line_break(at)):
+    def runs_on(self, start: int, end: int) -> bool:
+        """Whether a statement or a value that is in those leaves goes on after them."""
+        if end >= len(self.leaves):
             return False
-        line, following = self.leaves[at - 1].end, self.leaves[at]
+        following, line = self.leaves[end], self.leaves[end - 1].end
+        if following.depth > min(leaf.depth for leaf in self.leaves[start:end]):
+            return True
         is_operator = _CONTINUING.fullmatch(following.text) and not following.joint.strip(")")
-        return bool(is_operator) or self.source.text_of(line, line).rstrip().endswith("\\")
+        is_escaped = _ESCAPED_BREAK.fullmatch(self.source.text_of(line, line))
+        return self.is_line_break(end) and bool(is_operator or is_escaped)
 
     def located(self, start: int, end: int) -> Located:
         inside = self.leaves[start:end]
@@ -111,7 +116,9 @@ def fingerprint(source: SourceFile, anchor: Anchor, located: Located) -> Fingerp
     neighbours = stream.neighbours(start, size, reach)
     twins = [at for at in others if stream.is_line_break(at) and stream.is_line_break(at + size)]
     among_twins = sum(at < start for at in twins), len(twins) + 1
-    place = _Place(size, own, reach, *neighbours, *among_twins, int(stream.runs_on(start + size)))
+    place = _Place(
+        size, own, reach, *neighbours, *among_twins, int(stream.runs_on(start, start + size))
+    )
     words = sketch(source.text_of(located.start, located.end))
     return Fingerprint(value, means=means, by=by, place=" ".join(map(str, place)), words=words)
 
@@ -166,7 +173,7 @@ def _unchanged(stream: _Stream, place: _Place, stored: Fingerprint) -> int | Non
     """Where the stamped leaves are now. A twin must never stand in for them."""
     sides = {}
     for at in stream.copies(place.size, place.own, stored.value):
-        if stream.runs_on(at + place.size) and not place.runs_on:
+        if stream.runs_on(at, at + place.size) and not place.runs_on:
             continue
         before, after = stream.neighbours(at, place.size, place.reach)
         left, right = (
@@ -194,6 +201,8 @@ def _is_a_twin(stream: _Stream, place: _Place, copy: int, words: str) -> bool:
     start, size = _beside_a_neighbour(stream, place), place.size
     if start is None or not 0 <= start <= len(stream.leaves) - size:
         return False
+    if abs(copy - start) <= size:  # a line like it was added, as to a list of routes
+        return False
     if not (stream.is_line_break(start) and stream.is_line_break(start + size)):
         return False
     there = stream.source.text_of(*stream.located(start, start + size)[:2])
@@ -202,7 +211,7 @@ def _is_a_twin(stream: _Stream, place: _Place, copy: int, words: str) -> bool:
     leaves, ours, theirs = [*stream.leaves], slice(start, start + size), slice(copy, copy + size)
     leaves[ours], leaves[theirs] = leaves[theirs], leaves[ours]
     restored = _Stream(leaves, stream.source).neighbours(start, size, place.reach)
-    return abs(copy - start) > size and restored == (place.before, place.after)
+    return restored == (place.before, place.after)
 
 
 def _edges(stream: _Stream, reach: int, before: int, after: int) -> tuple[list[int], list[int]]:

@@ -67,6 +67,7 @@ class Leaf(NamedTuple):
     start: int
     end: int
     joint: str = ""  # how it hangs together with the one before
+    depth: int = 0  # in data, how many values are around it
 
 
 class Outline:

@@ -164,12 +164,12 @@ class ValueOutline(Outline):
             value = document.value
             if number:
                 at = self.text.rfind("\n---", 0, document.start + 3) + 1
-                yield at, Leaf("---", *self._lines(at, at))
+                yield at, Leaf(f"--- {value.type}", *self._lines(at, at))
             yield from self._leaves(
                 value if value.entries else sequence([document]), resource_name(value)
             )
 
-    def _leaves(self, value: Value, outer: str) -> Iterator[tuple[int, Leaf]]:
+    def _leaves(self, value: Value, outer: str, depth: int = 0) -> Iterator[tuple[int, Leaf]]:
         """A path has an item's name and not its place, so that a new one changes no other."""
         is_list = value.type.startswith("list")
         for entry in value.entries:
@@ -179,15 +179,11 @@ class ValueOutline(Outline):
             if inner.entries and not entry.borrowed:
                 # An item begins with its first key, wherever a formatter puts its bracket.
                 start = inner.entries[0].start if is_list else entry.start
-                yield start, Leaf(f"{path} {inner.type}", *self._lines(start, start))
-                yield from self._leaves(inner, path)
-                # With its closing bracket, a span sees what is added after the last entry.
-                if entry.end > max(each.end for each in inner.entries):
-                    last = entry.end - 1
-                    yield last, Leaf(f"{path} end", *self._lines(last, last))
+                yield start, Leaf(f"{path} {inner.type}", *self._lines(start, start), depth=depth)
+                yield from self._leaves(inner, path, depth + 1)
             else:
                 lines = self._lines(entry.start, entry.end)
-                yield entry.start, Leaf(f"{path} {inner.form}", *lines)
+                yield entry.start, Leaf(f"{path} {inner.form}", *lines, depth=depth)
 
 
 def resource_name(document: Value) -> str:
