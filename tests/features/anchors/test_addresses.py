@@ -253,7 +253,7 @@ def told_of(kb, repo, path):
 
 @pytest.mark.parametrize(
     "area",
-    ["db/", "db", "db/**/*.sql", "*/*/0*.{sql,ddl}", "{db,x}/", "{x,db/up}/00{1,2}.{sql,ddl}"],
+    ["db/", "db", "db/**/*.sql", "*/*/0*.{sql,ddl}", "{db,x,}/", "{x,db/up}/00{1,2}.{sql,ddl}"],
 )
 def test_a_folder_or_glob_governs_its_files_until_none_is_left(direct, repo, area):
     repo.commit({"db/up/001.sql": "select 1;\n", "other.sql": "select 1;\n"})

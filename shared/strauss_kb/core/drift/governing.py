@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from strauss_kb.core.code.locators.located import Located
+from strauss_kb.core.drift.areas import AREA_HASH
 from strauss_kb.core.drift.checker import RecordChecker
 from strauss_kb.core.drift.moved_in import moved_into, new_name
 from strauss_kb.core.format.anchor import Anchor, Span
@@ -46,7 +47,6 @@ def governing(checker: RecordChecker, targets: Iterable[Anchor]) -> list[Governi
     graph, found = checker.graph, []
     for each in (each for target in targets for each in _anchored(checker, target)):
         record = each.record
-        each = each._replace(now=each.now or new_name(checker, record, each.anchor))
         for id_ in heads(graph, record) if record.standing == "superseded" else [record.id]:
             found.append((id_, (each.label, record.id)))
     records = [
@@ -99,7 +99,8 @@ def _folders_around(path: str) -> list[str]:
 
 @once_per_page
 def _globs_on(page: Page) -> set[str]:
-    return {a.path for record in page for a in record.meta.anchors if is_glob(a.file)}
+    anchors = (a for record in page for a in record.meta.anchors if is_glob(a.file))
+    return {a.path for a in anchors if a.hash in (None, AREA_HASH) and not (a.symbol or a.span)}
 
 
 @once_per_graph
@@ -142,11 +143,16 @@ def _anchored(checker: RecordChecker, target: Anchor) -> Iterator[Anchored]:
             yield from anchored_in(checker, path)
             yield from (Anchored(record, Anchor(path)) for record in taken_from(checker, path))
     elif target.symbol or target.span:
-        found = bearing_on(checker, target.path)
+        found = _as_named_now(checker, target.path)
         yield from (each for each in found if _overlaps(checker, place_of(checker, each), target))
     else:
-        yield from bearing_on(checker, target.path)
+        yield from _as_named_now(checker, target.path)
         yield from (Anchored(record, target) for record in taken_from(checker, target.path))
+
+
+def _as_named_now(checker: RecordChecker, path: str) -> Iterator[Anchored]:
+    for record, anchor, now in bearing_on(checker, path):
+        yield Anchored(record, anchor, now or new_name(checker, record, anchor))
 
 
 def _overlaps(checker: RecordChecker, anchor: Anchor, target: Anchor) -> bool:

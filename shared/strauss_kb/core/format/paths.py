@@ -48,7 +48,8 @@ def _alternatives(pattern: str) -> list[str]:
     choices = (
         part.split(",") if at % 2 else [part] for at, part in enumerate(_CHOICE.split(pattern))
     )
-    return [*dict.fromkeys([pattern, *map("".join, islice(product(*choices), _MAX_ALTERNATIVES))])]
+    spelled = filter(_names, map("".join, islice(product(*choices), _MAX_ALTERNATIVES)))
+    return [*dict.fromkeys([pattern, *spelled])]
 
 
 def _covers(pattern: str, names: list[str], is_folder: bool) -> bool:
