@@ -33,7 +33,7 @@ class _Place(NamedTuple):
     after: int
     ordinal: int  # among its twins
     twins: int  # itself included
-    runs_on: int = 0  # 1 if its last statement or value goes on below it
+    runs_on: int = 1  # 0 if its last statement or value ends with it
 
 
 class _Stream:
