@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from strauss_kb.core.code.forms.rules import tables
 from strauss_kb.core.code.forms.tokens import lexicon
+from strauss_kb.core.code.grammar import grammars
 from strauss_kb.core.code.outlines.rules import rules_for
 from strauss_kb.core.code.outlines.table import outlined
 from support.code import after_edit
@@ -48,27 +48,12 @@ def test_tokens_leave_out_the_own_name_and_follow_renames():
     assert not set(digests("f", "old", {})) & set(digests("f", "new", {}))
 
 
-@pytest.mark.parametrize(
-    "language",
-    [name for name, table in tables("fingerprints_v2.toml").items() if "lexicon" in table],
-)
-def test_lexing_is_never_slow(language):
-    units = (
-        "/* ",
-        '"',
-        "'\\",
-        "if (a) ",
-        "{(",
-        " ",
-        '"a" ',
-        "`${",
-        'R"(',
-        "a\n",
-        "(* ",
-        "--[[",
-        "url(",
-    )
-    for unit in (*units, "a", "#", '"$(', " / ", "[="):
+OPENERS = ["/* ", '"', "'\\", "`${", 'R"(', "(* ", "--[[", "url(", "#", '"$(', " / ", "[="]
+
+
+@pytest.mark.parametrize("language", [*grammars(), "bash", "css", "graphql", "hcl", "proto"])
+def test_every_language_has_a_lexicon_that_is_never_slow(language):
+    for unit in (*OPENERS, "if (a) ", "{(", " ", '"a" ', "a\n", "a"):
         started = time.process_time()
         lexicon(*rules_for(language).lexicon.items()).tokens(unit * 10_000)
         assert time.process_time() - started < 2, unit

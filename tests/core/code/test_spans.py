@@ -45,13 +45,12 @@ NGINX = "location /admin {\n  deny all;\n}\nlocation / {\n  allow all;\n}\n"
 PRICE = "price(order, 'eur', rounding=2)"
 WRAPPED = 'price(\n        order,\n        "eur",\n        rounding=2,\n    )'
 
-# The file, its text, the span, an edit, and then the state and the lines.
-
 
 def swapped(text, one, other):
     return one.join(part.replace(one, other) for part in text.split(other))
 
 
+# The file, its text, the span, an edit, and then the state and the lines.
 CASES = [
     ("a.py", PAY, (4, 4), ("def charge", "import os\n\n\ndef charge"), "match", (7, 7)),
     ("a.py", PAY, (4, 4), ("    total =", "    log(order)\n    total ="), "match", (5, 5)),

@@ -50,7 +50,10 @@ def new_name(checker: RecordChecker, record: Record, anchor: Anchor) -> Anchor |
     """Its code's address, if that has changed within its file."""
     if not (record.live and anchor.hash and anchor.symbol):
         return None
-    check = checker.codebase.check(baseline_of(record, anchor))
+    baseline = baseline_of(record, anchor)
+    if checker.codebase.tree.is_quiet(anchor.path, baseline):
+        return None
+    check = checker.codebase.check(baseline)
     arrival = checker.moves.arrival(check) if _is_lost(check) else None
     if not (arrival and arrival.anchor.path == anchor.path):
         return None

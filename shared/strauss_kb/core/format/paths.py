@@ -33,7 +33,7 @@ def leaves_root(path: str) -> bool:
 
 def is_glob(path: str) -> bool:
     """Brackets alone make none, since a folder may well be called [id]."""
-    return "*" in path or "?" in path or bool("{" in path and _CHOICE.search(path))
+    return "*" in path or "?" in path or bool(_CHOICE.search(path))
 
 
 def covers(pattern: str, path: str, *, is_folder: bool = False) -> bool:

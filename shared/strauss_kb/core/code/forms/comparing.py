@@ -30,18 +30,18 @@ def digests_of(
 ) -> tuple[str, str]:
     """That of the tree, and that of the tokens if they are proof enough by themselves.
 
-    A tree with errors is a guess, so the tokens stand in for it, or else the lines. Tokens are
-    read from the rows, and so hold whatever the grammar skipped within a piece.
+    A tree with errors is a guess, so the tokens stand in for it, or the lines where comments are
+    code. Tokens are read from the rows, and so hold whatever the grammar skipped within a piece.
     """
     nodes = [piece.node for piece in pieces]
     is_broken = any(node.has_error for node in nodes)
-    lexer = lexicon(*rules.lexicon.items()) if rules.lexicon else None
+    lexer = lexicon(*rules.lexicon.items())
     if is_broken:
         start, end = lines_of(nodes)
         lines = "\n".join(rows[start - 1 : end])
-        if not lexer or re.search(rules.comments_are_code, lines):
+        if re.search(rules.comments_are_code, lines):
             return digest(lines), ""
-    elif not (lexer and lexer.proves):
+    elif not lexer.proves:
         return digest(serialise(forms, spelled)), ""
 
     respelled: list[tuple[_Point, str, str]] = []

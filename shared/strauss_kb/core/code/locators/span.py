@@ -65,9 +65,10 @@ class _Stream:
         following, line = self.leaves[end], self.leaves[end - 1].end
         if following.depth > min(leaf.depth for leaf in self.leaves[start:end]):
             return True
+        if not self.is_line_break(end):
+            return False
         is_operator = _CONTINUING.fullmatch(following.text) and not following.joint.strip(")")
-        is_escaped = _ESCAPED_BREAK.fullmatch(self.source.text_of(line, line))
-        return self.is_line_break(end) and bool(is_operator or is_escaped)
+        return bool(is_operator or _ESCAPED_BREAK.fullmatch(self.source.text_of(line, line)))
 
     def located(self, start: int, end: int) -> Located:
         inside = self.leaves[start:end]
@@ -173,7 +174,7 @@ def _unchanged(stream: _Stream, place: _Place, stored: Fingerprint) -> int | Non
     """Where the stamped leaves are now. A twin must never stand in for them."""
     sides = {}
     for at in stream.copies(place.size, place.own, stored.value):
-        if stream.runs_on(at, at + place.size) and not place.runs_on:
+        if not place.runs_on and stream.runs_on(at, at + place.size):
             continue
         before, after = stream.neighbours(at, place.size, place.reach)
         left, right = (

@@ -197,13 +197,15 @@ def _names_in(value: Value) -> list[str]:
         return [each.key for each in value.entries]
     if value.type.endswith(DOCUMENTS):
         return [resource_name(each.value) or each.key for each in value.entries]
-    names = [_item_name(each.value) if each.value.entries else "" for each in value.entries]
+    names = [_item_name(each.value) for each in value.entries]
     counts = Counter(names)
     pairs = zip(names, value.entries, strict=True)
     return [name if name and counts[name] == 1 else entry.key for name, entry in pairs]
 
 
 def _item_name(item: Value) -> str:
+    if not item.entries:
+        return ""
     names = (item.at(key).text for key in ("name", "id"))
     return next(filter(_ITEM_NAME.fullmatch, names), "")
 
